@@ -42,8 +42,14 @@ pub mod prelude {
     pub use crate::input::{
         ActionApp, ActionDef, ActionSource, Actions, Control, Controller, Lane,
     };
-    pub use crate::motion::{ActionMovement, Motion};
+    pub use crate::motion::{
+        ActionMovement, Bumped, Chase, Facing, Gate, GridWalker, Motion, Patrol, Route,
+        RouteFinished, RouteStep, Spot, Stepped, Wander,
+    };
     pub use crate::scene::{GameSource, Scenes};
+    pub use crate::tilemap::{
+        ColorMap, Geometry, Ground, Sight, TileFace, TileLook, TileSheet, Tileset,
+    };
     pub use crate::visual::{
         Character, Clip, ClipFinished, Glyph, HudAnchor, HudText, Renderable, Sheet,
         SpriteAnimation, YSort,
@@ -62,7 +68,7 @@ impl PluginGroup for GlyphstagePlugins {
             .add(input::ActionsPlugin)
             .add(collision::CollisionPlugin::default())
             .add(camera::StageCameraPlugin)
-            .add(tilemap::TileGlyphsPlugin)
+            .add(tilemap::TilemapsPlugin)
             .add(motion::MotionPlugin)
             .add(visual::VisualPlugin)
             .add(scene::RonScenesPlugin)

@@ -17,6 +17,7 @@ use crate::collision::{Contact, ContactEnter, ContactExit};
 use crate::core::{Actor, AfterTick, Clock, Faults, Placements, SpawnKey, TileGrid, Variables};
 use crate::replay::{Recorder, Script};
 use crate::scene::{GameSource, Scenes};
+use crate::tilemap::ColorMap;
 
 #[derive(Serialize)]
 struct Outcome {
@@ -42,6 +43,21 @@ struct Position {
 struct MapSummary {
     size: UVec2,
     tiles: usize,
+}
+
+type AnyMap = AnyOf<(&'static TileGrid, &'static ColorMap)>;
+
+impl MapSummary {
+    fn of((tiles, colors): (Option<&TileGrid>, Option<&ColorMap>)) -> Option<Self> {
+        let (size, tiles) = match (tiles, colors) {
+            (Some(tiles), _) => (tiles.size(), tiles.count()),
+            (_, map) => {
+                let colors = &map?.colors;
+                (colors.size(), colors.iter().filter_map(|it| *it.1).count())
+            }
+        };
+        Some(Self { size, tiles })
+    }
 }
 
 #[derive(Serialize)]
@@ -149,17 +165,11 @@ fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
         screen: with_screen.then(|| game.screen()),
     };
     let list = |In(mut outcome): In<Outcome>,
-                actors: Query<(Entity, &Actor, &SpawnKey, Option<&TileGrid>), Allow<Disabled>>,
+                actors: Query<(Entity, &Actor, &SpawnKey, Option<AnyMap>), Allow<Disabled>>,
                 placements: Placements| {
-        for (entity, actor, key, tiles) in &actors {
-            if let Some(tiles) = tiles {
-                let (size, tiles) = (
-                    tiles.size(),
-                    tiles.iter().filter(|(_, tile)| tile.is_some()).count(),
-                );
-                outcome
-                    .maps
-                    .insert(name(Some(actor), *key), MapSummary { size, tiles });
+        for (entity, actor, key, map) in &actors {
+            if let Some(summary) = map.and_then(MapSummary::of) {
+                outcome.maps.insert(name(Some(actor), *key), summary);
             } else if let Some((id, Vec3 { x, y, .. })) =
                 actor.id().zip(placements.position(entity))
             {

@@ -43,7 +43,7 @@ fn each_plugin_works_alone() {
         |app| app.add_plugins(input::ActionsPlugin),
         |app| app.add_plugins(CollisionPlugin::default()),
         |app| app.add_plugins(camera::StageCameraPlugin),
-        |app| app.add_plugins(tilemap::TileGlyphsPlugin),
+        |app| app.add_plugins(tilemap::TilemapsPlugin),
         |app| app.add_plugins(motion::MotionPlugin),
         |app| app.add_plugins(visual::VisualPlugin),
         |app| app.add_plugins(scene::RonScenesPlugin),

@@ -64,6 +64,12 @@ pub(crate) fn position(positions: &mut Positions, entity: Entity) -> Option<Vec2
     found.is_finite().then_some(found)
 }
 
+/// Where a target is drawn, which is what a camera follows.
+pub(crate) fn drawn_position(positions: &mut Positions, target: Entity) -> Option<Vec2> {
+    let found = position(positions, target)? + positions.p0().glide(target);
+    found.is_finite().then_some(found)
+}
+
 /// Sets x and y, and nothing else.
 pub(crate) fn place(positions: &mut Positions, camera: Entity, at: Vec2) {
     let to_parent = positions.p0().parent_to_world(camera).inverse();
@@ -99,7 +105,7 @@ pub(crate) fn follow(
     mut positions: Positions,
 ) {
     for (entity, camera, mut follow, bounds) in &mut followers {
-        let target = position(&mut positions, follow.target);
+        let target = drawn_position(&mut positions, follow.target);
         if let Some((from, target)) = position(&mut positions, entity).zip(target) {
             let range = camera.range(active(bounds), &view);
             let (center, is_cut) = follow.advance(from, target, range, time.delta_secs());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, View};
 
-use crate::{Cell, Layer, Painter, Screen};
+use crate::{Cell, DrawOrder, Layer, Painter, Screen};
 
 /// The cells kept beyond the view's edge, since a window scrolls the world by parts of a cell.
 const BLEED: i32 = 2;
@@ -15,7 +15,25 @@ const BLEED: i32 = 2;
 pub struct Canvas {
     grid: IRect,
     view: IRect,
-    layers: BTreeMap<Layer, Vec<(IVec2, Cell)>>,
+    layers: BTreeMap<Layer, Writes>,
+}
+
+#[derive(Debug, Default)]
+struct Writes {
+    cells: Vec<(IVec2, Cell)>,
+    /// The order of each painter, and the index of its first cell.
+    starts: Vec<(DrawOrder, usize)>,
+}
+
+impl Writes {
+    fn in_order(&self) -> impl Iterator<Item = &[(IVec2, Cell)]> {
+        let starts = self.starts.iter().map(|&(_, start)| start);
+        let ends = starts.skip(1).chain([self.cells.len()]);
+        let mut runs: Vec<_> = self.starts.iter().zip(ends).collect();
+        runs.sort_by_key(|((order, _), _)| order);
+        runs.into_iter()
+            .map(|(&(_, start), end)| &self.cells[start..end])
+    }
 }
 
 impl Canvas {
@@ -26,6 +44,17 @@ impl Canvas {
 
     /// Starts drawing in a layer.
     pub fn layer(&mut self, layer: Layer) -> Painter<'_> {
+        self.painter(layer, DrawOrder::of_layer(layer))
+    }
+
+    /// Starts drawing a map or an actor, which covers those of a lesser order whenever they draw.
+    pub fn in_order(&mut self, order: DrawOrder) -> Painter<'_> {
+        self.painter(order.layer(), order)
+    }
+
+    fn painter(&mut self, layer: Layer, order: DrawOrder) -> Painter<'_> {
+        let writes = self.layers.entry(layer).or_default();
+        writes.starts.push((order, writes.cells.len()));
         Painter {
             bounds: if layer.is_world() {
                 self.view.inflate(BLEED)
@@ -33,13 +62,16 @@ impl Canvas {
                 self.grid
             },
             is_opaque: !layer.is_see_through(),
-            writes: self.layers.entry(layer).or_default(),
+            writes: &mut writes.cells,
         }
     }
 
     /// The layers that have been written to, from the lowest.
     pub fn layers(&self) -> impl Iterator<Item = Layer> {
-        let used = self.layers.iter().filter(|(_, writes)| !writes.is_empty());
+        let used = self
+            .layers
+            .iter()
+            .filter(|(_, writes)| !writes.cells.is_empty());
         used.map(|(&layer, _)| layer)
     }
 
@@ -63,16 +95,21 @@ impl Canvas {
     pub(crate) fn reset(&mut self, view: &View) {
         self.grid = IRect::from_corners(IVec2::ZERO, view.grid.as_ivec2());
         self.view = view.cells();
-        self.layers.retain(|_, writes| !writes.is_empty());
-        self.layers.values_mut().for_each(Vec::clear);
+        self.layers.retain(|_, writes| !writes.cells.is_empty());
+        for writes in self.layers.values_mut() {
+            writes.cells.clear();
+            writes.starts.clear();
+        }
     }
 
     fn stack(&self, area: IRect, world: IRect, include: impl Fn(Layer) -> bool) -> Screen {
         let mut screen = Screen::new(area.size().as_uvec2());
         for (layer, writes) in self.layers.iter().filter(|(layer, _)| include(**layer)) {
             let bounds = if layer.is_world() { world } else { area };
-            for (at, cell) in writes.iter().filter(|(at, cell)| cell.fits(*at, bounds)) {
-                screen.put((at - area.min).as_uvec2(), *cell);
+            for run in writes.in_order() {
+                for (at, cell) in run.iter().filter(|(at, cell)| cell.fits(*at, bounds)) {
+                    screen.put((at - area.min).as_uvec2(), *cell);
+                }
             }
         }
         screen

@@ -1,12 +1,13 @@
 //! The components that make an entity collide.
 
+use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_core::{SpawnKey, planar};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::gather::{SlotHint, SweepOrigin};
-use crate::geometry::Figure;
+use crate::geometry::{Figure, overlap};
 
 /// A collider's outline, centred on its entity, before the entity's scale and rotation.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -119,6 +120,13 @@ impl Collider {
     pub fn with_layers(mut self, layer: u32, mask: u32) -> Self {
         (self.layer, self.mask) = (layer, mask);
         self
+    }
+
+    /// Whether it touches `area`, when `to_world` places its entity. It needs no pass to have run.
+    pub fn touches(&self, to_world: &Affine2, area: Rect) -> bool {
+        let area = Figure::aligned_box(area.center(), area.half_size());
+        let figure = Figure::of(self, to_world).ok().flatten();
+        figure.is_some_and(|figure| overlap(&figure, &area, 0.0).is_some())
     }
 
     /// Says why a pass would skip this collider under `transform`, if it would.

@@ -337,7 +337,8 @@ fn gather_maps(
     world.terrain_changed = false;
     for (entity, &key, tiles, terrain) in maps {
         let corner = placements.position(entity).unwrap_or_default().truncate();
-        if tiles.tile_size().min_element() > 0.0 && tiles.bounds(corner).size().is_finite() {
+        if tiles.tile_size().min_element() > 0.0 && tiles.layout(corner).bounds().size().is_finite()
+        {
             world.terrain_changed |= tiles.is_changed() || terrain.is_changed();
             world.maps.push(Map {
                 key,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, SpawnKey, TileGrid};
+use glyphstage_core::{Off, SpawnKey, TileChunk, TileGrid, cells_of};
 
 use crate::Terrain;
 use crate::geometry::{Figure, cast};
@@ -88,7 +88,8 @@ impl<'a> Maps<'a> {
         mut visit: impl FnMut(Obstacle) -> f32,
     ) {
         for (map, parts) in self.each() {
-            let bounds = parts.0.bounds(map.corner);
+            let layout = parts.0.layout(map.corner);
+            let bounds = layout.bounds();
             let whole = Figure::aligned_box(bounds.center(), bounds.half_size());
             let Some(arrival) = cast(figure, direction, limit, &whole) else {
                 continue;
@@ -96,16 +97,24 @@ impl<'a> Maps<'a> {
             // Short stretches keep a diagonal from visiting the whole square that it spans.
             let stretch = 4.0 * parts.0.tile_size().max(figure.half).max_element();
             let crossing = 2.0 * (whole.half.length() + figure.half.length());
-            for step in 0..=(crossing / stretch) as u32 {
-                let start = arrival.distance + step as f32 * stretch;
-                if start > limit {
-                    break;
+            let distance = |step: u64| arrival.distance + step as f32 * stretch;
+            let (mut step, mut stride) = (0, 1);
+            while step <= u64::from((crossing / stretch) as u32) && distance(step) <= limit {
+                let end = limit.min(distance(step + stride));
+                let area = swath(figure, direction, distance(step), end);
+                // Strides grow over empty chunks, and shrink again at the next that is not.
+                let is_empty = parts.1.is_empty_in(parts.0, layout.cells_in(area));
+                if is_empty {
+                    (step, stride) = (step + stride, 2 * stride);
+                } else if stride > 1 {
+                    stride /= 2;
+                } else {
+                    let _ = tiles_in(map, parts, area, &mut |tile| {
+                        limit = visit(tile);
+                        ControlFlow::Continue(())
+                    });
+                    step += 1;
                 }
-                let area = swath(figure, direction, start, limit.min(start + stretch));
-                let _ = tiles_in(map, parts, area, &mut |tile| {
-                    limit = visit(tile);
-                    ControlFlow::Continue(())
-                });
             }
         }
     }
@@ -125,25 +134,36 @@ fn tiles_in(
     area: Rect,
     visit: &mut impl FnMut(Obstacle) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let cells = tiles.cells_in(Rect {
-        min: area.min - map.corner,
-        max: area.max - map.corner,
-    });
-    for row in cells.min.y..cells.max.y {
-        for column in cells.min.x..cells.max.x {
-            let cell = uvec2(column, row);
-            if let Some(rule) = terrain.rule_at(tiles, cell) {
-                let center = map.corner + tiles.center_of(cell);
-                visit(Obstacle {
-                    target: Target::Tile(Tile {
-                        map_key: map.key,
-                        row,
-                        column,
-                        map: map.entity,
-                    }),
-                    figure: Figure::aligned_box(center, tiles.tile_size() / 2.0),
-                    policy: rule.policy(),
-                })?;
+    let layout = tiles.layout(map.corner);
+    let mut visit_cell = |cell: UVec2| {
+        let Some(rule) = terrain.rule_at(tiles, cell) else {
+            return ControlFlow::Continue(());
+        };
+        visit(Obstacle {
+            target: Target::Tile(Tile {
+                map_key: map.key,
+                row: cell.y,
+                column: cell.x,
+                map: map.entity,
+            }),
+            figure: Figure::aligned_box(layout.center_of(cell), tiles.tile_size() / 2.0),
+            policy: rule.policy(),
+        })
+    };
+    let cells = layout.cells_in(area);
+    if cells.is_empty() {
+        return ControlFlow::Continue(());
+    }
+    if cells.size().max_element() <= 2 * TileChunk::SIDE {
+        return cells_of(cells).try_for_each(visit_cell);
+    }
+    let chunks = terrain.chunks_in(tiles, cells);
+    for band in chunks.chunk_by(|a, b| a.y == b.y) {
+        for row in 0..TileChunk::SIDE {
+            for place in band {
+                let min = place * TileChunk::SIDE + uvec2(0, row);
+                let max = min + uvec2(TileChunk::SIDE, 1);
+                cells_of(cells.intersect(URect { min, max })).try_for_each(&mut visit_cell)?;
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::{TileGrid, TileId};
+use glyphstage_core::{TileChunk, TileGrid, TileId};
 use serde::{Deserialize, Serialize};
 
 use crate::CollisionResponse;
@@ -56,7 +56,7 @@ impl TileRule {
 /// let floor = Grid::new(uvec2(100, 1), Some(WALL))?;
 /// let mut terrain = Terrain::default().with_rule(WALL, TileRule::SOLID);
 /// terrain.override_cell(uvec2(40, 0), None); // a secret passage
-/// World::new().spawn((TileGrid::new(floor, Vec2::splat(16.0)), terrain));
+/// World::new().spawn((TileGrid::new(&floor, Vec2::splat(16.0)), terrain));
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,5 +103,24 @@ impl Terrain {
             Some(&rule) => rule,
             None => *self.rules.get(usize::from(tiles.tile(cell)?.0))?,
         }
+    }
+
+    /// The places of the chunks in `area` that may have a cell with a rule, row by row.
+    pub(crate) fn chunks_in(&self, tiles: &TileGrid, area: URect) -> Vec<UVec2> {
+        let mut places = tiles.chunks_in(area);
+        if !area.is_empty() {
+            for (&row, columns) in self.overrides.range(area.min.y..area.max.y) {
+                let columns = columns.range(area.min.x..area.max.x);
+                places.extend(columns.map(|(&column, _)| uvec2(column, row) / TileChunk::SIDE));
+            }
+        }
+        places.sort_unstable_by_key(|place| (place.y, place.x));
+        places.dedup();
+        places
+    }
+
+    /// Whether there is no such chunk. On a dense map it finds out with one look.
+    pub(crate) fn is_empty_in(&self, tiles: &TileGrid, area: URect) -> bool {
+        tiles.chunk(area.min / TileChunk::SIDE).is_none() && self.chunks_in(tiles, area).is_empty()
     }
 }

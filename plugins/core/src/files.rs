@@ -137,7 +137,9 @@ impl GameFiles {
     pub fn display(&self, path: &str) -> String {
         match self {
             Self::Folder(folder) if folder != Path::new(".") => {
-                folder.join(path).display().to_string()
+                let (path, here) = (folder.join(path), std::env::current_dir());
+                let nearer = here.ok().and_then(|here| path.strip_prefix(here).ok());
+                nearer.unwrap_or(&path).display().to_string()
             }
             _ => path.to_owned(),
         }

@@ -63,14 +63,17 @@ impl<T> TryFrom<Unchecked<T>> for Grid<T> {
     }
 }
 
-fn cell_count(size: UVec2) -> Result<usize, GridError> {
+pub(crate) fn cell_count(size: UVec2) -> Result<usize, GridError> {
     match size.as_u64vec2().element_product() {
         count @ 1..=MAX_GRID_CELLS => Ok(count as usize),
         _ => Err(GridError::Size(size)),
     }
 }
 
-fn cells_between(min: UVec2, max: UVec2) -> impl Iterator<Item = UVec2> {
+/// The cells from `area.min` up to, but not including, `area.max`, row by row.
+#[inline]
+pub fn cells_of(area: URect) -> impl Iterator<Item = UVec2> + Clone {
+    let URect { min, max } = area;
     (min.y..max.y).flat_map(move |row| (min.x..max.x).map(move |column| uvec2(column, row)))
 }
 
@@ -86,7 +89,7 @@ impl<T> Grid<T> {
     /// A grid of what `value_at` returns, called row by row.
     pub fn generate(size: UVec2, value_at: impl FnMut(UVec2) -> T) -> Result<Self, GridError> {
         let mut cells = Vec::with_capacity(cell_count(size)?);
-        cells.extend(cells_between(UVec2::ZERO, size).map(value_at));
+        cells.extend(cells_of(URect::from_corners(UVec2::ZERO, size)).map(value_at));
         Ok(Self { size, cells })
     }
 
@@ -139,7 +142,7 @@ impl<T> Grid<T> {
 
     /// Every cell with its value, row by row.
     pub fn iter(&self) -> impl Iterator<Item = (UVec2, &T)> {
-        cells_between(UVec2::ZERO, self.size).zip(&self.cells)
+        cells_of(URect::from_corners(UVec2::ZERO, self.size)).zip(&self.cells)
     }
 
     /// The cells from `area.min` up to, but not including, `area.max`. It never clips.
@@ -148,7 +151,7 @@ impl<T> Grid<T> {
         if cell.cmpgt(size).any() {
             return Err(GridError::OutOfBounds { size, cell });
         }
-        Ok(cells_between(area.min, area.max).map(|cell| (cell, &self.cells[self.index(cell)])))
+        Ok(cells_of(area).map(|cell| (cell, &self.cells[self.index(cell)])))
     }
 
     fn index(&self, cell: UVec2) -> usize {

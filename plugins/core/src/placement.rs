@@ -24,10 +24,18 @@ pub fn planar(transform: &Transform) -> Affine2 {
     )
 }
 
+/// How far the entity and its descendants are drawn from where they are, in world units.
+///
+/// It lets what moves by whole tiles be seen to move smoothly. The kit's renderers and camera heed
+/// it, and collision does not.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref)]
+pub struct Glide(pub Vec2);
+
 /// Reads current world positions, through any parents.
 #[derive(SystemParam)]
 pub struct Placements<'w, 's> {
     transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
+    glides: Query<'w, 's, &'static Glide, Allow<Disabled>>,
 }
 
 impl Placements<'_, '_> {
@@ -35,6 +43,13 @@ impl Placements<'_, '_> {
     pub fn position(&self, entity: Entity) -> Option<Vec3> {
         let depth = self.lineage(entity).map(|own| own.translation.z).sum();
         Some(self.to_world(entity)?.translation.extend(depth))
+    }
+
+    /// How far from its position the entity is drawn: the sum of its and its ancestors' [`Glide`]s.
+    pub fn glide(&self, entity: Entity) -> Vec2 {
+        let parent = |&child: &Entity| Some(self.transforms.get(child).ok()?.1?.parent());
+        let lineage = std::iter::successors(Some(entity), parent).take(MAX_DEPTH);
+        self.glides.iter_many(lineage).map(|glide| glide.0).sum()
     }
 
     /// The mapping from the entity's own space to the world.

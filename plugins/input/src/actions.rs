@@ -80,6 +80,7 @@ pub struct Actions {
     capturing: bool,
     captured: Option<Control>,
     was_paused: bool,
+    times_cleared: u64,
     /// Tells the sampler to let go of what it holds.
     pub(crate) cleared: bool,
 }
@@ -171,6 +172,12 @@ impl Actions {
         }
         self.capturing = false;
         self.cleared = true;
+        self.times_cleared += 1;
+    }
+
+    /// Counts the calls of [`Self::clear`]. Forget input that you have kept when it changes.
+    pub fn times_cleared(&self) -> u64 {
+        self.times_cleared
     }
 
     /// Mutes the devices until the player presses something, which [`Self::captured`] then gives.

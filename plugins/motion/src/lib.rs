@@ -1,4 +1,4 @@
-//! Moves actors by a direction and a speed, and steers them by the player's input.
+//! Moves actors, freely or from tile to tile, as the player or a behaviour steers them.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -12,130 +12,66 @@
 //! assert_eq!(app.world().get::<Transform>(arrow).unwrap().translation.x, 60.0);
 //! ```
 
-use bevy::prelude::*;
-use glyphstage_core::{
-    FaultReporter, Off, Phase, RequirePlugin, Roster, Simulation, SpawnKey, StateApp,
-};
-use glyphstage_input::{Actions, ActionsPlugin};
-use serde::{Deserialize, Serialize};
+mod behaviours;
+mod errand;
+mod facing;
+mod free;
+mod route;
+mod surroundings;
+mod travel;
+mod trip;
+mod walker;
 
-/// Applies [`ActionMovement`] in [`Phase::Update`] and [`Motion`] in [`Phase::Integrate`].
+use bevy::prelude::*;
+use glyphstage_core::{Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_input::ActionsPlugin;
+
+pub use behaviours::{Chase, Patrol, Wander};
+pub use errand::Spot;
+pub use facing::Facing;
+pub use free::{ActionMovement, Motion};
+pub use route::{Route, RouteFinished, RouteStep};
+pub use surroundings::{Gate, Obstacle};
+pub use walker::{Bumped, GridWalker, Stepped, Stride};
+
+/// Applies [`ActionMovement`] in [`Phase::Update`], and moves all that moves in [`Phase::Integrate`].
 #[derive(Default)]
 pub struct MotionPlugin;
 
 impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
+        let moving = (
+            walker::cancel_pending_steps,
+            facing::turn,
+            travel::travel.pipe(travel::arrive),
+            free::integrate,
+        );
         app.require_plugin::<ActionsPlugin>()
-            .register_type::<Motion>()
+            .add_plugins((errand::plugin, walker::plugin))
             .register_type::<ActionMovement>()
-            .register_state::<Motion>("motion")
+            .register_type::<Chase>()
+            .register_type::<Facing>()
+            .register_type::<Gate>()
+            .register_type::<Motion>()
+            .register_type::<Patrol>()
+            .register_type::<Route>()
+            .register_type::<Wander>()
             .register_state::<ActionMovement>("action_movement")
+            .register_state::<Chase>("chase")
+            .register_state::<Facing>("facing")
+            .register_state::<Gate>("gate")
+            .register_state::<Motion>("motion")
+            .register_state::<Patrol>("patrol")
+            .register_state::<Route>("route")
+            .register_state::<Wander>("wander")
+            .add_simulation_message::<RouteFinished>()
             .add_systems(
                 Simulation,
                 (
-                    steer.in_set(Phase::Update),
-                    integrate.in_set(Phase::Integrate),
+                    (errand::let_go, free::steer).chain().in_set(Phase::Update),
+                    // Observers hear of arrivals once everything has moved.
+                    moving.chain_ignore_deferred().in_set(Phase::Integrate),
                 ),
             );
     }
-}
-
-/// Adds `direction × speed × delta` to the position on every step.
-///
-/// A step that would not be finite is reported as a fault, and the entity stays where it is.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Transform, SpawnKey)]
-#[non_exhaustive]
-pub struct Motion {
-    /// It is not normalised, so its length scales the speed.
-    pub direction: Vec2,
-    /// Units per second.
-    pub speed: f32,
-}
-
-impl Motion {
-    /// Moves along `direction` at `speed`.
-    pub fn new(direction: Vec2, speed: f32) -> Self {
-        Self { direction, speed }
-    }
-}
-
-/// Sets the [`Motion`]'s direction from a 2D action.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Motion)]
-#[non_exhaustive]
-pub struct ActionMovement {
-    /// `move` by default.
-    pub action: String,
-    /// Multiplies the input: 1 by default. Set it in [`Phase::Input`] to sprint in the same step.
-    pub scale: f32,
-}
-
-impl Default for ActionMovement {
-    fn default() -> Self {
-        Self::new("move")
-    }
-}
-
-impl ActionMovement {
-    /// Steers by this action.
-    pub fn new(action: impl Into<String>) -> Self {
-        Self {
-            action: action.into(),
-            scale: 1.0,
-        }
-    }
-}
-
-fn steer(
-    actions: Res<Actions>,
-    roster: Res<Roster>,
-    mut steered: Query<
-        (Entity, &SpawnKey, &ActionMovement, &mut Motion),
-        Without<Off<ActionMovement>>,
-    >,
-    mut faults: FaultReporter,
-) {
-    for (entity, &key, movement, mut motion) in &mut steered {
-        let direction = actions.axis_pair(&movement.action) * movement.scale;
-        if !direction.is_finite() {
-            faults.report(
-                entity,
-                "non-finite",
-                "its ActionMovement's scale is not finite",
-            );
-        } else if !roster.is_newborn(key) && motion.direction != direction {
-            motion.direction = direction;
-        }
-    }
-}
-
-fn integrate(
-    time: Res<Time>,
-    roster: Res<Roster>,
-    mut movers: Query<(Entity, &SpawnKey, &Motion, &mut Transform), Without<Off<Motion>>>,
-    mut faults: FaultReporter,
-) {
-    let delta = time.delta_secs();
-    movers
-        .iter_mut()
-        .for_each(|(entity, &key, motion, mut transform)| {
-            let step = motion.direction * (motion.speed * delta);
-            if step == Vec2::ZERO || roster.is_newborn(key) {
-                return;
-            }
-            let position = transform.translation.truncate() + step;
-            if position.is_finite() {
-                transform.translation = position.extend(transform.translation.z);
-            } else {
-                let Motion { direction, speed } = motion;
-                let cause =
-                    format!("moving along {direction} at speed {speed} gives no finite position");
-                faults.report(entity, "non-finite", cause);
-            }
-        });
 }

@@ -1,10 +1,13 @@
 //! A scene's `actors`.
 
+use std::sync::Arc;
+
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy::reflect::TypeRegistry;
 use glyphstage_cells::Layer;
 use glyphstage_core::Actor;
+use glyphstage_motion::GridWalker;
 use glyphstage_visual::{Character, Glyph, Renderable};
 use serde::Deserialize;
 
@@ -30,33 +33,49 @@ struct Authored<'a> {
     children: Vec<Piece<'a>>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(
+    rename = "Prefab",
+    default,
+    deny_unknown_fields,
+    bound(deserialize = "'de: 'a")
+)]
+struct AuthoredPrefab<'a> {
+    components: Vec<Piece<'a>>,
+    children: Vec<Piece<'a>>,
+}
+
+#[derive(Default)]
 pub(crate) struct ActorData {
-    id: Option<String>,
-    transform: Transform,
-    enabled: bool,
-    components: Vec<Box<dyn Reflect>>,
-    children: Vec<Self>,
+    pub(crate) id: Option<String>,
+    pub(crate) transform: Transform,
+    pub(crate) is_disabled: bool,
+    pub(crate) components: Vec<Box<dyn Reflect>>,
+    pub(crate) children: Vec<Self>,
+    /// Its components replace those of the same type, and its children are added.
+    pub(crate) prefab: Option<Arc<Self>>,
 }
 
 impl ActorData {
     pub(crate) fn spawn(&self, world: &mut World, parent: Option<Entity>, registry: &TypeRegistry) {
         let actor = self.id.clone().map(Actor::new).unwrap_or_default();
         let mut entity = world.spawn((actor, self.transform));
-        for component in &self.components {
+        let parts = || [self].into_iter().chain(self.prefab.as_deref());
+        for component in parts().flat_map(|part| &part.components) {
             if let Some(reflect) =
                 registry.get_type_data::<ReflectComponent>(component.as_any().type_id())
             {
                 reflect.insert(&mut entity, component.as_partial_reflect(), registry);
             }
         }
-        if !self.enabled {
+        if self.is_disabled {
             entity.insert(Disabled);
         }
         if let Some(parent) = parent {
             entity.insert(ChildOf(parent));
         }
         let entity = entity.id();
-        for child in &self.children {
+        for child in parts().flat_map(|part| &part.children) {
             child.spawn(world, Some(entity), registry);
         }
     }
@@ -83,18 +102,31 @@ impl Loader<'_> {
     ) -> Vec<ActorData> {
         pieces
             .iter()
-            .filter_map(|&piece| self.actor(document, piece, parent_depth, scene))
+            .filter_map(|&piece| {
+                let actor = document.parse(piece)?;
+                Some(self.actor(document, (piece, actor), parent_depth, scene))
+            })
             .collect()
+    }
+
+    pub(crate) fn prefab(&mut self, document: &mut Document) -> Option<ActorData> {
+        let prefab: AuthoredPrefab = document.parse(document.whole())?;
+        let actor = Authored {
+            components: prefab.components,
+            children: prefab.children,
+            ..default()
+        };
+        let mut scene = SceneData::for_prefab();
+        Some(self.actor(document, (document.whole(), actor), 0.0, &mut scene))
     }
 
     fn actor<'a>(
         &mut self,
         document: &mut Document<'a, '_>,
-        piece: Piece<'a>,
+        (piece, actor): (Piece<'a>, Authored<'a>),
         parent_depth: f32,
         scene: &mut SceneData,
-    ) -> Option<ActorData> {
-        let actor: Authored = document.parse(piece)?;
+    ) -> ActorData {
         let id = scene.claim_id(document, actor.id);
         let transform = transform(document, &actor, scene);
 
@@ -114,9 +146,15 @@ impl Loader<'_> {
             places.push(piece);
         }
         for (component, piece) in components.iter().zip(places) {
-            if let Err(cause) = self.check(&**component, &components, transform) {
+            let mut actors = Vec::new();
+            if let Err(cause) = self.check(&**component, &components, transform, &mut actors) {
                 let subject = id.as_ref().map(|id| format!("actor `{id}`: "));
                 document.error(piece, format!("{}{cause}", subject.unwrap_or_default()));
+            }
+            let offset = document.offset_of(piece);
+            (scene.wanted_actors).extend(actors.into_iter().map(|id| (offset, id)));
+            if component.is::<GridWalker>() && scene.lacks_a_floor() {
+                document.error(piece, "a `GridWalker` needs the scene to have a map");
             }
         }
         let depth = parent_depth + transform.translation.z;
@@ -127,13 +165,14 @@ impl Loader<'_> {
             let cause = format!("its depth in the world is {depth}, and must be from 0 to 999");
             document.error(actor.depth.unwrap_or(piece), cause);
         }
-        Some(ActorData {
+        ActorData {
             id,
             transform,
-            enabled: actor.enabled.unwrap_or(true),
+            is_disabled: actor.enabled == Some(false),
             components,
             children: self.actors(document, &actor.children, depth, scene),
-        })
+            prefab: None,
+        }
     }
 }
 
@@ -157,15 +196,20 @@ fn transform<'a>(
         }
         tile_center(document, piece, scene)
     });
-    let (sin, cos) = ops::sin_cos(rotation.unwrap_or(0.0) / 2.0);
     Transform {
         translation: at
             .or(on_tile)
             .unwrap_or_default()
             .extend(depth.unwrap_or(0.0)),
-        rotation: Quat::from_xyzw(0.0, 0.0, sin, cos),
+        rotation: rotation_about_z(rotation.unwrap_or(0.0)),
         scale: scale.unwrap_or(Vec2::ONE).extend(1.0),
     }
+}
+
+/// The same on every platform, as `Quat::from_rotation_z` need not be.
+pub(crate) fn rotation_about_z(radians: f32) -> Quat {
+    let (sin, cos) = ops::sin_cos(radians / 2.0);
+    Quat::from_xyzw(0.0, 0.0, sin + 0.0, cos)
 }
 
 fn tile_center<'a>(
@@ -174,16 +218,16 @@ fn tile_center<'a>(
     scene: &SceneData,
 ) -> Option<Vec2> {
     let cell: UVec2 = document.parse(piece).filter(|_| !scene.lost_a_map)?;
-    let Some(map) = scene.maps.first() else {
+    let Some((tiles, corner)) = scene.floor() else {
         document.error(piece, "`tile` needs the scene to have a map");
         return None;
     };
-    if !map.tiles.contains(cell) {
-        let (columns, rows) = map.tiles.size().into();
+    if !tiles.contains(cell) {
+        let (columns, rows) = tiles.size().into();
         document.error(
             piece,
             format!("this tile is outside the first map, which is {columns}×{rows}"),
         );
     }
-    Some(map.corner + map.tiles.center_of(cell))
+    Some(tiles.layout(corner).center_of(cell))
 }

@@ -2,11 +2,13 @@
 
 use bevy::prelude::*;
 use glyphstage_camera::{CameraBounds, CameraFollow, StageCamera};
-use glyphstage_core::{Actor, Roster, Scaling};
+use glyphstage_core::{Actor, Roster, Scaling, TileChunk};
 use serde::Deserialize;
 
 use crate::actors::position;
 use crate::document::{Document, Piece};
+use crate::free_camera::FreeCamera;
+use crate::maps::MapData;
 use crate::report::suggestion;
 use crate::scene::SceneData;
 
@@ -52,6 +54,7 @@ enum Bounds {
     Area { min: Vec2, max: Vec2 },
 }
 
+#[derive(Default)]
 pub(crate) struct CameraData {
     camera: StageCamera,
     at: Option<Vec2>,
@@ -59,9 +62,37 @@ pub(crate) struct CameraData {
     responsiveness: f32,
     dead_zone: Vec2,
     bounds: Option<Rect>,
+    free: Option<FreeCamera>,
 }
 
 impl CameraData {
+    /// One that roams a scene's maps. It starts in the middle, unless there is nothing to see there.
+    pub(crate) fn free(scene: &SceneData) -> Self {
+        let all = scene
+            .maps
+            .iter()
+            .map(MapData::bounds)
+            .reduce(|a, b| a.union(b));
+        let area = all.unwrap_or(Rect::from_center_size(Vec2::ZERO, Vec2::splat(1e4)));
+        let chunks = scene.maps.iter().filter_map(|map| {
+            let tiles = map.tiles()?;
+            let layout = tiles.layout(map.position.truncate());
+            let chunks = tiles.chunks_in(tiles.area()).into_iter();
+            Some(chunks.map(move |at| layout.bounds_of(at * TileChunk::SIDE + TileChunk::SIDE / 2)))
+        });
+        let middles: Vec<_> = chunks.flatten().collect();
+        let reach = |tile: &Rect| tile.size().max_element() * TileChunk::SIDE as f32;
+        let is_near = |tile: &Rect| tile.inflate(reach(tile)).contains(area.center());
+        let nearest = (middles.iter().map(Rect::center))
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+            .filter(|_| !middles.iter().any(is_near));
+        Self {
+            at: nearest.or(all.as_ref().map(Rect::center)),
+            free: Some(FreeCamera(area)),
+            ..default()
+        }
+    }
+
     pub(crate) fn spawn(&self, world: &mut World) {
         let target = self
             .follow
@@ -78,6 +109,9 @@ impl CameraData {
         if let Some(bounds) = self.bounds {
             entity.insert(CameraBounds(bounds));
         }
+        if let Some(free) = self.free {
+            entity.insert(free);
+        }
     }
 }
 
@@ -88,11 +122,8 @@ pub(crate) fn read<'a>(
 ) -> Option<CameraData> {
     let authored: Authored = document.parse(piece)?;
     let follow: Option<String> = authored.follow.and_then(|piece| document.parse(piece));
-    if let Some((id, piece)) = follow.as_ref().zip(authored.follow)
-        && !scene.ids.contains(id)
-    {
-        let hint = suggestion(id, scene.ids.iter().map(String::as_str));
-        document.error(piece, format!("there is no actor `{id}`{hint}"));
+    if let Some((id, piece)) = follow.as_ref().zip(authored.follow) {
+        scene.check_actor(document, piece, id);
     }
     let is_zoom = |zoom: &f32| (1.0 / 64.0..=64.0).contains(zoom);
     let is_amount = |amount: &f32| amount.is_finite() && *amount >= 0.0;
@@ -131,6 +162,7 @@ pub(crate) fn read<'a>(
         responsiveness: responsiveness.unwrap_or(0.0),
         dead_zone: dead_zone.unwrap_or_default(),
         bounds,
+        free: None,
     })
 }
 
@@ -158,7 +190,7 @@ fn read_bounds<'a>(
         }
         Bounds::Area { .. } => document.error(piece, "the bounds must be finite"),
         Bounds::Map(id) => match scene.maps.iter().find(|map| map.id.as_ref() == Some(&id)) {
-            Some(map) => return Some(map.tiles.bounds(map.corner)),
+            Some(map) => return Some(map.bounds()),
             None if scene.lost_a_map => {}
             None => {
                 let hint = suggestion(&id, scene.maps.iter().filter_map(|map| map.id.as_deref()));

@@ -7,8 +7,7 @@ use bevy::prelude::*;
 use glyphstage_collision::{Collider, CollisionBody};
 use glyphstage_core::GameFiles;
 use glyphstage_input::ActionKind;
-use glyphstage_motion::{ActionMovement, Motion};
-use glyphstage_visual::{Character, Pictures};
+use glyphstage_visual::Pictures;
 
 use crate::report::suggestion;
 use crate::scene::Loader;
@@ -51,6 +50,7 @@ pub struct CheckContext<'a> {
     pub(crate) pictures: &'a mut Pictures,
     scene_ids: &'a [String],
     actions: Option<&'a BTreeMap<&'a str, ActionKind>>,
+    wanted_actors: &'a mut Vec<String>,
 }
 
 impl<'a> CheckContext<'a> {
@@ -59,6 +59,11 @@ impl<'a> CheckContext<'a> {
         self.siblings
             .iter()
             .find_map(|sibling| sibling.downcast_ref())
+    }
+
+    /// Reports a fault, once the whole scene has been read, unless it has an actor with this ID.
+    pub fn require_actor(&mut self, id: &str) {
+        self.wanted_actors.push(id.to_owned());
     }
 
     /// Fails unless the game has this scene.
@@ -97,6 +102,7 @@ impl Loader<'_> {
         component: &dyn Reflect,
         siblings: &[Box<dyn Reflect>],
         transform: Transform,
+        wanted_actors: &mut Vec<String>,
     ) -> Result<(), String> {
         let mut context = CheckContext {
             siblings,
@@ -105,6 +111,7 @@ impl Loader<'_> {
             pictures: &mut self.pictures,
             scene_ids: self.scene_ids,
             actions: self.actions.as_ref(),
+            wanted_actors,
         };
         let check = self.checks.0.get(&component.as_any().type_id());
         check.map_or(Ok(()), |check| check(component, &mut context))
@@ -116,7 +123,6 @@ pub(crate) fn ensure(holds: bool, rule: &str) -> Result<(), String> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    const SPEED_RULE: &str = "a speed must not be negative";
     app.add_component_check::<Collider>(|collider, context| {
         collider
             .check(&context.transform)
@@ -126,17 +132,5 @@ pub(crate) fn plugin(app: &mut App) {
         body.inverse_mass()
             .map(drop)
             .map_err(|error| error.to_string())
-    })
-    .add_component_check::<Motion>(|motion, _| ensure(motion.speed >= 0.0, SPEED_RULE))
-    .add_component_check::<ActionMovement>(|movement, context| {
-        ensure(
-            movement.scale >= 0.0,
-            "a movement's scale must not be negative",
-        )?;
-        context.require_action(&movement.action, Some(ActionKind::Axis2d))
-    })
-    .add_component_check::<Character>(|character, context| {
-        ensure(character.speed >= 0.0, SPEED_RULE)?;
-        context.require_action(&character.action, Some(ActionKind::Axis2d))
     });
 }

@@ -18,6 +18,16 @@ const RECURSION_LIMIT: usize = 128;
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a>(pub(crate) &'a str);
 
+impl Piece<'_> {
+    /// What is left of it from a line and a column, both counted from 1.
+    pub(crate) fn at(self, line: usize, column: usize) -> Self {
+        let lines_before = self.0.split_inclusive('\n').take(line.saturating_sub(1));
+        let line = &self.0[lines_before.map(str::len).sum()..];
+        let column = line.char_indices().nth(column.saturating_sub(1));
+        Self(&line[column.map_or(line.len(), |(offset, _)| offset)..])
+    }
+}
+
 impl<'de: 'a, 'a> Deserialize<'de> for Piece<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.trim().get_ron()))
@@ -95,14 +105,7 @@ impl<'a> Document<'a, '_> {
             Ok(value) => return Some(value),
             Err(error) => error,
         };
-        let start = error.span.start;
-        let lines_before = piece
-            .0
-            .split_inclusive('\n')
-            .take(start.line.saturating_sub(1));
-        let line = &piece.0[lines_before.map(str::len).sum()..];
-        let column = line.char_indices().nth(start.col.saturating_sub(1));
-        let rest = &line[column.map_or(line.len(), |(offset, _)| offset)..];
+        let Piece(rest) = piece.at(error.span.start.line, error.span.start.col);
         let word = rest.trim_start();
         self.error(
             Piece(if word.is_empty() { rest } else { word }),
@@ -119,11 +122,12 @@ impl<'a> Document<'a, '_> {
         self.add(at, cause, true);
     }
 
+    pub(crate) fn offset_of(&self, piece: Piece) -> usize {
+        (piece.0.as_ptr().addr()).saturating_sub(self.text.as_ptr().addr())
+    }
+
     fn add(&mut self, at: Piece, cause: impl fmt::Display, is_warning: bool) {
-        let offset =
-            at.0.as_ptr()
-                .addr()
-                .saturating_sub(self.text.as_ptr().addr());
+        let offset = self.offset_of(at);
         self.report.add(|| {
             let mut problem = Problem::at(&self.name, self.text, offset, cause);
             problem.is_warning = is_warning;

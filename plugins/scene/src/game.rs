@@ -15,7 +15,7 @@ use crate::document::Document;
 use crate::game_file::{self, MAX_CELL_SIDE, Settings};
 use crate::report::suggestion;
 use crate::scene::{Loader, SceneData};
-use crate::source::{GAME_FILE, SCENE_SUFFIX, scene_id};
+use crate::source::{GAME_FILE, SCENE_SUFFIX, is_map, scene_id};
 use crate::{GameSource, Problem, Report, Scenes};
 
 /// A game whose every scene has been read and checked, so that none can fail while it plays.
@@ -72,6 +72,27 @@ impl Reader<'_> {
         self.report.sort_last_file();
         parsed
     }
+
+    /// Reads files of one kind, by their IDs.
+    fn read_all<T>(
+        &mut self,
+        paths: &[String],
+        kind: &str,
+        mut parse: impl FnMut(&mut Document, &str) -> Option<T>,
+    ) -> BTreeMap<String, Arc<T>> {
+        let mut all = BTreeMap::new();
+        for path in paths {
+            let id = scene_id(path);
+            if let Some(parsed) = self.read(path, |document| parse(document, path))
+                && all.insert(id.to_owned(), Arc::new(parsed)).is_some()
+            {
+                let cause = format!("another {kind} file has the ID `{id}` too");
+                let name = self.source.files.display(path);
+                self.report.add(|| Problem::in_file(name, cause));
+            }
+        }
+        all
+    }
 }
 
 impl Game {
@@ -91,10 +112,7 @@ impl Game {
             reader.read(GAME_FILE, |_| Some(()));
             return Err(reader.report);
         }
-        let paths = source
-            .lone_scene
-            .clone()
-            .map_or_else(|| source.files.list(SCENE_SUFFIX), |path| vec![path]);
+        let paths = source.scene_paths();
         let ids: Vec<String> = paths.iter().map(|path| scene_id(path).to_owned()).collect();
         let settings = match source.lone_scene {
             Some(_) => Some(Settings::default()),
@@ -122,18 +140,19 @@ impl Game {
                     .collect()
             }),
             cell_size: settings.as_ref().and_then(|settings| settings.cell_size),
+            prefabs: BTreeMap::new(),
+            imported: Xxh3::new(),
         };
-        let mut scenes = BTreeMap::new();
-        for (path, id) in paths.iter().zip(&ids) {
-            if let Some(scene) = reader.read(path, |document| loader.scene(document))
-                && scenes.insert(id.clone(), Arc::new(scene)).is_some()
-            {
-                let cause = format!("another scene file has the ID `{id}` too");
-                reader
-                    .report
-                    .add(|| Problem::in_file(source.files.display(path), cause));
+        let prefabs = source.prefab_paths();
+        loader.prefabs = reader.read_all(&prefabs, "prefab", |document, _| loader.prefab(document));
+        let scenes = reader.read_all(&paths, "scene", |document, path| {
+            if is_map(path) {
+                Some(loader.map_as_scene(document, path))
+            } else {
+                loader.scene(document)
             }
-        }
+        });
+        (reader.content).update(&loader.imported.digest().to_le_bytes());
         let pictures = loader.pictures;
         let settings = settings.unwrap_or_default();
         let start = choose_start(source, &settings, &ids, &mut reader.report);
@@ -191,7 +210,7 @@ impl Game {
         self.source.path.as_deref()
     }
 
-    /// A hash of its RON files, whatever their line endings. Images are no part of it.
+    /// A hash of its RON and Tiled files, whatever their line endings. Images are no part of it.
     pub fn content_hash(&self) -> u64 {
         self.content_hash
     }
@@ -228,12 +247,15 @@ fn choose_start(
         .unwrap_or_default()
 }
 
+/// The cell of a game that does not choose one.
+pub(crate) fn cell_size_for(tile_size: Vec2) -> UVec2 {
+    let cell = (tile_size / vec2(2.0, 1.0)).round().as_uvec2();
+    cell.clamp(UVec2::ONE, UVec2::splat(MAX_CELL_SIDE))
+}
+
 fn stage_for(settings: &Settings, source: &GameSource, start: &SceneData) -> Stage {
     let mut stage = Stage::default();
-    let to_fit_tiles = start.maps.first().map(|map| {
-        let cell = (map.tiles.tile_size() / vec2(2.0, 1.0)).round().as_uvec2();
-        cell.clamp(UVec2::ONE, UVec2::splat(MAX_CELL_SIDE))
-    });
+    let to_fit_tiles = (start.floor()).map(|(tiles, _)| cell_size_for(tiles.tile_size()));
     let lone_title = source
         .lone_scene
         .as_deref()

@@ -19,20 +19,24 @@ mod camera;
 mod checks;
 mod components;
 mod document;
+mod free_camera;
 mod game;
 mod game_file;
+mod legend;
 mod look_checks;
 mod maps;
+mod motion_checks;
 mod report;
 mod scene;
 mod source;
+mod tmx;
 
 use bevy::prelude::*;
 use glyphstage_camera::StageCameraPlugin;
 use glyphstage_collision::CollisionPlugin;
 use glyphstage_core::{Phase, RequirePlugin, Simulation};
 use glyphstage_input::ActionSystems;
-use glyphstage_tilemap::TileGlyphsPlugin;
+use glyphstage_tilemap::TilemapsPlugin;
 use glyphstage_visual::VisualPlugin;
 
 pub use checks::{CheckApp, CheckContext};
@@ -40,6 +44,7 @@ pub use game::Game;
 pub use report::{Problem, Report};
 pub use scene::Scenes;
 pub use source::GameSource;
+pub use tmx::{TiledObject, TiledProperties};
 
 /// Spawns the scenes of a [`Game`], with all the plugins whose components they can hold.
 #[derive(Default)]
@@ -49,9 +54,16 @@ impl Plugin for RonScenesPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CollisionPlugin>()
             .require_plugin::<StageCameraPlugin>()
-            .require_plugin::<TileGlyphsPlugin>()
+            .require_plugin::<TilemapsPlugin>()
             .require_plugin::<VisualPlugin>()
-            .add_plugins((checks::plugin, look_checks::plugin))
+            .add_plugins((
+                checks::plugin,
+                look_checks::plugin,
+                motion_checks::plugin,
+                free_camera::plugin,
+            ))
+            .register_type::<TiledObject>()
+            .register_type::<TiledProperties>()
             .init_resource::<Scenes>()
             .add_systems(PreStartup, scene::change_scene)
             .add_systems(

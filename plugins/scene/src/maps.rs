@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_cells::StyledText;
-use glyphstage_collision::{CollisionResponse, Terrain, TileRule};
-use glyphstage_core::{Actor, Grid, MAX_GRID_CELLS, TileGrid, TileId};
-use glyphstage_tilemap::{TileLook, Tileset};
-use glyphstage_visual::Sheet;
+use glyphstage_collision::Terrain;
+use glyphstage_core::{Actor, Grid, MAX_GRID_CELLS, Off, TileGrid, TileId};
+use glyphstage_tilemap::{ColorMap, Geometry, TileLook, TileSheet, Tileset};
+use glyphstage_visual::PictureError;
 use serde::Deserialize;
 
+use crate::TiledProperties;
 use crate::actors::position;
 use crate::document::{Document, Entries, Piece};
+use crate::legend::{self, AuthoredTile, MapSheet};
 use crate::scene::{Loader, SceneData};
 
-const MAX_LEGEND: usize = 2048;
+const SIZE_RULE: &str = "each side of a tile must be from 1 to 4096";
 
 #[derive(Default, Deserialize)]
 #[serde(
@@ -26,47 +27,75 @@ const MAX_LEGEND: usize = 2048;
 struct Authored<'a> {
     id: Option<Piece<'a>>,
     at: Option<Piece<'a>>,
+    depth: Option<Piece<'a>>,
+    visible: Option<bool>,
+    geometry: Option<Piece<'a>>,
     tile_size: Option<Piece<'a>>,
     sheet: Option<Piece<'a>>,
+    frame_size: Option<Piece<'a>>,
+    margin: u16,
+    spacing: u16,
     legend: Entries<'a>,
     rows: Vec<Piece<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename = "Tile", default, deny_unknown_fields)]
-struct AuthoredTile {
-    glyph: Option<String>,
-    frame: Option<u32>,
-    collision: Option<CollisionResponse>,
-    layer: Option<u32>,
-    mask: Option<u32>,
+pub(crate) enum MapKind {
+    Tiles(TileGrid, Tileset, Terrain),
+    Colors(ColorMap),
 }
 
 pub(crate) struct MapData {
     pub(crate) id: Option<String>,
-    pub(crate) corner: Vec2,
-    pub(crate) tiles: TileGrid,
-    tileset: Tileset,
-    terrain: Terrain,
+    pub(crate) position: Vec3,
+    pub(crate) is_visible: bool,
+    pub(crate) kind: MapKind,
+    pub(crate) properties: Option<TiledProperties>,
 }
 
 impl MapData {
     pub(crate) fn spawn(&self, world: &mut World) {
-        world.spawn((
+        let mut map = world.spawn((
             self.id.clone().map(Actor::new).unwrap_or_default(),
-            Transform::from_translation(self.corner.extend(0.0)),
-            self.tiles.clone(),
-            self.tileset.clone(),
-            self.terrain.clone(),
+            Transform::from_translation(self.position),
         ));
+        match &self.kind {
+            MapKind::Tiles(tiles, looks, terrain) => {
+                map.insert((tiles.clone(), looks.clone(), terrain.clone()))
+            }
+            MapKind::Colors(colors) => map.insert(colors.clone()),
+        };
+        match self.kind {
+            _ if self.is_visible => {}
+            MapKind::Tiles(..) => _ = map.insert(Off::<Tileset>::default()),
+            MapKind::Colors(_) => _ = map.insert(Off::<ColorMap>::default()),
+        }
+        if let Some(properties) = &self.properties {
+            map.insert(properties.clone());
+        }
+    }
+
+    pub(crate) fn tiles(&self) -> Option<&TileGrid> {
+        match &self.kind {
+            MapKind::Tiles(tiles, ..) => Some(tiles),
+            MapKind::Colors(_) => None,
+        }
+    }
+
+    pub(crate) fn bounds(&self) -> Rect {
+        let origin = self.position.truncate();
+        let map = match &self.kind {
+            MapKind::Tiles(tiles, ..) => return tiles.layout(origin).bounds(),
+            MapKind::Colors(map) => map,
+        };
+        let last = map.colors.size().as_ivec2() - 1;
+        let cells = [IVec2::ZERO, last.with_x(0), last.with_y(0), last];
+        let corners = cells.into_iter().flat_map(|at| map.geometry.polygon(at));
+        corners.fold(Rect::EMPTY, |all, corner| all.union_point(origin + corner))
     }
 }
 
-#[derive(Default)]
-struct Legend {
-    ids: BTreeMap<char, TileId>,
-    looks: Vec<TileLook>,
-    terrain: Terrain,
+fn is_tile_size(size: Vec2) -> bool {
+    size.cmpge(Vec2::ONE).all() && size.cmple(Vec2::splat(4096.0)).all()
 }
 
 impl Loader<'_> {
@@ -79,15 +108,32 @@ impl Loader<'_> {
         let map: Authored = document.parse(piece)?;
         let id = scene.claim_id(document, map.id);
         let corner = position(document, map.at).unwrap_or_default();
-        let is_valid =
-            |size: &Vec2| size.cmpge(Vec2::ONE).all() && size.cmple(Vec2::splat(4096.0)).all();
-        let tile_size = document
-            .field(
-                map.tile_size,
-                is_valid,
-                "each side of a tile must be from 1 to 4096",
-            )
-            .unwrap_or(Vec2::splat(16.0));
+        let is_depth = |depth: &f32| depth.is_finite() && *depth <= 999.0;
+        let depth = document.field(map.depth, is_depth, "a map's depth must be at most 999");
+        if map.rows.is_empty() {
+            document.error(piece, "a map needs at least one row");
+        }
+        let kind = match map.geometry {
+            Some(_) => colors(document, &map),
+            None => self.tiles(document, &map, piece),
+        };
+        Some(MapData {
+            id,
+            position: corner.extend(depth.unwrap_or(0.0)),
+            is_visible: map.visible.unwrap_or(true),
+            kind: kind?,
+            properties: None,
+        })
+    }
+
+    fn tiles<'a>(
+        &mut self,
+        document: &mut Document<'a, '_>,
+        map: &Authored<'a>,
+        piece: Piece<'a>,
+    ) -> Option<MapKind> {
+        let tile_size = document.field(map.tile_size, |&size| is_tile_size(size), SIZE_RULE);
+        let tile_size = tile_size.unwrap_or(Vec2::splat(16.0));
         if let Some(cell) = self
             .cell_size
             .filter(|cell| tile_size % cell.as_vec2() != Vec2::ZERO)
@@ -98,87 +144,79 @@ impl Loader<'_> {
             document.warn(map.tile_size.unwrap_or(piece), cause);
         }
 
-        let sheet: Option<String> = map.sheet.and_then(|piece| document.parse(piece));
-        let mut check_frame = |path: &str, frame: u32| {
-            let sheet = Sheet::grid(path, tile_size.as_uvec2());
-            let found = self.pictures.frame(self.files, &sheet, &frame.into());
-            found.map(drop).map_err(|error| format!("{path}: {error}"))
-        };
-        let mut has_usable_sheet = sheet.is_some();
-        if let Some((path, at)) = sheet.as_ref().zip(map.sheet)
-            && let Err(cause) = check_frame(path, 0)
-        {
-            document.error(at, cause);
-            has_usable_sheet = false;
-        }
-        let legend = read_legend(document, &map.legend, |frame| match &sheet {
-            Some(path) if has_usable_sheet => check_frame(path, frame),
-            Some(_) => Ok(()),
-            None => Err("a tile with a `frame` needs its map to have a `sheet`".into()),
+        let sheet = self.sheet(document, map, tile_size);
+        let (mut looks, mut terrain) = (Vec::new(), Terrain::default());
+        let ids = legend::read(document, &map.legend, |document, symbol, piece| {
+            let tile: AuthoredTile = document.parse(piece).unwrap_or_default();
+            let id = TileId(looks.len() as u16);
+            let mut blame = |cause| document.error(piece, cause);
+            let look = tile.look(symbol, &sheet, tile_size).map_err(&mut blame);
+            looks.push(look.unwrap_or(TileLook::animated([])));
+            terrain.set_rule(id, tile.rule().map_err(blame).unwrap_or_default());
+            Some(id)
         });
-        if map.rows.is_empty() {
-            document.error(piece, "a map needs at least one row");
-        }
-        let grid = read_rows(document, &map.rows, &legend.ids)?;
-        let tileset = Tileset::new(legend.looks);
-        Some(MapData {
-            id,
-            corner,
-            tiles: TileGrid::new(grid, tile_size),
-            tileset: sheet.into_iter().fold(tileset, Tileset::with_sheet),
-            terrain: legend.terrain,
-        })
+        let tiles = TileGrid::new(&read_rows(document, &map.rows, &ids)?, tile_size);
+        Some(MapKind::Tiles(tiles, Tileset::new(looks), terrain))
     }
-}
 
-fn read_legend<'a>(
-    document: &mut Document<'a, '_>,
-    entries: &Entries<'a>,
-    mut check_frame: impl FnMut(u32) -> Result<(), String>,
-) -> Legend {
-    let mut legend = Legend::default();
-    if let Some(&(excess, _)) = entries.0.get(MAX_LEGEND) {
-        document.error(
-            excess,
-            format!("a legend is limited to {MAX_LEGEND} entries"),
-        );
-    }
-    for &(key, value) in entries.0.iter().take(MAX_LEGEND) {
-        let tile: AuthoredTile = document.parse(value).unwrap_or_default();
-        let Some(symbol) = document.parse::<char>(key) else {
-            continue;
+    fn sheet<'a>(
+        &mut self,
+        document: &mut Document<'a, '_>,
+        map: &Authored<'a>,
+        tile_size: Vec2,
+    ) -> MapSheet {
+        let is_valid = |size: &UVec2| is_tile_size(size.as_vec2());
+        let frame = document.field(map.frame_size, is_valid, SIZE_RULE);
+        let frame = frame.unwrap_or(tile_size.as_uvec2());
+        let Some(piece) = map.sheet else {
+            return MapSheet::None;
         };
-        let id = TileId(legend.looks.len() as u16);
-        if legend.ids.insert(symbol, id).is_some() {
-            document.error(key, format!("{symbol:?} is in the legend twice"));
-        }
-        if let Some(Err(cause)) = tile.frame.map(&mut check_frame) {
-            document.error(value, cause);
-        }
-        if tile.layer == Some(0) {
-            document.error(value, "a tile's layer must not be 0");
-        }
-        if let Some(Err(error)) = tile.glyph.as_deref().map(StyledText::check) {
-            document.error(value, error.to_string());
-        }
-        let look = TileLook::glyph(&tile.glyph.unwrap_or_else(|| symbol.into()));
-        legend
-            .looks
-            .push(tile.frame.into_iter().fold(look, TileLook::with_frame));
-        let (layer, mask) = (tile.layer.unwrap_or(1), tile.mask.unwrap_or(u32::MAX));
-        let rule = tile
-            .collision
-            .map(|response| TileRule::new(response, layer, mask));
-        legend.terrain.set_rule(id, rule);
+        let Some(path) = document.parse::<String>(piece) else {
+            return MapSheet::Faulty;
+        };
+        let mut sheet =
+            TileSheet::new(&path, frame, 0).with_gaps(map.margin.into(), map.spacing.into());
+        let error = match self.pictures.size(self.files, &path) {
+            Ok(image) if (map.margin, map.spacing) == (0, 0) && image % frame != UVec2::ZERO => {
+                PictureError::Uneven { image, frame }
+            }
+            Ok(image) => {
+                let room = sheet.fit(image);
+                sheet.columns = room.x;
+                return MapSheet::Usable(sheet, room);
+            }
+            Err(error) => error,
+        };
+        document.error(piece, format!("{path}: {error}"));
+        MapSheet::Faulty
     }
-    legend
 }
 
-fn read_rows<'a>(
+fn colors<'a>(document: &mut Document<'a, '_>, map: &Authored<'a>) -> Option<MapKind> {
+    let is_valid = |geometry: &Geometry| match *geometry {
+        Geometry::Square { size } | Geometry::Triangle { size } => is_tile_size(size),
+        Geometry::PointyHex { radius } | Geometry::FlatHex { radius } => {
+            is_tile_size(Vec2::splat(radius))
+        }
+        _ => true,
+    };
+    let geometry = document.field(map.geometry, is_valid, SIZE_RULE);
+    if let Some(piece) = map.tile_size.or(map.sheet).or(map.frame_size) {
+        let cause = "a map with a `geometry` has only colours, and no `tile_size` or `sheet`";
+        document.error(piece, cause);
+    }
+    let legend = legend::read(document, &map.legend, |document, _, piece| {
+        legend::color(document, piece)
+    });
+    let colors = read_rows(document, &map.rows, &legend)?;
+    Some(MapKind::Colors(ColorMap::new(geometry?, colors)))
+}
+
+fn read_rows<'a, T: Copy>(
     document: &mut Document<'a, '_>,
     rows: &[Piece<'a>],
-    ids: &BTreeMap<char, TileId>,
-) -> Option<Grid<Option<TileId>>> {
+    legend: &BTreeMap<char, Option<T>>,
+) -> Option<Grid<Option<T>>> {
     let first: String = document.parse(*rows.first()?)?;
     let width = first.chars().count();
     if !(1..=MAX_GRID_CELLS).contains(&(width as u64 * rows.len() as u64)) {
@@ -201,8 +239,8 @@ fn read_rows<'a>(
             );
         }
         for symbol in row.chars().take(width) {
-            let id = ids.get(&symbol).copied();
-            if id.is_none()
+            let entry = legend.get(&symbol).copied();
+            if entry.is_none()
                 && symbol != ' '
                 && !unknown.contains(&symbol)
                 && !document.report.is_full()
@@ -212,7 +250,7 @@ fn read_rows<'a>(
                 let at = Piece(&inside[inside.find(symbol).unwrap_or(0)..]);
                 document.error(at, format!("{symbol:?} is not in the legend"));
             }
-            tiles.push(id);
+            tiles.push(entry.flatten());
         }
         tiles.resize(width * number, None);
     }

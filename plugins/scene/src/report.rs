@@ -101,7 +101,11 @@ impl Report {
 
     /// Whether any of them is more than a warning.
     pub fn has_errors(&self) -> bool {
-        self.problems.iter().any(|problem| !problem.is_warning)
+        self.error_count() > 0
+    }
+
+    pub(crate) fn error_count(&self) -> usize {
+        self.problems.iter().filter(|it| !it.is_warning).count()
     }
 
     /// Adds a problem. It is only made if there is room for it.

@@ -1,13 +1,15 @@
 //! Reading a scene, and putting it on the stage.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_camera::aim_view;
-use glyphstage_core::{Fault, Faults, GameFiles, end_scene};
+use glyphstage_core::{Fault, Faults, FileError, GameFiles, TileGrid, end_scene};
 use glyphstage_input::ActionKind;
 use glyphstage_visual::Pictures;
 use serde::Deserialize;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::Game;
 use crate::actors::ActorData;
@@ -16,6 +18,7 @@ use crate::checks::Checks;
 use crate::components::Catalogue;
 use crate::document::{Document, Piece};
 use crate::maps::MapData;
+use crate::report::suggestion;
 
 #[derive(Default, Deserialize)]
 #[serde(
@@ -25,6 +28,7 @@ use crate::maps::MapData;
     bound(deserialize = "'de: 'a")
 )]
 struct Authored<'a> {
+    tiled: Option<Piece<'a>>,
     maps: Vec<Piece<'a>>,
     actors: Vec<Piece<'a>>,
     camera: Option<Piece<'a>>,
@@ -36,11 +40,40 @@ pub(crate) struct SceneData {
     /// Whether a map was left out for its faults, so that what refers to it is not blamed too.
     pub(crate) lost_a_map: bool,
     pub(crate) ids: BTreeSet<String>,
-    actors: Vec<ActorData>,
+    /// The IDs that components refer to, each with the offset of its component.
+    pub(crate) wanted_actors: Vec<(usize, String)>,
+    pub(crate) actors: Vec<ActorData>,
     camera: Option<CameraData>,
+    is_prefab: bool,
 }
 
 impl SceneData {
+    /// What a prefab is read into, since its scene is not known.
+    pub(crate) fn for_prefab() -> Self {
+        Self {
+            is_prefab: true,
+            ..default()
+        }
+    }
+
+    /// The first map of tiles, and its corner.
+    pub(crate) fn floor(&self) -> Option<(&TileGrid, Vec2)> {
+        let mut maps = self.maps.iter();
+        maps.find_map(|map| Some((map.tiles()?, map.position.truncate())))
+    }
+
+    pub(crate) fn lacks_a_floor(&self) -> bool {
+        self.floor().is_none() && !self.lost_a_map && !self.is_prefab
+    }
+
+    /// Reports an ID that no actor has, unless it may have been in a map that was left out.
+    pub(crate) fn check_actor(&self, document: &mut Document, piece: Piece, id: &str) {
+        if !(self.ids.contains(id) || self.lost_a_map || document.report.is_full()) {
+            let hint = suggestion(id, self.ids.iter().map(String::as_str));
+            document.error(piece, format!("there is no actor `{id}`{hint}"));
+        }
+    }
+
     /// Parses the ID of a map or an actor, and sees that it is the only one.
     pub(crate) fn claim_id<'a>(
         &mut self,
@@ -52,7 +85,9 @@ impl SceneData {
             |id: &String| !id.is_empty(),
             "an ID must not be empty",
         )?;
-        if !self.ids.insert(id.clone()) {
+        if self.is_prefab {
+            document.error(piece?, "a prefab can be used many times, so it has no IDs");
+        } else if !self.ids.insert(id.clone()) {
             document.error(piece?, format!("the ID `{id}` is used twice in this scene"));
         }
         Some(id)
@@ -69,22 +104,57 @@ pub(crate) struct Loader<'a> {
     /// `None` if `game.ron` could not be read.
     pub(crate) actions: Option<BTreeMap<&'a str, ActionKind>>,
     pub(crate) cell_size: Option<UVec2>,
+    pub(crate) prefabs: BTreeMap<String, Arc<ActorData>>,
+    /// Hashes the files that scenes refer to.
+    pub(crate) imported: Xxh3,
 }
 
 impl Loader<'_> {
     pub(crate) fn scene(&mut self, document: &mut Document) -> Option<SceneData> {
         let authored: Authored = document.parse(document.whole())?;
         let mut scene = SceneData::default();
+        if let Some(piece) = authored.tiled
+            && let Some(path) = document.parse::<String>(piece)
+        {
+            match self.read_import(&path) {
+                Ok(ref text) => {
+                    let (name, report) = (self.files.display(&path), &mut *document.report);
+                    self.import(&mut Document { name, text, report }, &path, &mut scene);
+                }
+                Err(error) => {
+                    document.error(piece, format!("{path}: {error}"));
+                    scene.lost_a_map = true;
+                }
+            }
+        }
         for piece in authored.maps {
             let map = self.map(document, piece, &mut scene);
             scene.lost_a_map |= map.is_none();
             scene.maps.extend(map);
         }
-        scene.actors = self.actors(document, &authored.actors, 0.0, &mut scene);
+        let actors = self.actors(document, &authored.actors, 0.0, &mut scene);
+        scene.actors.extend(actors);
+        for (offset, id) in &scene.wanted_actors {
+            scene.check_actor(document, Piece(&document.text[*offset..]), id);
+        }
         scene.camera = authored
             .camera
             .and_then(|piece| camera::read(document, piece, &scene));
         Some(scene)
+    }
+
+    /// A map from Tiled as a scene by itself, with a free camera.
+    pub(crate) fn map_as_scene(&mut self, document: &mut Document, path: &str) -> SceneData {
+        let mut scene = SceneData::default();
+        self.import(document, path, &mut scene);
+        scene.camera = Some(CameraData::free(&scene));
+        scene
+    }
+
+    pub(crate) fn read_import(&mut self, path: &str) -> Result<String, FileError> {
+        let text = self.files.read_text(path)?;
+        self.imported.update(text.as_bytes());
+        Ok(text)
     }
 }
 

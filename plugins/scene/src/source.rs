@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use glyphstage_core::{FileError, GameFiles};
 
+use crate::tmx::MAP_SUFFIX;
 use crate::{Problem, Report};
 
 pub(crate) const GAME_FILE: &str = "game.ron";
 pub(crate) const SCENE_SUFFIX: &str = ".scene.ron";
+const PREFAB_SUFFIX: &str = ".prefab.ron";
 
 /// Which game to load, and how to start it.
 #[derive(Clone, Debug)]
@@ -15,6 +17,8 @@ pub struct GameSource {
     pub(crate) files: GameFiles,
     /// The one scene file, if there is no `game.ron`.
     pub(crate) lone_scene: Option<String>,
+    /// A map from Tiled to play as one more of the game's scenes.
+    map: Option<String>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) scene: Option<String>,
     pub(crate) seed: u64,
@@ -25,6 +29,7 @@ impl From<GameFiles> for GameSource {
         Self {
             files,
             lone_scene: None,
+            map: None,
             path: None,
             scene: None,
             seed: 0,
@@ -33,9 +38,10 @@ impl From<GameFiles> for GameSource {
 }
 
 impl GameSource {
-    /// A game's folder, or a scene file.
+    /// A game's folder, a scene file, or a map from Tiled.
     ///
-    /// A scene starts the game whose `game.ron` is beside or above it, or else runs on defaults.
+    /// A scene or a map starts the game whose `game.ron` is beside or above it, or else runs on
+    /// defaults.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Report> {
         let path = path.as_ref();
         let problem =
@@ -53,8 +59,11 @@ impl GameSource {
             Self::from(GameFiles::Folder(path.into()))
         } else if name == GAME_FILE {
             Self::from(GameFiles::Folder(folder.into()))
+        } else if is_map(&name) {
+            Self::of_map(&absolute)
         } else if stem(&name, ".ron").is_none() {
-            return Err(problem(&"expected a game's folder, or a `.scene.ron` file").into());
+            let cause = "expected a game's folder, a `.scene.ron` file or a `.tmx` map";
+            return Err(problem(&cause).into());
         } else if let Some(root) =
             game_above(folder).filter(|_| stem(&name, SCENE_SUFFIX).is_some())
         {
@@ -67,6 +76,50 @@ impl GameSource {
         };
         source.path = Some(absolute);
         Ok(source)
+    }
+
+    /// Outside a game, a map may use tilesets from any folder.
+    fn of_map(absolute: &Path) -> Self {
+        let game = absolute.parent().and_then(game_above);
+        let root = game.as_deref().or(absolute.ancestors().last());
+        let root = root.unwrap_or(absolute);
+        let parts = absolute.strip_prefix(root).unwrap_or(absolute).iter();
+        let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+        let path = parts.join("/");
+        let source = Self::from(GameFiles::Folder(root.into())).starting_at(scene_id(&path));
+        Self {
+            lone_scene: game.is_none().then(|| path.clone()),
+            map: Some(path),
+            ..source
+        }
+    }
+
+    pub(crate) fn scene_paths(&self) -> Vec<String> {
+        if let Some(lone) = &self.lone_scene {
+            return vec![lone.clone()];
+        }
+        let mut paths = self.files.list(SCENE_SUFFIX);
+        if let Some(map) = &self.map {
+            paths.retain(|path| scene_id(path) != scene_id(map));
+            paths.push(map.clone());
+        }
+        paths
+    }
+
+    /// All of a game's prefabs, or those beside a lone scene.
+    pub(crate) fn prefab_paths(&self) -> Vec<String> {
+        let (Some(lone), GameFiles::Folder(root)) = (&self.lone_scene, &self.files) else {
+            return self.files.list(PREFAB_SUFFIX);
+        };
+        let folder = &lone[..lone.rfind('/').map_or(0, |slash| slash + 1)];
+        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
+        let mut paths: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| !name.starts_with('.') && stem(name, PREFAB_SUFFIX).is_some())
+            .map(|name| format!("{folder}{name}"))
+            .collect();
+        paths.sort();
+        paths
     }
 
     /// The text of one scene, whose ID is `main`.
@@ -107,11 +160,15 @@ fn game_above(folder: &Path) -> Option<PathBuf> {
         .map(Path::to_path_buf)
 }
 
+pub(crate) fn is_map(path: &str) -> bool {
+    stem(path, MAP_SUFFIX).is_some()
+}
+
+/// The ID of a scene or of a prefab.
 pub(crate) fn scene_id(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
-    stem(name, SCENE_SUFFIX)
-        .or(stem(name, ".ron"))
-        .unwrap_or(name)
+    let mut suffixes = [SCENE_SUFFIX, PREFAB_SUFFIX, MAP_SUFFIX, ".ron"].into_iter();
+    (suffixes.find_map(|suffix| stem(name, suffix))).unwrap_or(name)
 }
 
 /// `name` without `suffix`, in whatever case it has it.

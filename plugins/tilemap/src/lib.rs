@@ -1,100 +1,63 @@
-//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look: as glyphs, and as frames of a sheet.
+//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look, and what can be reached and seen
+//! among them.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use glyphstage_cells::compose;
+//! # use glyphstage_core::*;
+//! # use glyphstage_tilemap::*;
+//! let mut app = App::new();
+//! app.add_plugins(TilemapsPlugin);
+//! let mut tiles = TileGrid::empty(uvec2(3, 1), vec2(20.0, 20.0));
+//! tiles.fill(tiles.area(), Some(TileId(0)))?;
+//! app.world_mut().spawn((tiles, Tileset::new([TileFace::glyph("~≈")])));
+//!
+//! assert_eq!(compose(app.world_mut()).flatten().rows()[18].trim(), "~≈~≈~≈");
+//! # Ok::<(), GridError>(())
+//! ```
 
+mod art;
+mod color_map;
+mod face;
+mod fog;
+mod geometry;
 mod glyphs;
+mod ground;
+mod sight;
+mod tileset;
 
 use bevy::prelude::*;
-use glyphstage_cells::{Cell, CellsPlugin, Compose, ComposeSystems, StyledText};
-use glyphstage_core::{RequirePlugin, TileId};
+use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
+use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
 
-/// Draws the glyphs of tiles in [`Layer::TERRAIN`](glyphstage_cells::Layer::TERRAIN).
+pub use art::{TileArt, TileSheet};
+pub use color_map::ColorMap;
+pub use face::TileFace;
+pub use fog::{Fog, Seen, Sight};
+pub use geometry::Geometry;
+pub use ground::{Floor, Ground};
+pub use sight::{MAX_SIGHT, field_of_view};
+pub use tileset::{LooseTile, TileLook, Tileset};
+
+/// Draws maps on the cell grid, and keeps the [`Fog`].
 #[derive(Default)]
-pub struct TileGlyphsPlugin;
+pub struct TilemapsPlugin;
 
-impl Plugin for TileGlyphsPlugin {
+impl Plugin for TilemapsPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
-            .add_systems(Compose, glyphs::draw_maps.in_set(ComposeSystems::Terrain));
-    }
-}
-
-/// The two looks of one kind of tile.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct TileLook {
-    /// Each row by column, with a gap after each wide grapheme.
-    pattern: Vec<Vec<Option<Cell>>>,
-    frame: Option<u32>,
-}
-
-impl TileLook {
-    /// Text with markup, which repeats over the cells that the tile covers.
-    pub fn glyph(markup: &str) -> Self {
-        let columns = |&cell: &Cell| [Some(cell), None].into_iter().take(cell.width());
-        let text = StyledText::parse(markup);
-        Self {
-            pattern: text
-                .rows()
-                .map(|row| row.iter().flat_map(columns).collect())
-                .collect(),
-            frame: None,
-        }
-    }
-
-    /// Shows a frame of the map's sheet in a window, in place of the glyph.
-    #[must_use]
-    pub fn with_frame(mut self, frame: u32) -> Self {
-        self.frame = Some(frame);
-        self
-    }
-
-    /// Its frame of the map's sheet, counted row by row from 0.
-    pub fn frame(&self) -> Option<u32> {
-        self.frame
-    }
-
-    /// The grapheme that starts this many cells from the tile's top left.
-    pub fn cell_at(&self, offset: UVec2) -> Option<Cell> {
-        let row = &self.pattern[(offset.y as usize).checked_rem(self.pattern.len())?];
-        row[(offset.x as usize).checked_rem(row.len())?]
-    }
-}
-
-/// Gives the [`TileGrid`](glyphstage_core::TileGrid) on the same entity its looks. `Off<Tileset>` hides the map.
-///
-/// Maps are drawn by depth, then in spawn order.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tileset {
-    looks: Vec<TileLook>,
-    sheet: Option<String>,
-}
-
-impl Tileset {
-    /// The looks of `TileId(0)`, `TileId(1)` and so on.
-    pub fn new(looks: impl IntoIterator<Item = TileLook>) -> Self {
-        Self {
-            looks: looks.into_iter().collect(),
-            sheet: None,
-        }
-    }
-
-    /// Names the image, cut into frames of the tiles' size, that [`TileLook::frame`] refers to.
-    #[must_use]
-    pub fn with_sheet(mut self, path: impl Into<String>) -> Self {
-        self.sheet = Some(path.into());
-        self
-    }
-
-    /// The sheet's path in the game's folder.
-    pub fn sheet(&self) -> Option<&str> {
-        self.sheet.as_deref()
-    }
-
-    /// The looks, in the order of their IDs.
-    pub fn looks(&self) -> &[TileLook] {
-        &self.looks
-    }
-
-    /// How a kind of tile looks.
-    pub fn look(&self, tile: TileId) -> Option<&TileLook> {
-        self.looks.get(usize::from(tile.0))
+            .init_resource::<Fog>()
+            .register_type::<Sight>()
+            .register_state::<ColorMap>("color_map")
+            .register_state::<Sight>("sight")
+            .register_state_resource::<Fog>("fog")
+            .add_observer(fog::lift_when_scene_ends)
+            .add_systems(Simulation, fog::look_around.after(Phase::Last))
+            .add_systems(
+                Compose,
+                (glyphs::draw_maps, color_map::draw)
+                    .chain()
+                    .in_set(ComposeSystems::Terrain),
+            );
     }
 }

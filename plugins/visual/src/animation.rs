@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use glyphstage_core::{Off, Roster, SpawnKey};
-use glyphstage_motion::Motion;
+use glyphstage_motion::{Facing, GridWalker, Motion, Stride};
 use serde::{Deserialize, Serialize};
 
 use crate::{Clip, Glyph, Renderable, Source};
@@ -19,35 +20,12 @@ enum Progress {
     Finished,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
-enum Heading {
-    Up,
-    Down,
-    Left,
-    Right,
-}
-
-impl Heading {
-    const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
-
-    /// A diagonal counts as sideways.
-    fn of(velocity: Vec2) -> Option<Self> {
-        let is_sideways = velocity.x.abs() >= velocity.y.abs();
-        (velocity != Vec2::ZERO).then_some(match is_sideways {
-            true if velocity.x < 0.0 => Self::Left,
-            true => Self::Right,
-            false if velocity.y > 0.0 => Self::Up,
-            false => Self::Down,
-        })
-    }
-
-    fn clips(self) -> [&'static str; 2] {
-        match self {
-            Self::Up => ["walk_up", "idle_up"],
-            Self::Down => ["walk_down", "idle_down"],
-            Self::Left => ["walk_left", "idle_left"],
-            Self::Right => ["walk_right", "idle_right"],
-        }
+fn clips_for(facing: Facing) -> [&'static str; 2] {
+    match facing {
+        Facing::Up => ["walk_up", "idle_up"],
+        Facing::Down => ["walk_down", "idle_down"],
+        Facing::Left => ["walk_left", "idle_left"],
+        Facing::Right => ["walk_right", "idle_right"],
     }
 }
 
@@ -60,7 +38,7 @@ pub struct SpriteAnimation {
     clips: BTreeMap<String, Clip>,
     playing: String,
     follow_motion: bool,
-    heading: Option<Heading>,
+    heading: Option<Facing>,
     progress: Progress,
     time: Duration,
 }
@@ -76,8 +54,8 @@ impl SpriteAnimation {
     /// Chooses clips by the entity's [`Motion`]: `walk_up`, `walk_down`, `walk_left` or
     /// `walk_right` while it moves, and the `idle_` clip of the same way when it stops.
     ///
-    /// It starts facing down. With no idle clip, the first frame of the walk shows. A clip that
-    /// plays once, such as an attack, is left to finish.
+    /// The way is the entity's [`Facing`], if it has one. With no idle clip, the first frame of the
+    /// walk shows. A clip that plays once, such as an attack, is left to finish.
     #[must_use]
     pub fn following_motion(mut self) -> Self {
         self.follow_motion = true;
@@ -149,20 +127,19 @@ impl SpriteAnimation {
         self.is_finished()
     }
 
-    fn follow(&mut self, velocity: Vec2) {
-        let moving = Heading::of(velocity);
+    fn follow(&mut self, facing: Option<Facing>, is_moving: bool) {
         let chosen = || {
-            let mut all = Heading::ALL.into_iter();
-            all.find(|heading| heading.clips().contains(&self.playing.as_str()))
+            let mut all = Facing::ALL.into_iter();
+            all.find(|&facing| clips_for(facing).contains(&self.playing.as_str()))
         };
-        let heading = moving.or_else(chosen).or(self.heading);
-        let [walk, idle] = heading.unwrap_or(Heading::Down).clips();
+        let heading = facing.or_else(chosen).or(self.heading);
+        let [walk, idle] = clips_for(heading.unwrap_or_default());
         self.heading = heading;
         let is_acting = !self.playing.is_empty() && self.clip().is_some_and(|clip| !clip.looping);
         if self.progress == Progress::Paused || (is_acting && self.progress == Progress::Playing) {
             return;
         }
-        if moving.is_some() {
+        if is_moving {
             self.play(walk);
         } else if self.clips.contains_key(idle) {
             self.play(idle);
@@ -183,6 +160,26 @@ pub struct ClipFinished {
     pub clip: String,
 }
 
+#[derive(QueryData)]
+pub(crate) struct Gait {
+    facing: Option<&'static Facing>,
+    motion: Option<&'static Motion>,
+    is_motion_off: Has<Off<Motion>>,
+    walker: Option<(&'static GridWalker, &'static Stride)>,
+    is_walker_off: Has<Off<GridWalker>>,
+}
+
+impl GaitItem<'_, '_> {
+    /// Which way the entity looks, if that is known, and whether it is moving.
+    fn read(&self) -> (Option<Facing>, bool) {
+        let motion = self.motion.filter(|_| !self.is_motion_off);
+        let heading = motion.and_then(|motion| Facing::of(motion.direction * motion.speed));
+        let walker = self.walker.filter(|_| !self.is_walker_off);
+        let is_moving = walker.map_or(heading.is_some(), |(_, stride)| stride.is_moving());
+        (self.facing.copied().or(heading), is_moving)
+    }
+}
+
 pub(crate) fn play(
     time: Res<Time>,
     roster: Res<Roster>,
@@ -190,21 +187,21 @@ pub(crate) fn play(
         (
             (Entity, &SpawnKey, &mut SpriteAnimation),
             (Option<&mut Renderable>, Option<&mut Glyph>),
-            (Option<&Motion>, Has<Off<Motion>>),
+            Gait,
         ),
         Without<Off<SpriteAnimation>>,
     >,
     mut commands: Commands,
 ) {
     let mut finished = BTreeMap::new();
-    for ((entity, &key, mut animation), (art, glyph), (motion, is_motion_off)) in &mut animated {
+    for ((entity, &key, mut animation), (art, glyph), gait) in &mut animated {
         if !roster.is_newborn(key) && animation.advance(time.delta()) {
             let clip = animation.playing().to_owned();
             finished.insert(key, ClipFinished { entity, clip });
         }
         if animation.follow_motion {
-            let motion = motion.filter(|_| !is_motion_off);
-            animation.follow(motion.map_or(Vec2::ZERO, |motion| motion.direction * motion.speed));
+            let (facing, is_moving) = gait.read();
+            animation.follow(facing, is_moving);
         }
         let shown = animation.clip().map(|clip| clip.shown_at(animation.time));
         let (frame, text) = shown.unwrap_or_default();

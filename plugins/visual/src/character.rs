@@ -42,10 +42,14 @@ impl Character {
 
 pub(crate) fn expand(
     added: On<Add, Character>,
-    presets: Query<&Character, Allow<Disabled>>,
+    mut presets: Query<(&Character, Option<&mut Motion>), Allow<Disabled>>,
     mut commands: Commands,
 ) {
-    if let Ok(Character { speed, action }) = presets.get(added.entity) {
+    if let Ok((Character { speed, action }, motion)) = presets.get_mut(added.entity) {
+        // A blank one is there only because another component requires it.
+        if let Some(mut motion) = motion.filter(|motion| **motion == Motion::default()) {
+            motion.speed = *speed;
+        }
         let parts = (
             Glyph::default(),
             Motion::new(Vec2::ZERO, *speed),

@@ -4,6 +4,7 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Painter, StyledText};
 use glyphstage_core::{CellPoint, GameFiles, Placements, SpawnKey, View, WorldPoint};
+use glyphstage_tilemap::{Fog, Seen};
 use serde::Deserialize;
 
 use crate::{Anchor, Looks, Pictures, Renderable};
@@ -45,37 +46,38 @@ impl Glyph {
 }
 
 pub(crate) fn draw_actors(
-    view: Res<View>,
-    files: Res<GameFiles>,
+    (view, fog, files): (Res<View>, Res<Fog>, Res<GameFiles>),
     actors: Query<(Entity, Looks)>,
     placements: Placements,
     mut pictures: ResMut<Pictures>,
     mut canvas: ResMut<Canvas>,
 ) {
-    let mut actors: Vec<_> = actors
-        .iter()
-        .filter_map(|(entity, looks)| {
-            let position = placements.position(entity)?;
-            let at = position.truncate();
-            at.is_finite()
-                .then(|| (looks.order(position), entity, at, looks))
-        })
-        .collect();
-    actors.sort_unstable_by_key(|(order, ..)| *order);
-
-    for (order, entity, at, looks) in actors {
-        let mut painter = canvas.layer(order.layer());
+    let in_view = Rect::from_center_size(view.center, view.extent());
+    for (entity, looks) in &actors {
+        let position = placements.position(entity).unwrap_or(Vec3::NAN);
+        let glide = placements.glide(entity);
+        let at = position.truncate() + glide;
+        if !at.is_finite() || fog.at(position.truncate()) != Seen::Now {
+            continue;
+        }
+        let order = looks.order(position + glide.extend(0.0));
         if let Some(glyph) = looks.glyph() {
-            let text = StyledText::parse(&glyph.text);
-            painter.print(first_cell(&view, at, text.size(), glyph.anchor), &text);
-        } else if let Some((art, to_world)) = looks.art().zip(placements.to_world(entity)) {
+            // Parsing is the cost, and no text takes more cells than it has bytes.
+            let reach = (glyph.text.len() + 3) as f32 * view.cell_extent().max_element();
+            if in_view.inflate(reach).contains(at) {
+                let text = StyledText::parse(&glyph.text);
+                let first = first_cell(&view, at, text.size(), glyph.anchor);
+                canvas.in_order(order).print(first, &text);
+            }
+        } else if let Some((art, mut to_world)) = looks.art().zip(placements.to_world(entity)) {
+            to_world.translation = at;
             let area = art.area(pictures.region(&files, &art.source).ok().flatten());
             let color = art
                 .source
                 .path()
                 .and_then(|path| pictures.color(&files, path));
             if let Some(block) = block_for(art, color.unwrap_or(Srgba::WHITE)) {
-                cover(&mut painter, &view, area, to_world, block);
+                cover(&mut canvas.in_order(order), &view, area, to_world, block);
             }
         }
     }

@@ -21,6 +21,7 @@ use glyphstage_core::{
     GameFiles, Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp,
 };
 use glyphstage_motion::MotionPlugin;
+use glyphstage_tilemap::TilemapsPlugin;
 
 pub use animation::{ClipFinished, SpriteAnimation};
 pub use character::Character;
@@ -28,7 +29,7 @@ pub use clip::Clip;
 pub use debug::CollisionOverlay;
 pub use glyph::Glyph;
 pub use hud::{HudAnchor, HudText};
-pub use looks::{DrawOrder, Looks, LooksStamp, YSort};
+pub use looks::{Looks, LooksStamp, YSort};
 pub use pictures::{PictureError, Pictures};
 pub use renderable::{Anchor, ImageFit, Renderable};
 pub use sheet::{Frame, Sheet};
@@ -42,6 +43,7 @@ impl Plugin for VisualPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
             .require_plugin::<MotionPlugin>()
+            .require_plugin::<TilemapsPlugin>()
             .init_resource::<GameFiles>()
             .init_resource::<Pictures>()
             .register_type::<Character>()

@@ -1,11 +1,9 @@
 //! Which of its looks an entity shows and in what order, which every renderer must agree on.
 
-use std::cmp::Ordering;
-
 use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use glyphstage_cells::Layer;
+use glyphstage_cells::{DrawOrder, Layer};
 use glyphstage_core::{FaultReporter, GameFiles, Off, Placements, SpawnKey};
 
 use crate::{Glyph, Pictures, Renderable};
@@ -16,47 +14,6 @@ use crate::{Glyph, Pictures, Renderable};
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct YSort;
-
-/// A look's place in the picture. A greater one covers a lesser.
-#[derive(Clone, Copy, Debug)]
-pub struct DrawOrder {
-    depth: f32,
-    height: f32,
-    key: SpawnKey,
-}
-
-impl DrawOrder {
-    /// The layer of the canvas that it belongs in.
-    pub fn layer(self) -> Layer {
-        Layer::of_sprites(self.depth).unwrap_or(Layer::WORLD_TEXT)
-    }
-}
-
-impl Ord for DrawOrder {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.depth
-            .total_cmp(&other.depth)
-            .then(other.height.total_cmp(&self.height))
-            .then(self.key.cmp(&other.key))
-    }
-}
-
-impl PartialOrd for DrawOrder {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for DrawOrder {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        let bits = |order: &Self| (order.depth.to_bits(), order.height.to_bits(), order.key);
-        bits(self) == bits(other)
-    }
-}
-
-impl Eq for DrawOrder {}
 
 /// Differs from an entity's earlier stamp if its looks may have changed since.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,21 +56,7 @@ impl<'w> LooksItem<'w, '_> {
     /// Its place in the picture, when it is at `position` in the world.
     #[inline]
     pub fn order(&self, position: Vec3) -> DrawOrder {
-        const DEEPEST: f32 = 1000_f32.next_down();
-        DrawOrder {
-            depth: if position.z > 0.0 {
-                position.z.min(DEEPEST)
-            } else {
-                0.0
-            },
-            // Adding zero makes −0 and 0 tie.
-            height: if self.is_y_sorted {
-                position.y + 0.0
-            } else {
-                f32::INFINITY
-            },
-            key: *self.key,
-        }
+        DrawOrder::of_actor(position, self.is_y_sorted, *self.key)
     }
 }
 

@@ -125,6 +125,11 @@ impl Pictures {
         sheet.locate(frame, self.summary(files, &sheet.image)?.size)
     }
 
+    /// The size of an image in pixels.
+    pub fn size(&mut self, files: &GameFiles, path: &str) -> Result<UVec2, PictureError> {
+        Ok(self.summary(files, path)?.size)
+    }
+
     /// The mean colour of what is opaque in an image.
     pub(crate) fn color(&mut self, files: &GameFiles, path: &str) -> Option<Srgba> {
         Some(self.summary(files, path).ok()?.color)

@@ -10,6 +10,7 @@ mod lens;
 mod overlay;
 mod planes;
 mod poses;
+mod stack;
 mod startup;
 mod text;
 mod texture;
@@ -70,9 +71,12 @@ fn install(app: &mut App) -> Result<(), RendererError> {
             (
                 lens::aim,
                 art::maps::show,
+                art::color_maps::show,
+                art::fog::show,
                 art::cast::dress,
                 planes::compose,
                 planes::show,
+                stack::arrange,
             )
                 .chain()
                 .in_set(text::FillGrids),

@@ -5,6 +5,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_core::{Clock, Placements, SceneEnding, StepMode, Teleported, TileGrid, View};
+use glyphstage_tilemap::ColorMap;
+
+use crate::lens::Lens;
 
 /// An entity's place in the world at the end of the last tick, and of the one before.
 #[derive(Clone, Copy)]
@@ -48,7 +51,7 @@ impl Journey {
 
 #[derive(Resource, Default)]
 pub(crate) struct Poses {
-    pub(crate) maps: EntityHashMap<Journey>,
+    maps: EntityHashMap<Journey>,
     /// Those that have jumped since the last tick ended.
     pub(crate) teleported: EntityHashSet,
     view_before: Option<View>,
@@ -68,7 +71,7 @@ impl Poses {
 
 pub(crate) fn remember(
     mut poses: ResMut<Poses>,
-    maps: Query<Entity, With<TileGrid>>,
+    maps: Query<Entity, Or<(With<TileGrid>, With<ColorMap>)>>,
     placements: Placements,
     view: Res<View>,
 ) {
@@ -109,5 +112,22 @@ impl Moment<'_> {
             StepMode::Variable { .. } => 1.0,
             _ => self.fixed.overstep_fraction(),
         }
+    }
+}
+
+/// Where this frame shows maps.
+#[derive(SystemParam)]
+pub(crate) struct MapPositions<'w, 's> {
+    poses: Res<'w, Poses>,
+    lens: Res<'w, Lens>,
+    moment: Moment<'w>,
+    placements: Placements<'w, 's>,
+}
+
+impl MapPositions<'_, '_> {
+    pub(crate) fn of(&self, map: Entity) -> Option<Vec3> {
+        let pose = self.poses.maps.get(&map)?.at(self.moment.fraction());
+        let depth = self.placements.position(map)?.z;
+        Some(self.lens.snap(pose.translation).extend(depth)).filter(|at| at.is_finite())
     }
 }

@@ -95,7 +95,7 @@ impl Arena {
             _ => None,
         };
         self.spawn((
-            TileGrid::new(Grid::generate(size, tile).unwrap(), Vec2::splat(16.0)),
+            TileGrid::new(&Grid::generate(size, tile).unwrap(), Vec2::splat(16.0)),
             Terrain::default()
                 .with_rule(WALL, TileRule::SOLID)
                 .with_rule(WATER, TileRule::TRIGGER),

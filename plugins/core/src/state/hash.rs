@@ -11,7 +11,7 @@ use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::SpawnKey;
+use crate::{SpawnKey, TileGrid};
 
 /// Absorbs a value's postcard encoding as it is produced, with no buffer between.
 ///
@@ -78,6 +78,8 @@ fn hash_value<T: Serialize + 'static>(name: u64, key: SpawnKey, value: &T) -> u6
     mixer.absorb(key.0);
     if let Some(transform) = <dyn Any>::downcast_ref(value) {
         mixer.absorb_transform(transform);
+    } else if let Some(tiles) = <dyn Any>::downcast_ref::<TileGrid>(value) {
+        mixer.absorb(tiles.digest());
     } else if postcard::serialize_with_flavor(value, &mut mixer).is_err() {
         warn_unhashable(std::any::type_name::<T>());
     }

@@ -7,15 +7,19 @@ use bevy::math::{Affine2, Affine3A};
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use glyphstage_camera::CameraFollow;
-use glyphstage_core::{Placements, planar};
-use glyphstage_visual::{DrawOrder, Looks, LooksStamp};
+use glyphstage_cells::DrawOrder;
+use glyphstage_core::{Glide, Placements, planar};
+use glyphstage_tilemap::{Fog, Seen};
+use glyphstage_visual::{Looks, LooksStamp};
 
 use super::costumes::Wardrobe;
 use crate::lens::Lens;
 use crate::poses::{Journey, Moment, Poses};
 
-/// Sprites are spread from 0 up to this depth, above the maps and below the interface.
+/// Sprites are spread from 0 up to this depth.
 const DEPTH_RANGE: f32 = 900.0;
+/// What the camera sees in front of the origin and behind it.
+const MAX_DEPTH: f32 = 990.0;
 
 /// The sprite that stands for one actor.
 struct Puppet {
@@ -47,10 +51,19 @@ pub(crate) struct Cast {
 }
 
 impl Cast {
-    /// A depth over the sprites of layers up to `order`, and under the rest. `nudge` is below 1.
-    pub(crate) fn depth_over(&self, order: i32, nudge: f32) -> f32 {
-        let is_under = |&index: &u32| self.puppets[index as usize].order.layer().order() <= order;
-        (self.ranking.partition_point(is_under) as f32 + 0.25 + nudge / 2.0) * self.depth_step()
+    /// The depths between which there is room for something of this order.
+    pub(crate) fn gap_for(&self, order: DrawOrder) -> [f32; 2] {
+        let is_under = |&index: &u32| self.puppets[index as usize].order <= order;
+        let rank = self.ranking.partition_point(is_under);
+        let [back, front] = [rank, rank + 1].map(|rank| rank as f32 * self.depth_step());
+        [
+            if rank == 0 { -MAX_DEPTH } else { back },
+            if rank == self.ranking.len() {
+                MAX_DEPTH
+            } else {
+                front
+            },
+        ]
     }
 
     fn depth_step(&self) -> f32 {
@@ -81,17 +94,18 @@ impl Cast {
 }
 
 pub(crate) fn remember(
-    actors: Query<(Entity, &Transform, Has<ChildOf>, Looks)>,
+    actors: Query<(Entity, &Transform, (Has<ChildOf>, Has<Glide>), Looks)>,
     (parents, follows): (Query<&ChildOf>, Query<&CameraFollow>),
     placements: Placements,
-    poses: Res<Poses>,
+    (poses, fog): (Res<Poses>, Res<Fog>),
     mut cast: ResMut<Cast>,
 ) {
     let cast = &mut *cast;
     let followed: Vec<_> = follows.iter().map(|follow| follow.target).collect();
     let mut displaced = EntityHashMap::<Puppet>::default();
     let mut count = 0;
-    actors.iter().for_each(|(actor, local, is_child, looks)| {
+    actors.iter().for_each(|(actor, local, has, looks)| {
+        let (is_child, has_glide) = has;
         let (mut to_world, mut position) = (planar(local), local.translation);
         let mut is_followed = followed.contains(&actor);
         if is_child {
@@ -100,6 +114,14 @@ pub(crate) fn remember(
             is_followed |= parents
                 .get(actor)
                 .is_ok_and(|of| followed.contains(&of.parent()));
+        }
+        if fog.at(position.truncate()) != Seen::Now {
+            return;
+        }
+        if is_child || has_glide {
+            let glide = placements.glide(actor);
+            to_world.translation += glide;
+            position += glide.extend(0.0);
         }
         let (stamp, order) = (looks.stamp(), looks.order(position));
         let in_place = cast.puppets.get(count).filter(|next| next.actor == actor);

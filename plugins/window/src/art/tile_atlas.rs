@@ -1,93 +1,163 @@
-//! The looks of a map's tiles in one texture.
+//! The faces of a map's tiles as textures.
 
+use bevy::ecs::system::SystemParam;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_core::GameFiles;
-use glyphstage_tilemap::{TileLook, Tileset};
-use glyphstage_visual::{PictureError, Pictures, Sheet};
+use glyphstage_core::{FaultReporter, GameFiles};
+use glyphstage_tilemap::{TileFace, TileLook, Tileset};
+use glyphstage_visual::{PictureError, Pictures};
 use image::{RgbaImage, imageops};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::lens::Lens;
 use crate::text::Typeface;
-use crate::texture::MAX_TEXTURE_SIDE;
+use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
+
+/// The layers that every GPU allows a texture array. Each face takes one.
+const PAGE: usize = 256;
+const PAGE_COLUMNS: u32 = 16;
 
 /// The sizes that a tileset is drawn at.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct TileMetrics {
-    /// A frame of the sheet, in its own pixels.
-    frame: UVec2,
     /// The cells that a tile's glyph repeats over.
     cells: UVec2,
     /// A tile in the atlas.
     pub(crate) pixels: UVec2,
-    columns: u32,
 }
 
-impl TileMetrics {
-    /// Glyphs are drawn at the size that they show, and art is enlarged only by a whole number.
-    pub(crate) fn new(tileset: &Tileset, tile_size: Vec2, lens: &Lens) -> Self {
-        let scale = match tileset.sheet() {
-            Some(_) => lens.fit.scale.floor().max(1.0),
-            None => lens.fit.scale,
-        };
-        let columns = (tileset.looks().len() as u32).isqrt() + 1;
-        let most = UVec2::splat(MAX_TEXTURE_SIDE / columns.max(8));
-        let pixels = (tile_size * scale)
-            .round()
-            .as_uvec2()
-            .clamp(UVec2::ONE, most);
-        let frame = tile_size.as_uvec2();
+/// What a tileset's sizes follow from.
+#[derive(Clone, Copy)]
+pub(crate) struct Demands {
+    largest_art: Option<UVec2>,
+    has_glyphs: bool,
+}
+
+impl Demands {
+    pub(crate) fn of(tileset: &Tileset) -> Self {
+        let flat = tileset.looks().iter().filter(|look| !look.is_loose());
+        let mut arts = flat.flat_map(TileLook::faces).map(TileFace::art);
+        let sizes = arts.clone().flatten().filter(|art| !art.pixels.is_empty());
         Self {
-            frame,
-            cells: (frame / lens.view.cell_size.max(UVec2::ONE)).clamp(UVec2::ONE, pixels),
-            pixels,
-            columns,
+            largest_art: sizes.map(|art| art.pixels.size()).reduce(UVec2::max),
+            has_glyphs: arts.any(|art| art.is_none()),
         }
     }
 
-    /// One frame for each look. Where a frame cannot be had, the glyph stands in.
-    pub(crate) fn draw(
-        self,
-        tileset: &Tileset,
-        files: &GameFiles,
-        typeface: &Typeface,
-        mut report: impl FnMut(PictureError),
-    ) -> RgbaImage {
-        let sheet = tileset.sheet().and_then(|path| {
-            let image = Pictures::decode(files, path).map_err(&mut report).ok()?;
-            Some((Sheet::grid(path, self.frame), image))
+    /// Glyphs are drawn at the size that they show, and art is enlarged only by a whole number.
+    pub(crate) fn metrics(self, tile_size: Vec2, lens: &Lens) -> TileMetrics {
+        let on_screen = tile_size * lens.fit.scale;
+        let pixels = self.largest_art.map_or(on_screen.round(), |art| {
+            let factor = (on_screen / art.as_vec2()).floor() * f32::from(self.has_glyphs);
+            art.as_vec2() * factor.max(Vec2::ONE)
         });
-        // Bevy takes a texture of one frame for a plain image, which the tile shader cannot use.
-        let count = (tileset.looks().len() as u32).max(2);
-        let size = uvec2(self.columns, count.div_ceil(self.columns)) * self.pixels;
-        let mut atlas = RgbaImage::new(size.x, size.y);
-        for (index, look) in (0..).zip(tileset.looks()) {
-            let art = sheet
-                .as_ref()
-                .zip(look.frame())
-                .and_then(|((sheet, image), frame)| {
-                    let found = sheet.locate(&frame.into(), image.dimensions().into());
-                    let URect { min, .. } = found.map_err(&mut report).ok()?;
-                    Some(
-                        imageops::crop_imm(image, min.x, min.y, self.frame.x, self.frame.y)
-                            .to_image(),
-                    )
-                });
-            let tile = art.unwrap_or_else(|| self.draw_glyphs(look, typeface));
-            let tile = imageops::resize(&tile, self.pixels.x, self.pixels.y, imageops::Nearest);
-            let corner = uvec2(index % self.columns, index / self.columns) * self.pixels;
-            imageops::replace(&mut atlas, &tile, corner.x.into(), corner.y.into());
+        let most = UVec2::splat(MAX_TEXTURE_SIDE / PAGE_COLUMNS);
+        let pixels = pixels.as_uvec2().clamp(UVec2::ONE, most);
+        let cells = tile_size.as_uvec2() / lens.view.cell_size.max(UVec2::ONE);
+        TileMetrics {
+            cells: cells.clamp(UVec2::ONE, pixels),
+            pixels,
         }
-        atlas
+    }
+}
+
+/// The faces of the tiles that are not loose.
+pub(crate) struct Atlas {
+    pub(crate) metrics: TileMetrics,
+    pub(crate) pages: Vec<Handle<Image>>,
+    /// For each look, its page and the frame of its first face there.
+    places: Vec<Option<(usize, usize)>>,
+}
+
+impl Atlas {
+    /// The page and the frame of one face of a look.
+    pub(crate) fn place_of(&self, look: usize, face: usize) -> Option<(usize, u32)> {
+        let (page, first) = (*self.places.get(look)?)?;
+        Some((page, (first + face).min(PAGE - 1) as u32))
+    }
+}
+
+/// Draws faces. Where art cannot be had it reports why, and the glyph stands in.
+#[derive(SystemParam)]
+pub(crate) struct Studio<'w, 's> {
+    /// `bevy_ecs_tilemap` never lets go of a texture, so a page that is drawn again is the same one.
+    pages: Local<'s, HashMap<u64, Handle<Image>>>,
+    decoded: Local<'s, HashMap<String, Result<RgbaImage, PictureError>>>,
+    pub(crate) images: ResMut<'w, Assets<Image>>,
+    pub(crate) typeface: Res<'w, Typeface>,
+    files: Res<'w, GameFiles>,
+    faults: FaultReporter<'w, 's>,
+}
+
+impl Studio<'_, '_> {
+    /// Frees the images that were read for this frame's drawing.
+    pub(crate) fn tidy(&mut self) {
+        self.decoded.clear();
     }
 
-    fn draw_glyphs(self, look: &TileLook, typeface: &Typeface) -> RgbaImage {
-        let (cells, cell_pixels) = (self.cells, self.pixels / self.cells);
-        let mut tile = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
-        for at in (0..cells.y).flat_map(|row| (0..cells.x).map(move |column| uvec2(column, row))) {
-            if let Some(cell) = look.cell_at(at) {
-                typeface.paint(&mut tile, at * cell_pixels, &cell, cell_pixels);
-            }
+    pub(crate) fn atlas(&mut self, map: Entity, tileset: &Tileset, metrics: TileMetrics) -> Atlas {
+        let mut pages = Vec::<Vec<&TileFace>>::new();
+        let mut places = Vec::new();
+        for look in tileset.looks() {
+            let faces = &look.faces()[..look.faces().len().min(PAGE)];
+            let is_flat = !(look.is_loose() || faces.is_empty());
+            places.push(is_flat.then(|| {
+                if (pages.last()).is_none_or(|page| page.len() + faces.len() > PAGE) {
+                    pages.push(Vec::new());
+                }
+                let page = pages.len() - 1;
+                pages[page].extend(faces);
+                (page, pages[page].len() - faces.len())
+            }));
         }
-        tile
+        let pages = pages.iter().map(|faces| self.page(map, faces, metrics));
+        Atlas {
+            metrics,
+            pages: pages.collect(),
+            places,
+        }
+    }
+
+    pub(crate) fn art(&mut self, map: Entity, face: &TileFace) -> Option<RgbaImage> {
+        let art = face.art()?;
+        let image = (self.decoded.entry_ref(&art.image))
+            .or_insert_with(|| Pictures::decode(&self.files, &art.image));
+        let cause = match image.as_ref().map(|image| art.cut_from(image)) {
+            Ok(Some(pixels)) => return Some(pixels),
+            Ok(None) => "a tile's pixels are not all inside it".into(),
+            Err(error) => error.to_string(),
+        };
+        let path = &art.image;
+        self.faults
+            .report(map, "picture", format!("{path}: {cause}"));
+        None
+    }
+
+    pub(crate) fn text(&self, face: &TileFace, cells: UVec2, cell_pixels: UVec2) -> RgbaImage {
+        let mut pixels = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
+        for (at, cell) in face.cells(cells) {
+            (self.typeface).paint(&mut pixels, at * cell_pixels, &cell, cell_pixels);
+        }
+        pixels
+    }
+
+    fn page(&mut self, map: Entity, faces: &[&TileFace], metrics: TileMetrics) -> Handle<Image> {
+        let TileMetrics { cells, pixels } = metrics;
+        // Bevy takes a texture of one frame for a plain image, which the tile shader cannot use.
+        let count = (faces.len() as u32).max(2);
+        let columns = count.min(PAGE_COLUMNS);
+        let size = uvec2(columns, count.div_ceil(columns)) * pixels;
+        let mut page = RgbaImage::new(size.x, size.y);
+        for (index, face) in (0..).zip(faces) {
+            let tile = self.art(map, face);
+            let tile = tile.unwrap_or_else(|| self.text(face, cells, pixels / cells));
+            let tile = imageops::resize(&tile, pixels.x, pixels.y, imageops::Nearest);
+            let corner = uvec2(index % columns, index / columns) * pixels;
+            imageops::replace(&mut page, &tile, corner.x.into(), corner.y.into());
+        }
+        let shape = [size.x, pixels.x, pixels.y].map(u64::from);
+        let key = xxh3_64_with_seed(&page, shape[0] << 32 | shape[1] << 16 | shape[2]);
+        let add = || self.images.add(texture(page, pixel_art()));
+        self.pages.entry(key).or_insert_with(add).clone()
     }
 }

@@ -1,0 +1,97 @@
+//! A list of moves to make once.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use glyphstage_tilemap::Floor;
+use serde::{Deserialize, Serialize};
+
+use crate::errand::{Errand, Outcome, Planner, Task};
+use crate::{Facing, Motion, Spot};
+
+/// One part of a [`Route`].
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum RouteStep {
+    /// Goes this many tiles one way.
+    Go(Facing, u32),
+    /// Finds a way to a place.
+    To(Spot),
+    /// Turns on the spot.
+    Face(Facing),
+    /// Stands for this many seconds.
+    Wait(f32),
+}
+
+/// Takes a mover over from its input and its behaviours, and is removed with a [`RouteFinished`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use glyphstage_motion::*;
+/// fn bow_out(mut commands: Commands, actor: Single<Entity, With<GridWalker>>) {
+///     let steps = [RouteStep::Go(Facing::Left, 3), RouteStep::Face(Facing::Down)];
+///     commands.entity(*actor).insert(Route::new(steps).with_step_time(0.5));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Motion, Facing, Errand)]
+#[non_exhaustive]
+pub struct Route {
+    /// What it has yet to begin.
+    pub steps: VecDeque<RouteStep>,
+    /// The seconds that each tile takes. By default the mover goes at its own speed.
+    pub step_time: Option<f32>,
+}
+
+impl Route {
+    /// These steps, at the mover's own speed.
+    pub fn new(steps: impl IntoIterator<Item = RouteStep>) -> Self {
+        Self {
+            steps: steps.into_iter().collect(),
+            step_time: None,
+        }
+    }
+
+    /// Sets [`Self::step_time`].
+    #[must_use]
+    pub fn with_step_time(mut self, seconds: f32) -> Self {
+        self.step_time = Some(seconds);
+        self
+    }
+
+    /// The next task, or else whether the route was completed.
+    pub(crate) fn next(&mut self, last: Outcome, planner: &mut Planner) -> Result<Task, bool> {
+        if last == Outcome::Blocked {
+            return Err(false);
+        }
+        let step_time = self.step_time.map(|seconds| seconds.max(0.0));
+        while let Some(step) = self.steps.pop_front() {
+            match step {
+                RouteStep::Go(_, 0) => {}
+                RouteStep::Go(way, tiles) => {
+                    self.steps.push_front(RouteStep::Go(way, tiles - 1));
+                    return Ok(Task::go([planner.beside(way)], step_time));
+                }
+                RouteStep::To(spot) => {
+                    let way = planner.way_to(planner.point_of(spot), Floor::SEARCH_LIMIT);
+                    return way.map(|way| Task::go(way, step_time)).ok_or(false);
+                }
+                RouteStep::Face(way) => *planner.facing = way,
+                RouteStep::Wait(seconds) => return Ok(Task::Wait(seconds.max(0.0))),
+            }
+        }
+        Err(true)
+    }
+}
+
+/// Sent, and triggered on the mover, when its [`Route`] ends by itself.
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RouteFinished {
+    /// The mover.
+    pub entity: Entity,
+    /// False if it was blocked, or found no way.
+    pub completed: bool,
+}

@@ -1,0 +1,72 @@
+//! What the components that move an actor must satisfy.
+
+use bevy::prelude::*;
+use glyphstage_input::ActionKind;
+use glyphstage_motion::{
+    ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Route, RouteStep, Wander,
+};
+use glyphstage_visual::Character;
+
+use crate::checks::ensure;
+use crate::{CheckApp, CheckContext};
+
+const SPEED_RULE: &str = "a speed must not be negative";
+const TIME_RULE: &str = "a time must not be negative";
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_component_check::<Motion>(|motion, _| ensure(motion.speed >= 0.0, SPEED_RULE))
+        .add_component_check::<ActionMovement>(|movement, context| {
+            let rule = "a movement's scale must not be negative";
+            ensure(movement.scale >= 0.0, rule)?;
+            context.require_action(&movement.action, Some(ActionKind::Axis2d))
+        })
+        .add_component_check::<Character>(|character, context| {
+            ensure(character.speed >= 0.0, SPEED_RULE)?;
+            context.require_action(&character.action, Some(ActionKind::Axis2d))
+        })
+        .add_component_check::<Gate>(|gate, _| {
+            ensure(
+                gate.size.min_element() > 0,
+                "a gate needs at least one tile",
+            )
+        })
+        .add_component_check::<Chase>(|chase, context| {
+            context.require_actor(&chase.target);
+            let rule = "a distance must not be negative";
+            ensure(chase.range.min(chase.stop_at) >= 0.0, rule)?;
+            require_speed(context)
+        })
+        .add_component_check::<Patrol>(|patrol, context| {
+            ensure(!patrol.points.is_empty(), "a `Patrol` needs `points`")?;
+            ensure(patrol.pause >= 0.0, TIME_RULE)?;
+            require_speed(context)
+        })
+        .add_component_check::<Wander>(|wander, context| {
+            let (least, most) = wander.pause;
+            ensure(wander.radius >= 0.0, "a radius must not be negative")?;
+            ensure(least >= 0.0, TIME_RULE)?;
+            ensure(least <= most, "a `pause` gives the fewest seconds first")?;
+            require_speed(context)
+        })
+        .add_component_check(check_route);
+}
+
+fn check_route(route: &Route, context: &mut CheckContext) -> Result<(), String> {
+    let waits = route.steps.iter().filter_map(|step| match step {
+        RouteStep::Wait(seconds) => Some(*seconds),
+        _ => None,
+    });
+    let mut times = waits.chain(route.step_time);
+    ensure(times.all(|seconds| seconds >= 0.0), TIME_RULE)?;
+    if route.step_time.is_some() && context.sibling::<GridWalker>().is_some() {
+        return Ok(());
+    }
+    require_speed(context)
+}
+
+fn require_speed(context: &CheckContext) -> Result<(), String> {
+    let motion = context.sibling::<Motion>().map(|motion| motion.speed);
+    let speed = motion.or(context.sibling::<Character>().map(|it| it.speed));
+    let rule = "it cannot move without a speed, such as `Motion(speed: 48)`";
+    ensure(speed.is_some_and(|speed| speed != 0.0), rule)
+}

@@ -1,0 +1,186 @@
+//! Turns tile layers into maps, through any groups.
+
+use std::collections::BTreeMap;
+
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use glyphstage_collision::Terrain;
+use glyphstage_core::{TileGrid, TileId};
+use glyphstage_tilemap::Tileset;
+use tiled::{ChunkData, LayerTileData, LayerType, TileLayer};
+
+use super::TiledProperties;
+use super::screening::Tally;
+use super::tiles::{Easel, UsedTile};
+use crate::actors::ActorData;
+use crate::document::{Document, Piece};
+use crate::game::cell_size_for;
+use crate::maps::{MapData, MapKind};
+use crate::scene::{Loader, SceneData};
+
+/// What a layer has from its groups, and then from itself.
+#[derive(Clone)]
+pub(super) struct Inherited {
+    /// With y down.
+    pub(super) offset: Vec2,
+    pub(super) is_visible: bool,
+    tint: Vec4,
+    pub(super) properties: TiledProperties,
+}
+
+impl Inherited {
+    fn with(&self, layer: &tiled::Layer) -> Self {
+        let tint = layer.tint_color.map_or(Srgba::WHITE, |color| {
+            Srgba::rgba_u8(color.red, color.green, color.blue, color.alpha)
+        });
+        Self {
+            offset: self.offset + vec2(layer.offset_x, layer.offset_y),
+            is_visible: self.is_visible && layer.visible,
+            tint: self.tint * tint.to_vec4() * Vec3::ONE.extend(layer.opacity),
+            properties: self.properties.with(&layer.properties),
+        }
+    }
+
+    pub(super) fn tint(&self) -> [u8; 4] {
+        Srgba::from_vec4(self.tint).to_u8_array()
+    }
+}
+
+pub(super) struct Importer<'i, 'a, 'r> {
+    pub(super) document: &'i mut Document<'a, 'r>,
+    pub(super) scene: &'i mut SceneData,
+    pub(super) prefabs: &'i BTreeMap<String, std::sync::Arc<ActorData>>,
+    pub(super) easel: Easel<'i>,
+    map: &'i tiled::Map,
+    extent: IRect,
+    places: std::slice::Iter<'i, usize>,
+    /// Maps lie under the actors of their depth, so a tile layer over objects needs a greater one.
+    pub(super) depth: f32,
+    pub(super) has_actors_at_depth: bool,
+}
+
+pub(super) fn import(
+    loader: &Loader,
+    document: &mut Document,
+    map: &tiled::Map,
+    places: &[usize],
+    tally: &Tally,
+    scene: &mut SceneData,
+) {
+    let tile_size = uvec2(map.tile_width, map.tile_height).as_vec2();
+    let cell_size = loader.cell_size.unwrap_or(cell_size_for(tile_size));
+    let mut importer = Importer {
+        document,
+        scene,
+        prefabs: &loader.prefabs,
+        easel: Easel::new(loader.files, cell_size),
+        map,
+        extent: tally.extent,
+        places: places.iter(),
+        depth: 0.0,
+        has_actors_at_depth: false,
+    };
+    let from_map = Inherited {
+        offset: Vec2::ZERO,
+        is_visible: true,
+        tint: Vec4::ONE,
+        properties: TiledProperties::default().with(&map.properties),
+    };
+    for layer in map.layers() {
+        importer.layer(layer, &from_map);
+    }
+}
+
+impl<'a> Importer<'_, 'a, '_> {
+    /// The place in the file of the next layer or object.
+    pub(super) fn next_place(&mut self) -> Piece<'a> {
+        Piece(&self.document.text[self.places.next().copied().unwrap_or(0)..])
+    }
+
+    /// A name as an ID, with a number after it if the scene has it already.
+    pub(super) fn claim_id(&mut self, name: &str, number: u32) -> String {
+        let numbered = (u64::from(number)..).map(|number| format!("{name}#{number}"));
+        let plain = (!name.is_empty()).then(|| name.to_owned());
+        let mut ids = plain.into_iter().chain(numbered);
+        let id = ids.find(|id| self.scene.ids.insert(id.clone()));
+        id.unwrap_or_default()
+    }
+
+    fn layer(&mut self, layer: tiled::Layer, outer: &Inherited) {
+        let (place, own) = (self.next_place(), outer.with(&layer));
+        match layer.layer_type() {
+            LayerType::Group(group) => group.layers().for_each(|inner| self.layer(inner, &own)),
+            LayerType::Objects(objects) => self.objects(objects, &own),
+            LayerType::Tiles(tiles) => match self.tile_layer(&layer, &tiles, own) {
+                Ok(map) => self.scene.maps.push(map),
+                Err(cause) => {
+                    self.document.error(place, cause);
+                    self.scene.lost_a_map = true;
+                }
+            },
+            // Screening has named it and left it out.
+            LayerType::Image(_) => {}
+        }
+    }
+
+    fn tile_layer(
+        &mut self,
+        layer: &tiled::Layer,
+        source: &TileLayer,
+        own: Inherited,
+    ) -> Result<MapData, String> {
+        let tile_size = uvec2(self.map.tile_width, self.map.tile_height).as_vec2();
+        let mut tiles = TileGrid::empty(self.extent.size().as_uvec2(), tile_size);
+        let (mut looks, mut terrain, mut ids) = (Vec::new(), Terrain::default(), HashMap::new());
+        for (cell, tile) in cells(source) {
+            let flips = [tile.flip_d, tile.flip_h, tile.flip_v];
+            let key = (tile.tileset_index(), tile.id(), flips);
+            if !ids.contains_key(&key) {
+                let id = u16::try_from(looks.len()).map(TileId);
+                let id = id.map_err(|_| "a layer is limited to 65536 kinds of tile")?;
+                let used = UsedTile {
+                    tileset: &self.map.tilesets()[tile.tileset_index()],
+                    id: tile.id(),
+                    flips,
+                    tint: own.tint(),
+                };
+                let properties = used.properties().under(&own.properties);
+                looks.push(self.easel.look(used, &properties, tile_size)?);
+                terrain.set_rule(id, properties.rule());
+                ids.insert(key, id);
+            }
+            let placed = tiles.set((cell - self.extent.min).as_uvec2(), Some(ids[&key]));
+            placed.map_err(|error| error.to_string())?;
+        }
+
+        // Tall tiles are there to sort among the actors.
+        if self.has_actors_at_depth && !own.properties.is_tall() {
+            (self.depth, self.has_actors_at_depth) = ((self.depth + 1.0).min(999.0), false);
+        }
+        let corner = (self.extent.min.as_vec2() * tile_size + own.offset) * vec2(1.0, -1.0);
+        Ok(MapData {
+            id: Some(self.claim_id(&layer.name, layer.id())),
+            position: (corner + 0.0).extend(own.properties.depth().unwrap_or(self.depth)),
+            is_visible: own.is_visible,
+            kind: MapKind::Tiles(tiles, Tileset::new(looks), terrain),
+            properties: Some(own.properties),
+        })
+    }
+}
+
+/// A layer's tiles, in the same order on every run.
+fn cells<'l>(layer: &'l TileLayer) -> impl Iterator<Item = (IVec2, LayerTileData)> + 'l {
+    let chunk_size = uvec2(ChunkData::WIDTH, ChunkData::HEIGHT);
+    let mut areas: Vec<_> = match layer {
+        TileLayer::Finite(all) => vec![(IVec2::ZERO, uvec2(all.width(), all.height()))],
+        TileLayer::Infinite(sparse) => (sparse.chunks())
+            .map(|(place, _)| (IVec2::from(place) * chunk_size.as_ivec2(), chunk_size))
+            .collect(),
+    };
+    areas.sort_unstable_by_key(|(corner, _)| (corner.y, corner.x));
+    let cells = areas.into_iter().flat_map(|(corner, size)| {
+        let offsets = glyphstage_core::cells_of(URect::from_corners(UVec2::ZERO, size));
+        offsets.map(move |offset| corner + offset.as_ivec2())
+    });
+    cells.filter_map(|cell| Some((cell, *layer.get_tile(cell.x, cell.y)?)))
+}

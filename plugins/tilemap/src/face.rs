@@ -1,0 +1,137 @@
+//! A tile at one moment: its text, and perhaps its art.
+
+use bevy::prelude::*;
+use glyphstage_cells::{Cell, CellColor, CellStyle, StyledText};
+use glyphstage_core::{Grid, cells_of};
+use image::RgbaImage;
+
+use crate::TileArt;
+
+/// The two looks of a tile at one moment: text for a terminal, and perhaps art for a window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TileFace {
+    text: Text,
+    art: Option<TileArt>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Text {
+    /// Each row by column, with a gap after each wide grapheme.
+    Pattern(Vec<Vec<Option<Cell>>>),
+    /// Colours that stretch over the tile, two to a cell.
+    Swatch(Grid<Option<[u8; 3]>>),
+}
+
+/// Where a cell of the grid lies on a face.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    /// In cells from the top left.
+    pub(crate) offset: UVec2,
+    /// Its centre and its height, as fractions of the face.
+    pub(crate) center: Vec2,
+    pub(crate) height: f32,
+}
+
+impl TileFace {
+    /// Text with markup, which repeats over the cells that the tile covers.
+    pub fn glyph(markup: &str) -> Self {
+        let columns = |&cell: &Cell| [Some(cell), None].into_iter().take(cell.width());
+        let text = StyledText::parse(markup);
+        let rows = text
+            .rows()
+            .map(|row| row.iter().flat_map(columns).collect());
+        Self {
+            text: Text::Pattern(rows.collect()),
+            art: None,
+        }
+    }
+
+    /// Blocks in the colours of `pixels`, with as much detail as this many `cells` can show.
+    pub fn blocks(pixels: &RgbaImage, cells: UVec2) -> Self {
+        let size = UVec2::from(pixels.dimensions());
+        let samples = cells.saturating_mul(uvec2(1, 2)).min(size).max(UVec2::ONE);
+        let mean = |at: UVec2| {
+            let [min, max] = [at, at + 1].map(|edge| edge * size / samples);
+            mean_color(pixels, URect { min, max })
+        };
+        Self {
+            text: Grid::generate(samples, mean).map_or(Text::Pattern(Vec::new()), Text::Swatch),
+            art: None,
+        }
+    }
+
+    /// Shows art in a window, in place of the text.
+    #[must_use]
+    pub fn with_art(mut self, art: TileArt) -> Self {
+        self.art = Some(art);
+        self
+    }
+
+    /// Its art.
+    pub fn art(&self) -> Option<&TileArt> {
+        self.art.as_ref()
+    }
+
+    /// Its text over this many cells: each grapheme, with its offset from the top left.
+    pub fn cells(&self, size: UVec2) -> impl Iterator<Item = (UVec2, Cell)> {
+        cells_of(URect::from_corners(UVec2::ZERO, size)).filter_map(move |offset| {
+            let spot = Spot {
+                offset,
+                center: (offset.as_vec2() + 0.5) / size.as_vec2(),
+                height: (size.y as f32).recip(),
+            };
+            Some((offset, self.cell_at(spot)?))
+        })
+    }
+
+    /// The columns and rows of its glyph. Blocks have no size of their own.
+    pub(crate) fn glyph_size(&self) -> Option<UVec2> {
+        let Text::Pattern(rows) = &self.text else {
+            return None;
+        };
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        Some(uvec2(width as u32, rows.len() as u32))
+    }
+
+    #[inline]
+    pub(crate) fn cell_at(&self, spot: Spot) -> Option<Cell> {
+        match &self.text {
+            Text::Pattern(rows) => {
+                let row = &rows[(spot.offset.y as usize).checked_rem(rows.len())?];
+                row[(spot.offset.x as usize).checked_rem(row.len())?]
+            }
+            Text::Swatch(colors) => half_blocks([-0.25, 0.25].map(|down| {
+                let at = (spot.center + vec2(0.0, down * spot.height)) * colors.size().as_vec2();
+                *colors.get(at.as_uvec2().min(colors.size() - 1))?
+            })),
+        }
+    }
+}
+
+/// The cell whose upper and lower halves have these colours.
+pub(crate) fn half_blocks(halves: [Option<[u8; 3]>; 2]) -> Option<Cell> {
+    let ink = |color| CellStyle::colored(CellColor::Rgb(color));
+    Some(match halves {
+        [None, None] => return None,
+        [Some(upper), None] => Cell::new("▀", ink(upper)),
+        [None, Some(lower)] => Cell::new("▄", ink(lower)),
+        [Some(upper), Some(lower)] => {
+            let symbol = if upper == lower { "█" } else { "▀" };
+            Cell::new(symbol, ink(upper).on(CellColor::Rgb(lower)))
+        }
+    })
+}
+
+/// The mean of what is opaque in `area`, unless that is less than a third of it.
+fn mean_color(pixels: &RgbaImage, area: URect) -> Option<[u8; 3]> {
+    let mut sums = [0_u64; 4];
+    for at in cells_of(area) {
+        let [red, green, blue, alpha] = pixels[(at.x, at.y)].0;
+        for (sum, channel) in sums.iter_mut().zip([red, green, blue, 1]) {
+            *sum += u64::from(channel) * u64::from(alpha);
+        }
+    }
+    let [red, green, blue, opacity] = sums;
+    let least = u64::from(area.size().element_product()) * 255 / 3;
+    (opacity > least).then(|| [red, green, blue].map(|sum| (sum / opacity) as u8))
+}

@@ -1,0 +1,138 @@
+//! What can be seen from a square, by symmetric shadowcasting.
+
+use bevy::prelude::*;
+
+/// The largest radius of sight, in cells.
+pub const MAX_SIGHT: u32 = 256;
+
+/// How far sideways a line of sight goes, over how far forwards.
+#[derive(Clone, Copy)]
+struct Slope {
+    side: i32,
+    forward: i32,
+}
+
+/// The part of one line of cells, across the way of looking, that is not in shadow.
+struct Opening {
+    depth: i32,
+    from: Slope,
+    to: Slope,
+}
+
+impl Opening {
+    /// The cells that it overlaps by more than a point.
+    fn sides(&self) -> std::ops::RangeInclusive<i32> {
+        let nearest = |side, forward| i32::div_euclid(2 * self.depth * side + forward, 2 * forward);
+        nearest(self.from.side, self.from.forward)..=-nearest(-self.to.side, self.to.forward)
+    }
+
+    fn holds_center(&self, side: i32) -> bool {
+        side * self.from.forward >= self.depth * self.from.side
+            && side * self.to.forward <= self.depth * self.to.side
+    }
+}
+
+/// The squares that can be seen from `eye` within a round `radius`, row by row.
+///
+/// Of two cells that are not opaque, one sees the other exactly when the other sees it. An opaque
+/// cell is seen if any light falls on it, so that a room's walls have no gaps.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use glyphstage_tilemap::field_of_view;
+/// let pillar = ivec2(2, 0);
+/// let seen = field_of_view(IVec2::ZERO, 8, |cell| cell == pillar);
+/// assert!(seen.contains(&pillar) && !seen.contains(&ivec2(3, 0)));
+/// ```
+pub fn field_of_view(
+    eye: IVec2,
+    radius: u32,
+    mut is_opaque: impl FnMut(IVec2) -> bool,
+) -> Vec<IVec2> {
+    let radius = radius.min(MAX_SIGHT) as i32;
+    let mut seen = vec![eye];
+    for forward in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+        let [from, to] = [-1, 1].map(|side| Slope { side, forward: 1 });
+        let mut openings = vec![Opening { depth: 1, from, to }];
+        while let Some(opening) = openings.pop() {
+            let depth = opening.depth;
+            let mut go_on = |from, to| {
+                let depth = depth + 1;
+                openings.extend((depth <= radius).then_some(Opening { depth, from, to }));
+            };
+            let mut lit_from = None;
+            for side in opening.sides() {
+                let offset = forward * depth + forward.perp() * side;
+                let cell = eye.wrapping_add(offset);
+                let is_wall = is_opaque(cell);
+                if (is_wall || opening.holds_center(side))
+                    && offset.length_squared() <= radius * (radius + 1)
+                {
+                    seen.push(cell);
+                }
+                let edge = Slope {
+                    side: 2 * side - 1,
+                    forward: 2 * depth,
+                };
+                match lit_from {
+                    Some(from) if is_wall => {
+                        go_on(from, edge);
+                        lit_from = None;
+                    }
+                    None if !is_wall => {
+                        let is_first = side == *opening.sides().start();
+                        lit_from = Some(if is_first { opening.from } else { edge });
+                    }
+                    _ => {}
+                }
+            }
+            if let Some(from) = lit_from {
+                go_on(from, opening.to);
+            }
+        }
+    }
+    seen.sort_unstable_by_key(|cell| (cell.y, cell.x));
+    seen.dedup();
+    seen
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, HashSet};
+
+    use glyphstage_core::Random;
+    use rand::RngExt;
+
+    use super::*;
+
+    fn square(side: i32) -> impl Iterator<Item = IVec2> {
+        (0..side * side).map(move |index| ivec2(index % side, index / side))
+    }
+
+    #[test]
+    fn a_sees_b_exactly_when_b_sees_a() {
+        let mut random = Random::new(4);
+        let random = random.stream("caves");
+        for round in 0..24 {
+            let chance = 0.6 + f64::from(round) / 70.0;
+            let open: HashSet<_> = square(16).filter(|_| random.random_bool(chance)).collect();
+            let look = |eye| field_of_view(eye, 3 + round / 2, |cell| !open.contains(&cell));
+            let views: HashMap<_, _> = open.iter().map(|&eye| (eye, look(eye))).collect();
+            for (eye, seen) in &views {
+                for back in seen.iter().filter_map(|cell| views.get(cell)) {
+                    assert!(back.contains(eye), "round {round}, from {eye}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn all_of_a_room_and_nothing_beyond_it_is_seen_from_anywhere_inside() {
+        let is_wall = |cell: IVec2| cell.min_element() == 0 || cell.max_element() == 8;
+        for eye in square(9).filter(|&cell| !is_wall(cell)) {
+            assert!(square(9).eq(field_of_view(eye, u32::MAX, is_wall)));
+        }
+        assert_eq!(field_of_view(IVec2::ZERO, 0, |_| false), [IVec2::ZERO]);
+        assert_eq!(field_of_view(IVec2::ZERO, 2, |_| false).len(), 21);
+    }
+}

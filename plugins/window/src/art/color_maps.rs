@@ -1,0 +1,90 @@
+//! Draws the part of each colour map that is near the view as one mesh.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::camera::visibility::NoFrustumCulling;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+use glyphstage_cells::DrawOrder;
+use glyphstage_core::{Off, SpawnKey, cells_of};
+use glyphstage_tilemap::ColorMap;
+
+use crate::lens::Lens;
+use crate::poses::MapPositions;
+use crate::stack::Slot;
+
+/// The cells beyond the view that a mesh takes in, so that a pan seldom needs a new one.
+const SPARE: u32 = 8;
+/// Bounds the mesh when a far zoom shows a great deal of a fine map.
+const MAX_CELLS_ACROSS: u32 = 512;
+
+pub(crate) fn show(
+    maps: Query<(Entity, &SpawnKey, Ref<ColorMap>), Without<Off<ColorMap>>>,
+    (positions, lens): (MapPositions, Res<Lens>),
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ColorMaterial>>),
+    mut drawn: Local<EntityHashMap<(Entity, URect)>>,
+    mut commands: Commands,
+) {
+    let mut unused = std::mem::take(&mut *drawn);
+    for (entity, &key, map) in &maps {
+        let Some(position) = positions.of(entity) else {
+            continue;
+        };
+        let origin = position.truncate();
+        let needed = cells_in_view(&map, lens.area(), origin);
+        let (picture, mut built) = unused.remove(&entity).unwrap_or_else(|| {
+            let material = MeshMaterial2d(materials.add(ColorMaterial::default()));
+            let picture = commands.spawn((material, NoFrustumCulling));
+            (picture.id(), URect::EMPTY)
+        });
+        let mut picture = commands.entity(picture);
+        if map.is_changed() || built.union(needed) != built {
+            built = URect {
+                min: needed.min.saturating_sub(UVec2::splat(SPARE)),
+                max: (needed.max + SPARE).min(map.colors.size()),
+            };
+            match mesh_of(&map, built) {
+                Some(mesh) => picture.insert(Mesh2d(meshes.add(mesh))),
+                None => picture.remove::<Mesh2d>(),
+            };
+        }
+        let order = DrawOrder::of_map(position.z, key);
+        picture.insert(Slot::new(order, origin, Vec2::ONE));
+        drawn.insert(entity, (picture.id(), built));
+    }
+    for (_, (picture, _)) in unused {
+        commands.entity(picture).try_despawn();
+    }
+}
+
+fn cells_in_view(map: &ColorMap, in_view: Rect, origin: Vec2) -> URect {
+    let area = Rect::from_corners(in_view.min - origin, in_view.max - origin);
+    let IRect { min, max } = map.geometry.cells_near(area);
+    let [min, max] = [min, max].map(|at| at.max(IVec2::ZERO).as_uvec2().min(map.colors.size()));
+    let excess = (max.saturating_sub(min)).saturating_sub(UVec2::splat(MAX_CELLS_ACROSS)) / 2;
+    URect::from_corners(min + excess, max - excess)
+}
+
+fn mesh_of(map: &ColorMap, area: URect) -> Option<Mesh> {
+    let (mut positions, mut colors, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+    for cell in cells_of(area) {
+        let Some(&Some([red, green, blue])) = map.colors.get(cell) else {
+            continue;
+        };
+        let first = positions.len() as u32;
+        let corners = map.geometry.polygon(cell.as_ivec2());
+        positions.extend(corners.map(|corner| corner.extend(0.0).to_array()));
+        let color = Color::srgb_u8(red, green, blue).to_linear();
+        colors.resize(positions.len(), color.to_f32_array());
+        indices.extend((first + 2..positions.len() as u32).flat_map(|at| [first, at, at - 1]));
+    }
+    let mesh = Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    );
+    (!indices.is_empty()).then(|| {
+        mesh.with_inserted_indices(Indices::U32(indices))
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
+    })
+}
