@@ -106,14 +106,16 @@ fn a_host_can_add_a_renderer() {
 #[expect(unused_imports, reason = "naming them is the test")]
 mod preludes_do_not_clash {
     use super::{
-        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, CameraBounds,
-        CameraFollow, CameraShake, Canvas, CellPoint, Character, Clip, ClipFinished, Clock,
+        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, Bumped, CameraBounds,
+        CameraFollow, CameraShake, Canvas, CellPoint, Character, Chase, Clip, ClipFinished, Clock,
         Collider, ColliderShape, CollisionBody, CollisionPlugin, CollisionResponse,
-        CollisionSystems, Compose, ContactEnter, ContactExit, ContactStay, Contacts, Control,
-        Controller, GameFiles, GameSource, Glyph, GlyphstagePlugins, Grid, Harness, HudAnchor,
-        HudText, Lane, Layer, Motion, Off, Phase, Random, Renderable, ReportStay, Roster, Scenes,
-        Sheet, SimTimer, Simulation, SpatialFilter, SpatialQuery, SpawnKey, SpriteAnimation,
-        StageCamera, StateApp, StepMode, StyledText, Swept, Teleport, Terrain, TileGrid, TileId,
-        TileRule, TimerFired, TimerOf, Variables, View, WorldPoint, YSort,
+        CollisionSystems, ColorMap, Compose, ContactEnter, ContactExit, ContactStay, Contacts,
+        Control, Controller, Facing, GameFiles, GameSource, Gate, Geometry, Glyph,
+        GlyphstagePlugins, Grid, GridWalker, Ground, Harness, HudAnchor, HudText, Lane, Layer,
+        Motion, Off, Patrol, Phase, Random, Renderable, ReportStay, Roster, Route, RouteFinished,
+        RouteStep, Scenes, Sheet, Sight, SimTimer, Simulation, SpatialFilter, SpatialQuery,
+        SpawnKey, Spot, SpriteAnimation, StageCamera, StateApp, StepMode, Stepped, StyledText,
+        Swept, Teleport, Terrain, TileFace, TileGrid, TileId, TileLook, TileRule, TileSheet,
+        Tileset, TimerFired, TimerOf, Variables, View, Wander, WorldPoint, YSort,
     };
 }

@@ -13,6 +13,8 @@ mod stepping;
 mod support;
 #[cfg(all(unix, feature = "terminal"))]
 mod terminal;
+mod tiled;
 mod timers;
+mod walking;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

@@ -3,17 +3,7 @@
 use bevy::prelude::*;
 use glyphstage::prelude::*;
 
-use crate::support::{assert_near, faults, fixture, source};
-
-/// Each problem of a game that must not load, as `line:column cause`.
-fn problems(source: &GameSource) -> Vec<String> {
-    let report = Harness::new(source, ()).err().expect("the game has faults");
-    let describe = |problem: &glyphstage::scene::Problem| {
-        let (line, column) = problem.place.unwrap_or_default();
-        format!("{line}:{column} {}", problem.cause)
-    };
-    report.problems().iter().map(describe).collect()
-}
+use crate::support::{assert_near, faults, fixture, problems, source};
 
 #[test]
 fn the_room_runs_on_defaults() {

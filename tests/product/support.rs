@@ -55,6 +55,16 @@ pub(crate) fn source(files: &[(&str, &str)]) -> GameSource {
     .into()
 }
 
+/// Each problem of a game that must not load, as `line:column cause`.
+pub(crate) fn problems(source: &GameSource) -> Vec<String> {
+    let report = Harness::new(source, ()).err().expect("the game has faults");
+    let describe = |problem: &glyphstage::scene::Problem| {
+        let (line, column) = problem.place.unwrap_or_default();
+        format!("{line}:{column} {}", problem.cause)
+    };
+    report.problems().iter().map(describe).collect()
+}
+
 pub(crate) fn clock(game: &mut Harness) -> Mut<'_, Clock> {
     game.world_mut().resource_mut()
 }

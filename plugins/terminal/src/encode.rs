@@ -159,7 +159,7 @@ impl FrameEncoder {
             for (column, (new, old)) in (0..).zip(new.iter().zip(old)) {
                 if new != old && new.width() > 0 {
                     let at = page.corner + uvec2(column, row as u32);
-                    self.escapes.draw(at, new, self.reducer.reduce(new.style));
+                    self.escapes.draw(at, new, self.reducer.reduce(new));
                 }
             }
         }

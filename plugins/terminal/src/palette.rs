@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_cells::{CellColor, CellStyle};
+use glyphstage_cells::{Cell, CellColor, CellStyle};
 
 const MAX_REMEMBERED: usize = 1 << 16;
 
@@ -50,14 +50,15 @@ impl Palette {
     }
 
     /// Text keeps a different colour from its background, if it had one.
-    fn reduce(self, mut style: CellStyle) -> CellStyle {
+    fn reduce(self, mut style: CellStyle, is_text: bool) -> CellStyle {
         let paper = style.background.unwrap_or_default();
         let reduced_paper = self.nearest(paper, None);
         let hiding_color = match reduced_paper {
             CellColor::Default => CellColor::Indexed(0),
             color => color,
         };
-        let is_meant_to_show = style.foreground != paper && style.foreground.rgb() != Some([0; 3]);
+        let is_meant_to_show =
+            is_text && style.foreground != paper && style.foreground.rgb() != Some([0; 3]);
         style.foreground = self.nearest(style.foreground, is_meant_to_show.then_some(hiding_color));
         style.on(reduced_paper)
     }
@@ -77,7 +78,7 @@ fn usual_rgb(color: CellColor) -> IVec3 {
 /// Reduces styles to a palette, and remembers the answers, since each is a search.
 pub(crate) struct Reducer {
     palette: Palette,
-    known: HashMap<CellStyle, CellStyle>,
+    known: HashMap<(CellStyle, bool), CellStyle>,
 }
 
 impl Reducer {
@@ -90,7 +91,8 @@ impl Reducer {
 
     /// The result always has a background.
     #[inline]
-    pub(crate) fn reduce(&mut self, style: CellStyle) -> CellStyle {
+    pub(crate) fn reduce(&mut self, cell: &Cell) -> CellStyle {
+        let style = cell.style;
         if self.palette == Palette::Rgb {
             return style.on(style.background.unwrap_or_default());
         }
@@ -98,10 +100,12 @@ impl Reducer {
             self.known.clear();
         }
         let palette = self.palette;
+        // A half block on a colour is two pixels of a picture, which may well come out alike.
+        let is_pixels = style.background.is_some() && matches!(cell.symbol(), "▀" | "▄");
         *self
             .known
-            .entry(style)
-            .or_insert_with(|| palette.reduce(style))
+            .entry((style, is_pixels))
+            .or_insert_with(|| palette.reduce(style, !is_pixels))
     }
 }
 
@@ -138,7 +142,15 @@ mod tests {
             ),
         ] {
             let style = |[ink, paper]: [CellColor; 2]| CellStyle::colored(ink).on(paper);
-            assert_eq!(Reducer::new(palette).reduce(style(wanted)), style(shown));
+            let letter = Cell::new("a", style(wanted));
+            assert_eq!(Reducer::new(palette).reduce(&letter), style(shown));
         }
+    }
+
+    #[test]
+    fn the_halves_of_a_block_are_not_forced_apart() {
+        let blues = CellStyle::colored(Rgb([0, 0, 160])).on(Rgb([0, 0, 180]));
+        let shown = Reducer::new(Palette::Sixteen).reduce(&Cell::new("▀", blues));
+        assert_eq!(shown, CellStyle::colored(Indexed(4)).on(Indexed(4)));
     }
 }

@@ -147,3 +147,27 @@ fn an_override_makes_an_empty_cell_solid_and_layers_let_a_body_through() {
     }
     assert_near(arena.position(ghost), (44.0, -8.0));
 }
+
+#[test]
+fn the_gap_between_far_tiles_costs_a_query_nothing() {
+    let mut arena = Arena::new();
+    let side = TileGrid::MAX_SIDE;
+    let mut tiles = TileGrid::empty(UVec2::splat(side), Vec2::ONE);
+    let mut terrain = Terrain::default().with_rule(WALL, TileRule::SOLID);
+    let cells = [uvec2(900, 3), uvec2(2, 4), uvec2(5_000_000, 700)];
+    tiles.set(cells[0], Some(WALL)).unwrap();
+    tiles.set(cells[1], Some(WALL)).unwrap();
+    terrain.override_cell(cells[2], Some(TileRule::SOLID));
+    arena.spawn((tiles, terrain));
+    arena.pass();
+
+    let everywhere = Rect::new(0.0, -1e7, 1e7, 0.0);
+    let found = arena.ask(move |space| space.outlines(everywhere, &default()));
+    assert!(found.iter().map(|it| it.found.cell).eq(cells.map(Some)));
+    let mut ray = |from, way| arena.ask(move |it| it.cast_ray(from, way, f32::MAX, &default()));
+    assert_eq!(
+        ray(vec2(0.5, -700.5), Dir2::X).unwrap().cell,
+        Some(cells[2])
+    );
+    assert_eq!(ray(vec2(0.5, -9.5), Dir2::SOUTH_EAST), None);
+}

@@ -2,9 +2,13 @@
 
 mod animation;
 mod camera;
+mod fog;
 #[cfg(feature = "camera2d")]
 mod host_camera;
 mod looks;
+#[cfg(feature = "window")]
+mod map_entities;
+mod maps;
 #[cfg(feature = "window")]
 mod sprites;
 

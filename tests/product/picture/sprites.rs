@@ -17,7 +17,7 @@ const HERO: Color = Color::srgb(1.0, 0.0, 0.0);
 const ROCK: Color = Color::srgb(0.0, 0.0, 1.0);
 
 /// A host with Bevy's own plugins, at 144 frames a second.
-fn windowed(grid: (u32, u32), scene: &str) -> App {
+pub(super) fn windowed(grid: (u32, u32), scene: &str) -> App {
     let no_gpu = WgpuSettings {
         backends: None,
         ..default()
@@ -44,17 +44,17 @@ fn windowed(grid: (u32, u32), scene: &str) -> App {
     app
 }
 
-fn run(app: &mut App, frames: usize) {
+pub(super) fn run(app: &mut App, frames: usize) {
     (0..frames).for_each(|_| app.update());
 }
 
-fn actor<'a>(app: &'a mut App, id: &str) -> EntityWorldMut<'a> {
+pub(super) fn actor<'a>(app: &'a mut App, id: &str) -> EntityWorldMut<'a> {
     let entity = app.world().resource::<Roster>().find(id).unwrap();
     app.world_mut().entity_mut(entity)
 }
 
 /// The sprites from the back, each with its top left relative to the view's.
-fn sprites(app: &mut App) -> Vec<(Sprite, Vec3)> {
+pub(super) fn sprites(app: &mut App) -> Vec<(Sprite, Vec3)> {
     let world = app.world_mut();
     let mut cameras = world.query_filtered::<&GlobalTransform, With<Camera>>();
     let camera = cameras.single(world).unwrap().translation();

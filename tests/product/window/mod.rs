@@ -1,6 +1,7 @@
 //! The program in a real window, each test on an X server of its own.
 
 mod desktop;
+mod maps;
 mod pixels;
 
 use std::path::Path;

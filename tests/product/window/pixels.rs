@@ -20,7 +20,7 @@ const RED: [u8; 3] = [0xFF, 0, 0];
 const MAGENTA: [u8; 3] = [0xFF, 0, 0xFF];
 const BLUE: [u8; 3] = [0, 0, 0xFF];
 
-fn write_game(folder: &Path, settings: &str, scene: &str) {
+pub(super) fn write_game(folder: &Path, settings: &str, scene: &str) {
     std::fs::write(
         folder.join("game.ron"),
         format!(r#"Game(title: "Test", {settings})"#),

@@ -158,6 +158,10 @@ impl Screener<'_, '_, '_, '_> {
         }
 
         self.open(name, &attributes);
+        if name == "tileset" && attributes.contains_key("source") {
+            // The `tiled` crate would take an end tag here for the end of the whole file.
+            return self.out.xml.insert(self.out.xml.len() - 1, '/');
+        }
         if matches!(name, "text" | "property" | "item") && node.first_element_child().is_none() {
             self.out.xml += &escaped(node.text().unwrap_or_default());
         }
