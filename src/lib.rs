@@ -86,7 +86,9 @@ impl PluginGroup for GlyphstagePlugins {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/collision.md")]
 #[doc = include_str!("../docs/input.md")]
+#[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window", doc = include_str!("../docs/picture.md"))]
 #[doc = include_str!("../docs/simulation.md")]
 #[doc = include_str!("../docs/testing.md")]
+#[doc = include_str!("../docs/walking.md")]
 struct Manual;
