@@ -1,6 +1,7 @@
 //! The workloads, and the engines that run them. `docs/benchmarks.md` has the method and results.
 
 pub mod engines;
+pub mod no_gpu;
 pub mod town;
 pub mod workload;
 
@@ -26,10 +27,15 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// The median time of a whole `App::update` for each app, in milliseconds, once it has warmed up.
+/// The median of each app's [`tick_times`].
+pub fn median_ticks<const N: usize>(apps: &mut [App; N]) -> [f64; N] {
+    tick_times(apps).map(median)
+}
+
+/// The times of a whole `App::update` for each app, in milliseconds, once it has warmed up.
 ///
 /// The apps take turns, so that a change in the machine's speed falls on them all.
-pub fn median_ticks<const N: usize>(apps: &mut [App; N]) -> [f64; N] {
+pub fn tick_times<const N: usize>(apps: &mut [App; N]) -> [Vec<f64>; N] {
     const TURN: usize = 20;
     let mut samples = [(); N].map(|()| Vec::with_capacity(WARM_UP + MEASURED));
     for _ in 0..(WARM_UP + MEASURED) / TURN {
@@ -37,7 +43,7 @@ pub fn median_ticks<const N: usize>(apps: &mut [App; N]) -> [f64; N] {
             samples.extend((0..TURN).map(|_| time(|| app.update())));
         }
     }
-    samples.map(|mut samples| median(samples.split_off(WARM_UP)))
+    samples.map(|mut samples| samples.split_off(WARM_UP))
 }
 
 /// Whether the command line names this case, or names none.

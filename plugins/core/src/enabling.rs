@@ -37,6 +37,12 @@ impl<C: Component> Default for Off<C> {
     }
 }
 
+impl<C: Component> Clone for Off<C> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// Tells a child disabled along with its parent from one disabled in its own right.
 #[derive(Component)]
 struct DisabledByParent;

@@ -15,8 +15,9 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<RawGamepadEvent>()
         .add_systems(
             PreUpdate,
-            (forward_keys, forward_mouse, forward_pads, forward_focus)
-                .chain()
+            // As one system, they are handed to a thread once.
+            (forward_keys.pipe(forward_mouse).pipe(forward_pads))
+                .pipe(forward_focus)
                 .after(InputSystems),
         );
 }

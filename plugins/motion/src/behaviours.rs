@@ -65,7 +65,7 @@ impl Chase {
     }
 }
 
-/// Visits places in turn, for ever, and finds its way round what is between them.
+/// Visits places in turn, for ever, and skips any that is taken or cannot be reached.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -93,18 +93,19 @@ impl Patrol {
         let Some(index) = self.next.checked_rem(self.points.len()) else {
             return Task::Wait(SEARCH_AGAIN);
         };
-        match last {
-            Outcome::Arrived => {
-                self.next = (index + 1) % self.points.len();
-                Task::Wait(self.pause.max(0.0))
-            }
-            Outcome::Blocked => Task::Wait(RETRY),
-            Outcome::Fresh | Outcome::Waited => {
-                let goal = planner.point_of(self.points[index]);
-                let way = planner.way_to(goal, Floor::SEARCH_LIMIT);
-                way.map_or(Task::Wait(SEARCH_AGAIN), |way| Task::go(way, None))
-            }
-        }
+        let goal = planner.point_of(self.points[index]);
+        let is_beside = (goal - planner.here).abs().cmple(planner.tile_size()).all();
+        let pause = match last {
+            Outcome::Arrived => self.pause.max(0.0),
+            Outcome::Blocked if is_beside => self.pause.max(RETRY),
+            Outcome::Blocked => return Task::Wait(RETRY),
+            Outcome::Fresh | Outcome::Waited => match planner.way_to(goal, Floor::SEARCH_LIMIT) {
+                Some(way) => return Task::go(way, None),
+                None => SEARCH_AGAIN,
+            },
+        };
+        self.next = (index + 1) % self.points.len();
+        Task::Wait(pause)
     }
 }
 
@@ -159,7 +160,10 @@ impl Wander {
             let is_clear = planner
                 .surroundings
                 .is_straight(planner.mover, [here, goal]);
-            is_clear.then_some(goal)
+            let floor = planner.surroundings.floor.as_ref().map(Floor::layout);
+            let leaves_map =
+                floor.is_some_and(|it| it.cell_at(here).is_some() && it.cell_at(goal).is_none());
+            (is_clear && !leaves_map).then_some(goal)
         };
         let goal = goal.filter(|goal| goal.distance(home) <= self.radius);
         goal.map_or(rest, |goal| Task::go([goal], None))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::ecs::system::SystemParam;
+use bevy::math::DVec2;
 use bevy::prelude::*;
 use glyphstage_collision::{
     Collider, ColliderShape, CollisionResponse, SpatialFilter, SpatialQuery,
@@ -88,8 +89,13 @@ impl Survey<'_, '_> {
         };
         let standing = |(&key, entity)| Some(((cell_of(entity)?.to_array(), key), entity));
         let shut = |(&key, entity, gate): (&SpawnKey, Entity, &Gate)| {
-            let min = cell_of(entity).filter(|_| !gate.open)?;
-            let max = min.saturating_add(gate.size);
+            let position = self
+                .placements
+                .to_world(entity)
+                .filter(|_| !gate.open)?
+                .translation;
+            let first = floor.as_ref()?.layout().along(position).floor();
+            let [min, max] = [first, first + gate.size.as_dvec2()].map(DVec2::as_uvec2);
             Some((key, (entity, URect { min, max })))
         };
         let solid = |(&key, entity, &collider): (&SpawnKey, Entity, &Collider)| {
@@ -197,7 +203,11 @@ impl Surroundings<'_> {
     ) -> Option<Vec<Vec2>> {
         let on_floor = self.floor.as_ref().and_then(|floor| {
             let layout = floor.layout();
-            Some((floor, layout.cell_at(from)?, layout.cell_at(to)?))
+            let room = layout
+                .bounds()
+                .inflate(-layout.tile_size().min_element() / 4.0);
+            let nearest = |point: Vec2| layout.cell_at(point.max(room.min).min(room.max));
+            Some((floor, nearest(from)?, nearest(to)?))
         });
         let Some((floor, first, last)) = on_floor.filter(|_| !self.is_straight(mover, [from, to]))
         else {

@@ -113,11 +113,13 @@ pub(crate) fn travel(
         }
         let (walker, stride) = it.walker.filter(|_| !it.is_walker_off).unzip();
         let mut stride = stride.map(Mut::into_inner);
-        let wanted = walker.and_then(|walker| walker.step_along(it.motion.direction));
+        let mut here = start;
         if let Some(stride) = &mut stride {
-            stride.begin_tick(wanted.filter(|_| !it.is_stopped));
-            if layout_of(&surroundings).cell_at(start).is_none() {
-                faults.report(entity, "off-map", "a GridWalker must be on the first map");
+            stride.begin_tick(it.motion.direction * f32::from(!it.is_stopped));
+            let layout = layout_of(&surroundings);
+            match layout.cell_at(start) {
+                Some(cell) => here = layout.center_of(cell),
+                None => faults.report(entity, "off-map", "a GridWalker must be on the first map"),
             }
         }
         let masks = walker.map(|it| it.mask).or(it.collider.map(|it| it.mask));
@@ -132,17 +134,14 @@ pub(crate) fn travel(
             stride,
             facing: it.facing.0.as_deref().copied().unwrap_or_default(),
             speed: it.motion.speed,
-            here: start,
+            here,
             time: delta,
             steps: 0,
         };
         let pilots = it.pilots.as_mut().filter(|_| !it.is_stopped);
         let is_piloted = pilots.is_some_and(|it| it.fly(&mut trip, &mut random, locate));
-        if !is_piloted {
-            if wanted.is_some() {
-                trip.speed *= it.motion.direction.length().min(1.0);
-            }
-            trip.obey();
+        if let Some(&walker) = walker.filter(|_| !is_piloted) {
+            trip.obey(walker);
         }
 
         if let (Some(mut facing), false) = it.facing {
@@ -150,9 +149,6 @@ pub(crate) fn travel(
         }
         let [from, to] = [start, trip.here].map(|point| to_parent(placements, entity, point));
         if let Some(stride) = trip.stride {
-            if is_piloted {
-                stride.take_wanted_step();
-            }
             let place = (trip.here != start).then_some(to);
             arrivals.walkers.push((entity, place, stride.offset()));
         } else if let Some(mut pilots) = it.pilots.filter(|_| is_piloted) {

@@ -48,11 +48,16 @@ pub(crate) struct Trip<'a, 's> {
 
 impl Trip<'_, '_> {
     /// Takes a grid walker's steps as its `Motion` asks for them.
-    pub(crate) fn obey(&mut self) {
+    pub(crate) fn obey(&mut self, walker: GridWalker) {
         while self.finish_step()
             && self.can_step(None)
             && let Some(step) = self.stride.as_mut().and_then(|it| it.take_wanted_step())
         {
+            let step = if walker.diagonals {
+                step
+            } else {
+                self.straightened(step)
+            };
             if let Err(bump) = self.step(step, None) {
                 if self.stride.as_mut().is_some_and(|it| it.note_bump()) {
                     self.news.extend(bump.map(News::Bumped));
@@ -69,6 +74,9 @@ impl Trip<'_, '_> {
         random: &mut Random,
         mut next: impl FnMut(Outcome, &mut Planner) -> Result<Task, bool>,
     ) {
+        if let Some(stride) = &mut self.stride {
+            stride.ignore_direction();
+        }
         for _ in 0..MAX_TURNS {
             let Some(outcome) = self.carry_on(task.as_mut()) else {
                 return;
@@ -117,6 +125,17 @@ impl Trip<'_, '_> {
             self.finish_step().then_some(())?;
         }
         Some(Outcome::Arrived)
+    }
+
+    fn straightened(&self, step: IVec2) -> IVec2 {
+        let from = layout_of(self.surroundings).cell_at(self.here);
+        let is_clear =
+            |part| from.is_some_and(|from| self.surroundings.probe(self.mover, from, part).is_ok());
+        match [step.with_y(0), step.with_x(0)] {
+            [IVec2::ZERO, only] | [only, IVec2::ZERO] => only,
+            [sideways, upright] if !is_clear(sideways) && is_clear(upright) => upright,
+            [sideways, _] => sideways,
+        }
     }
 
     fn finish_step(&mut self) -> bool {

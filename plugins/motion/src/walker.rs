@@ -29,7 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[require(Motion, Facing, Stride, Glide)]
 #[non_exhaustive]
 pub struct GridWalker {
-    /// Whether it steps diagonally, as by default, or else along its [`Facing`].
+    /// Whether it steps diagonally, as by default, or else sideways unless that is blocked.
     pub diagonals: bool,
     /// The collision layers whose solid tiles and colliders block it: all by default.
     pub mask: u32,
@@ -47,17 +47,16 @@ impl Default for GridWalker {
 impl GridWalker {
     /// The most steps that it takes in one tick. Time for more is dropped.
     pub const MAX_STEPS: u32 = 8;
+}
 
-    /// The nearest step to a direction in the world.
-    pub(crate) fn step_along(self, direction: Vec2) -> Option<IVec2> {
-        const TAN_22_5_DEGREES: f32 = 0.414_213_56;
-        let facing = Facing::of(direction)?;
-        let lengths = direction.abs();
-        if self.diagonals && lengths.min_element() > TAN_22_5_DEGREES * lengths.max_element() {
-            return Some(direction.signum().as_ivec2() * ivec2(1, -1));
-        }
-        Some(facing.step())
+/// The nearest of the eight steps to a direction in the world.
+fn step_along(direction: Vec2) -> Option<IVec2> {
+    const TAN_22_5_DEGREES: f32 = 0.414_213_56;
+    let (facing, lengths) = (Facing::of(direction)?, direction.abs());
+    if lengths.min_element() > TAN_22_5_DEGREES * lengths.max_element() {
+        return Some(direction.signum().as_ivec2() * ivec2(1, -1));
     }
+    Some(facing.step())
 }
 
 /// How far a [`GridWalker`] is through its step.
@@ -73,7 +72,17 @@ pub struct Stride {
     held: Option<IVec2>,
     has_bumped: bool,
     /// A step that was asked for during another, which is taken even if it has been let go.
-    pending: Option<IVec2>,
+    pending: Option<Tap>,
+    /// The length of the latest direction, and the most that it has been during this step.
+    push: f32,
+    effort: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Tap {
+    step: IVec2,
+    /// The part of it that was new.
+    pressed: IVec2,
 }
 
 impl Stride {
@@ -86,19 +95,33 @@ impl Stride {
         self.back * self.left
     }
 
-    pub(crate) fn begin_tick(&mut self, wanted: Option<IVec2>) {
+    pub(crate) fn begin_tick(&mut self, direction: Vec2) {
+        let wanted = step_along(direction);
         let held = std::mem::replace(&mut self.held, wanted).unwrap_or_default();
         let step = wanted.unwrap_or_default();
         self.is_moving = false;
         self.has_bumped &= step == held;
         // Letting go of one key of a diagonal asks for nothing new.
-        if (step.cmpne(held) & step.cmpne(IVec2::ZERO)).any() {
-            self.pending = wanted;
+        let pressed = IVec2::select(step.cmpne(held), step, IVec2::ZERO);
+        if pressed != IVec2::ZERO {
+            self.pending = Some(Tap { step, pressed });
+        }
+        if wanted.is_some() {
+            self.push = direction.length();
+            self.effort = self.effort.max(self.push);
         }
     }
 
     pub(crate) fn take_wanted_step(&mut self) -> Option<IVec2> {
-        self.held.or(self.pending.take())
+        let held = self.held.unwrap_or_default();
+        let was_let_go = |tap: &Tap| (tap.pressed * held).max_element() <= 0;
+        let tap = self.pending.take().filter(was_let_go);
+        tap.map(|tap| tap.step).or(self.held)
+    }
+
+    /// Makes the next steps at the full speed, whatever the walker's direction says.
+    pub(crate) fn ignore_direction(&mut self) {
+        (self.pending, self.push, self.effort) = (None, 1.0, 1.0);
     }
 
     /// Whether this is the first bump since the walker was steered this way.
@@ -108,11 +131,12 @@ impl Stride {
 
     pub(crate) fn begin_step(&mut self, back: Vec2, seconds: Option<f32>) {
         (self.back, self.left, self.seconds) = (back, 1.0, seconds);
-        self.has_bumped = false;
+        (self.has_bumped, self.effort) = (false, self.push);
     }
 
     /// Spends `time` on the step, and says whether that is over.
     pub(crate) fn glide(&mut self, speed: f32, time: &mut f32) -> bool {
+        let speed = speed * self.effort;
         if self.left > 0.0 && (speed > 0.0 || self.seconds.is_some()) {
             self.is_moving = true;
             let whole = self.seconds.unwrap_or(self.back.length() / speed);

@@ -6,7 +6,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy::reflect::TypeRegistry;
 use glyphstage_cells::Layer;
-use glyphstage_core::Actor;
+use glyphstage_core::{Actor, Off};
 use glyphstage_motion::GridWalker;
 use glyphstage_visual::{Character, Glyph, Renderable};
 use serde::Deserialize;
@@ -50,6 +50,8 @@ pub(crate) struct ActorData {
     pub(crate) id: Option<String>,
     pub(crate) transform: Transform,
     pub(crate) is_disabled: bool,
+    /// Switches off the looks of its prefab too.
+    pub(crate) is_hidden: bool,
     pub(crate) components: Vec<Box<dyn Reflect>>,
     pub(crate) children: Vec<Self>,
     /// Its components replace those of the same type, and its children are added.
@@ -77,6 +79,11 @@ impl ActorData {
         let entity = entity.id();
         for child in parts().flat_map(|part| &part.children) {
             child.spawn(world, Some(entity), registry);
+        }
+        if self.is_hidden {
+            let mut entity = world.entity_mut(entity);
+            entity.insert_recursive::<Children>(Off::<Glyph>::default());
+            entity.insert_recursive::<Children>(Off::<Renderable>::default());
         }
     }
 }
@@ -147,7 +154,9 @@ impl Loader<'_> {
         }
         for (component, piece) in components.iter().zip(places) {
             let mut actors = Vec::new();
-            if let Err(cause) = self.check(&**component, &components, transform, &mut actors) {
+            let floor = scene.floor().map(|(tiles, _)| tiles.size());
+            let checked = self.check(&**component, &components, transform, floor, &mut actors);
+            if let Err(cause) = checked {
                 let subject = id.as_ref().map(|id| format!("actor `{id}`: "));
                 document.error(piece, format!("{}{cause}", subject.unwrap_or_default()));
             }
@@ -169,6 +178,7 @@ impl Loader<'_> {
             id,
             transform,
             is_disabled: actor.enabled == Some(false),
+            is_hidden: false,
             components,
             children: self.actors(document, &actor.children, depth, scene),
             prefab: None,

@@ -51,6 +51,8 @@ pub struct CheckContext<'a> {
     scene_ids: &'a [String],
     actions: Option<&'a BTreeMap<&'a str, ActionKind>>,
     wanted_actors: &'a mut Vec<String>,
+    /// The columns and rows of the scene's first map, if that is known.
+    pub(crate) floor_size: Option<UVec2>,
 }
 
 impl<'a> CheckContext<'a> {
@@ -102,6 +104,7 @@ impl Loader<'_> {
         component: &dyn Reflect,
         siblings: &[Box<dyn Reflect>],
         transform: Transform,
+        floor_size: Option<UVec2>,
         wanted_actors: &mut Vec<String>,
     ) -> Result<(), String> {
         let mut context = CheckContext {
@@ -112,6 +115,7 @@ impl Loader<'_> {
             scene_ids: self.scene_ids,
             actions: self.actions.as_ref(),
             wanted_actors,
+            floor_size,
         };
         let check = self.checks.0.get(&component.as_any().type_id());
         check.map_or(Ok(()), |check| check(component, &mut context))

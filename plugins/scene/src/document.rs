@@ -122,6 +122,14 @@ impl<'a> Document<'a, '_> {
         self.add(at, cause, true);
     }
 
+    /// Warns only where a cause first shows, so that one kind of warning cannot crowd out the rest.
+    pub(crate) fn warn_once(&mut self, at: Piece, cause: &str) {
+        let mut earlier = self.report.problems().iter();
+        if !earlier.any(|problem| problem.cause == cause && problem.file == self.name) {
+            self.warn(at, cause);
+        }
+    }
+
     pub(crate) fn offset_of(&self, piece: Piece) -> usize {
         (piece.0.as_ptr().addr()).saturating_sub(self.text.as_ptr().addr())
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_input::ActionKind;
 use glyphstage_motion::{
-    ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Route, RouteStep, Wander,
+    ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Route, RouteStep, Spot, Wander,
 };
 use glyphstage_visual::Character;
 
@@ -39,12 +39,14 @@ pub(crate) fn plugin(app: &mut App) {
         .add_component_check::<Patrol>(|patrol, context| {
             ensure(!patrol.points.is_empty(), "a `Patrol` needs `points`")?;
             ensure(patrol.pause >= 0.0, TIME_RULE)?;
+            check_spots(patrol.points.iter().copied(), context)?;
             require_speed(context)
         })
         .add_component_check::<Wander>(|wander, context| {
             let (least, most) = wander.pause;
             ensure(wander.radius >= 0.0, "a radius must not be negative")?;
             ensure(least >= 0.0, TIME_RULE)?;
+            check_spots(wander.home, context)?;
             ensure(least <= most, "a `pause` gives the fewest seconds first")?;
             require_speed(context)
         })
@@ -58,10 +60,31 @@ fn check_route(route: &Route, context: &mut CheckContext) -> Result<(), String> 
     });
     let mut times = waits.chain(route.step_time);
     ensure(times.all(|seconds| seconds >= 0.0), TIME_RULE)?;
+    let goals = route.steps.iter().filter_map(|step| match step {
+        RouteStep::To(spot) => Some(*spot),
+        _ => None,
+    });
+    check_spots(goals, context)?;
     if route.step_time.is_some() && context.sibling::<GridWalker>().is_some() {
         return Ok(());
     }
     require_speed(context)
+}
+
+fn check_spots(
+    spots: impl IntoIterator<Item = Spot>,
+    context: &CheckContext,
+) -> Result<(), String> {
+    for spot in spots {
+        if let (Spot::Tile(column, row), Some(UVec2 { x, y })) = (spot, context.floor_size)
+            && (column >= x || row >= y)
+        {
+            return Err(format!(
+                "`{spot:?}` is outside the first map, which is {x}×{y}"
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn require_speed(context: &CheckContext) -> Result<(), String> {

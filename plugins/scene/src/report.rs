@@ -91,6 +91,7 @@ impl fmt::Display for Problem {
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Report {
     problems: Vec<Problem>,
+    omitted_warnings: usize,
 }
 
 impl Report {
@@ -115,6 +116,8 @@ impl Report {
             // Warnings must never crowd out the errors.
             if !problem.is_warning || self.problems.len() < MAX_PROBLEMS / 2 {
                 self.problems.push(problem);
+            } else {
+                self.omitted_warnings += 1;
             }
         }
     }
@@ -136,6 +139,7 @@ impl From<Problem> for Report {
     fn from(problem: Problem) -> Self {
         Self {
             problems: vec![problem],
+            omitted_warnings: 0,
         }
     }
 }
@@ -144,6 +148,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let problems: Vec<_> = self.problems.iter().map(Problem::to_string).collect();
         f.write_str(&problems.join("\n\n"))?;
+        if self.omitted_warnings > 0 {
+            write!(f, "\n\nand {} more warnings", self.omitted_warnings)?;
+        }
         if self.is_full() {
             write!(f, "\n\nstopped after {MAX_PROBLEMS} problems")?;
         }

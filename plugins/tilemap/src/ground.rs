@@ -106,13 +106,20 @@ impl Floor<'_> {
         mut is_open: impl FnMut(UVec2) -> bool,
     ) -> Option<Vec<UVec2>> {
         let size = self.layout.tile_size();
-        let (from, to) = (from.as_ivec2(), to.as_ivec2());
-        let mut cost = |place| is_open(self.cell(place)?).then_some(1);
-        if from != to {
-            // Otherwise the whole floor would be searched for a way into a wall.
-            cost(to)?;
-        }
-        let path = Geometry::Square { size }.find_path(from, to, limit, cost)?;
+        let (squares, from, to) = (Geometry::Square { size }, from.as_ivec2(), to.as_ivec2());
+        let mut cost = |place| (place == from || is_open(self.cell(place)?)).then_some(1);
+        cost(to)?;
+        // A short search backwards finds out that a goal is walled in, without combing the floor.
+        let (short, mut neighbors_tried) = (limit / 16, 0);
+        let back = squares.find_path(to, from, short, |place| {
+            neighbors_tried += 1;
+            cost(place)
+        });
+        let path = match back {
+            Some(back) => back.into_iter().rev().chain([to]).skip(1).collect(),
+            None if neighbors_tried < 4 * short => return None,
+            None => squares.find_path(from, to, limit, cost)?,
+        };
         Some(path.into_iter().map(IVec2::as_uvec2).collect())
     }
 

@@ -17,6 +17,7 @@ mod texture;
 mod trace;
 
 use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use bevy::render::RenderApp;
 use glyphstage_core::{AfterTick, RendererApp, RendererError, RequirePlugin, Trace};
@@ -66,24 +67,37 @@ fn install(app: &mut App) -> Result<(), RendererError> {
             PreUpdate,
             lens::forward_pointer.before(bevy::input::InputSystems),
         )
-        .add_systems(
-            Update,
-            (
-                lens::aim,
-                art::maps::show,
-                art::color_maps::show,
-                art::fog::show,
-                art::cast::dress,
-                planes::compose,
-                planes::show,
-                stack::arrange,
-            )
-                .chain()
-                .in_set(text::FillGrids),
-        )
+        .add_schedule(drawing())
+        .add_systems(Update, draw.in_set(text::FillGrids))
         .add_systems(
             PostUpdate,
             art::cast::place.before(VisibilitySystems::VisibilityPropagate),
         );
     Ok(())
+}
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Drawing;
+
+/// Each step is short and needs the one before, so handing them to other threads would be waste.
+fn drawing() -> Schedule {
+    let steps = (
+        lens::aim,
+        art::maps::show,
+        art::color_maps::show,
+        art::fog::show,
+        art::cast::dress,
+        planes::compose,
+        planes::show,
+        stack::arrange,
+    );
+    let mut schedule = Schedule::new(Drawing);
+    schedule
+        .set_executor(SingleThreadedExecutor::new())
+        .add_systems(steps.chain());
+    schedule
+}
+
+fn draw(world: &mut World) {
+    world.run_schedule(Drawing);
 }

@@ -34,17 +34,17 @@ fn a_huge_map_takes_no_more_entities_than_a_small_one() {
 }
 
 #[test]
-fn an_edit_rebuilds_only_its_own_chunk_and_none_out_of_view() {
+fn an_edit_touches_only_its_own_tile() {
     let mut app = windowed((40, 12), "");
     let map = spawn_plain(&mut app, 128);
-    for (cell, rebuilt) in [(uvec2(33, 33), 257), (uvec2(100, 100), 0)] {
+    for (cell, tile, gone) in [(33, Some(TileId(1)), 0), (33, None, 1), (100, None, 0)] {
         let before = entities(&mut app);
         let mut tiles = app.world_mut().get_mut::<TileGrid>(map).unwrap();
-        tiles.set(cell, Some(TileId(1))).unwrap();
+        tiles.set(UVec2::splat(cell), tile).unwrap();
         run(&mut app, 6);
         let after = entities(&mut app);
-        assert_eq!(after.len(), before.len());
-        assert_eq!(after.difference(&before).count(), rebuilt);
+        assert!(after.is_subset(&before));
+        assert_eq!(before.len() - after.len(), gone);
     }
 }
 

@@ -121,7 +121,7 @@ fn what_is_not_supported_is_named() {
         left_out("4 parallax"),
         left_out("4 a blend mode"),
         left_out("5 a tile's collision shape, in place of a `collision` property,"),
-        "6 the tile property `slippery` does nothing on a tile layer".into(),
+        "6 these tile properties do nothing on a tile layer: `slippery`".into(),
         "6 the property `collision` is left out, since it is not solid, trigger or none".into(),
     ];
     assert_eq!(warnings(&game), expected);

@@ -38,7 +38,7 @@ fn an_object_is_an_actor_at_its_centre() {
         (&*path.class, path.points),
         ("road", vec![Vec2::ZERO, vec2(5.0, -6.0)])
     );
-    let warning = "12 only a rectangle, a circle or a tile collides, so this does not";
+    let warning = "12 only a rectangle, a circle or a tile collides, and no other object";
     assert_eq!(warnings(&game), [warning]);
 }
 
@@ -47,6 +47,8 @@ fn a_class_names_a_prefab_whether_it_is_the_objects_its_templates_or_its_tiles()
     let body = r#"<objectgroup>
         <object name="a" type="chest" x="4" y="8"/>
         <object name="b" template="../sets/chest.tx" x="20" y="8"/>
+        <object template="../sets/chest.tx" class="rock" x="20" y="24"/>
+        <object type="chest" visible="0" x="28" y="8"/>
         <object name="c" gid="3" x="28" y="16"/>
         <object name="d" type="rock" x="4" y="24"/>
     </objectgroup>"#;
@@ -86,4 +88,22 @@ fn a_scene_adds_its_own_actors_to_the_map() {
     let tmx = map("", &layer(r#"name="ground""#, "1,1,1,1,1,2"));
     let mut game = Harness::new(&source(tmx, &[("main.scene.ron", scene)]), ()).unwrap();
     assert_eq!(game.hold("move", Vec2::X).step(60).screen()[1], "▀▀▀@##");
+}
+
+#[test]
+fn a_tall_tile_sorts_with_the_objects_beneath_its_layer() {
+    let tall = r#"<properties><property name="tall" value="true"/></properties>"#;
+    let body = format!(
+        r#"<tileset firstgid="9" tilewidth="16" tileheight="32"><tile id="0">{tall}<image source="../sets/land.png"/></tile></tileset>
+        <objectgroup>{tall}<object y="16" width="16" height="16"><text>ab</text></object></objectgroup>{}"#,
+        layer(r#"name="trees""#, "9,0,0,0,0,0"),
+    );
+    let mut game = game(map("", &body));
+    let depth = game
+        .actor("trees")
+        .get::<Transform>()
+        .unwrap()
+        .translation
+        .z;
+    assert_eq!(depth, 0.0);
 }

@@ -143,3 +143,23 @@ fn a_behaviour_that_cannot_work_is_refused() {
         ]
     );
 }
+
+#[test]
+fn a_patrol_skips_a_point_that_is_walled_in_or_taken() {
+    let points = "Tile(5, 0), Tile(2, 0), Tile(0, 1), Tile(0, 0)";
+    let guard = format!("{WALKER}, Patrol(points: [{points}])");
+    let mut game = game(&["n.x.#.", "....##"], &[('n', &guard), ('x', "GridWalker")]);
+    assert!((0..180).any(|_| cell(game.step(1), "n") == (0, 1)));
+}
+
+#[test]
+fn a_free_mover_wanders_only_on_the_map_but_can_be_sent_off_it() {
+    let wanderer = format!("{ROAMER}, Wander(radius: 999, pause: (0, 0))");
+    let mut game = game(&["n#.", "..."], &[('n', &wanderer)]);
+    let map = Rect::new(0.0, -32.0, 48.0, 0.0);
+    assert!((0..600).all(|_| map.contains(game.step(1).position("n"))));
+    Teleport(vec2(8.0, -8.0)).apply(game.actor("n"));
+    let away = Patrol::new([Spot::At(100.0, -8.0)]);
+    game.actor("n").insert(away);
+    assert_near(game.step(120).position("n"), (100.0, -8.0));
+}

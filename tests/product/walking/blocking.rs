@@ -50,12 +50,13 @@ fn a_diagonal_needs_its_destination_and_both_sides_clear() {
 }
 
 #[test]
-fn the_edge_blocks_and_a_walker_without_diagonals_goes_sideways() {
+fn a_walker_without_diagonals_goes_sideways_until_the_edge_blocks_it() {
     let hero = "GridWalker(diagonals: false), Character";
     let mut game = game(&["h.", ".."], &[('h', hero)]);
-    assert_eq!(cell(game.hold("move", DOWN_RIGHT).step(60), "h"), (1, 0));
+    assert_eq!(cell(game.hold("move", DOWN_RIGHT).step(1), "h"), (1, 0));
+    assert_eq!(cell(game.step(60), "h"), (1, 1));
     let bump = log(&game).bumps[0];
-    assert_eq!((bump.cell, bump.obstacle), (ivec2(2, 0), Obstacle::Edge));
+    assert_eq!((bump.cell, bump.obstacle), (ivec2(2, 1), Obstacle::Edge));
 }
 
 #[test]

@@ -154,3 +154,33 @@ fn a_walkers_clips_follow_its_steps_and_its_facing() {
     assert_eq!(glyph(game.step(1)), "r");
     assert_eq!(glyph(game.hold("move", Vec2::Y).step(1)), "u");
 }
+
+#[test]
+fn a_scale_slows_or_hastens_a_walker_whether_it_taps_or_holds() {
+    for (scale, is_tapping, tiles) in [(0.25, false, 3), (0.25, true, 3), (2.0, false, 24)] {
+        let mut game = field((16, 16));
+        game.actor("h").get_mut::<ActionMovement>().unwrap().scale = scale;
+        for tick in 0..120 {
+            let is_down = !is_tapping || tick % 4 == 0;
+            game.hold("move", Vec2::X * f32::from(is_down)).step(1);
+        }
+        assert_eq!(cell(&mut game, "h"), (tiles, 0));
+    }
+}
+
+#[test]
+fn a_tap_counts_while_another_key_is_held_but_rolling_between_keys_adds_nothing() {
+    for (then, second) in [(Vec2::X, (2, 1)), (Vec2::NEG_Y, (1, 1))] {
+        let mut game = field((16, 16));
+        game.hold("move", Vec2::X).step(2);
+        game.hold("move", vec2(1.0, -1.0)).step(2);
+        assert_eq!(cell(game.hold("move", then).step(8), "h"), second);
+    }
+}
+
+#[test]
+fn a_walker_is_put_in_the_middle_of_its_cell() {
+    let mut game = field((16, 16));
+    Teleport(vec2(19.0, -3.0)).apply(game.actor("h"));
+    assert_eq!(game.step(1).position("h"), vec2(24.0, -8.0));
+}

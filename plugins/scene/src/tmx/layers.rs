@@ -99,7 +99,8 @@ impl<'a> Importer<'_, 'a, '_> {
 
     /// A name as an ID, with a number after it if the scene has it already.
     pub(super) fn claim_id(&mut self, name: &str, number: u32) -> String {
-        let numbered = (u64::from(number)..).map(|number| format!("{name}#{number}"));
+        let numbers = [number as usize].into_iter().chain(self.scene.ids.len()..);
+        let numbered = numbers.map(|number| format!("{name}#{number}"));
         let plain = (!name.is_empty()).then(|| name.to_owned());
         let mut ids = plain.into_iter().chain(numbered);
         let id = ids.find(|id| self.scene.ids.insert(id.clone()));
@@ -132,6 +133,7 @@ impl<'a> Importer<'_, 'a, '_> {
         let tile_size = uvec2(self.map.tile_width, self.map.tile_height).as_vec2();
         let mut tiles = TileGrid::empty(self.extent.size().as_uvec2(), tile_size);
         let (mut looks, mut terrain, mut ids) = (Vec::new(), Terrain::default(), HashMap::new());
+        let mut has_tall_tiles = false;
         for (cell, tile) in cells(source) {
             let flips = [tile.flip_d, tile.flip_h, tile.flip_v];
             let key = (tile.tileset_index(), tile.id(), flips);
@@ -146,6 +148,7 @@ impl<'a> Importer<'_, 'a, '_> {
                 };
                 let properties = used.properties().under(&own.properties);
                 looks.push(self.easel.look(used, &properties, tile_size)?);
+                has_tall_tiles |= properties.is_tall();
                 terrain.set_rule(id, properties.rule());
                 ids.insert(key, id);
             }
@@ -154,7 +157,7 @@ impl<'a> Importer<'_, 'a, '_> {
         }
 
         // Tall tiles are there to sort among the actors.
-        if self.has_actors_at_depth && !own.properties.is_tall() {
+        if self.has_actors_at_depth && !has_tall_tiles {
             (self.depth, self.has_actors_at_depth) = ((self.depth + 1.0).min(999.0), false);
         }
         let corner = (self.extent.min.as_vec2() * tile_size + own.offset) * vec2(1.0, -1.0);

@@ -97,8 +97,8 @@ impl<'a> Importer<'_, 'a, '_> {
         match properties.rule().map(|rule| collider(object, &about, rule)) {
             Some(Some(collider)) => components.push(Box::new(collider)),
             Some(None) => {
-                let cause = "only a rectangle, a circle or a tile collides, so this does not";
-                self.document.warn(place, cause);
+                let cause = "only a rectangle, a circle or a tile collides, and no other object";
+                self.document.warn_once(place, cause);
             }
             None => {}
         }
@@ -112,6 +112,7 @@ impl<'a> Importer<'_, 'a, '_> {
         components.push(Box::new(properties));
         Ok(ActorData {
             transform: Transform::from_translation(at).with_rotation(rotation_about_z(-turn)),
+            is_hidden: !is_visible && prefab.is_some(),
             components,
             prefab,
             ..default()
@@ -132,12 +133,12 @@ impl<'a> Importer<'_, 'a, '_> {
         let is_even = |(art, own): &(TileArt, _)| art.image == first.image && *own == duration;
         if frames.len() > 1 && (duration.is_zero() || !frames.iter().all(is_even)) {
             let cause = "an object is animated only by frames of one image and one duration";
-            self.document.warn(place, cause);
+            self.document.warn_once(place, cause);
             frames.truncate(1);
         }
         if first.transparent.is_some() {
             let cause = "a tileset's transparent colour is not supported on objects";
-            self.document.warn(place, cause);
+            self.document.warn_once(place, cause);
         }
         let own_size = first.pixels.size().as_vec2();
         *size = Vec2::select(size.cmpgt(Vec2::ZERO), *size, own_size);
@@ -147,7 +148,9 @@ impl<'a> Importer<'_, 'a, '_> {
         art.color = Some(Srgba::from_u8_array(first.tint).into());
         (art.fit, art.flip_x, art.flip_y) = (ImageFit::Stretch, first.flip_x, first.flip_y);
         (art.visible, art.opacity) = (opacity.is_some(), opacity.unwrap_or(1.0).clamp(0.0, 1.0));
-        let (blocks, cells) = self.easel.blocks(&first, *size);
+        let mut faded = first.clone();
+        faded.tint[3] = (f32::from(faded.tint[3]) * art.opacity) as u8;
+        let (blocks, cells) = self.easel.blocks(&faded, *size);
         let glyph = Glyph::new(markup_of(&blocks, cells)).with_anchor(Anchor::Center);
         components.push(Box::new(art));
         components.push(Box::new(glyph));

@@ -73,6 +73,9 @@ pub(super) fn attribute(element: &str, name: &str) -> Attribute {
     match (element, name) {
         // Every property is read as text.
         ("property" | "item", "type") => Skipped,
+        ("map" | "layer" | "objectgroup" | "group" | "tileset", "type" | "class") => {
+            Only("", "the class of a map, a layer or a tileset")
+        }
         (_, "name" | "type" | "class" | "value") => Text,
         (_, "id" | "gid" | "tileid" | "duration") => Whole(0..=u32::MAX.into()),
         (_, "firstgid") => Whole(1..=u32::MAX.into()),

@@ -46,7 +46,8 @@ struct Screener<'s, 'l, 'a, 'r> {
     xml: &'a str,
     out: Screened,
     first_gid: Option<u32>,
-    warned: BTreeSet<String>,
+    /// The names of tile properties that mean nothing here, and where the first is.
+    idle_properties: (BTreeSet<String>, Option<usize>),
 }
 
 impl Loader<'_> {
@@ -69,11 +70,12 @@ impl Loader<'_> {
             xml,
             out: Screened::default(),
             first_gid: None,
-            warned: BTreeSet::new(),
+            idle_properties: default(),
         };
         let node = tree.root_element();
         if node.has_tag_name(root) {
             screener.element(node, 0);
+            screener.name_idle_properties();
         } else {
             screener.error(node.range().start, format!("expected `<{root}>`"));
         }
@@ -120,14 +122,20 @@ impl Screener<'_, '_, '_, '_> {
         self.document.error(Piece(&self.xml[offset..]), cause);
     }
 
-    fn warn_once(&mut self, offset: usize, cause: String) {
-        if self.warned.insert(cause.clone()) {
-            self.document.warn(Piece(&self.xml[offset..]), cause);
+    fn warn_once(&mut self, offset: usize, cause: &str) {
+        self.document.warn_once(Piece(&self.xml[offset..]), cause);
+    }
+
+    fn name_idle_properties(&mut self) {
+        if let (names, Some(offset)) = std::mem::take(&mut self.idle_properties) {
+            let list = Vec::from_iter(names).join("`, `");
+            let cause = format!("these tile properties do nothing on a tile layer: `{list}`");
+            self.warn_once(offset, &cause);
         }
     }
 
     fn unsupported(&mut self, offset: usize, what: &str) {
-        self.warn_once(offset, format!("{what} is not supported, and is left out"));
+        self.warn_once(offset, &format!("{what} is not supported, and is left out"));
     }
 
     fn element(&mut self, node: Node, depth: usize) {
@@ -285,6 +293,10 @@ impl Screener<'_, '_, '_, '_> {
             self.error(node.range().start, cause);
         }
         (attributes.entry("gid")).and_modify(|value| *value = gid.0.to_string());
+        // The `tiled` crate prefers a template's `type` to the object's own `class`.
+        if let Some(class) = attributes.remove("class") {
+            attributes.insert("type", class);
+        }
         let is_template = node.parent().is_some_and(|it| it.has_tag_name("template"));
         if is_template && node.has_attribute("template") {
             self.error(node.range().start, "a template cannot use another");
@@ -307,12 +319,12 @@ impl Screener<'_, '_, '_, '_> {
             (_, Some(Err(expected))) => {
                 let cause =
                     format!("the property `{name}` is left out, since it is not {expected}");
-                self.warn_once(start, cause);
+                self.warn_once(start, &cause);
                 return false;
             }
-            ("tile" | "tileset", None) => {
-                let cause = format!("the tile property `{name}` does nothing on a tile layer");
-                self.warn_once(start, cause);
+            ("tile" | "tileset", known) if known.is_none() || name == "depth" => {
+                self.idle_properties.0.insert(name.to_owned());
+                self.idle_properties.1.get_or_insert(start);
             }
             _ => {}
         }

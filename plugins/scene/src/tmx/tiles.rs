@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
 use glyphstage_tilemap::{TileArt, TileFace, TileLook, TileSheet};
@@ -90,6 +91,8 @@ pub(super) struct Easel<'a> {
     files: &'a GameFiles,
     cell_size: Vec2,
     images: BTreeMap<String, RgbaImage>,
+    /// Many objects share one tile.
+    drawn: HashMap<(String, URect, UVec2), Vec<(TileArt, TileFace)>>,
 }
 
 impl<'a> Easel<'a> {
@@ -98,6 +101,7 @@ impl<'a> Easel<'a> {
             files,
             cell_size: cell_size.as_vec2(),
             images: BTreeMap::new(),
+            drawn: HashMap::new(),
         }
     }
 
@@ -107,8 +111,17 @@ impl<'a> Easel<'a> {
         let image = (self.images.entry(art.image.clone())).or_insert_with_key(decode);
         let cells = (size / self.cell_size).round();
         let cells = cells.clamp(Vec2::ONE, Vec2::splat(MAX_BLOCKS)).as_uvec2();
+        let alike = self
+            .drawn
+            .entry((art.image.clone(), art.pixels, cells))
+            .or_default();
+        if let Some((_, blocks)) = alike.iter().find(|(earlier, _)| earlier == art) {
+            return (blocks.clone(), cells);
+        }
         let pixels = art.cut_from(image).unwrap_or_else(|| RgbaImage::new(1, 1));
-        (TileFace::blocks(&pixels, cells), cells)
+        let blocks = TileFace::blocks(&pixels, cells);
+        alike.push((art.clone(), blocks.clone()));
+        (blocks, cells)
     }
 
     /// The look of a tile on a layer whose cells are `tile_size` large.

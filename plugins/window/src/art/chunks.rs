@@ -13,42 +13,52 @@ use super::tile_atlas::Atlas;
 use crate::stack::Slot;
 
 const SIDE: u32 = TileChunk::SIDE;
+const CELLS: usize = (SIDE * SIDE) as usize;
 /// Bounds the entities when a far zoom shows a great deal of a fine map.
 const MAX_CHUNKS: usize = 1024;
+/// Giving a chunk other tiles costs far less than despawning one and spawning another.
+const MAX_SPARES: usize = 16;
 
+pub(super) type Frames<'w, 's> = Query<'w, 's, &'static mut TileTextureIndex>;
+
+/// The tiles of a chunk that are on one page of the atlas.
+struct Sheet {
+    tilemap: Entity,
+    tiles: [Option<Entity>; CELLS],
+}
+
+#[derive(Default)]
 struct Chunk {
-    /// What it was built from, so that an edit rebuilds only the chunks it touched.
-    source: TileChunk,
-    /// One for each page of the atlas that it uses.
-    tilemaps: Vec<Entity>,
-    tiles: Vec<Entity>,
+    /// What it shows, so that only an edit of its own tiles touches it.
+    source: Option<TileChunk>,
+    by_page: BTreeMap<usize, Sheet>,
     animated: Vec<(Entity, TileId)>,
+    /// It is hidden while it has none.
     slot: Option<Slot>,
 }
 
 pub(super) struct Chunks {
     pub(super) atlas: Atlas,
     shown: HashMap<UVec2, Chunk>,
+    spares: Vec<Chunk>,
 }
 
 impl Chunks {
     pub(super) fn new(atlas: Atlas) -> Self {
-        let shown = HashMap::new();
-        Self { atlas, shown }
+        Self {
+            atlas,
+            shown: HashMap::new(),
+            spares: Vec::new(),
+        }
     }
 
     pub(super) fn despawn(self, commands: &mut Commands) {
-        for chunk in self.shown.into_values() {
+        for chunk in self.shown.into_values().chain(self.spares) {
             chunk.despawn(commands);
         }
     }
 
-    pub(super) fn update(
-        &mut self,
-        map: &MapNow,
-        frames: &mut Query<&mut TileTextureIndex>,
-        commands: &mut Commands,
-    ) {
+    pub(super) fn update(&mut self, map: &MapNow, frames: &mut Frames, commands: &mut Commands) {
         let (layout, tile_size) = (map.layout(), map.tiles.tile_size());
         let near = layout.cells_in(map.in_view.inflate(tile_size.max_element()));
         let mut places = map.tiles.chunks_in(near);
@@ -59,18 +69,16 @@ impl Chunks {
         }
 
         let mut unused = std::mem::take(&mut self.shown);
-        let sources = places
-            .iter()
-            .filter_map(|&at| Some((at, map.tiles.chunk(at)?)));
-        for (place, source) in sources {
-            let is_current = unused.get(&place).is_some_and(|old| old.source == *source);
-            let kept = is_current.then(|| unused.remove(&place)).flatten();
-            let mut chunk = kept.unwrap_or_else(|| self.spawn(source, map, commands));
+        for place in places {
+            let known = unused.remove(&place).or_else(|| self.spares.pop());
+            let mut chunk = known.unwrap_or_default();
+            if chunk.source.as_ref() != map.tiles.chunk(place) {
+                chunk.source = map.tiles.chunk(place).cloned();
+                chunk.fill(&self.atlas, map, frames, commands);
+            }
             for &(entity, tile) in &chunk.animated {
-                if let Some((_, now)) = self.frame_of(tile, map)
-                    && let Ok(mut frame) = frames.get_mut(entity)
-                {
-                    frame.set_if_neq(TileTextureIndex(now));
+                if let Some((_, frame)) = frame_of(tile, &self.atlas, map) {
+                    show_frame(entity, frame, frames);
                 }
             }
             let first = layout.bounds_of(place * SIDE);
@@ -80,78 +88,177 @@ impl Chunks {
                 tile_size / self.atlas.metrics.pixels.as_vec2(),
             );
             if chunk.slot.replace(slot) != Some(slot) {
-                for &tilemap in &chunk.tilemaps {
-                    commands.entity(tilemap).insert(slot);
-                }
+                chunk.insert((slot, Visibility::Inherited), commands);
             }
             self.shown.insert(place, chunk);
         }
-        for chunk in unused.into_values() {
-            chunk.despawn(commands);
-        }
-    }
-
-    fn frame_of(&self, tile: TileId, map: &MapNow) -> Option<(usize, u32)> {
-        let face = map.tileset.look(tile)?.index_at(map.time);
-        self.atlas.place_of(tile.0.into(), face)
-    }
-
-    fn spawn(&self, source: &TileChunk, map: &MapNow, commands: &mut Commands) -> Chunk {
-        let size = TilemapSize::new(SIDE, SIDE);
-        let mut chunk = Chunk {
-            source: source.clone(),
-            tilemaps: Vec::new(),
-            tiles: Vec::new(),
-            animated: Vec::new(),
-            slot: None,
-        };
-        let mut by_page = BTreeMap::new();
-        for (offset, tile) in source.iter() {
-            let Some((page, frame)) = self.frame_of(tile, map) else {
-                continue;
-            };
-            let (tilemap, storage) = by_page
-                .entry(page)
-                .or_insert_with(|| (commands.spawn_empty().id(), TileStorage::empty(size)));
-            let position = TilePos::new(offset.x, SIDE - 1 - offset.y);
-            let bundle = TileBundle {
-                position,
-                tilemap_id: TilemapId(*tilemap),
-                texture_index: TileTextureIndex(frame),
-                ..default()
-            };
-            let entity = commands.spawn(bundle).id();
-            storage.set(&position, entity);
-            chunk.tiles.push(entity);
-            if (map.tileset.look(tile)).is_some_and(|look| look.faces().len() > 1) {
-                chunk.animated.push((entity, tile));
+        for mut chunk in unused.into_values() {
+            if self.spares.len() < MAX_SPARES {
+                chunk.slot = None;
+                chunk.insert(Visibility::Hidden, commands);
+                self.spares.push(chunk);
+            } else {
+                chunk.despawn(commands);
             }
         }
-        let tile_size = TilemapTileSize::from(self.atlas.metrics.pixels.as_vec2());
-        for (page, (tilemap, storage)) in by_page {
-            commands.entity(tilemap).insert(TilemapBundle {
-                grid_size: tile_size.into(),
-                size,
-                storage,
-                texture: TilemapTexture::Single(self.atlas.pages[page].clone()),
-                tile_size,
-                anchor: TilemapAnchor::TopLeft,
-                render_settings: TilemapRenderSettings {
-                    render_chunk_size: UVec2::splat(SIDE),
-                    y_sort: false,
-                },
-                ..default()
-            });
-            chunk.tilemaps.push(tilemap);
-        }
-        chunk
+    }
+}
+
+/// The page and the frame that a tile shows now.
+fn frame_of(tile: TileId, atlas: &Atlas, map: &MapNow) -> Option<(usize, u32)> {
+    let face = map.tileset.look(tile)?.index_at(map.time);
+    atlas.place_of(tile.0.into(), face)
+}
+
+fn show_frame(tile: Entity, frame: u32, frames: &mut Frames) {
+    if let Ok(mut shown) = frames.get_mut(tile) {
+        shown.set_if_neq(TileTextureIndex(frame));
     }
 }
 
 impl Chunk {
+    /// Makes its entities agree with its source.
+    fn fill(&mut self, atlas: &Atlas, map: &MapNow, frames: &mut Frames, commands: &mut Commands) {
+        let mut pages = [None; CELLS];
+        self.animated.clear();
+        for (offset, tile) in self.source.iter().flat_map(TileChunk::iter) {
+            let Some((page, frame)) = frame_of(tile, atlas, map) else {
+                continue;
+            };
+            let sheet = self.by_page.entry(page).or_insert_with(|| {
+                self.slot = None;
+                Sheet::spawn(atlas, page, commands)
+            });
+            let index = (offset.y * SIDE + offset.x) as usize;
+            let entity = *sheet.tiles[index].get_or_insert_with(|| {
+                let bundle = TileBundle {
+                    position: TilePos::new(offset.x, SIDE - 1 - offset.y),
+                    tilemap_id: TilemapId(sheet.tilemap),
+                    texture_index: TileTextureIndex(frame),
+                    ..default()
+                };
+                commands.spawn(bundle).id()
+            });
+            show_frame(entity, frame, frames);
+            pages[index] = Some(page);
+            if (map.tileset.look(tile)).is_some_and(|look| look.faces().len() > 1) {
+                self.animated.push((entity, tile));
+            }
+        }
+        self.by_page.retain(|&page, sheet| {
+            let cells = sheet.tiles.iter_mut().zip(pages);
+            for stale in cells.filter_map(|(tile, wanted)| tile.take_if(|_| wanted != Some(page))) {
+                commands.entity(stale).try_despawn();
+            }
+            let is_used = pages.contains(&Some(page));
+            if !is_used {
+                commands.entity(sheet.tilemap).try_despawn();
+            }
+            is_used
+        });
+    }
+
+    fn insert(&self, bundle: impl Bundle + Copy, commands: &mut Commands) {
+        for sheet in self.by_page.values() {
+            commands.entity(sheet.tilemap).insert(bundle);
+        }
+    }
+
     fn despawn(self, commands: &mut Commands) {
-        for entity in self.tiles.into_iter().chain(self.tilemaps) {
-            commands.entity(entity).try_despawn();
+        for sheet in self.by_page.into_values() {
+            for entity in sheet.tiles.into_iter().flatten().chain([sheet.tilemap]) {
+                commands.entity(entity).try_despawn();
+            }
+        }
+    }
+}
+
+impl Sheet {
+    fn spawn(atlas: &Atlas, page: usize, commands: &mut Commands) -> Self {
+        let tile_size = TilemapTileSize::from(atlas.metrics.pixels.as_vec2());
+        // Its `TileStorage` is only for looking tiles up, so it stays empty.
+        let tilemap = commands.spawn(TilemapBundle {
+            grid_size: tile_size.into(),
+            size: TilemapSize::new(SIDE, SIDE),
+            texture: TilemapTexture::Single(atlas.pages[page].clone()),
+            tile_size,
+            anchor: TilemapAnchor::TopLeft,
+            render_settings: TilemapRenderSettings {
+                render_chunk_size: UVec2::splat(SIDE),
+                y_sort: false,
+            },
+            ..default()
+        });
+        Self {
+            tilemap: tilemap.id(),
+            tiles: [None; CELLS],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::ecs::system::SystemState;
+    use glyphstage_core::{Random, TileGrid};
+    use glyphstage_tilemap::{TileFace, Tileset};
+    use rand::RngExt;
+
+    use super::*;
+
+    /// Each visible tile's cell, and its frame counted through the pages.
+    fn drawn(world: &mut World, pages: &[Handle<Image>]) -> HashMap<UVec2, u16> {
+        let mut tiles = world.query::<(&TilemapId, &TilePos, &TileTextureIndex)>();
+        let mut drawn = HashMap::new();
+        for (tilemap, at, frame) in tiles.iter(world) {
+            let tilemap = world.entity(tilemap.0);
+            if tilemap.get() != Some(&Visibility::Hidden) {
+                let texture = tilemap.get::<TilemapTexture>().unwrap().image_handles()[0];
+                let page = pages.iter().position(|page| page == texture).unwrap();
+                let first = tilemap.get::<Slot>().unwrap().corner.abs().as_uvec2();
+                let cell = first + uvec2(at.x, SIDE - 1 - at.y);
+                assert_eq!(drawn.insert(cell, page as u16 * 256 + frame.0 as u16), None);
+            }
+        }
+        drawn
+    }
+
+    #[test]
+    fn the_entities_agree_with_the_map_through_pans_and_edits() {
+        let (mut world, mut random) = (World::new(), Random::new(6));
+        let random = random.stream("pans");
+        let atlas = Atlas::of_plain_looks(600);
+        let (pages, mut chunks) = (atlas.pages.clone(), Chunks::new(atlas));
+        let tileset = Tileset::new(vec![TileFace::glyph("."); 600]);
+        let mut tiles = TileGrid::empty(UVec2::splat(120), Vec2::ONE);
+        let mut state = SystemState::<(Frames, Commands)>::new(&mut world);
+        for _ in 0..200 {
+            let [edited, seen] = [(); 2].map(|()| {
+                let min = uvec2(random.random_range(0..80), random.random_range(0..80));
+                URect::from_corners(min, min + random.random_range(1..40))
+            });
+            let tile = Some(TileId(random.random_range(0..800))).filter(|tile| tile.0 < 600);
+            tiles.fill(edited, tile).unwrap();
+            let [min, max] = [seen.min, seen.max].map(|at| at.as_vec2() * vec2(1.0, -1.0));
+            let map = MapNow {
+                entity: Entity::PLACEHOLDER,
+                key: default(),
+                tiles: &tiles,
+                tileset: &tileset,
+                position: Vec3::ZERO,
+                in_view: Rect::from_corners(min, max),
+                time: default(),
+            };
+            let (mut frames, mut commands) = state.get_mut(&mut world).unwrap();
+            chunks.update(&map, &mut frames, &mut commands);
+            state.apply(&mut world);
+
+            let drawn = drawn(&mut world, &pages);
+            assert!(
+                drawn
+                    .iter()
+                    .all(|(&at, &id)| tiles.tile(at) == Some(TileId(id)))
+            );
+            assert!(tiles.tiles_in(seen).all(|(at, _)| drawn.contains_key(&at)));
         }
     }
 }

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy_ecs_tilemap::tiles::TileTextureIndex;
 use glyphstage_core::{Clock, Off, SpawnKey, TileGrid, TileLayout};
 use glyphstage_tilemap::Tileset;
 
-use super::chunks::Chunks;
+use super::chunks::{Chunks, Frames};
 use super::loose_tiles::LooseTiles;
 use super::tile_atlas::{Demands, Studio};
 use crate::lens::Lens;
@@ -40,7 +39,7 @@ pub(crate) struct DrawnMap {
 pub(crate) fn show(
     maps: Query<(Entity, &SpawnKey, &TileGrid, Ref<Tileset>), Without<Off<Tileset>>>,
     (positions, lens, clock): (MapPositions, Res<Lens>, Res<Clock>),
-    mut frames: Query<&mut TileTextureIndex>,
+    mut frames: Frames,
     mut drawn: Local<EntityHashMap<DrawnMap>>,
     mut studio: Studio,
     mut commands: Commands,

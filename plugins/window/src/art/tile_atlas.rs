@@ -75,6 +75,21 @@ impl Atlas {
         let (page, first) = (*self.places.get(look)?)?;
         Some((page, (first + face).min(PAGE - 1) as u32))
     }
+
+    #[cfg(test)]
+    pub(crate) fn of_plain_looks(count: usize) -> Self {
+        let images = Assets::<Image>::default();
+        Self {
+            metrics: TileMetrics {
+                cells: UVec2::ONE,
+                pixels: UVec2::ONE,
+            },
+            pages: (0..count.div_ceil(PAGE))
+                .map(|_| images.reserve_handle())
+                .collect(),
+            places: (0..count).map(|at| Some((at / PAGE, at % PAGE))).collect(),
+        }
+    }
 }
 
 /// Draws faces. Where art cannot be had it reports why, and the glyph stands in.
