@@ -1,7 +1,9 @@
 //! A tile at one moment: its text, and perhaps its art.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
-use glyphstage_cells::{Cell, CellColor, CellStyle, StyledText};
+use glyphstage_cells::{Cell, CellColor, StyledText};
 use glyphstage_core::{Grid, cells_of};
 use image::RgbaImage;
 
@@ -110,16 +112,19 @@ impl TileFace {
 
 /// The cell whose upper and lower halves have these colours.
 pub(crate) fn half_blocks(halves: [Option<[u8; 3]>; 2]) -> Option<Cell> {
-    let ink = |color| CellStyle::colored(CellColor::Rgb(color));
-    Some(match halves {
+    // Making a cell measures its grapheme, which is slow beside copying one.
+    static BLOCKS: LazyLock<[Cell; 3]> =
+        LazyLock::new(|| ["▀", "▄", "█"].map(|symbol| Cell::new(symbol, default())));
+    let [top, bottom, whole] = &*BLOCKS;
+    let (mut cell, ink, paper) = match halves {
         [None, None] => return None,
-        [Some(upper), None] => Cell::new("▀", ink(upper)),
-        [None, Some(lower)] => Cell::new("▄", ink(lower)),
-        [Some(upper), Some(lower)] => {
-            let symbol = if upper == lower { "█" } else { "▀" };
-            Cell::new(symbol, ink(upper).on(CellColor::Rgb(lower)))
-        }
-    })
+        [None, Some(lower)] => (*bottom, lower, None),
+        [Some(upper), lower] if lower == Some(upper) => (*whole, upper, lower),
+        [Some(upper), lower] => (*top, upper, lower),
+    };
+    cell.style.foreground = CellColor::Rgb(ink);
+    cell.style.background = paper.map(CellColor::Rgb);
+    Some(cell)
 }
 
 /// The mean of what is opaque in `area`, unless that is less than a third of it.

@@ -53,6 +53,7 @@ pub(crate) fn draw_actors(
     mut canvas: ResMut<Canvas>,
 ) {
     let in_view = Rect::from_center_size(view.center, view.extent());
+    let cell_side = view.cell_extent().max_element();
     for (entity, looks) in &actors {
         let position = placements.position(entity).unwrap_or(Vec3::NAN);
         let glide = placements.glide(entity);
@@ -63,7 +64,7 @@ pub(crate) fn draw_actors(
         let order = looks.order(position + glide.extend(0.0));
         if let Some(glyph) = looks.glyph() {
             // Parsing is the cost, and no text takes more cells than it has bytes.
-            let reach = (glyph.text.len() + 3) as f32 * view.cell_extent().max_element();
+            let reach = (glyph.text.len() + 3) as f32 * cell_side;
             if in_view.inflate(reach).contains(at) {
                 let text = StyledText::parse(&glyph.text);
                 let first = first_cell(&view, at, text.size(), glyph.anchor);
