@@ -20,6 +20,8 @@ pub use glyphstage_story as story;
 #[cfg(feature = "terminal")]
 pub use glyphstage_terminal as terminal;
 pub use glyphstage_tilemap as tilemap;
+pub use glyphstage_tween as tween;
+pub use glyphstage_ui as ui;
 pub use glyphstage_visual as visual;
 #[cfg(feature = "window")]
 pub use glyphstage_window as window;
@@ -35,9 +37,9 @@ pub mod prelude {
         SpatialFilter, SpatialQuery, Swept, Terrain, TileRule,
     };
     pub use crate::core::{
-        Actor, CellPoint, Clock, GameFiles, Grid, Off, Phase, Random, Roster, SimTimer, Simulation,
-        SpawnKey, StateApp, StepMode, Teleport, TileGrid, TileId, TimerFired, TimerOf, Variables,
-        View, WorldPoint,
+        Actor, CellPoint, Clock, DisplayPose, GameFiles, Grid, Off, Phase, Random, Roster,
+        SimTimer, Simulation, SpawnKey, StateApp, StepMode, Teleport, TileGrid, TileId, TimerFired,
+        TimerOf, Variables, View, WorldPoint,
     };
     pub use crate::input::{
         ActionApp, ActionDef, ActionSource, Actions, Control, Controller, Lane,
@@ -50,6 +52,8 @@ pub mod prelude {
     pub use crate::tilemap::{
         ColorMap, Geometry, Ground, Sight, TileFace, TileLook, TileSheet, Tileset,
     };
+    pub use crate::tween::{Tween, TweenEnded, TweenOf};
+    pub use crate::ui::{self, Cancelled, Committed, UiValue, ValueChanged};
     pub use crate::visual::{
         Character, Clip, ClipFinished, Glyph, HudAnchor, HudText, Renderable, Sheet,
         SpriteAnimation, YSort,
@@ -71,6 +75,8 @@ impl PluginGroup for GlyphstagePlugins {
             .add(tilemap::TilemapsPlugin)
             .add(motion::MotionPlugin)
             .add(visual::VisualPlugin)
+            .add(tween::TweenPlugin)
+            .add(ui::UiPlugin)
             .add(scene::RonScenesPlugin)
             .add(story::StoryPlugin)
             .add(replay::ReplayPlugin);
@@ -90,5 +96,7 @@ impl PluginGroup for GlyphstagePlugins {
 #[cfg_attr(feature = "window", doc = include_str!("../docs/picture.md"))]
 #[doc = include_str!("../docs/simulation.md")]
 #[doc = include_str!("../docs/testing.md")]
+#[doc = include_str!("../docs/tweens.md")]
+#[doc = include_str!("../docs/ui.md")]
 #[doc = include_str!("../docs/walking.md")]
 struct Manual;

@@ -12,6 +12,7 @@ use crate::Harness;
 use crate::input::{Bindings, BindingsFile};
 use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError};
 use crate::scene::{Game, GameSource};
+use crate::ui::PreferencesFile;
 use crate::visual::CollisionOverlay;
 
 impl Launcher {
@@ -25,7 +26,7 @@ impl Launcher {
             .unwrap_or_else(|| RandomState::new().hash_one(()));
         let source = self.source(path)?.with_seed(seed);
         self.start(&options.scene.iter().fold(source, GameSource::starting_at))?;
-        load_bindings(self.app.world_mut());
+        load_settings(self.app.world_mut());
         self.install_renderer(options.renderer.as_deref())?;
         if let Some(file) = &options.record {
             Recorder::start(self.app.world_mut(), file)
@@ -107,7 +108,7 @@ impl Launcher {
     }
 }
 
-fn bindings_path(title: &str) -> Option<PathBuf> {
+fn settings_folder(title: &str) -> Option<PathBuf> {
     let folder: String = title
         .chars()
         .take(60)
@@ -116,21 +117,28 @@ fn bindings_path(title: &str) -> Option<PathBuf> {
     Some(
         dirs::config_dir()?
             .join("glyphstage")
-            .join(folder.to_lowercase())
-            .join("bindings.ron"),
+            .join(folder.to_lowercase()),
     )
 }
 
 /// A file that cannot be read is never saved over, as it may hold what a newer release wrote.
-fn load_bindings(world: &mut World) {
-    let Some(path) = bindings_path(world.resource::<Game>().title()) else {
+fn load_settings(world: &mut World) {
+    let Some(folder) = settings_folder(world.resource::<Game>().title()) else {
         return;
     };
+    let warn = |path: &Path, error: String, what: &str| {
+        tell(format!(
+            "warning: {}: {error}; the default {what} are used, and changes are not saved",
+            path.display()
+        ));
+    };
+    let path = folder.join("bindings.ron");
     match world.resource_mut::<Bindings>().load(&path) {
         Ok(()) => world.insert_resource(BindingsFile(path)),
-        Err(error) => tell(format!(
-            "warning: {}: {error}; the default controls are used, and changes are not saved",
-            path.display()
-        )),
+        Err(error) => warn(&path, error.to_string(), "controls"),
+    }
+    let path = folder.join("settings.ron");
+    if let Err(error) = PreferencesFile::open(world, &path) {
+        warn(&path, error, "settings");
     }
 }

@@ -30,6 +30,7 @@ fn it_can_be_played_to_its_end() {
     assert!(game.screen()[0].starts_with(" Garden  $ 3 "));
 
     walk(&mut game, &[(22, 10), (46, 10), (46, 30), (58, 30)]);
+    game.release("move").step(30);
     assert!(game.screen()[0].starts_with(" Cellar  $ 3 "));
 
     walk(
@@ -40,6 +41,7 @@ fn it_can_be_played_to_its_end() {
         &mut game,
         &[(19, 2), (25, 2), (25, 5), (22, 5), (22, 9), (25, 10)],
     );
+    game.release("move").step(30);
     assert_eq!(
         game.screen()[11].trim(),
         "You are out, with 5 of the 20 coins."

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use glyphstage::cells::CellsPlugin;
 use glyphstage::core::{AfterTick, BeforeTick, RendererApp, run_tick};
 use glyphstage::prelude::*;
-use glyphstage::{camera, input, motion, replay, scene, story, tilemap, visual};
+use glyphstage::{camera, input, motion, replay, scene, story, tilemap, tween, visual};
 use leafwing_input_manager::prelude::*;
 
 use crate::support::game_with;
@@ -38,7 +38,7 @@ fn the_kits_systems_have_one_order() {
 
 #[test]
 fn each_plugin_works_alone() {
-    let plugins: [fn(&mut App) -> &mut App; 10] = [
+    let plugins: [fn(&mut App) -> &mut App; 12] = [
         |app| app.add_plugins(CellsPlugin),
         |app| app.add_plugins(input::ActionsPlugin),
         |app| app.add_plugins(CollisionPlugin::default()),
@@ -46,6 +46,8 @@ fn each_plugin_works_alone() {
         |app| app.add_plugins(tilemap::TilemapsPlugin),
         |app| app.add_plugins(motion::MotionPlugin),
         |app| app.add_plugins(visual::VisualPlugin),
+        |app| app.add_plugins(tween::TweenPlugin),
+        |app| app.add_plugins(ui::UiPlugin),
         |app| app.add_plugins(scene::RonScenesPlugin),
         |app| app.add_plugins(story::StoryPlugin),
         |app| app.add_plugins(replay::ReplayPlugin),
@@ -107,15 +109,16 @@ fn a_host_can_add_a_renderer() {
 mod preludes_do_not_clash {
     use super::{
         ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, Bumped, CameraBounds,
-        CameraFollow, CameraShake, Canvas, CellPoint, Character, Chase, Clip, ClipFinished, Clock,
-        Collider, ColliderShape, CollisionBody, CollisionPlugin, CollisionResponse,
-        CollisionSystems, ColorMap, Compose, ContactEnter, ContactExit, ContactStay, Contacts,
-        Control, Controller, Facing, GameFiles, GameSource, Gate, Geometry, Glyph,
-        GlyphstagePlugins, Grid, GridWalker, Ground, Harness, HudAnchor, HudText, Lane, Layer,
-        Motion, Off, Patrol, Phase, Random, Renderable, ReportStay, Roster, Route, RouteFinished,
-        RouteStep, Scenes, Sheet, Sight, SimTimer, Simulation, SpatialFilter, SpatialQuery,
-        SpawnKey, Spot, SpriteAnimation, StageCamera, StateApp, StepMode, Stepped, StyledText,
-        Swept, Teleport, Terrain, TileFace, TileGrid, TileId, TileLook, TileRule, TileSheet,
-        Tileset, TimerFired, TimerOf, Variables, View, Wander, WorldPoint, YSort,
+        CameraFollow, CameraShake, Cancelled, Canvas, CellPoint, Character, Chase, Clip,
+        ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
+        CollisionResponse, CollisionSystems, ColorMap, Committed, Compose, ContactEnter,
+        ContactExit, ContactStay, Contacts, Control, Controller, DisplayPose, Facing, GameFiles,
+        GameSource, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridWalker, Ground, Harness,
+        HudAnchor, HudText, Lane, Layer, Motion, Off, Patrol, Phase, Random, Renderable,
+        ReportStay, Roster, Route, RouteFinished, RouteStep, Scenes, Sheet, Sight, SimTimer,
+        Simulation, SpatialFilter, SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera,
+        StateApp, StepMode, Stepped, StyledText, Swept, Teleport, Terrain, TileFace, TileGrid,
+        TileId, TileLook, TileRule, TileSheet, Tileset, TimerFired, TimerOf, Tween, TweenEnded,
+        TweenOf, UiValue, ValueChanged, Variables, View, Wander, WorldPoint, YSort, ui,
     };
 }

@@ -15,6 +15,8 @@ mod support;
 mod terminal;
 mod tiled;
 mod timers;
+mod tweens;
+mod ui;
 mod walking;
 #[cfg(all(target_os = "linux", feature = "window"))]
 mod window;

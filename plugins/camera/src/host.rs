@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::prelude::*;
-use glyphstage_core::{Off, Placements};
+use glyphstage_core::{Off, Placements, Preferences};
 
 use crate::follow::Range;
 use crate::stage::{Active, Positions, active, place, position};
@@ -130,7 +130,7 @@ fn follow(
 }
 
 fn confine_and_shake(
-    time: Res<Time>,
+    (time, preferences): (Res<Time>, Option<Res<Preferences>>),
     mut cameras: Query<
         (
             Entity,
@@ -143,6 +143,7 @@ fn confine_and_shake(
     mut positions: Positions,
     mut commands: Commands,
 ) {
+    let is_calm = preferences.is_some_and(|it| it.reduced_motion);
     for (camera, projection, bounds, (shake, is_off)) in &mut cameras {
         let Some(at) = position(&mut positions, camera) else {
             continue;
@@ -150,8 +151,9 @@ fn confine_and_shake(
         let mut center = range(camera, projection, active(bounds), &mut positions).confine(at);
         if let Some(mut shake) = shake.filter(|_| !is_off) {
             if shake.advance(time.delta_secs()) {
-                center += shake.offset();
-                commands.entity(camera).try_insert(Shaken(shake.offset()));
+                let offset = if is_calm { Vec2::ZERO } else { shake.offset() };
+                center += offset;
+                commands.entity(camera).try_insert(Shaken(offset));
             } else {
                 commands
                     .entity(camera)

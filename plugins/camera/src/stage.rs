@@ -1,7 +1,7 @@
 //! The camera that both of the kit's renderers look through.
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, Placements, Scaling, SpawnKey, Teleported, View};
+use glyphstage_core::{Off, Placements, Preferences, Scaling, SpawnKey, Teleported, View};
 use serde::{Deserialize, Serialize};
 
 use crate::follow::Range;
@@ -149,6 +149,7 @@ pub fn aim_view(world: &mut World) {
 fn aim(
     mut view: ResMut<View>,
     mut in_use: ResMut<CameraInUse>,
+    preferences: Res<Preferences>,
     cameras: Query<
         (
             &SpawnKey,
@@ -178,6 +179,7 @@ fn aim(
         if center != at {
             place(&mut positions, entity, center);
         }
-        view.center = center + active(shake).map_or(Vec2::ZERO, CameraShake::offset);
+        let shake = active(shake).filter(|_| !preferences.reduced_motion);
+        view.center = center + shake.map_or(Vec2::ZERO, CameraShake::offset);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bevy::math::{IRect, IVec2};
+use bevy::math::{FloatExt, IRect, IVec2};
 use ratatui_core::style::Modifier;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -36,6 +36,25 @@ impl CellStyle {
     #[must_use]
     pub fn on(mut self, background: CellColor) -> Self {
         self.background = Some(background);
+        self
+    }
+
+    /// Takes its colours a share of the way, from 0 to 1, to that of what lies behind.
+    #[must_use]
+    pub fn faded(mut self, backdrop: CellColor, share: f32) -> Self {
+        if share > 0.0 {
+            let behind = backdrop.rgb().unwrap_or(CellColor::DEFAULT_BACKGROUND);
+            let fade = |rgb: [u8; 3]| {
+                let channel = |at: usize| f32::from(rgb[at]).lerp(behind[at].into(), share) as u8;
+                CellColor::Rgb(std::array::from_fn(channel))
+            };
+            let ink = self
+                .foreground
+                .rgb()
+                .or(Some(CellColor::DEFAULT_FOREGROUND));
+            self.foreground = ink.map_or(self.foreground, fade);
+            self.background = self.background.map(|own| own.rgb().map_or(own, fade));
+        }
         self
     }
 }

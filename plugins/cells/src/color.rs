@@ -1,6 +1,9 @@
 //! The colours of cells.
 
+use bevy::reflect::Reflect;
 use ratatui_core::style::Color;
+use serde::de::{Error, Unexpected};
+use serde::{Deserialize, Deserializer};
 
 /// The 16 colours that terminals name, as a window shows them.
 const PALETTE: [u32; 16] = [
@@ -9,7 +12,7 @@ const PALETTE: [u32; 16] = [
 ];
 
 /// The colour of a cell's text or background.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 pub enum CellColor {
     /// The terminal's own, or the window's.
     #[default]
@@ -59,6 +62,15 @@ impl CellColor {
             }
             Self::Indexed(index) => [8 + 10 * (index - 232); 3],
         })
+    }
+}
+
+/// It is written as markup writes it.
+impl<'de> Deserialize<'de> for CellColor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let expected = &"a colour such as \"red\", \"bright-red\" or \"#ff8800\"";
+        Self::parse(&name).ok_or_else(|| D::Error::invalid_value(Unexpected::Str(&name), expected))
     }
 }
 

@@ -34,6 +34,33 @@ pub enum Border {
     Double,
     /// `┏━┓`
     Thick,
+    /// `+-+`
+    Ascii,
+    /// Spaces.
+    Blank,
+}
+
+impl Border {
+    /// Its symbols.
+    pub fn lines(self) -> border::Set<'static> {
+        match self {
+            Self::Plain => border::PLAIN,
+            Self::Rounded => border::ROUNDED,
+            Self::Double => border::DOUBLE,
+            Self::Thick => border::THICK,
+            Self::Ascii => border::Set {
+                top_left: "+",
+                top_right: "+",
+                bottom_left: "+",
+                bottom_right: "+",
+                vertical_left: "|",
+                vertical_right: "|",
+                horizontal_top: "-",
+                horizontal_bottom: "-",
+            },
+            Self::Blank => border::EMPTY,
+        }
+    }
 }
 
 impl StyledText {
@@ -52,12 +79,7 @@ impl StyledText {
     /// Puts a frame round it, with a space on each side.
     #[must_use]
     pub fn framed(&self, border: Border, style: CellStyle) -> Self {
-        let lines = match border {
-            Border::Plain => border::PLAIN,
-            Border::Rounded => border::ROUNDED,
-            Border::Double => border::DOUBLE,
-            Border::Thick => border::THICK,
-        };
+        let lines = border.lines();
         let (width, cell) = (self.size().x as usize, |symbol| Cell::new(symbol, style));
         let rule = |left, right| {
             let line = repeat_n(cell(lines.horizontal_top), width + 2);

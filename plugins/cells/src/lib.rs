@@ -61,6 +61,7 @@ impl Plugin for CellsPlugin {
                             .chain()
                             .run_if(resource_equals(ArtIsShown(false))),
                         ComposeSystems::Overlays,
+                        ComposeSystems::Interface,
                     )
                         .chain(),
                 );
@@ -82,6 +83,8 @@ pub enum ComposeSystems {
     Actors,
     /// The HUD and debugging aids.
     Overlays,
+    /// The UI, toasts and transitions.
+    Interface,
 }
 
 #[derive(Resource, Default, PartialEq)]

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::markup::Pen;
-use crate::{Cell, CellStyle, MarkupError};
+use crate::{Cell, CellColor, CellStyle, MarkupError};
 
 /// Rows of styled graphemes.
 ///
@@ -64,6 +64,22 @@ impl StyledText {
         self.push(text, self.pen.style);
     }
 
+    /// Markup that shows this text as it is, such as a player's name within a message.
+    pub fn escape(text: &str) -> String {
+        // An empty pair of tags after each opener keeps what follows from completing it.
+        let parts = text.split_inclusive(['<', '{', '\x1b']);
+        parts.flat_map(|part| [part, "<info></>"]).collect()
+    }
+
+    /// Takes its colours towards the default background, which they reach at an opacity of 0.
+    #[must_use]
+    pub fn faded(mut self, opacity: f32) -> Self {
+        for cell in self.rows.iter_mut().flatten() {
+            cell.style = cell.style.faded(CellColor::Default, 1.0 - opacity);
+        }
+        self
+    }
+
     /// The graphemes, row by row.
     pub fn rows(&self) -> impl Iterator<Item = &[Cell]> {
         self.rows.iter().map(Vec::as_slice)
@@ -75,7 +91,8 @@ impl StyledText {
         ivec2(width.unwrap_or(0) as i32, self.rows.len() as i32)
     }
 
-    pub(crate) fn from_rows(rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+    /// Text of these graphemes, row by row.
+    pub fn from_rows(rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         Self {
             rows: rows.into_iter().collect(),
             pen: Pen::default(),

@@ -29,6 +29,7 @@ mod files;
 mod grid;
 mod messages;
 mod placement;
+mod preferences;
 mod random;
 mod renderers;
 mod schedule;
@@ -49,7 +50,8 @@ pub use faults::{Fault, FaultReporter, Faults};
 pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text};
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use messages::SimulationMessageApp;
-pub use placement::{Glide, Placements, Teleport, Teleported, planar};
+pub use placement::{DisplayPose, Glide, Placements, Teleport, Teleported, planar};
+pub use preferences::Preferences;
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{AfterTick, BeforeTick, Phase, Simulation, WorldStep, run_tick};
@@ -73,6 +75,7 @@ impl Plugin for CorePlugin {
             return;
         }
         app.init_resource::<Faults>()
+            .init_resource::<Preferences>()
             .init_resource::<Random>()
             .init_resource::<Renderers>()
             .init_resource::<Stage>()
@@ -85,7 +88,10 @@ impl Plugin for CorePlugin {
                 timer::plugin,
             ))
             .register_state::<Transform>("transform")
+            .register_type::<DisplayPose>()
+            .register_state::<DisplayPose>("display_pose")
             .register_state::<TileGrid>("tiles")
+            .register_state_resource::<Preferences>("preferences")
             .register_state_resource::<Random>("random")
             .register_state_resource::<Variables>("variables");
     }

@@ -5,6 +5,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Ends the walk up a hierarchy that has been bent into a loop.
 const MAX_DEPTH: usize = 256;
@@ -31,11 +32,42 @@ pub fn planar(transform: &Transform) -> Affine2 {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref)]
 pub struct Glide(pub Vec2);
 
+/// How an entity and its descendants are drawn, apart from where they are.
+///
+/// It moves no collider and no camera, and causes no layout. The UI heeds only the offset and the
+/// opacity.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DisplayPose {
+    /// In world units along the world's axes, or for the UI in columns to the right and rows down.
+    pub offset: Vec2,
+    /// Radians anticlockwise.
+    pub rotation: f32,
+    /// 1 each way by default.
+    pub scale: Vec2,
+    /// From 0 to 1, which is the default.
+    pub opacity: f32,
+}
+
+impl Default for DisplayPose {
+    fn default() -> Self {
+        Self {
+            offset: Vec2::ZERO,
+            rotation: 0.0,
+            scale: Vec2::ONE,
+            opacity: 1.0,
+        }
+    }
+}
+
 /// Reads current world positions, through any parents.
 #[derive(SystemParam)]
 pub struct Placements<'w, 's> {
     transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
     glides: Query<'w, 's, &'static Glide, Allow<Disabled>>,
+    poses: Query<'w, 's, &'static DisplayPose, Allow<Disabled>>,
 }
 
 impl Placements<'_, '_> {
@@ -47,9 +79,23 @@ impl Placements<'_, '_> {
 
     /// How far from its position the entity is drawn: the sum of its and its ancestors' [`Glide`]s.
     pub fn glide(&self, entity: Entity) -> Vec2 {
-        let parent = |&child: &Entity| Some(self.transforms.get(child).ok()?.1?.parent());
-        let lineage = std::iter::successors(Some(entity), parent).take(MAX_DEPTH);
-        self.glides.iter_many(lineage).map(|glide| glide.0).sum()
+        let glides = self.glides.iter_many(self.ancestry(entity));
+        glides.map(|glide| glide.0).sum()
+    }
+
+    /// Like [`Self::to_world`], with every [`Glide`] and [`DisplayPose`], and then its opacity.
+    pub fn drawn(&self, entity: Entity) -> Option<(Affine2, f32)> {
+        let (mut to_world, mut offset, mut opacity) = (None, self.glide(entity), 1.0);
+        for (entity, transform) in self.ancestry(entity).zip(self.lineage(entity)) {
+            let mut own = planar(transform);
+            if let Ok(pose) = self.poses.get(entity) {
+                own.matrix2 *= Mat2::from_scale_angle(pose.scale, pose.rotation);
+                offset += pose.offset;
+                opacity *= pose.opacity.clamp(0.0, 1.0);
+            }
+            to_world = Some(to_world.map_or(own, |inner| own * inner));
+        }
+        Some((Affine2::from_translation(offset) * to_world?, opacity))
     }
 
     /// The mapping from the entity's own space to the world.
@@ -64,6 +110,11 @@ impl Placements<'_, '_> {
         self.lineage(entity)
             .skip(1)
             .fold(Affine2::IDENTITY, |inner, outer| planar(outer) * inner)
+    }
+
+    fn ancestry(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let parent = |&child: &Entity| Some(self.transforms.get(child).ok()?.1?.parent());
+        std::iter::successors(Some(entity), parent).take(MAX_DEPTH)
     }
 
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = &Transform> {

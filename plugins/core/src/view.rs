@@ -68,6 +68,8 @@ pub struct View {
     pub zoom: f32,
     /// The cells that the world may use, with an exclusive maximum. `None` is the whole grid.
     pub viewport: Option<URect>,
+    /// The cells that the UI leaves to the world, which count in place of [`Self::viewport`].
+    pub region: Option<URect>,
     /// How the world fits the viewport.
     pub scaling: Scaling,
     /// Counts the times that the view jumped. Renderers do not interpolate across one.
@@ -89,6 +91,7 @@ impl View {
             center: Vec2::ZERO,
             zoom: 1.0,
             viewport: None,
+            region: None,
             scaling: Scaling::Adaptive,
             cuts: 0,
         }
@@ -172,9 +175,8 @@ impl View {
 
     /// The part of the viewport that is on the grid, in logical pixels.
     fn room(&self) -> Rect {
-        let cells = self
-            .viewport
-            .unwrap_or(URect::from_corners(UVec2::ZERO, self.grid));
+        let cells =
+            (self.region.or(self.viewport)).unwrap_or(URect::from_corners(UVec2::ZERO, self.grid));
         let [min, max] = [cells.min, cells.max.max(cells.min)]
             .map(|edge| edge.min(self.grid).as_vec2() * self.cell_size.as_vec2());
         Rect { min, max }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, SceneEnding};
+use glyphstage_core::{CellPoint, Clock, SceneEnding};
 use leafwing_input_manager::prelude::ActionState;
 use leafwing_input_manager::{Actionlike, InputControlKind};
 
@@ -42,6 +42,8 @@ struct Entry {
     contexts: Vec<String>,
     normalize: bool,
     repeat: AutoRepeat,
+    is_consumed: bool,
+    is_admitted: bool,
 }
 
 /// Fires when a direction is first pushed, and then at a steady rate while it stays pushed.
@@ -77,6 +79,7 @@ pub struct Actions {
     entries: Vec<Entry>,
     pub(crate) state: ActionState<ActionId>,
     contexts: Vec<String>,
+    caret: Option<CellPoint>,
     capturing: bool,
     captured: Option<Control>,
     was_paused: bool,
@@ -162,6 +165,40 @@ impl Actions {
         }
     }
 
+    /// Like [`Self::pop_context`], for the latest of this name, wherever it is in the stack.
+    pub fn remove_context(&mut self, context: &str) {
+        if let Some(index) = self.contexts.iter().rposition(|own| own == context) {
+            self.contexts.remove(index);
+            self.clear();
+        }
+    }
+
+    /// Makes an action read as untouched for the rest of this tick.
+    pub fn consume(&mut self, action: &str) {
+        if let Ok(index) = self.position(action) {
+            self.entries[index].is_consumed = true;
+        }
+    }
+
+    /// Lets an action work in the next tick, whatever the context.
+    pub fn admit(&mut self, action: &str) {
+        if let Ok(index) = self.position(action) {
+            self.entries[index].is_admitted = true;
+        }
+    }
+
+    /// The cell of the caret, while the player is typing in a field.
+    pub fn typing(&self) -> Option<CellPoint> {
+        self.caret
+    }
+
+    /// Says where the player is typing, if anywhere. While they are, keys set off no action.
+    pub fn set_typing(&mut self, caret: Option<CellPoint>) {
+        if std::mem::replace(&mut self.caret, caret).is_none() && caret.is_some() {
+            self.clear();
+        }
+    }
+
     /// Lets go of every action at once, with no release, and cancels any capture.
     ///
     /// A key that is down does nothing until it is pressed again.
@@ -208,6 +245,8 @@ impl Actions {
             contexts: definition.contexts.clone(),
             normalize: definition.normalize,
             repeat: AutoRepeat::default(),
+            is_consumed: false,
+            is_admitted: false,
         };
         match position {
             Ok(index) => self.entries[index] = entry,
@@ -228,7 +267,8 @@ impl Actions {
         let index = self.position(action).inspect_err(|_| {
             warn_once!("no action is named {action:?}");
         });
-        index.ok().map(|index| &self.entries[index])
+        let entry = index.ok().map(|index| &self.entries[index]);
+        entry.filter(|entry| !entry.is_consumed)
     }
 
     fn button(&self, action: &str) -> Option<&ActionId> {
@@ -257,12 +297,15 @@ pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: 
 
     let context = contexts.last().map_or(Actions::FIELD, String::as_str);
     for (index, entry) in entries.iter_mut().enumerate() {
-        let is_live = entry.contexts.is_empty() || entry.contexts.iter().any(|c| c == context);
+        let is_live = std::mem::take(&mut entry.is_admitted)
+            || entry.contexts.is_empty()
+            || entry.contexts.iter().any(|c| c == context);
         let sampled = frame
             .values
             .get(index)
             .filter(|value| is_live && value.is_finite());
         let value = sampled.copied().unwrap_or_default();
+        entry.is_consumed = false;
         entry.repeat.advance(value, time.delta());
         match entry.id.kind {
             ActionKind::Button if value.x > 0.0 => state.press(&entry.id),

@@ -3,15 +3,16 @@
 use bevy::input::InputSystems;
 use bevy::input::gamepad::RawGamepadEvent;
 use bevy::input::keyboard::{Key, KeyboardFocusLost, KeyboardInput};
-use bevy::input::mouse::MouseButtonInput;
+use bevy::input::mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel};
 use bevy::prelude::*;
 
-use crate::{DeviceEvent, Devices, Keystroke};
+use crate::{DeviceEvent, Devices, EditKey, Keystroke, WHEEL_NOTCH};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_message::<KeyboardInput>()
         .add_message::<KeyboardFocusLost>()
         .add_message::<MouseButtonInput>()
+        .add_message::<MouseWheel>()
         .add_message::<RawGamepadEvent>()
         .add_systems(
             PreUpdate,
@@ -22,8 +23,51 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn forward_keys(mut keys: MessageReader<KeyboardInput>, mut devices: ResMut<Devices>) {
+/// Bevy's `ButtonInput` has only how the frame ended, and a chord can be shorter than a frame.
+#[derive(Default)]
+struct Modifiers(Vec<KeyCode>);
+
+impl Modifiers {
+    fn follow(&mut self, input: &KeyboardInput) {
+        self.0.retain(|&key| key != input.key_code);
+        if input.state.is_pressed()
+            && matches!(
+                input.logical_key,
+                Key::Shift | Key::Control | Key::Alt | Key::Super
+            )
+        {
+            self.0.push(input.key_code);
+        }
+    }
+
+    fn has(&self, keys: [KeyCode; 2]) -> bool {
+        keys.iter().any(|key| self.0.contains(key))
+    }
+
+    fn edit(&self, key: KeyCode) -> EditKey {
+        let shift = self.has([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+        let control = self.has([KeyCode::ControlLeft, KeyCode::ControlRight]);
+        EditKey::new(key).with_modifiers(shift, control)
+    }
+
+    /// Control with Alt is how some keyboards reach more characters.
+    fn is_shortcut(&self) -> bool {
+        let is_command = self.has([KeyCode::ControlLeft, KeyCode::ControlRight])
+            || self.has([KeyCode::SuperLeft, KeyCode::SuperRight]);
+        is_command && !self.has([KeyCode::AltLeft, KeyCode::AltRight])
+    }
+}
+
+fn forward_keys(
+    (mut keys, mut losses): (
+        MessageReader<KeyboardInput>,
+        MessageReader<KeyboardFocusLost>,
+    ),
+    mut modifiers: Local<Modifiers>,
+    mut devices: ResMut<Devices>,
+) {
     for input in keys.read() {
+        modifiers.follow(input);
         let keystroke = Keystroke {
             key: Some(input.key_code),
             character: match &input.logical_key {
@@ -39,18 +83,33 @@ fn forward_keys(mut keys: MessageReader<KeyboardInput>, mut devices: ResMut<Devi
         if !input.repeat {
             devices.send(DeviceEvent::KeyDown(keystroke));
         }
+        devices.send(DeviceEvent::Edit(modifiers.edit(input.key_code)));
         // Enter and Tab are keys, not text, as they are in a terminal.
         if let Some(text) = input
             .text
             .as_ref()
-            .filter(|text| !text.contains(char::is_control))
+            .filter(|text| !text.contains(char::is_control) && !modifiers.is_shortcut())
         {
             devices.send(DeviceEvent::Text(text.to_string()));
         }
     }
+    if losses.read().count() > 0 {
+        modifiers.0.clear();
+    }
 }
 
-fn forward_mouse(mut buttons: MessageReader<MouseButtonInput>, mut devices: ResMut<Devices>) {
+fn forward_mouse(
+    (mut buttons, mut wheels): (MessageReader<MouseButtonInput>, MessageReader<MouseWheel>),
+    mut devices: ResMut<Devices>,
+) {
+    const PIXELS_PER_ROW: f32 = 16.0;
+    for wheel in wheels.read() {
+        let rows = match wheel.unit {
+            MouseScrollUnit::Line => WHEEL_NOTCH,
+            MouseScrollUnit::Pixel => PIXELS_PER_ROW.recip(),
+        };
+        devices.send(DeviceEvent::Wheel(vec2(wheel.x, wheel.y) * -rows));
+    }
     for input in buttons.read() {
         devices.send(if input.state.is_pressed() {
             DeviceEvent::MouseDown(input.button)

@@ -57,6 +57,14 @@ impl Bindings {
             .flat_map(|bound| bound.live.keys().copied())
     }
 
+    /// The actions that a control sets off, in whatever context.
+    pub fn actions_on(&self, control: Control) -> impl Iterator<Item = &str> {
+        let has_it =
+            move |bound: &Bound| bound.live.values().flatten().any(|it| it.overlaps(control));
+        self.all()
+            .filter_map(move |(name, bound)| has_it(bound).then_some(name))
+    }
+
     /// Replaces the controls of a lane, and returns what they now conflict with. None unbinds it.
     pub fn rebind(
         &mut self,

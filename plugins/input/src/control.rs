@@ -24,7 +24,7 @@ pub enum Control {
 }
 
 /// A family of controls that a player uses together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum DeviceKind {
     /// The keyboard, with the mouse.

@@ -85,6 +85,22 @@ impl ActionDef {
         )
     }
 
+    /// A 2D axis on the arrows, WASD, the left stick and the d-pad.
+    pub fn directions() -> Self {
+        use Control::{Pad, PadNegative, PadPositive};
+        use GamepadAxis::{LeftStickX, LeftStickY};
+        use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp};
+        use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyA, KeyD, KeyS, KeyW};
+
+        Self::axis_2d()
+            .with_keys([ArrowUp, ArrowLeft, ArrowDown, ArrowRight])
+            .with_keys([KeyW, KeyA, KeyS, KeyD])
+            .with(Lane::Up, [PadPositive(LeftStickY), Pad(DPadUp)])
+            .with(Lane::Left, [PadNegative(LeftStickX), Pad(DPadLeft)])
+            .with(Lane::Down, [PadNegative(LeftStickY), Pad(DPadDown)])
+            .with(Lane::Right, [PadPositive(LeftStickX), Pad(DPadRight)])
+    }
+
     /// Binds more controls to a lane.
     ///
     /// # Panics
@@ -216,19 +232,10 @@ impl From<Authored> for ActionDef {
 }
 
 pub(crate) fn standard_actions() -> [(&'static str, ActionDef); 3] {
-    use Control::{Key, Pad, PadNegative, PadPositive};
-    use GamepadAxis::{LeftStickX, LeftStickY};
-    use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, East, South};
-    use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyA, KeyD, KeyS, KeyW};
+    use Control::{Key, Pad};
+    use GamepadButton::{East, South};
 
-    let movement = ActionDef::axis_2d()
-        .with_keys([ArrowUp, ArrowLeft, ArrowDown, ArrowRight])
-        .with_keys([KeyW, KeyA, KeyS, KeyD])
-        .with(Lane::Up, [PadPositive(LeftStickY), Pad(DPadUp)])
-        .with(Lane::Left, [PadNegative(LeftStickX), Pad(DPadLeft)])
-        .with(Lane::Down, [PadNegative(LeftStickY), Pad(DPadDown)])
-        .with(Lane::Right, [PadPositive(LeftStickX), Pad(DPadRight)])
-        .in_context(Actions::FIELD);
+    let movement = ActionDef::directions().in_context(Actions::FIELD);
     let confirm = ActionDef::button([Key(KeyCode::Enter), Key(KeyCode::Space), Pad(South)]);
     let cancel = ActionDef::button([Key(KeyCode::Escape), Pad(East)]);
     [("move", movement), ("confirm", confirm), ("cancel", cancel)]

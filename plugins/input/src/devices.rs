@@ -2,10 +2,13 @@
 
 use bevy::prelude::*;
 
-use crate::{DeviceKind, Keystroke, PointerPosition};
+use crate::typing::TypedQueue;
+use crate::{DeviceKind, EditKey, Keystroke, PointerKind, PointerPosition, Typed};
 
 const MAX_QUEUED_EVENTS: usize = 8192;
-const MAX_QUEUED_TEXT: usize = 64 << 10;
+
+/// The rows that one notch of a wheel scrolls.
+pub const WHEEL_NOTCH: f32 = 3.0;
 
 /// Something that a device did.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +20,14 @@ pub enum DeviceEvent {
     KeyUp(Keystroke),
     /// Text was typed or pasted. It sets off no action.
     Text(String),
+    /// An input method has this text that it has yet to settle on.
+    Composing(String),
+    /// A key that edits was pressed, or repeats. It sets off no action.
+    Edit(EditKey),
+    /// The wheel turned, by columns to the right and rows down.
+    Wheel(Vec2),
+    /// The finger in a slot, from 0, did something.
+    Touch(u8, PointerKind, PointerPosition),
     /// The pointer moved, or left.
     PointerMoved(Option<PointerPosition>),
     /// A mouse button went down.
@@ -39,7 +50,7 @@ pub enum DeviceEvent {
 #[derive(Resource, Debug, Default)]
 pub struct Devices {
     pub(crate) queue: Vec<DeviceEvent>,
-    pub(crate) text: String,
+    pub(crate) typed: TypedQueue,
     pub(crate) room: Option<UVec2>,
     pub(crate) last_used: DeviceKind,
 }
@@ -51,15 +62,9 @@ impl Devices {
     /// ticks count as a loss of focus, so that no key is left down.
     pub fn send(&mut self, event: DeviceEvent) {
         match (event, self.queue.last_mut()) {
-            (DeviceEvent::Text(text), _) => {
-                let text = text
-                    .replace("\r\n", "\n")
-                    .replace('\r', "\n")
-                    .replace('\t', " ");
-                let text = text.replace(|c: char| c.is_control() && c != '\n', "");
-                let room = MAX_QUEUED_TEXT - self.text.len();
-                self.text += &text[..text.floor_char_boundary(room)];
-            }
+            (DeviceEvent::Text(text), _) => self.typed.push(Typed::Text(text)),
+            (DeviceEvent::Composing(text), _) => self.typed.push(Typed::Composing(text)),
+            (DeviceEvent::Edit(key), _) => self.typed.push(Typed::Key(key)),
             (DeviceEvent::PointerMoved(to), Some(DeviceEvent::PointerMoved(last))) => *last = to,
             (event, _) => self.queue.push(event),
         }
@@ -72,6 +77,9 @@ impl Devices {
     /// Reports a key going down and up again.
     pub fn tap(&mut self, keystroke: Keystroke) {
         self.send(DeviceEvent::KeyDown(keystroke));
+        if let Some(key) = keystroke.key {
+            self.send(DeviceEvent::Edit(EditKey::new(key)));
+        }
         self.send(DeviceEvent::KeyUp(keystroke));
     }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use glyphstage_core::{CellPoint, ScreenPoint, Stage, View, WorldPoint};
 use serde::{Deserialize, Serialize};
 
-use crate::Control;
+use crate::{Control, DeviceKind, Typed};
 
 /// Where a device says the pointer is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,12 +16,52 @@ pub enum PointerPosition {
     Screen(ScreenPoint),
 }
 
+impl PointerPosition {
+    /// Where it is on the screen, and in the world.
+    pub fn locate(self, view: &View) -> (ScreenPoint, WorldPoint) {
+        match self {
+            Self::Cell(cell) => (view.cell_to_screen(cell), view.cell_to_world(cell)),
+            Self::Screen(point) => (point, view.screen_to_world(point)),
+        }
+    }
+}
+
+/// What a pointer did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PointerKind {
+    /// It moved, or left.
+    Move,
+    /// The primary button went down, or a finger.
+    Down,
+    /// It came up.
+    Up,
+    /// The system took a touch away.
+    Cancel,
+    /// The wheel turned, by columns to the right and rows down.
+    Wheel(Vec2),
+}
+
+/// One thing that the mouse or a finger did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PointerEvent {
+    /// 0 is the mouse, and each finger has another.
+    pub pointer: u8,
+    /// What it did.
+    pub kind: PointerKind,
+    /// Where it is, unless it has left.
+    pub position: Option<PointerPosition>,
+}
+
 /// Everything that enters this tick from outside. A recording is a sequence of these.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InputFrame {
     /// One for each action, in the order of their names. Buttons and axes use only x.
     pub(crate) values: Vec<Vec2>,
-    pub(crate) text: String,
+    pub(crate) typed: Vec<Typed>,
+    pub(crate) pointer_events: Vec<PointerEvent>,
+    pub(crate) device: DeviceKind,
     pub(crate) captured: Option<Control>,
     pub(crate) pointer: Option<PointerPosition>,
     pub(crate) pointer_held: bool,
@@ -31,8 +71,27 @@ pub struct InputFrame {
 
 impl InputFrame {
     /// What was typed or pasted, with no control characters but line feeds.
-    pub fn text(&self) -> &str {
-        &self.text
+    pub fn text(&self) -> String {
+        let texts = self.typed.iter().filter_map(|typed| match typed {
+            Typed::Text(text) => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect()
+    }
+
+    /// Text and the keys that edit it, in order.
+    pub fn typed(&self) -> &[Typed] {
+        &self.typed
+    }
+
+    /// What the mouse and fingers did, in order.
+    pub fn pointer_events(&self) -> &[PointerEvent] {
+        &self.pointer_events
+    }
+
+    /// The device on which the player last pressed something.
+    pub fn device(&self) -> DeviceKind {
+        self.device
     }
 
     /// Whether the game lost the focus just before this tick.
@@ -48,6 +107,7 @@ pub struct Pointer {
     world: Option<WorldPoint>,
     held: bool,
     was_held: bool,
+    is_consumed: bool,
 }
 
 impl Pointer {
@@ -63,17 +123,22 @@ impl Pointer {
 
     /// Whether the button is held.
     pub fn pressed(&self) -> bool {
-        self.held
+        self.held && !self.is_consumed
     }
 
     /// Whether the button went down in this tick.
     pub fn just_pressed(&self) -> bool {
-        self.held && !self.was_held
+        self.pressed() && !self.was_held
     }
 
     /// Whether the button came up in this tick.
     pub fn just_released(&self) -> bool {
-        !self.held && self.was_held
+        !self.held && self.was_held && !self.is_consumed
+    }
+
+    /// Hides the button from the game until it has been released. The UI does so for its own presses.
+    pub fn consume(&mut self) {
+        self.is_consumed = true;
     }
 }
 
@@ -85,15 +150,13 @@ pub(crate) fn apply_to_view_and_pointer(
 ) {
     view.grid = frame.grid.map_or(stage.grid, |room| room.min(stage.grid));
     view.cell_size = stage.cell_size;
-    let place = frame.pointer.map(|position| match position {
-        PointerPosition::Cell(cell) => (view.cell_to_screen(cell), view.cell_to_world(cell)),
-        PointerPosition::Screen(point) => (point, view.screen_to_world(point)),
-    });
+    let place = frame.pointer.map(|position| position.locate(&view));
     let cell = place.map(|(point, _)| view.screen_to_cell(point));
     *pointer = Pointer {
         cell: cell.filter(|&cell| view.contains(cell)),
         world: place.and_then(|(point, world)| view.shows(point).then_some(world)),
         held: frame.pointer_held,
         was_held: pointer.held && !frame.focus_lost,
+        is_consumed: pointer.is_consumed && pointer.held,
     };
 }

@@ -3,25 +3,30 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::{Bindings, Control, Devices};
+use crate::{Bindings, Control, DeviceKind, InputFrame};
 
 /// Labels for actions, which follow the live bindings and the device last used.
-///
-/// They are for showing. Recordings do not hold the device, so the game must not act on them.
 #[derive(SystemParam)]
 pub struct Hints<'w> {
     bindings: Res<'w, Bindings>,
-    devices: Res<'w, Devices>,
+    frame: Res<'w, InputFrame>,
 }
 
 impl Hints<'_> {
     /// A label such as `Enter`, `WASD` or `Left stick`, unless the action is unbound.
     pub fn label(&self, action: &str) -> Option<String> {
-        let lanes = &self.bindings.get(action)?.live;
-        let on_last_device = |control: &&Control| control.device() == self.devices.last_used();
+        self.bindings.label(action, self.frame.device())
+    }
+}
+
+impl Bindings {
+    /// As [`Hints::label`], for a device of your choice.
+    pub fn label(&self, action: &str, device: DeviceKind) -> Option<String> {
+        let lanes = &self.get(action)?.live;
+        let on_device = |control: &&Control| control.device() == device;
         let mut labels: Vec<String> = lanes
             .values()
-            .filter_map(|controls| controls.iter().find(on_last_device).or(controls.first()))
+            .filter_map(|controls| controls.iter().find(on_device).or(controls.first()))
             .map(Control::to_string)
             .collect();
         labels.dedup();

@@ -43,6 +43,7 @@ mod latch;
 mod sampler;
 mod source;
 mod typed;
+mod typing;
 
 use bevy::prelude::*;
 use glyphstage_core::{BeforeTick, CorePlugin, Phase, Simulation, WorldStep};
@@ -52,11 +53,12 @@ pub use bindings::{Bindings, Conflict, RebindError};
 pub use bindings_file::{BindingsError, BindingsFile};
 pub use control::{Control, DeviceKind, Keystroke};
 pub use definition::{ActionApp, ActionDef, ActionKind, Lane};
-pub use devices::{DeviceEvent, Devices, PadSettings};
-pub use frame::{InputFrame, Pointer, PointerPosition};
+pub use devices::{DeviceEvent, Devices, PadSettings, WHEEL_NOTCH};
+pub use frame::{InputFrame, Pointer, PointerEvent, PointerKind, PointerPosition};
 pub use hints::Hints;
 pub use source::ActionSource;
 pub use typed::Controller;
+pub use typing::{EditKey, Typed};
 
 /// Turns devices into [`Actions`], and defines the standard ones: `move`, `confirm` and `cancel`.
 #[derive(Default)]
@@ -70,6 +72,8 @@ pub enum ActionSystems {
     Sample,
     /// In [`Phase::First`]: the frame becomes [`Actions`] and [`Pointer`].
     Apply,
+    /// Just before [`Phase::Last`]: every action is let go if the game has paused or resumed.
+    Release,
 }
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +103,7 @@ impl Plugin for ActionsPlugin {
                         .after(Phase::Input)
                         .before(WorldStep),
                     actions::clear_when_pause_changes
+                        .in_set(ActionSystems::Release)
                         .after(WorldStep)
                         .before(Phase::Last),
                 ),

@@ -10,13 +10,12 @@ use crate::holds::Holds;
 use crate::latch::Latch;
 use crate::{
     ActionKind, ActionSource, Actions, Bindings, Control, DeviceEvent, DeviceKind, Devices,
-    InputFrame, Lane, PadSettings, PointerPosition,
+    InputFrame, Lane, PadSettings, PointerEvent, PointerKind, PointerPosition,
 };
 
 const MAX_BUTTON_EDGES: u16 = 2048;
 /// A short tap still moves, but a stall does not play stale movement back.
 const MAX_AXIS_EDGES: u16 = 4;
-const MAX_TEXT_PER_TICK: usize = 4096;
 
 #[derive(Default)]
 struct Channel {
@@ -113,18 +112,36 @@ impl Sampler {
         }
     }
 
-    fn follow_pointer(&mut self, event: &DeviceEvent) {
-        match *event {
-            DeviceEvent::PointerMoved(position) => self.pointer = position,
-            DeviceEvent::MouseDown(MouseButton::Left) | DeviceEvent::MouseUp(MouseButton::Left) => {
-                if self.clicks.len() >= MAX_BUTTON_EDGES.into() {
-                    self.clicks.drain(..2);
-                }
-                let is_down = matches!(event, DeviceEvent::MouseDown(_));
-                self.clicks.push_back((self.pointer, is_down));
+    fn follow_pointer(&mut self, event: &DeviceEvent) -> Option<PointerEvent> {
+        let (mut pointer, mut position) = (0, self.pointer);
+        let kind = match *event {
+            DeviceEvent::PointerMoved(to) => {
+                (self.pointer, position) = (to, to);
+                PointerKind::Move
             }
-            _ => {}
+            DeviceEvent::MouseDown(MouseButton::Left) => self.click(PointerKind::Down),
+            DeviceEvent::MouseUp(MouseButton::Left) => self.click(PointerKind::Up),
+            DeviceEvent::Wheel(cells) if cells.is_finite() => PointerKind::Wheel(cells),
+            DeviceEvent::Touch(finger, kind, at) => {
+                (pointer, position) = (finger.saturating_add(1), Some(at));
+                kind
+            }
+            _ => return None,
+        };
+        Some(PointerEvent {
+            pointer,
+            kind,
+            position,
+        })
+    }
+
+    fn click(&mut self, kind: PointerKind) -> PointerKind {
+        if self.clicks.len() >= MAX_BUTTON_EDGES.into() {
+            self.clicks.drain(..2);
         }
+        self.clicks
+            .push_back((self.pointer, kind == PointerKind::Down));
+        kind
     }
 
     fn take_device_events(
@@ -132,10 +149,16 @@ impl Sampler {
         devices: &mut Devices,
         bindings: &Bindings,
         settings: PadSettings,
-        mut capturing: bool,
+        actions: &Actions,
         frame: &mut InputFrame,
     ) {
+        let mut capturing = actions.is_capturing();
         for event in devices.queue.drain(..) {
+            if matches!(event, DeviceEvent::KeyDown(_)) && actions.typing().is_some() && !capturing
+            {
+                devices.last_used = DeviceKind::Keyboard;
+                continue;
+            }
             let pressed = self.holds.apply(&event, settings);
             if let Some(control) = pressed {
                 devices.last_used = control.device();
@@ -144,13 +167,14 @@ impl Sampler {
                 self.clear();
                 self.holds.abandon();
                 frame.focus_lost = true;
+                frame.pointer_events.clear();
             } else if capturing && pressed.is_some() {
                 self.holds.mute();
-                devices.text.clear();
+                devices.typed = default();
                 frame.captured = pressed;
                 capturing = false;
             } else {
-                self.follow_pointer(&event);
+                frame.pointer_events.extend(self.follow_pointer(&event));
                 self.follow(bindings, settings);
             }
             if let DeviceEvent::PadLost(slot) = event {
@@ -213,8 +237,8 @@ pub(crate) fn sample(
     }
     frame.focus_lost = false;
     frame.captured = None;
-    let capturing = actions.is_capturing();
-    sampler.take_device_events(&mut devices, &bindings, *settings, capturing, frame);
+    frame.pointer_events.clear();
+    sampler.take_device_events(&mut devices, &bindings, *settings, &actions, frame);
     sampler.take_source_changes(&mut sources, &bindings, *settings, &mut faults);
 
     frame.values.clear();
@@ -225,8 +249,7 @@ pub(crate) fn sample(
     (frame.pointer, frame.pointer_held) = click.unwrap_or((sampler.pointer, sampler.pointer_held));
     sampler.pointer_held = frame.pointer_held;
 
-    let text_end = devices.text.floor_char_boundary(MAX_TEXT_PER_TICK);
-    frame.text.clear();
-    frame.text.extend(devices.text.drain(..text_end));
+    devices.typed.take_for_tick(&mut frame.typed);
+    frame.device = devices.last_used;
     frame.grid = devices.room;
 }

@@ -12,9 +12,10 @@ use bevy::prelude::*;
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
-use glyphstage_core::state_hash;
+use glyphstage_core::{Preferences, state_hash};
 use glyphstage_input::InputFrame;
 use glyphstage_scene::GameSource;
+use glyphstage_ui::TransitionKind;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 use xxhash_rust::xxh3::xxh3_64;
@@ -78,6 +79,7 @@ pub(crate) struct Header {
     pub(crate) seed: u64,
     pub(crate) actions: Vec<String>,
     pub(crate) bindings: String,
+    pub(crate) preferences: Preferences,
 }
 
 /// All that a tick takes from outside, including what the host did between ticks.
@@ -87,7 +89,7 @@ pub(crate) struct Outside {
     pub(crate) delta: Duration,
     pub(crate) paused: bool,
     pub(crate) requested_steps: u32,
-    pub(crate) requested_scene: Option<String>,
+    pub(crate) requested_scene: Option<(String, TransitionKind)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use glyphstage_core::Clock;
 use glyphstage_input::{Bindings, BindingsFile, InputFrame};
 use glyphstage_scene::Scenes;
+use glyphstage_ui::PreferencesFile;
 
 use crate::format::{Outside, short_hash};
 use crate::recorder::{action_names, game_at_start};
@@ -30,8 +31,10 @@ impl Playback {
         if action_names(world) != header.actions {
             return Err(ReplayError::ChangedActions(header.actions.clone()));
         }
-        // The game sees the bindings it saw then, and cannot save them over the player's own.
+        // The game sees the settings it saw then, and cannot save them over the player's own.
         world.remove_resource::<BindingsFile>();
+        world.remove_resource::<PreferencesFile>();
+        world.insert_resource(header.preferences);
         let mut bindings = world.resource_mut::<Bindings>();
         bindings
             .import(&header.bindings)
@@ -80,8 +83,8 @@ pub(crate) fn impose_tick(
     } else {
         clock.resume();
     }
-    if let Some(id) = &outside.requested_scene {
-        scenes.go_to(id);
+    if let Some((id, transition)) = &outside.requested_scene {
+        scenes.go_to_with(id, *transition);
     }
 }
 

@@ -66,6 +66,7 @@ impl Recorder {
             seed: world.resource::<Random>().seed(),
             actions: action_names(world),
             bindings: world.resource::<Bindings>().export(),
+            preferences: *world.resource(),
         };
         let recorder = Self {
             path: path.into(),
@@ -136,7 +137,7 @@ pub(crate) fn note_outside(
         delta: clock.delta(),
         paused: clock.is_paused(),
         requested_steps: clock.requested_steps(),
-        requested_scene: scenes.requested().map(String::from),
+        requested_scene: scenes.requested().map(|(id, how)| (id.to_owned(), how)),
     };
     recorder.is_news |= outside != recorder.outside;
     recorder.outside = outside;

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, read_text};
-use glyphstage_input::{ActionKind, ActionSource, Actions, DeviceEvent, Devices, PointerPosition};
+use glyphstage_input::{
+    ActionKind, ActionSource, Actions, DeviceEvent, Devices, EditKey, Keystroke, PointerPosition,
+};
 use glyphstage_scene::{Problem, Report};
 
 const TICKS_PER_SECOND: f64 = 60.0;
@@ -13,8 +15,7 @@ const TICKS_PER_SECOND: f64 = 60.0;
 #[derive(Clone, Debug, PartialEq)]
 enum Cue {
     Set(String, Vec2),
-    Click(CellPoint),
-    Type(String),
+    Device(DeviceEvent),
 }
 
 /// A list of things to do, one to a line. Spawn it, and it begins with the next tick.
@@ -26,6 +27,9 @@ enum Cue {
 /// release move
 /// tap confirm              # takes two ticks: down, then up
 /// click 12 5               # a column and a row; two ticks
+/// drag 12 5 30 5           # from one cell to another; three ticks
+/// wheel 12 5 -3            # over a cell, by rows; one tick
+/// key Shift+Tab            # a key that edits or moves the focus; two ticks
 /// type Hello, world        # the rest of the line; one tick
 /// ```
 #[derive(Component, Clone, Debug, Default)]
@@ -74,6 +78,16 @@ impl Script {
         self.ticks = self.ticks.saturating_add(ticks);
     }
 
+    fn send(&mut self, event: DeviceEvent, ticks: u64) {
+        self.add(Cue::Device(event), ticks);
+    }
+
+    fn point_at<'a>(&mut self, column: &'a str, row: &'a str) -> Result<(), Fault<'a>> {
+        let cell = PointerPosition::Cell(CellPoint(ivec2(whole(column)?, whole(row)?)));
+        self.send(DeviceEvent::PointerMoved(Some(cell)), 0);
+        Ok(())
+    }
+
     fn add_line<'a>(&mut self, line: &'a str, actions: &Actions) -> Result<(), Fault<'a>> {
         let words: Vec<_> = line
             .split_whitespace()
@@ -98,13 +112,31 @@ impl Script {
                 self.add(kind(action, actions).map(|_| set(action, Vec2::ZERO))?, 0);
             }
             ["click", column, row] => {
-                let cell = |word: &'a str| {
-                    word.parse()
-                        .map_err(|_| (word, "expected a whole number".to_owned()))
-                };
-                self.add(Cue::Click(CellPoint(ivec2(cell(column)?, cell(row)?))), 2);
+                self.point_at(column, row)?;
+                self.send(DeviceEvent::MouseDown(MouseButton::Left), 1);
+                self.send(DeviceEvent::MouseUp(MouseButton::Left), 1);
             }
-            ["type", ..] => self.add(Cue::Type(line["type".len()..].trim_start().to_owned()), 1),
+            ["drag", column, row, to_column, to_row] => {
+                self.point_at(column, row)?;
+                self.send(DeviceEvent::MouseDown(MouseButton::Left), 1);
+                self.point_at(to_column, to_row)?;
+                self.ticks = self.ticks.saturating_add(1);
+                self.send(DeviceEvent::MouseUp(MouseButton::Left), 1);
+            }
+            ["wheel", column, row, rows] => {
+                self.point_at(column, row)?;
+                self.send(DeviceEvent::Wheel(vec2(0.0, whole(rows)? as f32)), 1);
+            }
+            ["key", chord] => {
+                let edit = edit_key(chord)?;
+                self.send(DeviceEvent::KeyDown(Keystroke::key(edit.key)), 0);
+                self.send(DeviceEvent::Edit(edit), 1);
+                self.send(DeviceEvent::KeyUp(Keystroke::key(edit.key)), 1);
+            }
+            ["type", ..] => {
+                let text = line["type".len()..].trim_start();
+                self.send(DeviceEvent::Text(text.to_owned()), 1);
+            }
             [command, ..] => return Err((command, usage(command))),
         }
         Ok(())
@@ -118,13 +150,30 @@ fn usage(command: &str) -> String {
         "tap" => "tap ACTION [DIRECTION]",
         "release" => "release ACTION",
         "click" => "click COLUMN ROW",
+        "drag" => "drag COLUMN ROW COLUMN ROW",
+        "wheel" => "wheel COLUMN ROW ROWS",
+        "key" => "key [Ctrl+][Shift+]KEY",
         _ => {
             return format!(
-                "unknown command `{command}`; expected hold, release, tap, wait, click or type"
+                "unknown command `{command}`; expected hold, release, tap, wait, click, drag, wheel, key or type"
             );
         }
     };
     format!("expected `{form}`")
+}
+
+fn whole(word: &str) -> Result<i32, Fault<'_>> {
+    word.parse()
+        .map_err(|_| (word, "expected a whole number".to_owned()))
+}
+
+fn edit_key(chord: &str) -> Result<EditKey, Fault<'_>> {
+    let shifted = chord.trim_start_matches("Ctrl+");
+    let name = shifted.trim_start_matches("Shift+");
+    let names = EditKey::KEYS.map(|key| format!("{key:?}").replace("Arrow", ""));
+    let index = names.iter().position(|known| known == name);
+    let index = index.ok_or_else(|| (name, format!("expected one of: {}", names.join(", "))))?;
+    Ok(EditKey::new(EditKey::KEYS[index]).with_modifiers(name != shifted, shifted != chord))
 }
 
 fn duration(word: &str) -> Result<u64, Fault<'_>> {
@@ -211,8 +260,7 @@ pub(crate) fn give_cues(
         while let Some((_, cue)) = script.cues.pop_front_if(|(due, _)| *due <= now) {
             match cue {
                 Cue::Set(action, value) => source.set_axis_pair(&action, value),
-                Cue::Click(cell) => devices.click(PointerPosition::Cell(cell)),
-                Cue::Type(text) => devices.send(DeviceEvent::Text(text)),
+                Cue::Device(event) => devices.send(event),
             }
         }
         script.elapsed += 1;

@@ -8,6 +8,7 @@ use bevy::reflect::TypeRegistry;
 use glyphstage_cells::Layer;
 use glyphstage_core::{Actor, Off};
 use glyphstage_motion::GridWalker;
+use glyphstage_ui::Layout;
 use glyphstage_visual::{Character, Glyph, Renderable};
 use serde::Deserialize;
 
@@ -33,6 +34,19 @@ struct Authored<'a> {
     children: Vec<Piece<'a>>,
 }
 
+impl<'a> Authored<'a> {
+    /// A component by itself stands for an actor that has only that.
+    fn read(document: &mut Document<'a, '_>, piece: Piece<'a>) -> Option<Self> {
+        match piece.name() {
+            "" | "Actor" => document.parse(piece),
+            _ => Some(Self {
+                components: vec![piece],
+                ..default()
+            }),
+        }
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(
     rename = "Prefab",
@@ -50,6 +64,7 @@ pub(crate) struct ActorData {
     pub(crate) id: Option<String>,
     pub(crate) transform: Transform,
     pub(crate) is_disabled: bool,
+    pub(crate) is_node: bool,
     /// Switches off the looks of its prefab too.
     pub(crate) is_hidden: bool,
     pub(crate) components: Vec<Box<dyn Reflect>>,
@@ -59,6 +74,12 @@ pub(crate) struct ActorData {
 }
 
 impl ActorData {
+    /// Makes it and all below it part of the UI, even those with no component.
+    pub(crate) fn make_node(&mut self) {
+        self.is_node = true;
+        self.children.iter_mut().for_each(Self::make_node);
+    }
+
     pub(crate) fn spawn(&self, world: &mut World, parent: Option<Entity>, registry: &TypeRegistry) {
         let actor = self.id.clone().map(Actor::new).unwrap_or_default();
         let mut entity = world.spawn((actor, self.transform));
@@ -69,6 +90,9 @@ impl ActorData {
             {
                 reflect.insert(&mut entity, component.as_partial_reflect(), registry);
             }
+        }
+        if self.is_node {
+            entity.insert_if_new(Layout::default());
         }
         if self.is_disabled {
             entity.insert(Disabled);
@@ -110,7 +134,7 @@ impl Loader<'_> {
         pieces
             .iter()
             .filter_map(|&piece| {
-                let actor = document.parse(piece)?;
+                let actor = Authored::read(document, piece)?;
                 Some(self.actor(document, (piece, actor), parent_depth, scene))
             })
             .collect()
@@ -178,6 +202,7 @@ impl Loader<'_> {
             id,
             transform,
             is_disabled: actor.enabled == Some(false),
+            is_node: false,
             is_hidden: false,
             components,
             children: self.actors(document, &actor.children, depth, scene),

@@ -44,7 +44,7 @@ impl CheckApp for App {
 
 /// What a check can ask about the actor and the game.
 pub struct CheckContext<'a> {
-    siblings: &'a [Box<dyn Reflect>],
+    pub(crate) siblings: &'a [Box<dyn Reflect>],
     transform: Transform,
     pub(crate) files: &'a GameFiles,
     pub(crate) pictures: &'a mut Pictures,

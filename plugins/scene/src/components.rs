@@ -63,8 +63,7 @@ impl<'r> Catalogue<'r> {
         document: &mut Document<'a, '_>,
         piece: Piece<'a>,
     ) -> Option<Box<dyn Reflect>> {
-        let name_end = piece.0.find(|c: char| !c.is_alphanumeric() && c != '_');
-        let (name, fields) = piece.0.split_at(name_end.unwrap_or(piece.0.len()));
+        let (name, fields) = piece.0.split_at(piece.name().len());
         let registration = self
             .find(name)
             .map_err(|cause| document.error(piece, cause))

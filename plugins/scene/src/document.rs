@@ -18,7 +18,13 @@ const RECURSION_LIMIT: usize = 128;
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a>(pub(crate) &'a str);
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
+    /// The word that it begins with, if any.
+    pub(crate) fn name(self) -> &'a str {
+        let end = self.0.find(|c: char| !c.is_alphanumeric() && c != '_');
+        &self.0[..end.unwrap_or(self.0.len())]
+    }
+
     /// What is left of it from a line and a column, both counted from 1.
     pub(crate) fn at(self, line: usize, column: usize) -> Self {
         let lines_before = self.0.split_inclusive('\n').take(line.saturating_sub(1));

@@ -181,6 +181,9 @@ impl Game {
                 .resource_mut::<Clock>()
                 .set_mode(self.settings.stepping);
         }
+        if let Some(theme) = &self.settings.theme {
+            theme.apply(&mut world.resource_mut());
+        }
         world.insert_resource(Random::new(self.source.seed));
         world.insert_resource(View::of(&self.stage));
         world.insert_resource(self.stage.clone());

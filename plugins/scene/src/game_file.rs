@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::document::{Document, Entries, Piece};
 use crate::report::suggestion;
+use crate::theme::AuthoredTheme;
 
 const MAX_GRID_SIDE: u32 = 512;
 pub(crate) const MAX_CELL_SIDE: u32 = 256;
@@ -30,6 +31,7 @@ struct Authored<'a> {
     whole_scale: bool,
     pixel_snap: Option<bool>,
     font: Option<Piece<'a>>,
+    theme: Option<Piece<'a>>,
     stepping: Stepping,
     actions: Entries<'a>,
 }
@@ -52,6 +54,7 @@ pub(crate) struct Settings {
     pub(crate) whole_scale: bool,
     pub(crate) pixel_snap: Option<bool>,
     pub(crate) font: Option<String>,
+    pub(crate) theme: Option<AuthoredTheme>,
     pub(crate) stepping: StepMode,
     pub(crate) actions: BTreeMap<String, ActionDef>,
 }
@@ -114,6 +117,7 @@ pub(crate) fn read(
         whole_scale: game.whole_scale,
         pixel_snap: game.pixel_snap,
         font,
+        theme: game.theme.and_then(|piece| document.parse(piece)),
         stepping: match game.stepping {
             Stepping::Fixed => StepMode::Fixed,
             Stepping::Variable => StepMode::VARIABLE,

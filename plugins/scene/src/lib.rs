@@ -29,7 +29,9 @@ mod motion_checks;
 mod report;
 mod scene;
 mod source;
+mod theme;
 mod tmx;
+mod ui_checks;
 
 use bevy::prelude::*;
 use glyphstage_camera::StageCameraPlugin;
@@ -37,7 +39,7 @@ use glyphstage_collision::CollisionPlugin;
 use glyphstage_core::{Phase, RequirePlugin, Simulation};
 use glyphstage_input::ActionSystems;
 use glyphstage_tilemap::TilemapsPlugin;
-use glyphstage_visual::VisualPlugin;
+use glyphstage_ui::{UiPlugin, UiSystems};
 
 pub use checks::{CheckApp, CheckContext};
 pub use game::Game;
@@ -55,22 +57,25 @@ impl Plugin for RonScenesPlugin {
         app.require_plugin::<CollisionPlugin>()
             .require_plugin::<StageCameraPlugin>()
             .require_plugin::<TilemapsPlugin>()
-            .require_plugin::<VisualPlugin>()
+            .require_plugin::<UiPlugin>()
             .add_plugins((
                 checks::plugin,
                 look_checks::plugin,
                 motion_checks::plugin,
+                ui_checks::plugin,
                 free_camera::plugin,
             ))
             .register_type::<TiledObject>()
             .register_type::<TiledProperties>()
             .init_resource::<Scenes>()
+            .add_observer(scene::change_behind_cover)
             .add_systems(PreStartup, scene::change_scene)
             .add_systems(
                 Simulation,
                 scene::change_scene
                     .in_set(Phase::First)
-                    .after(ActionSystems::Apply),
+                    .after(ActionSystems::Apply)
+                    .before(UiSystems::Input),
             );
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
 use glyphstage_visual::{
-    Character, Frame, Glyph, HudText, Renderable, Sheet, Source, SpriteAnimation,
+    Character, Frame, Glyph, HudText, LiveText, Renderable, Sheet, Source, SpriteAnimation,
 };
 
 use crate::checks::ensure;
@@ -34,11 +34,14 @@ fn check_frame(sheet: &Sheet, frame: &Frame, context: &mut CheckContext) -> Resu
     })
 }
 
+pub(crate) fn check_live_text(markup: &str, context: &CheckContext) -> Result<(), String> {
+    check_markup(markup)?;
+    LiveText::hinted_actions(markup).try_for_each(|action| context.require_action(action, None))
+}
+
 fn check_hud(hud: &HudText, context: &mut CheckContext) -> Result<(), String> {
-    check_markup(&hud.text)?;
     ensure(hud.width != Some(0), "a width must be at least 1")?;
-    hud.hinted_actions()
-        .try_for_each(|action| context.require_action(action, None))
+    check_live_text(&hud.text, context)
 }
 
 fn check_renderable(art: &Renderable, context: &mut CheckContext) -> Result<(), String> {

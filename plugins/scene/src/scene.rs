@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_camera::aim_view;
-use glyphstage_core::{Fault, Faults, FileError, GameFiles, TileGrid, end_scene};
+use glyphstage_core::{Fault, Faults, FileError, GameFiles, Preferences, TileGrid, end_scene};
 use glyphstage_input::ActionKind;
+use glyphstage_ui::{Covered, Transition, TransitionKind, settle};
 use glyphstage_visual::Pictures;
 use serde::Deserialize;
 use xxhash_rust::xxh3::Xxh3;
@@ -31,6 +32,7 @@ struct Authored<'a> {
     tiled: Option<Piece<'a>>,
     maps: Vec<Piece<'a>>,
     actors: Vec<Piece<'a>>,
+    ui: Vec<Piece<'a>>,
     camera: Option<Piece<'a>>,
 }
 
@@ -134,6 +136,10 @@ impl Loader<'_> {
         }
         let actors = self.actors(document, &authored.actors, 0.0, &mut scene);
         scene.actors.extend(actors);
+        for mut root in self.actors(document, &authored.ui, 0.0, &mut scene) {
+            root.make_node();
+            scene.actors.push(root);
+        }
         for (offset, id) in &scene.wanted_actors {
             scene.check_actor(document, Piece(&document.text[*offset..]), id);
         }
@@ -162,7 +168,8 @@ impl Loader<'_> {
 #[derive(Resource, Debug, Default)]
 pub struct Scenes {
     current: Option<String>,
-    requested: Option<String>,
+    requested: Option<(String, TransitionKind)>,
+    behind_cover: Option<String>,
 }
 
 impl Scenes {
@@ -171,21 +178,33 @@ impl Scenes {
         self.current.as_deref()
     }
 
-    /// The ID of the scene that the next tick will begin with, if it is to change.
-    pub fn requested(&self) -> Option<&str> {
-        self.requested.as_deref()
+    /// The change that the next tick will begin with, if any.
+    pub fn requested(&self) -> Option<(&str, TransitionKind)> {
+        let (id, transition) = self.requested.as_ref()?;
+        Some((id, *transition))
     }
 
     /// Ends the scene at the start of the next tick, and spawns this one afresh.
     ///
     /// The last request in a tick wins. An unknown ID is reported, and the old scene plays on.
     pub fn go_to(&mut self, id: &str) {
-        self.requested = Some(id.to_owned());
+        self.go_to_with(id, TransitionKind::Cut);
+    }
+
+    /// Like [`Self::go_to`], but the old scene plays on until a transition has covered it.
+    pub fn go_to_with(&mut self, id: &str, transition: TransitionKind) {
+        self.requested = Some((id.to_owned(), transition));
+    }
+}
+
+pub(crate) fn change_behind_cover(_: On<Covered>, mut scenes: ResMut<Scenes>) {
+    if let Some(id) = scenes.behind_cover.take() {
+        scenes.go_to(&id);
     }
 }
 
 pub(crate) fn change_scene(world: &mut World) {
-    let Some(id) = world.resource_mut::<Scenes>().requested.take() else {
+    let Some((id, transition)) = world.resource_mut::<Scenes>().requested.take() else {
         return;
     };
     let Some(scene) = world
@@ -199,8 +218,13 @@ pub(crate) fn change_scene(world: &mut World) {
         );
         return world.resource_mut::<Faults>().report(fault);
     };
+    if transition != TransitionKind::Cut && !world.resource::<Preferences>().reduced_motion {
+        world.resource_mut::<Scenes>().behind_cover = Some(id);
+        return world.resource_mut::<Transition>().play(transition);
+    }
     end_scene(world);
-    world.resource_mut::<Scenes>().current = Some(id);
+    let mut scenes = world.resource_mut::<Scenes>();
+    (scenes.current, scenes.behind_cover) = (Some(id), None);
 
     let registry = world.resource::<AppTypeRegistry>().clone();
     for map in &scene.maps {
@@ -212,5 +236,6 @@ pub(crate) fn change_scene(world: &mut World) {
     if let Some(camera) = &scene.camera {
         camera.spawn(world);
     }
+    settle(world);
     aim_view(world);
 }

@@ -8,6 +8,7 @@ use glyphstage_core::{Clock, Off, Phase, RequirePlugin, Simulation, Variables};
 use glyphstage_input::{ActionKind, Actions};
 use glyphstage_motion::ActionMovement;
 use glyphstage_scene::{CheckApp, RonScenesPlugin, Scenes};
+use glyphstage_ui::TransitionKind;
 use serde::Deserialize;
 
 /// Gives [`Pickup`], [`Door`] and [`PauseOn`] their behaviour.
@@ -65,6 +66,8 @@ impl Default for Pickup {
 pub struct Door {
     /// The scene's ID.
     pub scene: String,
+    /// A cut unless it is given.
+    pub transition: Option<TransitionKind>,
 }
 
 /// While this actor exists, a button pauses and resumes the game.
@@ -125,7 +128,7 @@ fn meet_player(
             taken.push(contact.entity);
         }
         if let Ok(door) = doors.get(contact.entity) {
-            scenes.go_to(&door.scene);
+            scenes.go_to_with(&door.scene, door.transition.unwrap_or(TransitionKind::Cut));
         }
     }
 }

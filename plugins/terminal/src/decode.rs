@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use glyphstage_input::{DeviceEvent, Keystroke};
+use glyphstage_input::{DeviceEvent, Keystroke, WHEEL_NOTCH};
 
 use crate::keys::{KeyPhase, KeyReport, key_of_code, key_of_sequence};
 
@@ -161,7 +161,7 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
                 reports.push(Report::Pointer(
                     uvec2(column, row).as_ivec2().saturating_sub(IVec2::ONE),
                 ));
-                reports.extend(mouse_button(code, last == b'M').map(Report::Event));
+                reports.extend(mouse_event(code, last == b'M').map(Report::Event));
             }
         }
         (None, b'O') => reports.push(Report::Event(DeviceEvent::FocusLost)),
@@ -177,12 +177,12 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
                 b'u' => kitty_stroke(number, modifiers),
                 _ => key_of_sequence(number(0, 0).unwrap_or(1), last).map(Keystroke::key),
             };
-            let control_held = modifiers & 4 != 0;
             reports.extend(stroke.map(|stroke| {
                 Report::Key(KeyReport {
                     stroke,
                     phase,
-                    control_held,
+                    shift_held: modifiers & 1 != 0 || last == b'Z',
+                    control_held: modifiers & 4 != 0,
                 })
             }));
         }
@@ -190,12 +190,17 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
     }
 }
 
-fn mouse_button(code: u32, is_down: bool) -> Option<DeviceEvent> {
+fn mouse_event(code: u32, is_down: bool) -> Option<DeviceEvent> {
     const MODIFIERS: u32 = 0b1_1100;
+    let wheel = |way: Vec2| Some(DeviceEvent::Wheel(way * WHEEL_NOTCH));
     let button = match code & !MODIFIERS {
         0 => MouseButton::Left,
         1 => MouseButton::Middle,
         2 => MouseButton::Right,
+        64 => return wheel(Vec2::NEG_Y),
+        65 => return wheel(Vec2::Y),
+        66 => return wheel(Vec2::NEG_X),
+        67 => return wheel(Vec2::X),
         128 => MouseButton::Back,
         129 => MouseButton::Forward,
         _ => return None,
@@ -271,8 +276,28 @@ mod tests {
             character: Some('z'),
         };
         assert_eq!(decode(b"\x1b[122::119;;122u"), [press(azerty_z)]);
-        assert_eq!(decode(b"\x1b[46:62;2u"), [press(Keystroke::typing('>'))]);
+        assert_eq!(
+            decode(b"\x1b[46:62;2u"),
+            [Report::Key(KeyReport {
+                shift_held: true,
+                ..KeyReport::from_char('>')
+            })]
+        );
         assert_eq!(decode(b"\x1b[?31u"), [Report::ReportsReleases]);
+    }
+
+    #[test]
+    fn the_wheel_and_shift_tab_are_understood() {
+        let down = Report::Event(DeviceEvent::Wheel(vec2(0.0, WHEEL_NOTCH)));
+        assert_eq!(
+            decode(b"\x1b[<65;5;3M"),
+            [Report::Pointer(ivec2(4, 2)), down]
+        );
+        let back_tab = KeyReport {
+            shift_held: true,
+            ..KeyReport::from_char('\t')
+        };
+        assert_eq!(decode(b"\x1b[Z"), [Report::Key(back_tab)]);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use glyphstage_input::{DeviceEvent, Keystroke};
+use glyphstage_input::{DeviceEvent, EditKey, Keystroke};
 
 use crate::keys::{KeyPhase, KeyReport};
 
@@ -53,6 +53,12 @@ impl Keyboard {
                 .retain(|heard| !heard.stroke.is_same_key(key.stroke)),
             KeyPhase::Press if self.has_releases => send(DeviceEvent::KeyDown(key.stroke)),
             KeyPhase::Press => self.guess(key.stroke, at, send),
+        }
+        let edit = key.stroke.key.map(EditKey::new);
+        if let Some(edit) = edit.filter(|edit| EditKey::KEYS.contains(&edit.key)) {
+            send(DeviceEvent::Edit(
+                edit.with_modifiers(key.shift_held, key.control_held),
+            ));
         }
         if let Some(character) = key.stroke.character.filter(|_| !key.control_held) {
             send(DeviceEvent::Text(character.into()));

@@ -15,6 +15,7 @@ pub(crate) enum KeyPhase {
 pub(crate) struct KeyReport {
     pub(crate) stroke: Keystroke,
     pub(crate) phase: KeyPhase,
+    pub(crate) shift_held: bool,
     pub(crate) control_held: bool,
 }
 
@@ -23,6 +24,7 @@ impl KeyReport {
         Self {
             stroke,
             phase: KeyPhase::Press,
+            shift_held: false,
             control_held: false,
         }
     }

@@ -133,27 +133,11 @@ impl Fog {
 
     /// How a tile's cell shows at a point in the world.
     #[inline]
-    pub(crate) fn veil(&self, point: Vec2, cell: Cell) -> Option<Cell> {
-        match self.at(point) {
-            Seen::Never => None,
-            Seen::Before => Some(dimmed(cell)),
-            Seen::Now => Some(cell),
-        }
+    pub(crate) fn veil(&self, point: Vec2, mut cell: Cell) -> Option<Cell> {
+        let seen = self.at(point);
+        cell.style = cell.style.faded(CellColor::Default, seen.dimming());
+        (seen != Seen::Never).then_some(cell)
     }
-}
-
-fn dimmed(mut cell: Cell) -> Cell {
-    let dim = |rgb: [u8; 3]| {
-        CellColor::Rgb(std::array::from_fn(|index| {
-            let paper = CellColor::DEFAULT_BACKGROUND[index].into();
-            f32::from(rgb[index]).lerp(paper, Seen::Before.dimming()) as u8
-        }))
-    };
-    let style = &mut cell.style;
-    let ink = style.foreground.rgb();
-    style.foreground = dim(ink.unwrap_or(CellColor::DEFAULT_FOREGROUND));
-    style.background = style.background.map(|own| own.rgb().map_or(own, dim));
-    cell
 }
 
 pub(crate) fn look_around(

@@ -56,28 +56,30 @@ pub(crate) fn draw_actors(
     let cell_side = view.cell_extent().max_element();
     for (entity, looks) in &actors {
         let position = placements.position(entity).unwrap_or(Vec3::NAN);
-        let glide = placements.glide(entity);
-        let at = position.truncate() + glide;
-        if !at.is_finite() || fog.at(position.truncate()) != Seen::Now {
+        let Some((to_world, opacity)) = placements.drawn(entity) else {
+            continue;
+        };
+        let at = to_world.translation;
+        if !at.is_finite() || opacity == 0.0 || fog.at(position.truncate()) != Seen::Now {
             continue;
         }
-        let order = looks.order(position + glide.extend(0.0));
+        let order = looks.order(position + placements.glide(entity).extend(0.0));
         if let Some(glyph) = looks.glyph() {
             // Parsing is the cost, and no text takes more cells than it has bytes.
             let reach = (glyph.text.len() + 3) as f32 * cell_side;
             if in_view.inflate(reach).contains(at) {
-                let text = StyledText::parse(&glyph.text);
+                let text = StyledText::parse(&glyph.text).faded(opacity);
                 let first = first_cell(&view, at, text.size(), glyph.anchor);
                 canvas.in_order(order).print(first, &text);
             }
-        } else if let Some((art, mut to_world)) = looks.art().zip(placements.to_world(entity)) {
-            to_world.translation = at;
+        } else if let Some(art) = looks.art() {
             let area = art.area(pictures.region(&files, &art.source).ok().flatten());
             let color = art
                 .source
                 .path()
                 .and_then(|path| pictures.color(&files, path));
-            if let Some(block) = block_for(art, color.unwrap_or(Srgba::WHITE)) {
+            let color = color.unwrap_or(Srgba::WHITE);
+            if let Some(block) = block_for(art, color.with_alpha(color.alpha * opacity)) {
                 cover(&mut canvas.in_order(order), &view, area, to_world, block);
             }
         }

@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Border, Canvas, CellStyle, Layer, StyledText};
 use glyphstage_core::{CellPoint, Clock, Off, SpawnKey, Variables};
-use glyphstage_input::Hints;
+use glyphstage_input::{Bindings, InputFrame};
 use serde::Deserialize;
+
+use crate::LiveText;
 
 /// As wide as the widest grid.
 const MAX_WIDTH: u16 = 512;
@@ -23,6 +25,14 @@ pub enum HudAnchor {
     BottomLeft,
     Bottom,
     BottomRight,
+}
+
+impl HudAnchor {
+    /// The top left of something of this size, put here in this much room.
+    pub fn corner(self, size: IVec2, room: IVec2) -> IVec2 {
+        let halves = ivec2(self as i32 % 3, self as i32 / 3);
+        (room - size).max(IVec2::ZERO) * halves / 2
+    }
 }
 
 /// Text in [`Layer::HUD`], which ignores the camera.
@@ -48,12 +58,6 @@ pub struct HudText {
     pub when_paused: bool,
 }
 
-enum Piece<'a> {
-    Markup(&'a str),
-    Variable(&'a str),
-    Hint(&'a str),
-}
-
 impl HudText {
     /// Text against an anchor.
     pub fn new(text: impl Into<String>, anchor: HudAnchor) -> Self {
@@ -62,14 +66,6 @@ impl HudText {
             anchor,
             ..default()
         }
-    }
-
-    /// The actions whose controls it shows.
-    pub fn hinted_actions(&self) -> impl Iterator<Item = &str> {
-        self.pieces().filter_map(|piece| match piece {
-            Piece::Hint(action) => Some(action),
-            _ => None,
-        })
     }
 
     fn laid_out(&self, mut text: StyledText) -> StyledText {
@@ -83,29 +79,12 @@ impl HudText {
             None => text,
         }
     }
-
-    fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.text.split_inclusive('}').flat_map(|part| {
-            let field = part
-                .strip_suffix('}')
-                .and_then(|part| part.rsplit_once('{'));
-            let is_name = |name: &str| !name.is_empty() && !name.contains([' ', '<', '\n']);
-            let Some((before, name)) = field.filter(|(_, name)| is_name(name)) else {
-                return [Piece::Markup(part), Piece::Markup("")];
-            };
-            let value = name
-                .strip_prefix("key:")
-                .map_or(Piece::Variable(name), Piece::Hint);
-            [Piece::Markup(before), value]
-        })
-    }
 }
 
 pub(crate) fn draw_hud(
     texts: Query<(&SpawnKey, &HudText), Without<Off<HudText>>>,
-    variables: Res<Variables>,
+    (variables, bindings, frame): (Res<Variables>, Res<Bindings>, Res<InputFrame>),
     clock: Res<Clock>,
-    hints: Hints,
     mut canvas: ResMut<Canvas>,
 ) {
     let grid = canvas.size().as_ivec2();
@@ -113,19 +92,8 @@ pub(crate) fn draw_hud(
         if hud.when_paused && !clock.is_paused() {
             continue;
         }
-        let mut text = StyledText::default();
-        for piece in hud.pieces() {
-            match piece {
-                Piece::Markup(markup) => text.push_markup(markup),
-                Piece::Variable(name) => text.push_plain(&variables.get(name).to_string()),
-                Piece::Hint(action) => {
-                    text.push_plain(hints.label(action).as_deref().unwrap_or("unbound"));
-                }
-            }
-        }
-        let text = hud.laid_out(text);
-        let halves = ivec2(hud.anchor as i32 % 3, hud.anchor as i32 / 3);
-        let corner = (grid - text.size()).max(IVec2::ZERO) * halves / 2;
+        let text = hud.laid_out(LiveText::new(&variables, &bindings, &frame).resolve(&hud.text));
+        let corner = hud.anchor.corner(text.size(), grid);
         canvas
             .layer(Layer::HUD)
             .print(CellPoint(corner.saturating_add(hud.offset)), &text);

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use glyphstage_cells::CellColor;
 use glyphstage_core::SpawnKey;
-use serde::de::{Error, Unexpected};
 use serde::{Deserialize, Deserializer};
 
 use crate::Source;
@@ -143,10 +142,6 @@ impl Renderable {
 }
 
 fn color_from_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Color>, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    let expected = &"a colour such as \"red\", \"bright-red\" or \"#ff8800\"";
-    let [red, green, blue] = CellColor::parse(&name)
-        .and_then(CellColor::rgb)
-        .ok_or_else(|| D::Error::invalid_value(Unexpected::Str(&name), expected))?;
-    Ok(Some(Color::srgb_u8(red, green, blue)))
+    let rgb = CellColor::deserialize(deserializer)?.rgb();
+    Ok(rgb.map(|[red, green, blue]| Color::srgb_u8(red, green, blue)))
 }

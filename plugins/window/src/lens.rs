@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use glyphstage_cells::CellColor;
 use glyphstage_core::{ScreenPoint, Stage, View};
-use glyphstage_input::{DeviceEvent, Devices, PointerPosition};
 
 use crate::fit::Fit;
 use crate::poses::{Moment, Poses};
@@ -107,20 +106,4 @@ pub(crate) fn aim(
         ..OrthographicProjection::default_2d()
     });
     transform.translation = lens.origin.extend(0.0);
-}
-
-pub(crate) fn forward_pointer(
-    window: Single<&Window, With<PrimaryWindow>>,
-    lens: Res<Lens>,
-    mut last: Local<Option<PointerPosition>>,
-    mut devices: ResMut<Devices>,
-) {
-    let position = window
-        .physical_cursor_position()
-        .map(|cursor| ((cursor - lens.fit.corner) / lens.fit.scale).floor() + 0.5)
-        .filter(|point| point.is_finite())
-        .map(|point| PointerPosition::Screen(ScreenPoint(point)));
-    if std::mem::replace(&mut *last, position) != position {
-        devices.send(DeviceEvent::PointerMoved(position));
-    }
 }

@@ -4,6 +4,7 @@
 //! the cell grid alone over a camera of your own.
 
 mod art;
+mod entry;
 mod fit;
 mod keys;
 mod lens;
@@ -54,7 +55,7 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     }
     let remember = || (art::cast::remember, poses::remember).chain();
     app.require_plugin::<text::TextPlugin>()
-        .add_plugins(keys::plugin)
+        .add_plugins((entry::plugin, keys::plugin))
         .init_resource::<art::cast::Cast>()
         .init_resource::<poses::Poses>()
         .init_resource::<lens::Lens>()
@@ -63,10 +64,6 @@ fn install(app: &mut App) -> Result<(), RendererError> {
         .add_systems(Startup, lens::spawn_camera)
         .add_systems(PostStartup, remember())
         .add_systems(AfterTick, remember())
-        .add_systems(
-            PreUpdate,
-            lens::forward_pointer.before(bevy::input::InputSystems),
-        )
         .add_schedule(drawing())
         .add_systems(Update, draw.in_set(text::FillGrids))
         .add_systems(

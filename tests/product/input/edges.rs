@@ -184,13 +184,7 @@ fn a_huge_paste_is_bounded_text_and_no_action() {
     let mut game = game_with_actions([]);
     game.send(DeviceEvent::Text("wasd \u{1b}\r\n".repeat(100_000)));
     let text: String = (0..100)
-        .map(|_| {
-            game.step(1)
-                .world()
-                .resource::<InputFrame>()
-                .text()
-                .to_owned()
-        })
+        .map(|_| game.step(1).world().resource::<InputFrame>().text().clone())
         .collect();
     assert!(text.starts_with("wasd \nwasd \n") && text.len() == 64 << 10);
     assert_eq!(edges(&game, "confirm"), [0, 0]);

@@ -30,10 +30,9 @@ fn a_script_clicks_and_types() {
             .cell()
             .zip(pointer.world())
             .filter(|_| pointer.just_pressed());
-        seen.0
-            .push(click.map_or(frame.text().into(), |(cell, point)| {
-                format!("{} {}", *cell, *point)
-            }));
+        seen.0.push(click.map_or(frame.text(), |(cell, point)| {
+            format!("{} {}", *cell, *point)
+        }));
     };
     let mut game = game_with_actions([]);
     game.app_mut()
@@ -62,11 +61,11 @@ fn every_bad_line_is_reported() {
         [
             (
                 (1, 1),
-                "unknown command `jump`; expected hold, release, tap, wait, click or type"
+                "unknown command `jump`; expected hold, release, tap, wait, click, drag, wheel, key or type"
             ),
             (
                 (2, 6),
-                "there is no action `mvoe`; the game has: cancel, confirm, move"
+                "there is no action `mvoe`; the game has: cancel, confirm, move, navigate"
             ),
             (
                 (3, 14),

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use glyphstage_camera::CameraFollow;
 use glyphstage_cells::DrawOrder;
-use glyphstage_core::{Glide, Placements, planar};
+use glyphstage_core::{DisplayPose, Glide, Placements, planar};
 use glyphstage_tilemap::{Fog, Seen};
 use glyphstage_visual::{Looks, LooksStamp};
 
@@ -31,6 +31,7 @@ struct Puppet {
     corner: Vec2,
     size: Vec2,
     stamp: LooksStamp,
+    opacity: f32,
     is_text: bool,
     is_followed: bool,
     needs_dressing: bool,
@@ -94,7 +95,12 @@ impl Cast {
 }
 
 pub(crate) fn remember(
-    actors: Query<(Entity, &Transform, (Has<ChildOf>, Has<Glide>), Looks)>,
+    actors: Query<(
+        Entity,
+        &Transform,
+        (Has<ChildOf>, Has<Glide>, Has<DisplayPose>),
+        Looks,
+    )>,
     (parents, follows): (Query<&ChildOf>, Query<&CameraFollow>),
     placements: Placements,
     (poses, fog): (Res<Poses>, Res<Fog>),
@@ -105,11 +111,10 @@ pub(crate) fn remember(
     let mut displaced = EntityHashMap::<Puppet>::default();
     let mut count = 0;
     actors.iter().for_each(|(actor, local, has, looks)| {
-        let (is_child, has_glide) = has;
+        let (is_child, has_glide, has_pose) = has;
         let (mut to_world, mut position) = (planar(local), local.translation);
         let mut is_followed = followed.contains(&actor);
         if is_child {
-            to_world = placements.to_world(actor).unwrap_or(to_world);
             position = placements.position(actor).unwrap_or(position);
             is_followed |= parents
                 .get(actor)
@@ -118,10 +123,10 @@ pub(crate) fn remember(
         if fog.at(position.truncate()) != Seen::Now {
             return;
         }
-        if is_child || has_glide {
-            let glide = placements.glide(actor);
-            to_world.translation += glide;
-            position += glide.extend(0.0);
+        let mut opacity = 1.0;
+        if is_child || has_glide || has_pose {
+            (to_world, opacity) = placements.drawn(actor).unwrap_or((to_world, opacity));
+            position += placements.glide(actor).extend(0.0);
         }
         let (stamp, order) = (looks.stamp(), looks.order(position));
         let in_place = cast.puppets.get(count).filter(|next| next.actor == actor);
@@ -140,7 +145,8 @@ pub(crate) fn remember(
             puppet.journey = Journey::standing(to_world);
         }
         puppet.journey.go_on(to_world);
-        puppet.needs_dressing |= puppet.stamp != stamp;
+        puppet.needs_dressing |= puppet.stamp != stamp || puppet.opacity != opacity;
+        puppet.opacity = opacity;
         cast.needs_dressing |= puppet.needs_dressing;
         cast.needs_ranking |= puppet.order != order;
         (puppet.order, puppet.stamp, puppet.is_followed) = (order, stamp, is_followed);
@@ -164,6 +170,7 @@ impl Puppet {
             corner: Vec2::ZERO,
             size: Vec2::ZERO,
             stamp: default(),
+            opacity: 1.0,
             is_text: false,
             is_followed: false,
             needs_dressing: true,
@@ -206,9 +213,11 @@ pub(crate) fn dress(
             art.flatten()
                 .or_else(|| wardrobe.glyph(glyph?, cell_pixels))
         });
-        let Some(costume) = costume else {
+        let Some(mut costume) = costume else {
             continue;
         };
+        let color = &mut costume.sprite.color;
+        color.set_alpha(color.alpha() * puppet.opacity);
         (puppet.corner, puppet.is_text) = (costume.corner, costume.is_text);
         puppet.size = costume.sprite.custom_size.unwrap_or_default();
         if let Some(mut sprite) = puppet

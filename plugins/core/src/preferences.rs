@@ -1,0 +1,27 @@
+//! What the player has chosen.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The player's settings. They are part of the state, and a recording carries them.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Preferences {
+    /// Skips slides, shakes, transitions and decorative tweens.
+    pub reduced_motion: bool,
+    /// Whether the UI is light or dark, if the player has chosen.
+    pub light_theme: Option<bool>,
+    /// Multiplies the speed at which dialogue is typed: 1 by default. At 0 it shows at once.
+    pub text_speed: f32,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            reduced_motion: false,
+            light_theme: None,
+            text_speed: 1.0,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Changes numbers, vectors and colours over time, the same way in every run.
+//!
+//! Insert a [`Tween`] on an entity to start it:
+//!
+//! ```
+//! # use std::time::Duration;
+//! # use bevy::prelude::*;
+//! # use glyphstage_core::*;
+//! # use glyphstage_tween::*;
+//! let mut app = App::new();
+//! app.add_plugins(TweenPlugin);
+//! let slide = Tween::of(Property::Position, vec2(100.0, 0.0), 2.0);
+//! let door = app.world_mut().spawn((Actor::default(), slide)).id();
+//!
+//! run_tick(app.world_mut(), Duration::from_millis(500));
+//! assert_eq!(app.world().get::<Transform>(door).unwrap().translation.x, 25.0);
+//! ```
+
+mod playback;
+mod property;
+mod sweep;
+mod tween;
+mod value;
+
+use bevy::prelude::*;
+use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp, StateApp, WorldStep};
+
+pub use playback::{OwnedTweens, Presented, TweenEnded, TweenOf, Tweening};
+pub use property::Property;
+pub use tween::{Tween, TweenClock, TweenError};
+pub use value::TweenValue;
+
+/// Plays [`Tween`]s: in [`Phase::Tweens`] on the simulation's clock, and else in [`PresentationTweens`].
+#[derive(Default)]
+pub struct TweenPlugin;
+
+/// Tweens on the presentation clock advance. It runs on every tick, just after the world's step.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PresentationTweens;
+
+impl Plugin for TweenPlugin {
+    fn build(&self, app: &mut App) {
+        let advance = |clock| {
+            let system = move |world: &mut World| playback::advance(world, clock);
+            system.run_if(any_with_component::<Tweening>)
+        };
+        app.add_plugins(CorePlugin)
+            .register_type::<Tween>()
+            .register_type::<Transform>()
+            .register_state::<Tweening>("tweening")
+            .add_simulation_message::<TweenEnded>()
+            .add_observer(playback::start)
+            .add_observer(playback::replace_rivals)
+            .add_observer(playback::announce_end)
+            .configure_sets(
+                Simulation,
+                PresentationTweens.after(WorldStep).before(Phase::Last),
+            )
+            .add_systems(
+                Simulation,
+                (
+                    advance(TweenClock::Simulation).in_set(Phase::Tweens),
+                    advance(TweenClock::Presentation).in_set(PresentationTweens),
+                ),
+            );
+    }
+}

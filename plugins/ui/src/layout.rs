@@ -1,0 +1,198 @@
+//! Where a node goes, and how it arranges its children.
+
+use bevy::prelude::*;
+use glyphstage_core::Actor;
+use glyphstage_tween::Presented;
+use glyphstage_visual::HudAnchor;
+use serde::Deserialize;
+
+/// A width or a height, which includes the node's border and padding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Deserialize)]
+#[non_exhaustive]
+pub enum Length {
+    /// What its contents need, or what its parent stretches it to.
+    #[default]
+    Auto,
+    /// Columns or rows.
+    Cells(u16),
+    /// Of the room inside its parent, or of the grid.
+    Percent(f32),
+}
+
+impl From<u16> for Length {
+    fn from(cells: u16) -> Self {
+        Self::Cells(cells)
+    }
+}
+
+/// How a node's children follow each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[non_exhaustive]
+pub enum Flow {
+    /// Downwards.
+    #[default]
+    Column,
+    /// To the right.
+    Row,
+    /// Row by row, in this many columns of one width.
+    Grid(u8),
+}
+
+/// Where children sit across the flow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Alignment {
+    #[default]
+    Stretch,
+    Start,
+    Center,
+    End,
+}
+
+/// Where children sit along the flow, when there is room to spare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
+pub enum Justify {
+    #[default]
+    Start,
+    Center,
+    End,
+    Between,
+    Around,
+}
+
+/// Makes an entity a node of the UI. Every widget and panel has one.
+///
+/// Its children that have one are its contents, in their order. It is an actor, so it can have an
+/// ID, it ends with the scene, and Bevy's `Disabled` takes it out of the UI.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Actor, Presented)]
+#[non_exhaustive]
+pub struct Layout {
+    /// A column by default.
+    pub flow: Flow,
+    /// Whether children that do not fit start another row or column.
+    pub wrap: bool,
+    /// `Auto` by default.
+    pub width: Length,
+    /// `Auto` by default.
+    pub height: Length,
+    /// The fewest columns and rows. It wins over [`Self::max`].
+    pub min: Option<UVec2>,
+    /// The most columns and rows.
+    pub max: Option<UVec2>,
+    /// Its share of its parent's spare room: none by default.
+    pub grow: f32,
+    /// Its share of what its parent lacks: 1 by default.
+    pub shrink: f32,
+    /// Columns inside each side, and rows inside the top and the bottom.
+    pub padding: UVec2,
+    /// Columns and rows between children.
+    pub gap: UVec2,
+    /// Stretched by default.
+    pub align: Alignment,
+    /// At the start by default.
+    pub justify: Justify,
+    /// Whether it hides what reaches outside it, as a panel and a scroller always do.
+    pub clip: bool,
+    /// For a node with no parent, its place on the grid: the top left by default.
+    pub place: HudAnchor,
+    /// For a node with no parent, columns to the right of its place and rows down, within the grid.
+    pub offset: IVec2,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            flow: Flow::Column,
+            wrap: false,
+            width: Length::Auto,
+            height: Length::Auto,
+            min: None,
+            max: None,
+            grow: 0.0,
+            shrink: 1.0,
+            padding: UVec2::ZERO,
+            gap: UVec2::ZERO,
+            align: Alignment::Stretch,
+            justify: Justify::Start,
+            clip: false,
+            place: HudAnchor::TopLeft,
+            offset: IVec2::ZERO,
+        }
+    }
+}
+
+impl Layout {
+    /// Children one below another.
+    pub fn column() -> Self {
+        Self::default()
+    }
+
+    /// Children side by side.
+    pub fn row() -> Self {
+        Self {
+            flow: Flow::Row,
+            ..default()
+        }
+    }
+
+    /// Children row by row, in this many columns.
+    pub fn grid(columns: u8) -> Self {
+        Self {
+            flow: Flow::Grid(columns),
+            ..default()
+        }
+    }
+
+    /// Sets [`Self::width`].
+    #[must_use]
+    pub fn with_width(mut self, width: impl Into<Length>) -> Self {
+        self.width = width.into();
+        self
+    }
+
+    /// Sets [`Self::height`].
+    #[must_use]
+    pub fn with_height(mut self, height: impl Into<Length>) -> Self {
+        self.height = height.into();
+        self
+    }
+
+    /// Sets [`Self::padding`].
+    #[must_use]
+    pub fn with_padding(mut self, columns: u32, rows: u32) -> Self {
+        self.padding = uvec2(columns, rows);
+        self
+    }
+
+    /// Sets [`Self::gap`].
+    #[must_use]
+    pub fn with_gap(mut self, columns: u32, rows: u32) -> Self {
+        self.gap = uvec2(columns, rows);
+        self
+    }
+
+    /// Gives it a share of 1 of its parent's spare room.
+    #[must_use]
+    pub fn growing(mut self) -> Self {
+        self.grow = 1.0;
+        self
+    }
+
+    /// Sets [`Self::place`].
+    #[must_use]
+    pub fn at(mut self, place: HudAnchor) -> Self {
+        self.place = place;
+        self
+    }
+}
+
+/// Makes the room inside this node the world's viewport. Of several, the topmost counts.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Layout)]
+pub struct WorldView;

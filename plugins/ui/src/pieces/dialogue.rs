@@ -1,0 +1,261 @@
+//! Speech that is typed out page by page, and may end in a choice.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use glyphstage_cells::{Cell, StyledText};
+use glyphstage_core::{Preferences, SpawnKey};
+use glyphstage_visual::HudAnchor;
+use serde::Deserialize;
+
+use crate::brush::Brush;
+use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
+use crate::widgets::{moved_cursor, paint_item};
+use crate::{Dismiss, Layout, Modal, Panel, UiTree, UiValue};
+
+const WIDTH: u16 = 50;
+const ROWS: usize = 3;
+
+fn layout() -> Layout {
+    Layout::column().with_width(WIDTH).at(HudAnchor::Bottom)
+}
+
+/// A modal box of speech. Spawn one, and it shows once those before it have ended.
+///
+/// `confirm` or a click finishes the typing, or else turns the page: one effect to a press. At the end
+/// it is despawned, with a [`Committed`](crate::Committed) that has the choice if there was one, or
+/// with a [`Cancelled`](crate::Cancelled) if the player backed out of the choices.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use glyphstage_ui::*;
+/// fn greet(mut commands: Commands) {
+///     let offer = Dialogue::new("Smith", ["A fine day.", "Want a sword?"]).with_choices(["Yes", "No"]);
+///     commands.spawn(offer).observe(|answer: On<Committed>| {
+///         info!("sold: {}", answer.value == UiValue::Index(0));
+///     });
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Layout = layout(), Panel, Modal = Modal::new(Dismiss::Never))]
+#[non_exhaustive]
+pub struct Dialogue {
+    /// Markup for the box's title.
+    pub speaker: String,
+    /// Markup. One that takes more than three rows is shown three at a time.
+    pub pages: Vec<String>,
+    /// Markup, offered under the last page.
+    pub choices: Vec<String>,
+    /// Graphemes a second: 20 by default, times the player's text speed.
+    pub speed: f32,
+    #[serde(skip)]
+    #[reflect(ignore)]
+    progress: Progress,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Progress {
+    page: usize,
+    text: StyledText,
+    /// The first of the page's rows that shows, and how many graphemes from there.
+    row: usize,
+    typed: f32,
+    /// The choice that the cursor is on, once they show.
+    cursor: Option<usize>,
+}
+
+impl Default for Dialogue {
+    fn default() -> Self {
+        Self::new("", [""; 0])
+    }
+}
+
+impl Dialogue {
+    /// Pages that someone says. With no speaker it is narration.
+    pub fn new(
+        speaker: impl Into<String>,
+        pages: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            speaker: speaker.into(),
+            pages: pages.into_iter().map(Into::into).collect(),
+            choices: Vec::new(),
+            speed: 20.0,
+            progress: Progress::default(),
+        }
+    }
+
+    /// Sets [`Self::choices`].
+    #[must_use]
+    pub fn with_choices(mut self, choices: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.choices = choices.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The rows that show at a width, and whether the page has more after them.
+    fn screenful(&self, width: i32) -> (Vec<Vec<Cell>>, bool) {
+        let wrapped = self
+            .progress
+            .text
+            .wrapped(width.clamp(1, u16::MAX.into()) as u16);
+        let first = self
+            .progress
+            .row
+            .min(wrapped.rows().count().saturating_sub(1));
+        let mut rows = wrapped.rows().skip(first).map(<[Cell]>::to_vec);
+        (rows.by_ref().take(ROWS).collect(), rows.next().is_some())
+    }
+
+    fn is_typed(&self, width: i32) -> bool {
+        self.progress.typed >= self.screenful(width).0.concat().len() as f32
+    }
+
+    fn is_last(&self, width: i32) -> bool {
+        self.progress.page + 1 >= self.pages.len() && !self.screenful(width).1
+    }
+
+    fn type_more(&mut self, graphemes: f32, width: i32) {
+        self.progress.typed += graphemes;
+        if self.is_typed(width) && self.is_last(width) && !self.choices.is_empty() {
+            self.progress.cursor.get_or_insert(0);
+        }
+    }
+
+    fn go_on(&mut self, width: i32) -> Reply {
+        if !self.is_typed(width) {
+            self.type_more(f32::INFINITY, width);
+        } else if self.is_last(width) {
+            return Reply::Commit;
+        } else if self.screenful(width).1 {
+            (self.progress.row, self.progress.typed) = (self.progress.row + ROWS, 0.0);
+        } else {
+            let page = self.progress.page + 1;
+            self.progress = Progress { page, ..default() };
+        }
+        Reply::Taken
+    }
+
+    fn choose(&mut self, cursor: usize, input: Input, context: &mut Context) -> Reply {
+        let count = self.choices.len();
+        match input {
+            Input::Confirm => Reply::Commit,
+            Input::Cancel => Reply::Cancel,
+            Input::Click(at) if (0..count as i32).contains(&(at.y - ROWS as i32)) => {
+                self.progress.cursor = Some(at.y as usize - ROWS);
+                Reply::Commit
+            }
+            _ => {
+                let next = moved_cursor(cursor, count, input, context.page, true);
+                self.progress.cursor = next.or(Some(cursor));
+                context.reveal = next.map(|next| (ROWS + next) as i32);
+                Reply::Taken
+            }
+        }
+    }
+}
+
+impl Widget for Dialogue {
+    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+        let page = self.pages.get(self.progress.page);
+        self.progress.text = texts.resolve(page.map_or("", String::as_str));
+        let choices = self.progress.cursor.map_or(0, |_| self.choices.len());
+        Natural {
+            size: ivec2(WIDTH.into(), (ROWS + choices) as i32),
+            min_width: 1,
+            wraps: None,
+        }
+    }
+
+    fn paint(&self, brush: &mut Brush) {
+        let (width, mut left) = (brush.size().x, self.progress.typed as usize);
+        for (row, cells) in (0..).zip(self.screenful(width).0) {
+            let shown = &cells[..left.min(cells.len())];
+            left -= shown.len();
+            brush.line(ivec2(0, row), shown, brush.plain(), width);
+        }
+        if let Some(cursor) = self.progress.cursor {
+            for (index, choice) in self.choices.iter().enumerate() {
+                paint_item(brush, (ROWS + index) as i32, choice, index == cursor);
+            }
+        } else if self.is_typed(width) {
+            let mark = if self.is_last(width) { "■" } else { "▼" };
+            // It goes in the panel's margin, where it covers no text.
+            (brush.area.max.x, brush.clip.max.x) = (brush.area.max.x + 1, brush.clip.max.x + 1);
+            brush.write(
+                ivec2(width, ROWS as i32 - 1),
+                mark,
+                brush.theme.ink(brush.theme.accent),
+            );
+        }
+    }
+
+    fn value(&self) -> UiValue {
+        let cursor = self.progress.cursor.unwrap_or(0);
+        if self.choices.is_empty() {
+            UiValue::None
+        } else {
+            UiValue::Index(cursor)
+        }
+    }
+
+    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
+        let reply = match (self.progress.cursor, input) {
+            (Some(cursor), _) => self.choose(cursor, input, context),
+            (None, Input::Confirm | Input::Cancel | Input::Click(_) | Input::Outside) => {
+                self.go_on(context.area.width())
+            }
+            (None, _) => Reply::Ignored,
+        };
+        context.closes = matches!(reply, Reply::Commit | Reply::Cancel);
+        reply
+    }
+}
+
+pub(super) fn type_on(
+    (time, preferences, tree): (Res<Time>, Res<Preferences>, Res<UiTree>),
+    mut dialogues: Query<(Entity, &mut Dialogue)>,
+) {
+    for (entity, mut dialogue) in &mut dialogues {
+        if let Some(node) = tree
+            .node(entity)
+            .filter(|_| dialogue.progress.cursor.is_none())
+        {
+            let speed = dialogue.speed * preferences.text_speed;
+            let graphemes = if speed > 0.0 {
+                speed * time.delta_secs()
+            } else {
+                f32::INFINITY
+            };
+            dialogue.type_more(graphemes.max(0.0), node.inner.width());
+        }
+    }
+}
+
+/// A dialogue that is disabled only until its turn.
+#[derive(Component)]
+pub(super) struct Waiting;
+
+pub(super) fn take_turns(
+    mut open: Query<(&SpawnKey, Entity, &Dialogue, &mut Panel)>,
+    waiting: Query<(&SpawnKey, Entity), (With<Waiting>, With<Disabled>)>,
+    tree: Res<UiTree>,
+    mut commands: Commands,
+) {
+    let mut open: Vec<_> = open.iter_mut().collect();
+    open.sort_by_key(|&(&key, entity, ..)| (tree.node(entity).is_none(), key));
+    let next = waiting.iter().min().filter(|(key, _)| {
+        (open.first()).is_none_or(|first| tree.node(first.1).is_none() && first.0 > key)
+    });
+    if let Some((_, next)) = next {
+        commands.entity(next).remove::<(Waiting, Disabled)>();
+    }
+    for (place, (_, entity, dialogue, panel)) in open.iter_mut().enumerate() {
+        if !dialogue.speaker.is_empty() && panel.title != dialogue.speaker {
+            panel.title.clone_from(&dialogue.speaker);
+        }
+        if place > 0 || next.is_some() {
+            commands.entity(*entity).insert((Waiting, Disabled));
+        }
+    }
+}

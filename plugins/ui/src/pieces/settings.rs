@@ -1,0 +1,81 @@
+//! The player's preferences.
+
+use bevy::prelude::*;
+use glyphstage_core::Preferences;
+
+use super::{add_button, centered};
+use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
+
+const TEXT_SPEEDS: [(&str, f32); 4] = [
+    ("Slow", 0.5),
+    ("Normal", 1.0),
+    ("Fast", 3.0),
+    ("Instant", 0.0),
+];
+
+fn panel() -> Panel {
+    Panel::titled("Settings").with_help("{key:cancel} back")
+}
+
+/// Fills its entity with a modal that changes the [`Preferences`]: theme, text speed and reduced motion.
+///
+/// Children that the entity is spawned with come before those.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Layout = centered().with_width(40).with_gap(0, 1), Panel = panel(), Modal)]
+pub struct SettingsScreen;
+
+pub(super) fn build(
+    added: On<Add, SettingsScreen>,
+    (preferences, themes): (Res<Preferences>, Res<Themes>),
+    mut commands: Commands,
+) {
+    let screen = added.entity;
+    let theme = themes.is_light(*preferences).into();
+    let speed = TEXT_SPEEDS
+        .iter()
+        .position(|it| it.1 == preferences.text_speed);
+    let speeds = TEXT_SPEEDS.map(|(name, _)| name);
+    add_control(
+        &mut commands,
+        (
+            Select::new("Theme", ["Dark", "Light"], theme),
+            ChildOf(screen),
+        ),
+        |it, value| it.light_theme = Some(*value == UiValue::Index(1)),
+    );
+    add_control(
+        &mut commands,
+        (
+            Select::new("Text speed", speeds, speed.unwrap_or(1)),
+            ChildOf(screen),
+        ),
+        |it, value| {
+            if let &UiValue::Index(index) = value {
+                it.text_speed = TEXT_SPEEDS[index % TEXT_SPEEDS.len()].1;
+            }
+        },
+    );
+    add_control(
+        &mut commands,
+        (
+            Checkbox::new("Reduced motion", preferences.reduced_motion),
+            ChildOf(screen),
+        ),
+        |it, value| it.reduced_motion = *value == UiValue::Bool(true),
+    );
+    add_button(&mut commands, screen, "Back", move |it| {
+        it.entity(screen).despawn()
+    });
+}
+
+fn add_control(
+    commands: &mut Commands,
+    control: impl Bundle,
+    apply: fn(&mut Preferences, &UiValue),
+) {
+    let follow = move |changed: On<ValueChanged>, mut preferences: ResMut<Preferences>| {
+        apply(&mut preferences, &changed.value);
+    };
+    commands.spawn(control).observe(follow);
+}

@@ -1,0 +1,84 @@
+//! Keeping the player's preferences between runs.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use bevy::prelude::*;
+use glyphstage_core::{FileError, Preferences, read_text};
+use serde::{Deserialize, Serialize};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Settings", deny_unknown_fields)]
+struct Stored {
+    version: u32,
+    preferences: Preferences,
+}
+
+/// All that can be read of a file from any release.
+#[derive(Deserialize)]
+#[serde(rename = "Settings")]
+struct Versioned {
+    version: u32,
+}
+
+/// While this resource exists, every change of the [`Preferences`] is saved atomically to its file.
+#[derive(Resource, Clone, Debug)]
+pub struct PreferencesFile {
+    path: PathBuf,
+    saved: Preferences,
+}
+
+impl PreferencesFile {
+    /// Takes on what a file holds, if it exists, and saves changes to it from now on.
+    ///
+    /// If the file cannot be read it says why, changes nothing, and never saves over it.
+    pub fn open(world: &mut World, path: impl Into<PathBuf>) -> Result<(), String> {
+        let path = path.into();
+        match read_text(&path) {
+            Err(FileError::Missing) => {}
+            text => world.insert_resource(parse(&text.map_err(|error| error.to_string())?)?),
+        }
+        let saved = *world.resource::<Preferences>();
+        world.insert_resource(Self { path, saved });
+        Ok(())
+    }
+}
+
+fn parse(text: &str) -> Result<Preferences, String> {
+    let Versioned { version } = ron::from_str(text).map_err(|error| error.to_string())?;
+    if version > FORMAT_VERSION {
+        return Err(format!(
+            "it has format version {version}, and this program reads up to {FORMAT_VERSION}"
+        ));
+    }
+    let stored: Stored = ron::from_str(text).map_err(|error| error.to_string())?;
+    Ok(stored.preferences)
+}
+
+fn save(path: &Path, preferences: Preferences) -> io::Result<()> {
+    let stored = Stored {
+        version: FORMAT_VERSION,
+        preferences,
+    };
+    let text = ron::ser::to_string_pretty(&stored, default()).map_err(io::Error::other)?;
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    writeln!(file, "{text}")?;
+    file.commit()
+}
+
+pub(crate) fn save_changes(file: Option<ResMut<PreferencesFile>>, preferences: Res<Preferences>) {
+    if let Some(mut file) =
+        file.filter(|file| preferences.is_changed() && file.saved != *preferences)
+    {
+        file.saved = *preferences;
+        if let Err(error) = save(&file.path, *preferences) {
+            error!("{}: cannot save the settings: {error}", file.path.display());
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The UI's colours.
+
+use bevy::prelude::*;
+use glyphstage_cells::{Border, CellColor, CellStyle};
+use glyphstage_core::Preferences;
+
+/// The colours of the UI, and the border of its panels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Theme {
+    /// Behind everything.
+    pub surface: CellColor,
+    /// Ordinary text.
+    pub text: CellColor,
+    /// Help, placeholders and what is disabled.
+    pub muted: CellColor,
+    /// Borders and tracks.
+    pub line: CellColor,
+    /// Behind buttons and fields.
+    pub control: CellColor,
+    /// Titles, values and what has the focus.
+    pub accent: CellColor,
+    /// Text on the accent.
+    pub on_accent: CellColor,
+    /// The border of a panel that does not choose one.
+    pub border: Border,
+}
+
+const fn rgb(hex: u32) -> CellColor {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    CellColor::Rgb([red, green, blue])
+}
+
+impl Theme {
+    /// Pale text on slate.
+    pub const DARK: Self = Self {
+        surface: rgb(0x1B_2330),
+        text: rgb(0xD9_E1E8),
+        muted: rgb(0x87_94A3),
+        line: rgb(0x55_657A),
+        control: rgb(0x2C_384A),
+        accent: rgb(0x7A_E5C0),
+        on_accent: rgb(0x10_201B),
+        border: Border::Double,
+    };
+    /// Dark text on paper.
+    pub const LIGHT: Self = Self {
+        surface: rgb(0xF6_F3EA),
+        text: rgb(0x22_272E),
+        muted: rgb(0x66_6E78),
+        line: rgb(0xA0_9A88),
+        control: rgb(0xE0_DBCB),
+        accent: rgb(0x17_6582),
+        on_accent: rgb(0xFF_FFFF),
+        border: Border::Double,
+    };
+
+    /// A colour on the surface.
+    pub(crate) fn ink(&self, color: CellColor) -> CellStyle {
+        CellStyle::colored(color).on(self.surface)
+    }
+}
+
+/// The game's two themes. The player's [`Preferences`] can choose between them.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Themes {
+    /// [`Theme::DARK`] by default.
+    pub dark: Theme,
+    /// [`Theme::LIGHT`] by default.
+    pub light: Theme,
+    /// Whether the light one is used until the player chooses.
+    pub starts_light: bool,
+}
+
+impl Default for Themes {
+    fn default() -> Self {
+        Self {
+            dark: Theme::DARK,
+            light: Theme::LIGHT,
+            starts_light: false,
+        }
+    }
+}
+
+impl Themes {
+    /// The one in use.
+    pub fn current(&self, preferences: Preferences) -> &Theme {
+        if self.is_light(preferences) {
+            &self.light
+        } else {
+            &self.dark
+        }
+    }
+
+    pub(crate) fn is_light(&self, preferences: Preferences) -> bool {
+        preferences.light_theme.unwrap_or(self.starts_light)
+    }
+}
