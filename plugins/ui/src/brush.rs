@@ -57,8 +57,7 @@ impl Brush<'_, '_> {
         let shows = |at| holds(self.area, at) && holds(self.clip, at) && !holds(self.hole, at);
         if shows(first) && shows(first + ivec2(cell.width() as i32 - 1, 0)) {
             if self.standing.is_disabled {
-                cell.style.foreground = self.theme.muted;
-                cell.style.modifiers = Modifier::DIM;
+                (cell.style.foreground, cell.style.modifiers) = self.theme.disabled();
             }
             cell.style = cell.style.faded(self.backdrop, 1.0 - self.opacity);
             self.painter.put(CellPoint(first), cell);

@@ -1,7 +1,7 @@
 //! The UI's colours.
 
 use bevy::prelude::*;
-use glyphstage_cells::{Border, CellColor, CellStyle};
+use glyphstage_cells::{Border, CellColor, CellStyle, Modifier};
 use glyphstage_core::Preferences;
 
 /// The colours of the UI, and the border of its panels.
@@ -54,6 +54,14 @@ impl Theme {
         on_accent: rgb(0xFF_FFFF),
         border: Border::Double,
     };
+
+    /// Dimming darkens text, which on a pale surface would make it stand out.
+    pub(crate) fn disabled(&self) -> (CellColor, Modifier) {
+        match self.surface.rgb() {
+            Some([_, green, _]) if green >= 128 => (self.line, Modifier::empty()),
+            _ => (self.muted, Modifier::DIM),
+        }
+    }
 
     /// A colour on the surface.
     pub(crate) fn ink(&self, color: CellColor) -> CellStyle {

@@ -12,7 +12,7 @@ use glyphstage_visual::LiveText;
 
 use crate::brush::{Brush, GUTTER, columns, first_row};
 use crate::events::announce;
-use crate::tree::Dirty;
+use crate::tree::{Dirty, Placed};
 use crate::{
     Cancelled, Committed, Panel, ReadOnly, Settle, SettleSystems, UiTree, UiValue, ValueChanged,
     scroll,
@@ -287,7 +287,7 @@ pub(crate) fn send(world: &mut World, entity: Entity, input: Input) -> Reply {
     let mut commands = CommandQueue::default();
     let mut context = Context {
         entity,
-        area: placed.as_ref().map(|it| it.content()).unwrap_or_default(),
+        area: placed.as_ref().map(Placed::content).unwrap_or_default(),
         page: placed.map_or(1, |it| it.inner().height().max(1)),
         reveal: None,
         closes: false,

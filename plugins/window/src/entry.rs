@@ -179,7 +179,7 @@ mod tests {
             .iter()
             .map(|it| (it.pointer, it.kind, it.position));
         assert_eq!(
-            Vec::from_iter(touches),
+            touches.collect::<Vec<_>>(),
             [
                 (1, PointerKind::Down, at),
                 (2, PointerKind::Down, at),

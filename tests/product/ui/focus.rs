@@ -76,7 +76,7 @@ fn the_game_does_not_hear_the_press_that_closes_a_modal() {
 
 #[test]
 fn keys_in_one_burst_go_in_and_out_of_fields_in_order() {
-    let form = r#"(children: [TextInput, (components: [Checkbox, AutoFocus]), Checkbox])"#;
+    let form = "(children: [TextInput, (components: [Checkbox, AutoFocus]), Checkbox])";
     let tap = |code| {
         let (stroke, edit) = (Keystroke::key(code), EditKey::new(code));
         [

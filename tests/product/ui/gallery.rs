@@ -121,7 +121,7 @@ fn random_input_on_grids_of_any_size_never_panics_and_replays() {
                     4..7 => _ = game.does(&format!("drag {from} {to}")),
                     7..12 => _ = game.does(&format!("click {from}")),
                     _ => {
-                        _ = game.does(&format!("key {}", keys[random.random_range(0..keys.len())]))
+                        game.does(&format!("key {}", keys[random.random_range(0..keys.len())]));
                     }
                 }
                 game.screen();

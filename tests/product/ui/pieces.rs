@@ -87,7 +87,7 @@ fn the_log_keeps_to_its_end_unless_it_is_scrolled_back() {
         game.actor("log")
             .get_mut::<ui::MessageLog>()
             .unwrap()
-            .push(text)
+            .push(text);
     };
     push(&mut game, "c");
     game.step(1).shows(&["b │", "c ┃"]).does("wheel 0 0 -1");
@@ -106,7 +106,7 @@ fn a_scene_changes_behind_its_transition_or_at_once_with_reduced_motion() {
     let go = |game: &mut Harness, id, how| {
         game.world_mut()
             .resource_mut::<Scenes>()
-            .go_to_with(id, how)
+            .go_to_with(id, how);
     };
     go(&mut game, "next", ui::TransitionKind::Wipe);
     game.step(7)
@@ -117,7 +117,7 @@ fn a_scene_changes_behind_its_transition_or_at_once_with_reduced_motion() {
         .shows(&["new room"]);
     go(&mut game, "main", ui::TransitionKind::Fade);
     game.step(7)
-        .shows(&["▓▒▓▒▓▒▓▒"])
+        .shows(&["▓▒▒▓▓▒▒▓"])
         .step(30)
         .shows(&["old room"]);
     calm(&mut game);

@@ -163,7 +163,9 @@ pub(super) fn hold_back(world: &mut World) {
     if !names.is_empty() {
         let mut actions = world.resource_mut::<Actions>();
         names.retain(|name| is_active(&actions, name));
-        names.iter().for_each(|name| actions.consume(name));
+        for name in &names {
+            actions.consume(name);
+        }
     }
     world.resource_mut::<HeldBack>().actions = names;
 }

@@ -301,7 +301,7 @@ fn drag(world: &mut World, pointer: u8, position: PointerPosition) {
             widget::send(world, entity, Input::Drag(within(world, entity, point)));
         }
         Target::Thumb { scroller, offset } => {
-            drag_thumb(world, scroller, offset, point - press.start)
+            drag_thumb(world, scroller, offset, point - press.start);
         }
         Target::Contents { scroller, axis } => {
             let cells = (std::mem::replace(&mut press.last, point) - point)[axis];

@@ -79,7 +79,7 @@ pub(super) fn build(
     (buttons.wrap, buttons.align) = (true, Alignment::Start);
     let buttons = commands.spawn((buttons, ChildOf(screen))).id();
     add_button(&mut commands, buttons, "Back", move |it| {
-        it.entity(screen).despawn()
+        it.entity(screen).despawn();
     });
     add_button(&mut commands, buttons, "Restore defaults", move |it| {
         it.queue(|world: &mut World| world.resource_mut::<Bindings>().restore_all_defaults());

@@ -53,15 +53,15 @@ fn spawn(commands: &mut Commands) {
     let layout = centered().with_width(26).with_padding(1, 1);
     let menu = commands.spawn((OpenMenu, layout, panel, modal)).id();
     add_button(commands, menu, "Resume", move |it| {
-        it.entity(menu).despawn()
+        it.entity(menu).despawn();
     });
     add_button(commands, menu, "Settings", |it| {
-        _ = it.spawn(SettingsScreen)
+        it.spawn(SettingsScreen);
     });
     add_button(commands, menu, "Controls", |it| {
-        _ = it.spawn(ControlsScreen)
+        it.spawn(ControlsScreen);
     });
     add_button(commands, menu, "Quit", |it| {
-        _ = it.write_message(AppExit::Success)
+        it.write_message(AppExit::Success);
     });
 }

@@ -65,7 +65,7 @@ pub(super) fn build(
         |it, value| it.reduced_motion = *value == UiValue::Bool(true),
     );
     add_button(&mut commands, screen, "Back", move |it| {
-        it.entity(screen).despawn()
+        it.entity(screen).despawn();
     });
 }
 

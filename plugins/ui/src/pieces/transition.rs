@@ -84,8 +84,8 @@ pub(super) fn draw(transition: Res<Transition>, mut canvas: ResMut<Canvas>) {
     }
     let [light, medium, dark] = ["░", "▒", "▓"].map(|shade| Cell::new(shade, black));
     for at in cells_of(URect::from_corners(UVec2::ZERO, grid)) {
-        // A shade replaces a terminal's glyph, so cells set out at different times.
-        let lag = [0.0, 0.5, 0.75, 0.25][(at.x % 2 + 2 * (at.y % 2)) as usize] * 2.0;
+        // A shade replaces a terminal's glyph, so cells set out at different times, in no visible pattern.
+        let lag = ((at.x * 49 + at.y * 37) % 65) as f32 / 65.0 * 1.5;
         let density = (cover * 5.5 - lag).ceil() as usize;
         if let Some(index) = density.checked_sub(1) {
             painter.put(

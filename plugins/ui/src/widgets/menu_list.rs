@@ -71,7 +71,7 @@ pub(super) fn reveal_cursors(
             let row = list.selected;
             list.bypass_change_detection().revealed = row;
             commands.queue(move |world: &mut World| {
-                crate::scroll::reveal_row(world, entity, row as i32)
+                crate::scroll::reveal_row(world, entity, row as i32);
             });
         }
     }
