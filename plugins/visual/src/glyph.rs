@@ -3,7 +3,9 @@
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Painter, StyledText};
-use glyphstage_core::{CellPoint, GameFiles, Placements, SpawnKey, View, WorldPoint};
+use glyphstage_core::{
+    CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, View, WorldPoint, planar,
+};
 use glyphstage_tilemap::{Fog, Seen};
 use serde::Deserialize;
 
@@ -47,23 +49,32 @@ impl Glyph {
 
 pub(crate) fn draw_actors(
     (view, fog, files): (Res<View>, Res<Fog>, Res<GameFiles>),
-    actors: Query<(Entity, Looks)>,
+    actors: Query<(
+        Entity,
+        &Transform,
+        (Has<ChildOf>, Has<Glide>, Has<DisplayPose>),
+        Looks,
+    )>,
     placements: Placements,
     mut pictures: ResMut<Pictures>,
     mut canvas: ResMut<Canvas>,
 ) {
     let in_view = Rect::from_center_size(view.center, view.extent());
     let cell_side = view.cell_extent().max_element();
-    for (entity, looks) in &actors {
-        let position = placements.position(entity).unwrap_or(Vec3::NAN);
-        let Some((to_world, opacity)) = placements.drawn(entity) else {
-            continue;
-        };
+    for (entity, own, has, looks) in &actors {
+        let (mut to_world, mut opacity) = (planar(own), 1.0);
+        let (mut position, mut glide) = (own.translation, Vec2::ZERO);
+        // Most actors have none of the three, and need no look-ups.
+        if has != (false, false, false) {
+            (to_world, opacity) = placements.drawn(entity).unwrap_or((to_world, opacity));
+            position = placements.position(entity).unwrap_or(position);
+            glide = placements.glide(entity);
+        }
         let at = to_world.translation;
         if !at.is_finite() || opacity == 0.0 || fog.at(position.truncate()) != Seen::Now {
             continue;
         }
-        let order = looks.order(position + placements.glide(entity).extend(0.0));
+        let order = looks.order(position + glide.extend(0.0));
         if let Some(glyph) = looks.glyph() {
             // Parsing is the cost, and no text takes more cells than it has bytes.
             let reach = (glyph.text.len() + 3) as f32 * cell_side;
