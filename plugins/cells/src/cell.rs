@@ -40,6 +40,7 @@ impl CellStyle {
     }
 
     /// Takes its colours a share of the way, from 0 to 1, to that of what lies behind.
+    #[inline]
     #[must_use]
     pub fn faded(mut self, backdrop: CellColor, share: f32) -> Self {
         if share > 0.0 {
