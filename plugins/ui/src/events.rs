@@ -38,6 +38,16 @@ pub struct ValueChanged {
     pub by_player: bool,
 }
 
+impl ValueChanged {
+    pub(crate) fn new(entity: Entity, value: UiValue, by_player: bool) -> Self {
+        Self {
+            entity,
+            value,
+            by_player,
+        }
+    }
+}
+
 /// The player has pressed a button, chosen an item, finished a change or come to a dialogue's end.
 #[derive(EntityEvent, Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]

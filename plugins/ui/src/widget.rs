@@ -242,15 +242,7 @@ fn tell_of_writes(world: &mut World, mut news: Vec<(Entity, UiValue, bool)>) {
         if was_editing {
             announce(world, Cancelled { entity });
         }
-        let by_player = false;
-        announce(
-            world,
-            ValueChanged {
-                entity,
-                value,
-                by_player,
-            },
-        );
+        announce(world, ValueChanged::new(entity, value, false));
     }
 }
 
@@ -312,16 +304,8 @@ pub(crate) fn report(world: &mut World, entity: Entity, reply: Reply, value: UiV
     if let Some(mut slot) = world.get_mut::<Slot>(entity)
         && slot.told != value
     {
-        let (value, by_player) = (value.clone(), true);
         slot.told = value.clone();
-        announce(
-            world,
-            ValueChanged {
-                entity,
-                value,
-                by_player,
-            },
-        );
+        announce(world, ValueChanged::new(entity, value.clone(), true));
     }
     match reply {
         Reply::Commit => announce(world, Committed { entity, value }),
