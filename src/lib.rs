@@ -8,6 +8,7 @@ use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
 pub use cli::{Launcher, run};
+pub use glyphstage_audio as audio;
 pub use glyphstage_camera as camera;
 pub use glyphstage_cells as cells;
 pub use glyphstage_collision as collision;
@@ -29,6 +30,7 @@ pub use harness::Harness;
 
 /// What most games use. It can be glob-imported beside Bevy's prelude and leafwing's.
 pub mod prelude {
+    pub use crate::audio::{Music, Sound};
     pub use crate::camera::{CameraBounds, CameraFollow, CameraShake, StageCamera};
     pub use crate::cells::{Canvas, Compose, Layer, StyledText};
     pub use crate::collision::{
@@ -37,18 +39,21 @@ pub mod prelude {
         SpatialFilter, SpatialQuery, Swept, Terrain, TileRule,
     };
     pub use crate::core::{
-        Actor, CellPoint, Clock, DisplayPose, GameFiles, Grid, Off, Phase, Random, Roster,
-        SimTimer, Simulation, SpawnKey, StateApp, StepMode, Teleport, TileGrid, TileId, TimerFired,
-        TimerOf, Variables, View, WorldPoint,
+        Actor, ActorVariables, CellPoint, Clock, DisplayPose, GameFiles, Grid, Off, Persistent,
+        Phase, Random, Roster, SimTimer, Simulation, SpawnKey, StateApp, StepMode, Tags, Teleport,
+        TileGrid, TileId, TimerFired, TimerOf, Variables, View, WorldPoint,
     };
     pub use crate::input::{
         ActionApp, ActionDef, ActionSource, Actions, Control, Controller, Lane,
     };
     pub use crate::motion::{
-        ActionMovement, Bumped, Chase, Facing, Gate, GridWalker, Motion, Patrol, Route,
+        ActionMovement, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol, Route,
         RouteFinished, RouteStep, Spot, Stepped, Wander,
     };
-    pub use crate::scene::{GameSource, Scenes};
+    pub use crate::scene::{
+        GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
+    };
+    pub use crate::story::{Lifetime, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, Signal};
     pub use crate::tilemap::{
         ColorMap, Geometry, Ground, Sight, TileFace, TileLook, TileSheet, Tileset,
     };
@@ -77,6 +82,7 @@ impl PluginGroup for GlyphstagePlugins {
             .add(visual::VisualPlugin)
             .add(tween::TweenPlugin)
             .add(ui::UiPlugin)
+            .add(audio::SoundPlugin)
             .add(scene::RonScenesPlugin)
             .add(story::StoryPlugin)
             .add(replay::ReplayPlugin);
@@ -94,6 +100,9 @@ impl PluginGroup for GlyphstagePlugins {
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window", doc = include_str!("../docs/picture.md"))]
+#[doc = include_str!("../docs/rules.md")]
+#[doc = include_str!("../docs/saves.md")]
+#[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/simulation.md")]
 #[doc = include_str!("../docs/testing.md")]
 #[doc = include_str!("../docs/tweens.md")]

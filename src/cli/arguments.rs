@@ -32,6 +32,12 @@ pub(super) enum Command {
         /// A game's folder, a scene file or a Tiled map [default: the program's own game]
         path: Option<PathBuf>,
     },
+    /// Write a small game to start from
+    New {
+        /// A folder that is empty, or is not there yet
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]

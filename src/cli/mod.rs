@@ -1,6 +1,7 @@
 //! The command line that the `glyphstage` program and every game share.
 
 mod arguments;
+mod new;
 mod play;
 mod renderer;
 mod sim;
@@ -19,7 +20,7 @@ use crate::core::printable;
 use crate::scene::{Game, GameSource, Report};
 use arguments::{Arguments, Command};
 
-/// Gives a game the whole command line: `play`, `sim`, `replay` and `check`.
+/// Gives a game the whole command line: `play`, `sim`, `replay`, `check` and `new`.
 ///
 /// `game` is what they use when given no path, and `plugins` is the game's own Rust, or `()`.
 pub fn run<M>(game: impl Into<GameSource>, plugins: impl Plugins<M>) -> ExitCode {
@@ -71,6 +72,7 @@ impl Launcher {
             Command::Sim(options) => self.sim(&options),
             Command::Replay(options) => self.replay(&options),
             Command::Check { path } => self.check(path.as_deref()),
+            Command::New { folder } => new::write_game(&folder),
         };
         outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }

@@ -11,7 +11,8 @@ use super::{Failure, Launcher, tell, tell_warnings};
 use crate::Harness;
 use crate::input::{Bindings, BindingsFile};
 use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError};
-use crate::scene::{Game, GameSource};
+use crate::scene::{Game, GameSource, HotReload};
+use crate::story::Saves;
 use crate::ui::PreferencesFile;
 use crate::visual::CollisionOverlay;
 
@@ -26,7 +27,19 @@ impl Launcher {
             .unwrap_or_else(|| RandomState::new().hash_one(()));
         let source = self.source(path)?.with_seed(seed);
         self.start(&options.scene.iter().fold(source, GameSource::starting_at))?;
-        load_settings(self.app.world_mut());
+        let world = self.app.world_mut();
+        load_settings(world);
+        match own_folder(dirs::data_dir(), world) {
+            Some(folder) => world.insert_resource(Saves::in_folder(folder)),
+            None => {
+                tell("warning: there is no data folder, so saves last only until the game quits")
+            }
+        }
+        if let Err(error) = HotReload::start(world) {
+            tell(format!(
+                "warning: the game's files cannot be watched for changes: {error}"
+            ));
+        }
         self.install_renderer(options.renderer.as_deref())?;
         if let Some(file) = &options.record {
             Recorder::start(self.app.world_mut(), file)
@@ -101,6 +114,8 @@ impl Launcher {
     }
 
     fn run_app(mut self) -> Result<(), Failure> {
+        #[cfg(feature = "audio")]
+        self.app.add_plugins(crate::audio::SpeakerPlugin);
         match self.app.run() {
             AppExit::Success => Ok(()),
             AppExit::Error(status) => Err(Failure::Status(status.get())),
@@ -108,22 +123,21 @@ impl Launcher {
     }
 }
 
-fn settings_folder(title: &str) -> Option<PathBuf> {
-    let folder: String = title
+/// The game's folder within one of the user's, named after its title.
+fn own_folder(users: Option<PathBuf>, world: &World) -> Option<PathBuf> {
+    let folder: String = world
+        .resource::<Game>()
+        .title()
         .chars()
         .take(60)
         .map(|c| if c.is_alphanumeric() { c } else { '-' })
         .collect();
-    Some(
-        dirs::config_dir()?
-            .join("glyphstage")
-            .join(folder.to_lowercase()),
-    )
+    Some(users?.join("glyphstage").join(folder.to_lowercase()))
 }
 
 /// A file that cannot be read is never saved over, as it may hold what a newer release wrote.
 fn load_settings(world: &mut World) {
-    let Some(folder) = settings_folder(world.resource::<Game>().title()) else {
+    let Some(folder) = own_folder(dirs::config_dir(), world) else {
         return;
     };
     let warn = |path: &Path, error: String, what: &str| {

@@ -14,7 +14,7 @@ use super::arguments::SimOptions;
 use super::{Failure, Launcher, tell, tell_warnings};
 use crate::Harness;
 use crate::collision::{Contact, ContactEnter, ContactExit};
-use crate::core::{Actor, AfterTick, Clock, Faults, Placements, SpawnKey, TileGrid, Variables};
+use crate::core::{Actor, AfterTick, Faults, Placements, SpawnKey, TileGrid, Variables};
 use crate::replay::{Recorder, Script};
 use crate::scene::{GameSource, Scenes};
 use crate::tilemap::ColorMap;
@@ -79,16 +79,23 @@ struct ContactLog {
     entries: Vec<ContactEntry>,
 }
 
+/// Unlike the clock, it is not set back when the game loads a save.
+#[derive(Resource, Default)]
+struct TicksRun(u64);
+
 impl Launcher {
     pub(super) fn sim(mut self, options: &SimOptions) -> Result<(), Failure> {
         let source = self
             .source(options.path.as_deref())?
             .with_seed(options.seed);
+        self.app
+            .init_resource::<TicksRun>()
+            .add_systems(AfterTick, count_tick);
         if options.contacts {
             self.app
                 .init_resource::<ContactLog>()
                 .add_observer(note_name)
-                .add_systems(AfterTick, log_contacts);
+                .add_systems(AfterTick, log_contacts.after(count_tick));
         }
         if !self.app.is_plugin_added::<LogPlugin>() {
             // Faults are told at the end, in plain words.
@@ -132,6 +139,10 @@ impl Launcher {
     }
 }
 
+fn count_tick(mut ticks: ResMut<TicksRun>) {
+    ticks.0 += 1;
+}
+
 fn print(outcome: &Outcome) -> Result<(), Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
     let written = serde_json::to_writer_pretty(&mut out, outcome).map_err(io::Error::from);
@@ -148,7 +159,7 @@ fn print(outcome: &Outcome) -> Result<(), Failure> {
 
 fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
     let outcome = Outcome {
-        tick: game.world().resource::<Clock>().tick(),
+        tick: game.world().resource::<TicksRun>().0,
         scene: game
             .world()
             .resource::<Scenes>()
@@ -203,12 +214,12 @@ fn note_name(
 fn log_contacts(
     mut exits: MessageReader<ContactExit>,
     mut enters: MessageReader<ContactEnter>,
-    clock: Res<Clock>,
+    ticks: Res<TicksRun>,
     mut log: ResMut<ContactLog>,
 ) {
     let ContactLog { names, entries } = &mut *log;
     let entry = |kind, entity, contact: Contact| ContactEntry {
-        tick: clock.tick(),
+        tick: ticks.0,
         kind,
         actor: names.get(&entity).cloned().unwrap_or_default(),
         other: names.get(&contact.other).cloned().unwrap_or_default(),

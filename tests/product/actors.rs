@@ -155,6 +155,6 @@ fn a_games_own_component_joins_the_hash_and_the_snapshot() {
         .remove::<(Disabled, Off<Health>)>()
         .insert((Health(3), Name::new("not state")));
     assert_eq!(game.hash(), hashes[0]);
-    let state = snapshot(game.world_mut());
+    let state = snapshot(game.world_mut()).unwrap();
     assert_eq!(state.entities.values().next().unwrap()["health"], 3);
 }

@@ -1,7 +1,7 @@
 //! Where a camera wants to be.
 
 use bevy::prelude::*;
-use glyphstage_core::Teleported;
+use glyphstage_core::{Off, Roster, SpawnKey, Teleported};
 use serde::{Deserialize, Serialize};
 
 /// The area that a camera's view stays inside. If the view is larger, the area is centred in it.
@@ -116,5 +116,48 @@ pub(crate) fn catch_up_with_teleport(moved: On<Teleported>, mut follows: Query<&
         if follow.target == moved.entity {
             follow.must_cut = true;
         }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    target: Option<SpawnKey>,
+    responsiveness: f32,
+    dead_zone: Vec2,
+    goal: Option<Vec2>,
+    must_cut: bool,
+    is_off: bool,
+}
+
+pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> Stored {
+    let goal = follow.goal.filter(|(after, _)| *after == follow.target);
+    Stored {
+        target: world.get(follow.target).copied(),
+        responsiveness: follow.responsiveness,
+        dead_zone: follow.dead_zone,
+        goal: goal.map(|(_, goal)| goal),
+        must_cut: follow.must_cut,
+        is_off: world.get::<Off<CameraFollow>>(camera).is_some(),
+    }
+}
+
+pub(crate) fn restore(camera: &mut EntityWorldMut, stored: Option<Stored>) {
+    let Some(stored) = stored else {
+        camera.remove::<CameraFollow>();
+        return;
+    };
+    let Some(target) = (stored.target).and_then(|key| camera.resource::<Roster>().entity(key))
+    else {
+        return;
+    };
+    camera.insert(CameraFollow {
+        target,
+        responsiveness: stored.responsiveness,
+        dead_zone: stored.dead_zone,
+        goal: stored.goal.map(|goal| (target, goal)),
+        must_cut: stored.must_cut,
+    });
+    if stored.is_off {
+        camera.insert(Off::<CameraFollow>::default());
     }
 }

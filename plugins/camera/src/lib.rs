@@ -41,6 +41,7 @@ impl Plugin for StageCameraPlugin {
             .register_state::<StageCamera>("camera")
             .register_state::<CameraBounds>("camera_bounds")
             .register_state::<CameraShake>("camera_shake")
+            .store_state_as("camera_follow", follow::store, follow::restore)
             .add_observer(follow::catch_up_with_teleport)
             .add_observer(stage::cut_on_teleport)
             .add_systems(

@@ -47,9 +47,15 @@ pub(crate) struct SweepOrigin {
     has_collided: bool,
 }
 
+impl SweepOrigin {
+    pub(crate) fn is_set(&self) -> bool {
+        self.translation.is_some()
+    }
+}
+
 /// The entities to read again in full, along with their descendants.
 #[derive(Resource, Default)]
-pub(crate) struct Stale(Vec<Entity>);
+pub(crate) struct Stale(pub(crate) Vec<Entity>);
 
 fn mark_stale<E: EntityEvent>(
     event: On<E, Structure>,

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use bevy::prelude::*;
 
+use serde::{Deserialize, Serialize};
+
 use crate::CollisionResponse;
 use crate::geometry::Overlap;
 use crate::scenery::{Target, Tile};
@@ -25,7 +27,7 @@ impl Pair {
 }
 
 /// What a pass saw of one contact, from the side of its first participant.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Touch {
     pub(crate) overlap: Overlap,
     pub(crate) response: CollisionResponse,
@@ -190,6 +192,12 @@ impl<K: Copy + Ord> Ledger<K> {
             is_same
         });
         std::mem::swap(&mut self.in_order, &mut self.spare);
+    }
+
+    pub(crate) fn resume_from(&mut self, contacts: impl Iterator<Item = (K, Touch)>) {
+        self.current = contacts.collect();
+        self.current.sort_by_key(|&(key, _)| key);
+        self.current.dedup_by_key(|&mut (key, _)| key);
     }
 
     fn forget(&mut self) {

@@ -35,6 +35,7 @@ mod query;
 mod scenery;
 mod spatial_hash;
 mod stats;
+mod stored;
 mod terrain;
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
@@ -111,6 +112,7 @@ impl Plugin for CollisionPlugin {
             .register_state::<CollisionBody>("collision_body")
             .register_state::<Swept>("swept")
             .register_state::<Terrain>("terrain")
+            .store_resource_as("contacts", stored::store, stored::restore)
             .add_observer(delivery::forget_contacts)
             .add_schedule(pass_schedule())
             .add_systems(self.schedule, collide.in_set(CollisionSystems));

@@ -166,6 +166,10 @@ impl Proxies {
         self.slots.len() as u32
     }
 
+    pub(crate) fn key(&self, slot: u32) -> SpawnKey {
+        self.keys[slot as usize]
+    }
+
     pub(crate) fn get(&self, slot: u32) -> Option<&Proxy> {
         self.slots.get(slot as usize)
     }

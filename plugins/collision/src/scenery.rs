@@ -24,13 +24,23 @@ pub(crate) struct Map {
 /// One cell of one map. They sort by map in spawn order, and then row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tile {
-    map_key: SpawnKey,
+    pub(crate) map_key: SpawnKey,
     row: u32,
     column: u32,
     pub(crate) map: Entity,
 }
 
 impl Tile {
+    #[inline]
+    pub(crate) fn new(map: &Map, cell: UVec2) -> Self {
+        Self {
+            map_key: map.key,
+            row: cell.y,
+            column: cell.x,
+            map: map.entity,
+        }
+    }
+
     pub(crate) fn cell(self) -> UVec2 {
         uvec2(self.column, self.row)
     }
@@ -140,12 +150,7 @@ fn tiles_in(
             return ControlFlow::Continue(());
         };
         visit(Obstacle {
-            target: Target::Tile(Tile {
-                map_key: map.key,
-                row: cell.y,
-                column: cell.x,
-                map: map.entity,
-            }),
+            target: Target::Tile(Tile::new(map, cell)),
             figure: Figure::aligned_box(layout.center_of(cell), tiles.tile_size() / 2.0),
             policy: rule.policy(),
         })

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
@@ -10,11 +11,15 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Faults, SimTimer, StateApp};
+use crate::placement::MAX_DEPTH;
+use crate::{Fault, Faults, SimTimer, StateApp, TimerOf, state};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Roster>()
-        .register_state::<Actor>("actor");
+        .register_type::<Persistent>()
+        .register_state::<Actor>("actor")
+        .store_link::<ChildOf>("parent");
+    state::store_marker::<Persistent>(app, "persistent");
 }
 
 /// A thing in the scene. It has a place and perhaps an ID, and it ends with the scene.
@@ -40,6 +45,14 @@ impl Actor {
         self.id.as_deref()
     }
 }
+
+/// Keeps an actor, with its children, timers and tweens, when the scene changes.
+///
+/// It takes the place of the new scene's actor of the same ID, if there is one.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Actor)]
+pub struct Persistent;
 
 /// An entity's place in spawn order, assigned when the component is inserted.
 ///
@@ -110,6 +123,29 @@ impl Roster {
         key > self.latest_admitted
     }
 
+    /// The key that was given out last.
+    pub fn latest(&self) -> SpawnKey {
+        self.latest
+    }
+
+    /// Gives these entities these keys, and all others new ones after `latest`.
+    pub(crate) fn renumber(world: &mut World, keys: &BTreeMap<SpawnKey, Entity>, latest: SpawnKey) {
+        let mut latest = latest.max(keys.keys().next_back().copied().unwrap_or_default());
+        let given: EntityHashMap<_> = keys.iter().map(|(&key, &entity)| (entity, key)).collect();
+        let mut all =
+            world.query_filtered::<(&mut SpawnKey, Entity, Has<Actor>), Allow<Disabled>>();
+        let mut by_key = BTreeMap::new();
+        for (mut key, entity, is_actor) in all.iter_mut(world).sort::<&SpawnKey>() {
+            *key = given.get(&entity).copied().unwrap_or_else(|| {
+                latest.0 += 1;
+                latest
+            });
+            by_key.extend(is_actor.then_some((*key, entity)));
+        }
+        let mut roster = world.resource_mut::<Self>();
+        (roster.by_key, roster.latest, roster.latest_admitted) = (by_key, latest, latest);
+    }
+
     pub(crate) fn admit_newborns(mut roster: ResMut<Self>) {
         roster.latest_admitted = roster.latest;
     }
@@ -158,7 +194,8 @@ fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext)
 #[non_exhaustive]
 pub struct SceneEnding;
 
-/// Triggers [`SceneEnding`], then despawns every actor and timer in spawn order.
+/// Triggers [`SceneEnding`], then despawns in spawn order every actor and timer that is not
+/// [`Persistent`].
 pub fn end_scene(world: &mut World) {
     world.trigger(SceneEnding);
     world.flush();
@@ -167,6 +204,7 @@ pub fn end_scene(world: &mut World) {
         .iter(world)
         .map(|(key, entity)| (*key, entity))
         .collect();
+    owned.retain(|&(_, entity)| !persists(world, entity));
     owned.sort_unstable();
     for (_, entity) in owned {
         // Children and owned timers have gone with their owner by now.
@@ -174,4 +212,13 @@ pub fn end_scene(world: &mut World) {
             entity.despawn();
         }
     }
+}
+
+fn persists(world: &World, entity: Entity) -> bool {
+    let owner = |&it: &Entity| {
+        let parent = world.get::<ChildOf>(it).map(ChildOf::parent);
+        parent.or(world.get::<TimerOf>(it).map(|owner| owner.0))
+    };
+    let mut lineage = std::iter::successors(Some(entity), owner).take(MAX_DEPTH);
+    lineage.any(|it| world.get::<Persistent>(it).is_some())
 }

@@ -152,6 +152,16 @@ impl Clock {
         }
     }
 
+    /// Takes on another's time, and keeps its own pace.
+    pub(crate) fn restore(world: &mut World, stored: Self) {
+        let mut clock = world.resource_mut::<Self>();
+        *clock = Self {
+            delta: clock.delta,
+            max_catch_up: clock.max_catch_up,
+            ..stored
+        };
+    }
+
     pub(crate) fn will_step(&self) -> bool {
         !self.paused && (self.mode != StepMode::Manual || self.requested_steps > 0)
     }

@@ -13,7 +13,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(enable_children)
         .add_observer(follow_new_parent)
         .add_observer(leave_parent);
-    state::register_marker::<Disabled>(app, "disabled".into());
+    state::register_marker::<Disabled>(app, "disabled");
+    state::store_marker::<DisabledByParent>(app, "disabled_by_parent");
 }
 
 /// Switches off the entity's `C` and keeps its value.
@@ -44,7 +45,7 @@ impl<C: Component> Clone for Off<C> {
 }
 
 /// Tells a child disabled along with its parent from one disabled in its own right.
-#[derive(Component)]
+#[derive(Component, Default)]
 struct DisabledByParent;
 
 /// A host's own hierarchies keep Bevy's behaviour.

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use bevy::prelude::*;
 use thiserror::Error;
 use walkdir::WalkDir;
@@ -22,8 +23,14 @@ pub enum FileError {
     #[error("there is no such file")]
     Missing,
     /// The path is not of the form that works on every system.
-    #[error("a path must be relative, use `/` and stay inside the game's folder")]
+    #[error("a path must be relative, and stay inside the game's folder")]
     BadPath,
+    /// The path has a backslash, which only Windows reads as a folder's end.
+    #[error("a path must use `/`, since `\\` works only on Windows")]
+    Backslash,
+    /// The path differs from the file's in letter case, which only some systems forgive.
+    #[error("the letter case differs from the file's, which is `{0}`")]
+    Case(String),
     /// It is a folder, a device or a pipe.
     #[error("it is not a plain file")]
     NotAFile,
@@ -81,24 +88,31 @@ impl GameFiles {
 
     /// The bytes of one file.
     pub fn read(&self, path: &str) -> Result<Cow<'_, [u8]>, FileError> {
-        if path.contains(['\\', ':', '\0']) || path.split('/').any(|part| matches!(part, "" | ".."))
-        {
+        if path.contains('\\') {
+            return Err(FileError::Backslash);
+        }
+        if path.contains([':', '\0']) || path.split('/').any(|part| matches!(part, "" | "..")) {
             return Err(FileError::BadPath);
         }
         match self {
             Self::Folder(folder) => {
-                let path = folder.join(path);
+                ensure_case(path, spelling_in(folder, path))?;
+                let path = folder.join(path).canonicalize()?;
+                if !path.starts_with(folder.canonicalize()?) {
+                    return Err(FileError::BadPath);
+                }
                 // Opening a pipe would wait for ever.
                 if !path.metadata()?.is_file() {
                     return Err(FileError::NotAFile);
                 }
                 read_bounded(&path).map(Cow::Owned)
             }
-            Self::Memory(files) => files
-                .iter()
-                .find(|(name, _)| name == path)
-                .map(|(_, bytes)| Cow::Borrowed(&**bytes))
-                .ok_or(FileError::Missing),
+            Self::Memory(files) => {
+                let spelling = spelling_among(files.iter().map(|(name, _)| name.clone()), path);
+                ensure_case(path, spelling)?;
+                let file = files.iter().find(|(name, _)| name == path);
+                Ok(Cow::Borrowed(&file.ok_or(FileError::Missing)?.1))
+            }
         }
     }
 
@@ -144,6 +158,46 @@ impl GameFiles {
             _ => path.to_owned(),
         }
     }
+}
+
+/// `wanted` as one of `names` spells it, or else as it is.
+fn spelling_among(names: impl Iterator<Item = String>, wanted: &str) -> String {
+    let lowercase = wanted.to_lowercase();
+    let alike = names.filter(|name| name.to_lowercase() == lowercase);
+    let nearest = alike.min_by_key(|name| (name != wanted, name.clone()));
+    nearest.unwrap_or_else(|| wanted.to_owned())
+}
+
+fn spelling_in(folder: &Path, path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        let entries = folder
+            .join(parts.join("/"))
+            .read_dir()
+            .into_iter()
+            .flatten();
+        let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        parts.push(spelling_among(names, part));
+    }
+    parts.join("/")
+}
+
+fn ensure_case(path: &str, spelling: String) -> Result<(), FileError> {
+    if spelling == path {
+        Ok(())
+    } else {
+        Err(FileError::Case(spelling))
+    }
+}
+
+/// Writes a file, and any folders above it. A failure or a kill at any point leaves the old file.
+pub fn write_atomically(path: &Path, contents: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(contents.as_bytes())?;
+    file.commit()
 }
 
 /// Reads a text file: UTF-8, or whatever its byte-order mark says, with every line ending as LF.

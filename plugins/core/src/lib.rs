@@ -43,11 +43,11 @@ mod view;
 
 use bevy::prelude::*;
 
-pub use actor::{Actor, Roster, SceneEnding, SpawnKey, end_scene};
+pub use actor::{Actor, Persistent, Roster, SceneEnding, SpawnKey, end_scene};
 pub use clock::{Clock, StepMode};
 pub use enabling::Off;
 pub use faults::{Fault, FaultReporter, Faults};
-pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text};
+pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text, write_atomically};
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use messages::SimulationMessageApp;
 pub use placement::{DisplayPose, Glide, Placements, Teleport, Teleported, planar};
@@ -56,11 +56,11 @@ pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{AfterTick, BeforeTick, Phase, Simulation, WorldStep, run_tick};
 pub use stage::Stage;
-pub use state::{Snapshot, StateApp, StateHash, snapshot, state_hash};
+pub use state::{Snapshot, StateApp, StateError, StateHash, restore, snapshot, state_hash};
 pub use tiles::{TileChunk, TileGrid, TileId, TileLayout};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
-pub use variables::Variables;
+pub use variables::{ActorVariables, Tags, Variables};
 pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
 
 /// Runs the [`Simulation`] schedule and keeps its actors, timers and random streams.
@@ -91,6 +91,8 @@ impl Plugin for CorePlugin {
             .register_type::<DisplayPose>()
             .register_state::<DisplayPose>("display_pose")
             .register_state::<TileGrid>("tiles")
+            .register_state::<ActorVariables>("actor_variables")
+            .register_state::<Tags>("tags")
             .register_state_resource::<Preferences>("preferences")
             .register_state_resource::<Random>("random")
             .register_state_resource::<Variables>("variables");

@@ -9,6 +9,9 @@ use rand::{Rng, SeedableRng, TryRng};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// A stream is seeded afresh after this many draws, so that restoring one never takes longer.
+const BLOCK: u64 = 1 << 16;
+
 /// The game's random numbers, in named streams that never disturb each other.
 ///
 /// ```
@@ -71,8 +74,9 @@ struct Position {
 
 impl From<Position> for RandomStream {
     fn from(position: Position) -> Self {
-        let mut generator = Xoshiro256PlusPlus::seed_from_u64(position.seed);
-        for _ in 0..position.draws {
+        let block = position.draws / BLOCK;
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(position.seed.wrapping_add(block));
+        for _ in 0..position.draws % BLOCK {
             generator.next_u64();
         }
         Self {
@@ -96,8 +100,12 @@ impl TryRng for RandomStream {
     }
 
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        self.position.draws += 1;
-        Ok(self.generator.next_u64())
+        let drawn = self.generator.next_u64();
+        self.position.draws = self.position.draws.wrapping_add(1);
+        if self.position.draws.is_multiple_of(BLOCK) {
+            *self = self.position.into();
+        }
+        Ok(drawn)
     }
 
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {

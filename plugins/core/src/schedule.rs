@@ -26,6 +26,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<TicksThisFrame>()
         .init_resource::<messages::Expiries>()
         .register_state_resource::<Clock>("clock")
+        .store_resource_as("clock", |it| it.resource::<Clock>().clone(), Clock::restore)
         .configure_sets(
             Simulation,
             (

@@ -12,6 +12,7 @@ const SLACK: Duration = Duration::from_micros(1);
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_state::<SimTimer>("timer")
+        .store_link::<TimerOf>("timer_of")
         .add_systems(Simulation, advance_timers.in_set(Phase::Timers));
 }
 

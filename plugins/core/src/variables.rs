@@ -1,6 +1,6 @@
-//! Named counters that outlive scenes.
+//! Named counters, of the game and of its actors, and the tags that group actors.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -30,3 +30,15 @@ impl Variables {
         self.0.iter().map(|(name, &value)| (name.as_str(), value))
     }
 }
+
+/// An actor's own [`Variables`], such as its health. Texts and rules write `hero.health`.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+)]
+pub struct ActorVariables(pub Variables);
+
+/// The groups that an actor is in. Rules write `#enemy` for all that have that tag.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+)]
+pub struct Tags(pub BTreeSet<String>);

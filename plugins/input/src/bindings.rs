@@ -137,6 +137,10 @@ impl Bindings {
     }
 
     pub(crate) fn insert(&mut self, name: &str, definition: ActionDef) {
+        // A game that is read again must not undo the player's choices.
+        if self.get(name).is_some_and(|it| it.definition == definition) {
+            return;
+        }
         let live = definition.lanes.clone();
         self.actions
             .insert(name.to_owned(), Bound { definition, live });

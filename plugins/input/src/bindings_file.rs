@@ -1,12 +1,11 @@
 //! Keeping a player's bindings between runs.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use bevy::prelude::*;
-use glyphstage_core::{FileError, read_text};
+use glyphstage_core::{FileError, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
@@ -122,12 +121,7 @@ impl Bindings {
 
     /// Exports to a file atomically: a failure at any point leaves the file as it was.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder)?;
-        }
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(self.export().as_bytes())?;
-        file.commit()
+        write_atomically(path, &self.export())
     }
 }
 

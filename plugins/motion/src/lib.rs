@@ -16,6 +16,7 @@ mod behaviours;
 mod errand;
 mod facing;
 mod free;
+mod knockback;
 mod route;
 mod surroundings;
 mod travel;
@@ -30,6 +31,7 @@ pub use behaviours::{Chase, Patrol, Wander};
 pub use errand::Spot;
 pub use facing::Facing;
 pub use free::{ActionMovement, Motion};
+pub use knockback::Knockback;
 pub use route::{Route, RouteFinished, RouteStep};
 pub use surroundings::{Gate, Obstacle};
 pub use walker::{Bumped, GridWalker, Stepped, Stride};
@@ -40,14 +42,16 @@ pub struct MotionPlugin;
 
 impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
+        let is_shoving = any_with_component::<Knockback>;
+        let shove_walkers = knockback::shove_walkers.run_if(is_shoving);
         let moving = (
             walker::cancel_pending_steps,
             facing::turn,
             travel::travel.pipe(travel::arrive),
             free::integrate,
+            knockback::plan.pipe(knockback::shove).run_if(is_shoving),
         );
         app.require_plugin::<ActionsPlugin>()
-            .add_plugins((errand::plugin, walker::plugin))
             .register_type::<ActionMovement>()
             .register_type::<Chase>()
             .register_type::<Facing>()
@@ -64,11 +68,16 @@ impl Plugin for MotionPlugin {
             .register_state::<Patrol>("patrol")
             .register_state::<Route>("route")
             .register_state::<Wander>("wander")
+            .register_state::<Knockback>("knockback")
+            // Restoring a route drops the errand, which must therefore be restored after it.
+            .add_plugins((errand::plugin, walker::plugin))
             .add_simulation_message::<RouteFinished>()
             .add_systems(
                 Simulation,
                 (
-                    (errand::let_go, free::steer).chain().in_set(Phase::Update),
+                    (errand::let_go, free::steer, shove_walkers)
+                        .chain()
+                        .in_set(Phase::Update),
                     // Observers hear of arrivals once everything has moved.
                     moving.chain_ignore_deferred().in_set(Phase::Integrate),
                 ),

@@ -14,8 +14,8 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use glyphstage_core::{Preferences, state_hash};
 use glyphstage_input::InputFrame;
-use glyphstage_scene::GameSource;
-use glyphstage_ui::TransitionKind;
+use glyphstage_scene::{GameSource, SceneChange};
+use glyphstage_story::Delivery;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 use xxhash_rust::xxh3::xxh3_64;
@@ -89,13 +89,15 @@ pub(crate) struct Outside {
     pub(crate) delta: Duration,
     pub(crate) paused: bool,
     pub(crate) requested_steps: u32,
-    pub(crate) requested_scene: Option<(String, TransitionKind)>,
+    pub(crate) scene_changes: Vec<SceneChange>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tick {
     /// Left out when it is the same as in the tick before.
     pub(crate) outside: Option<Box<Outside>>,
+    /// What the game learnt of its saves before it, with any that it loaded.
+    pub(crate) saves: Vec<Delivery>,
     pub(crate) hash: [u8; 4],
 }
 

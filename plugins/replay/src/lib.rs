@@ -13,7 +13,7 @@ use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin};
 use glyphstage_input::ActionSystems;
-use glyphstage_scene::RonScenesPlugin;
+use glyphstage_story::{SaveSystems, StoryPlugin};
 
 pub use format::{Ending, Recording, ReplayError};
 pub use playback::Playback;
@@ -35,11 +35,20 @@ impl Plugin for ReplayPlugin {
     fn build(&self, app: &mut App) {
         let recording = resource_exists::<Recorder>;
         let playing = resource_exists::<Playback>;
-        app.require_plugin::<RonScenesPlugin>()
+        app.require_plugin::<StoryPlugin>()
             .add_systems(
                 BeforeTick,
                 (
-                    script::give_cues.before(ActionSystems::Sample),
+                    (
+                        playback::impose_saves.run_if(playing),
+                        recorder::note_saves.run_if(recording),
+                    )
+                        .chain()
+                        .after(SaveSystems::Serve)
+                        .before(SaveSystems::Deliver),
+                    script::give_cues
+                        .after(SaveSystems::Deliver)
+                        .before(ActionSystems::Sample),
                     (
                         playback::impose_tick.run_if(playing),
                         recorder::note_outside.run_if(recording),
@@ -54,7 +63,8 @@ impl Plugin for ReplayPlugin {
                     playback::check_tick.run_if(playing),
                     recorder::record_tick.run_if(recording),
                 )
-                    .chain(),
+                    .chain()
+                    .before(SaveSystems::Serve),
             )
             .edit_schedule(AfterLast, |schedule| {
                 schedule

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use glyphstage_core::Clock;
 use glyphstage_input::{Bindings, BindingsFile, InputFrame};
 use glyphstage_scene::Scenes;
+use glyphstage_story::Saves;
 use glyphstage_ui::PreferencesFile;
 
 use crate::format::{Outside, short_hash};
@@ -34,6 +35,7 @@ impl Playback {
         // The game sees the settings it saw then, and cannot save them over the player's own.
         world.remove_resource::<BindingsFile>();
         world.remove_resource::<PreferencesFile>();
+        world.insert_resource(Saves::recorded());
         world.insert_resource(header.preferences);
         let mut bindings = world.resource_mut::<Bindings>();
         bindings
@@ -54,6 +56,13 @@ impl Playback {
             return Some(Err(ReplayError::Diverged(self.played as u64)));
         }
         (self.played == self.recording.ticks.len()).then_some(Ok(self.played as u64))
+    }
+}
+
+pub(crate) fn impose_saves(mut playback: ResMut<Playback>, mut saves: ResMut<Saves>) {
+    let next = Some(playback.played).filter(|_| !playback.diverged);
+    if let Some(tick) = next.and_then(|next| playback.recording.ticks.get_mut(next)) {
+        saves.deliveries().append(&mut tick.saves);
     }
 }
 
@@ -83,8 +92,8 @@ pub(crate) fn impose_tick(
     } else {
         clock.resume();
     }
-    if let Some((id, transition)) = &outside.requested_scene {
-        scenes.go_to_with(id, *transition);
+    for change in &outside.scene_changes {
+        scenes.go_to(change.clone());
     }
 }
 

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use glyphstage_core::{Clock, Fault, Faults, Random};
 use glyphstage_input::{Actions, Bindings, InputFrame};
 use glyphstage_scene::{Game, Scenes};
+use glyphstage_story::{Delivery, Saves};
 
 use crate::format::{Header, Outside, Tick, Writer, short_hash};
 use crate::{ReplayError, SIMULATION_VERSION};
@@ -26,6 +27,7 @@ pub struct Recorder {
     /// What the running tick takes from outside, and whether that is yet to be written.
     outside: Outside,
     is_news: bool,
+    saves: Vec<Delivery>,
     game_started: bevy::ecs::change_detection::Tick,
 }
 
@@ -74,6 +76,7 @@ impl Recorder {
             unflushed: Vec::new(),
             outside: Outside::default(),
             is_news: true,
+            saves: Vec::new(),
             game_started: game.last_changed(),
         };
         world.insert_resource(recorder);
@@ -121,6 +124,10 @@ impl Drop for Recorder {
     }
 }
 
+pub(crate) fn note_saves(mut recorder: ResMut<Recorder>, mut saves: ResMut<Saves>) {
+    recorder.saves.extend_from_slice(saves.deliveries());
+}
+
 pub(crate) fn note_outside(
     mut recorder: ResMut<Recorder>,
     input: Res<InputFrame>,
@@ -137,7 +144,7 @@ pub(crate) fn note_outside(
         delta: clock.delta(),
         paused: clock.is_paused(),
         requested_steps: clock.requested_steps(),
-        requested_scene: scenes.requested().map(|(id, how)| (id.to_owned(), how)),
+        scene_changes: scenes.waiting().cloned().collect(),
     };
     recorder.is_news |= outside != recorder.outside;
     recorder.outside = outside;
@@ -147,7 +154,12 @@ pub(crate) fn record_tick(world: &mut World) {
     let hash = short_hash(world);
     let mut recorder = world.resource_mut::<Recorder>();
     let outside = std::mem::take(&mut recorder.is_news).then(|| Box::new(recorder.outside.clone()));
-    recorder.unflushed.push(Tick { outside, hash });
+    let saves = std::mem::take(&mut recorder.saves);
+    recorder.unflushed.push(Tick {
+        outside,
+        saves,
+        hash,
+    });
     if recorder.unflushed.len() >= TICKS_PER_FLUSH
         && let Err(error) = recorder.flush()
     {

@@ -2,18 +2,24 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use bevy::reflect::TypeRegistry;
 use glyphstage_cells::Layer;
-use glyphstage_core::{Actor, Off};
+use glyphstage_core::{ActorVariables, Persistent, Tags};
 use glyphstage_motion::GridWalker;
-use glyphstage_ui::Layout;
-use glyphstage_visual::{Character, Glyph, Renderable};
+use glyphstage_visual::{Character, Glyph, Renderable, SpriteAnimation, YSort};
 use serde::Deserialize;
 
-use crate::document::{Document, Piece};
-use crate::scene::{Loader, SceneData};
+use crate::components::Part;
+use crate::document::{Document, Entries, Piece};
+use crate::loader::Loader;
+use crate::names::NameKind;
+use crate::reading::{Attachment, RuleOwner, RuleReader};
+use crate::report::suggestion;
+use crate::scene::SceneData;
+
+/// The most actors that a scene or a prefab comes to, and how deep they nest.
+pub(crate) const MAX_ACTORS: usize = 500_000;
+const MAX_LEVELS: usize = 64;
 
 #[derive(Default, Deserialize)]
 #[serde(
@@ -22,100 +28,88 @@ use crate::scene::{Loader, SceneData};
     deny_unknown_fields,
     bound(deserialize = "'de: 'a")
 )]
-struct Authored<'a> {
+pub(crate) struct Authored<'a> {
     id: Option<Piece<'a>>,
+    prefab: Option<Piece<'a>>,
+    extends: Option<Piece<'a>>,
     at: Option<Piece<'a>>,
     tile: Option<Piece<'a>>,
     depth: Option<Piece<'a>>,
     rotation: Option<Piece<'a>>,
     scale: Option<Piece<'a>>,
     enabled: Option<bool>,
+    tags: Vec<Piece<'a>>,
+    variables: Entries<'a>,
     components: Vec<Piece<'a>>,
+    without: Vec<Piece<'a>>,
     children: Vec<Piece<'a>>,
+    rules: Vec<Piece<'a>>,
 }
 
 impl<'a> Authored<'a> {
     /// A component by itself stands for an actor that has only that.
-    fn read(document: &mut Document<'a, '_>, piece: Piece<'a>) -> Option<Self> {
-        match piece.name() {
-            "" | "Actor" => document.parse(piece),
-            _ => Some(Self {
+    fn read(document: &mut Document, piece: Piece<'a>) -> Option<Self> {
+        let actor = match piece.name() {
+            "" | "Actor" => document.parse(piece)?,
+            _ => Self {
                 components: vec![piece],
                 ..default()
-            }),
+            },
+        };
+        if let Some(piece) = actor.extends {
+            document.error(
+                piece,
+                "only a prefab `extends` another; an actor has a `prefab`",
+            );
         }
+        Some(actor)
+    }
+
+    pub(crate) fn read_prefab(document: &mut Document<'a, '_>) -> Option<(Piece<'a>, Self)> {
+        let whole: Piece = document.parse(document.whole())?;
+        if !matches!(whole.name(), "" | "Prefab") {
+            document.error(whole, "expected `Prefab(…)`");
+            return None;
+        }
+        let mut prefab: Self = document.parse(whole.after_name())?;
+        if let Some(piece) = prefab.prefab {
+            document.error(piece, "a prefab builds on another with `extends`");
+        }
+        if let Some(piece) = prefab.at.take().or(prefab.tile.take()) {
+            document.error(piece, "a prefab has no place; each use of it gives one");
+        }
+        prefab.prefab = prefab.extends;
+        Some((whole, prefab))
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(
-    rename = "Prefab",
-    default,
-    deny_unknown_fields,
-    bound(deserialize = "'de: 'a")
-)]
-struct AuthoredPrefab<'a> {
-    components: Vec<Piece<'a>>,
-    children: Vec<Piece<'a>>,
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ActorData {
     pub(crate) id: Option<String>,
+    /// What tells it from other unnamed actors in the same place: its prefab, or a component.
+    pub(crate) kind: String,
     pub(crate) transform: Transform,
     pub(crate) is_disabled: bool,
+    /// Whether it and all below it are part of the UI, even those with no component.
     pub(crate) is_node: bool,
-    /// Switches off the looks of its prefab too.
     pub(crate) is_hidden: bool,
-    pub(crate) components: Vec<Box<dyn Reflect>>,
-    pub(crate) children: Vec<Self>,
-    /// Its components replace those of the same type, and its children are added.
-    pub(crate) prefab: Option<Arc<Self>>,
+    pub(crate) tags: Tags,
+    pub(crate) variables: ActorVariables,
+    pub(crate) components: Vec<Part>,
+    pub(crate) rules: Vec<Arc<dyn Attachment>>,
+    pub(crate) children: Vec<Arc<Self>>,
+    /// How many actors are below it, and in how many levels.
+    pub(crate) descendants: usize,
+    pub(crate) levels: usize,
 }
 
 impl ActorData {
-    /// Makes it and all below it part of the UI, even those with no component.
-    pub(crate) fn make_node(&mut self) {
-        self.is_node = true;
-        self.children.iter_mut().for_each(Self::make_node);
-    }
-
-    pub(crate) fn spawn(&self, world: &mut World, parent: Option<Entity>, registry: &TypeRegistry) {
-        let actor = self.id.clone().map(Actor::new).unwrap_or_default();
-        let mut entity = world.spawn((actor, self.transform));
-        let parts = || [self].into_iter().chain(self.prefab.as_deref());
-        for component in parts().flat_map(|part| &part.components) {
-            if let Some(reflect) =
-                registry.get_type_data::<ReflectComponent>(component.as_any().type_id())
-            {
-                reflect.insert(&mut entity, component.as_partial_reflect(), registry);
-            }
-        }
-        if self.is_node {
-            entity.insert_if_new(Layout::default());
-        }
-        if self.is_disabled {
-            entity.insert(Disabled);
-        }
-        if let Some(parent) = parent {
-            entity.insert(ChildOf(parent));
-        }
-        let entity = entity.id();
-        for child in parts().flat_map(|part| &part.children) {
-            child.spawn(world, Some(entity), registry);
-        }
-        if self.is_hidden {
-            let mut entity = world.entity_mut(entity);
-            entity.insert_recursive::<Children>(Off::<Glyph>::default());
-            entity.insert_recursive::<Children>(Off::<Renderable>::default());
-        }
+    pub(crate) fn has<C: Reflect>(&self) -> bool {
+        self.components.iter().any(|part| part.is::<C>())
     }
 }
 
-pub(crate) fn position<'a>(
-    document: &mut Document<'a, '_>,
-    piece: Option<Piece<'a>>,
-) -> Option<Vec2> {
+pub(crate) fn position(document: &mut Document, piece: Option<Piece>) -> Option<Vec2> {
     document.field(
         piece,
         |at: &Vec2| at.is_finite(),
@@ -123,97 +117,222 @@ pub(crate) fn position<'a>(
     )
 }
 
+fn is_drawn(part: &Part) -> bool {
+    part.is::<Glyph>() || part.is::<Renderable>() || part.is::<Character>()
+}
+
 impl Loader<'_> {
     pub(crate) fn actors<'a>(
         &mut self,
-        document: &mut Document<'a, '_>,
+        document: &mut Document,
         pieces: &[Piece<'a>],
         parent_depth: f32,
         scene: &mut SceneData,
     ) -> Vec<ActorData> {
-        pieces
+        let mut actors = Vec::with_capacity(pieces.len());
+        for &piece in pieces {
+            let Some(authored) = Authored::read(document, piece) else {
+                scene.lost_an_actor = true;
+                continue;
+            };
+            actors.extend(self.actor(document, (piece, authored), parent_depth, scene));
+        }
+        actors
+    }
+
+    /// There is none if its prefab has faults.
+    pub(crate) fn actor<'a>(
+        &mut self,
+        document: &mut Document,
+        (piece, authored): (Piece<'a>, Authored<'a>),
+        parent_depth: f32,
+        scene: &mut SceneData,
+    ) -> Option<ActorData> {
+        let id = scene.claim_id(document, authored.id);
+        let mut actor = match authored.prefab {
+            Some(piece) => ActorData::clone(&*self.prefab_at(document, piece)?),
+            None => ActorData::default(),
+        };
+        actor.id = id;
+        actor.transform = transform(document, &authored, actor.transform, scene);
+        actor.is_disabled = authored.enabled.map_or(actor.is_disabled, |it| !it);
+        actor.tags.extend(self.tags(document, &authored.tags));
+        for (name, value) in self.variables(document, &authored.variables, NameKind::ActorVariable)
+        {
+            actor.variables.set(&name, value);
+        }
+        self.components(document, &authored, &mut actor, scene);
+        actor
+            .rules
+            .extend(self.rules(document, &authored.rules, RuleOwner::Actor, scene));
+
+        if actor.has::<GridWalker>() && scene.lacks_a_floor() {
+            let walker = authored
+                .components
+                .iter()
+                .find(|it| it.name() == "GridWalker");
+            document.error(
+                *walker.unwrap_or(&piece),
+                "a `GridWalker` needs the scene to have a map",
+            );
+        }
+        if actor.has::<Persistent>() && scene.id.is_some() {
+            match &actor.id {
+                Some(id) => _ = self.names.persistent.insert(id.clone()),
+                None => document.error(piece, "an actor that is `Persistent` needs an `id`"),
+            }
+        }
+        let depth = parent_depth + actor.transform.translation.z;
+        if Layer::of_sprites(depth).is_none() && actor.components.iter().any(is_drawn) {
+            let cause = format!("its depth in the world is {depth}, and must be from 0 to 999");
+            document.error(authored.depth.unwrap_or(piece), cause);
+        }
+        for child in self.actors(document, &authored.children, depth, scene) {
+            actor.descendants = actor.descendants.saturating_add(child.descendants + 1);
+            actor.levels = actor.levels.max(child.levels + 1);
+            actor.children.push(Arc::new(child));
+        }
+        if actor.descendants >= MAX_ACTORS || actor.levels > MAX_LEVELS {
+            let cause = format!(
+                "with its prefabs it comes to more than the limit of {MAX_ACTORS} actors in {MAX_LEVELS} levels"
+            );
+            document.error(piece, cause);
+            return None;
+        }
+        Some(actor)
+    }
+
+    fn components<'a>(
+        &mut self,
+        document: &mut Document,
+        authored: &Authored<'a>,
+        actor: &mut ActorData,
+        scene: &SceneData,
+    ) {
+        let parts = &mut actor.components;
+        for &piece in &authored.without {
+            let name: String = document.parse(piece).unwrap_or_default();
+            if let Some(index) = parts.iter().position(|part| part.name() == name) {
+                parts.remove(index);
+            } else {
+                let hint = suggestion(&name, parts.iter().map(Part::name));
+                document.error(piece, format!("its prefab has no `{name}`{hint}"));
+            }
+        }
+        // What it inherits is checked again only if it may have been disturbed.
+        let is_altered = !(authored.components.is_empty() && authored.without.is_empty());
+        let inherited = authored
+            .prefab
+            .filter(|_| is_altered || authored.scale.is_some());
+        let mut places = vec![inherited; parts.len()];
+        let mut written = Vec::new();
+        for &piece in &authored.components {
+            let name = piece.name();
+            let index = parts.iter().position(|part| part.name() == name);
+            let base = index.and_then(|index| parts[index].text.clone());
+            let Some(part) = self.known.catalogue.read(document, piece, base.as_deref()) else {
+                continue;
+            };
+            let part = if scene.id.is_some() {
+                part.without_text()
+            } else {
+                part
+            };
+            if written.contains(&name) {
+                document.error(piece, format!("this actor has a `{name}` already"));
+            } else if let Some(index) = index {
+                (parts[index], places[index]) = (part, Some(piece));
+            } else {
+                parts.push(part);
+                places.push(Some(piece));
+            }
+            written.push(name);
+        }
+
+        let is_look = |it: &&Part| is_drawn(it) || it.is::<SpriteAnimation>() || it.is::<YSort>();
+        if let Some(part) = parts
             .iter()
-            .filter_map(|&piece| {
-                let actor = Authored::read(document, piece)?;
-                Some(self.actor(document, (piece, actor), parent_depth, scene))
-            })
+            .find(|it| !is_look(it))
+            .filter(|_| actor.kind.is_empty())
+        {
+            actor.kind = part.name().to_owned();
+        }
+        let mut context = self.context(scene);
+        (context.siblings, context.transform) = (&*parts, actor.transform);
+        let subject = |cause| match &actor.id {
+            Some(id) => format!("actor `{id}`: {cause}"),
+            None => cause,
+        };
+        for (part, place) in parts.iter().zip(places) {
+            if let Some(place) = place {
+                context.at(document, place, |it| it.check(&**part).map_err(subject));
+            }
+        }
+    }
+
+    pub(crate) fn tags<'a>(
+        &mut self,
+        document: &mut Document,
+        pieces: &[Piece<'a>],
+    ) -> Vec<String> {
+        let is_valid = |tag: &String| !tag.is_empty() && !tag.contains(['#', '.']);
+        let rule = "a tag is a name with no `#` or `.` in it";
+        let tags = pieces
+            .iter()
+            .filter_map(|&it| document.field(Some(it), is_valid, rule));
+        tags.inspect(|tag| self.names.define(NameKind::Tag, tag))
             .collect()
     }
 
-    pub(crate) fn prefab(&mut self, document: &mut Document) -> Option<ActorData> {
-        let prefab: AuthoredPrefab = document.parse(document.whole())?;
-        let actor = Authored {
-            components: prefab.components,
-            children: prefab.children,
-            ..default()
-        };
-        let mut scene = SceneData::for_prefab();
-        Some(self.actor(document, (document.whole(), actor), 0.0, &mut scene))
+    pub(crate) fn variables<'a>(
+        &mut self,
+        document: &mut Document,
+        entries: &Entries<'a>,
+        kind: NameKind,
+    ) -> Vec<(String, i64)> {
+        let is_valid = |name: &String| !name.is_empty() && !name.contains('.');
+        let mut variables = Vec::<(String, i64)>::new();
+        for &(key, value) in &entries.0 {
+            let name = document.field(Some(key), is_valid, "a variable's name has no `.` in it");
+            let value = match value.0 {
+                "true" => Some(1),
+                "false" => Some(0),
+                _ => document.parse(value),
+            };
+            if let Some((name, value)) = name.zip(value) {
+                self.names.define(kind, &name);
+                variables.push((name, value));
+            }
+        }
+        variables
     }
 
-    fn actor<'a>(
+    pub(crate) fn rules<'a>(
         &mut self,
-        document: &mut Document<'a, '_>,
-        (piece, actor): (Piece<'a>, Authored<'a>),
-        parent_depth: f32,
-        scene: &mut SceneData,
-    ) -> ActorData {
-        let id = scene.claim_id(document, actor.id);
-        let transform = transform(document, &actor, scene);
-
-        let (mut components, mut places) = (Vec::<Box<dyn Reflect>>::new(), Vec::new());
-        for piece in actor.components {
-            let Some(component) = self.catalogue.read(document, piece) else {
-                continue;
-            };
-            let name = component.reflect_short_type_path();
-            if components
-                .iter()
-                .any(|earlier| earlier.reflect_short_type_path() == name)
-            {
-                document.error(piece, format!("this actor has a `{name}` already"));
-            }
-            components.push(component);
-            places.push(piece);
-        }
-        for (component, piece) in components.iter().zip(places) {
-            let mut actors = Vec::new();
-            let floor = scene.floor().map(|(tiles, _)| tiles.size());
-            let checked = self.check(&**component, &components, transform, floor, &mut actors);
-            if let Err(cause) = checked {
-                let subject = id.as_ref().map(|id| format!("actor `{id}`: "));
-                document.error(piece, format!("{}{cause}", subject.unwrap_or_default()));
-            }
-            let offset = document.offset_of(piece);
-            (scene.wanted_actors).extend(actors.into_iter().map(|id| (offset, id)));
-            if component.is::<GridWalker>() && scene.lacks_a_floor() {
-                document.error(piece, "a `GridWalker` needs the scene to have a map");
-            }
-        }
-        let depth = parent_depth + transform.translation.z;
-        let is_drawn = |part: &dyn Reflect| {
-            part.is::<Glyph>() || part.is::<Renderable>() || part.is::<Character>()
+        document: &mut Document,
+        pieces: &[Piece<'a>],
+        owner: RuleOwner,
+        scene: &SceneData,
+    ) -> Vec<Arc<dyn Attachment>> {
+        let Some(&first) = pieces.first() else {
+            return Vec::new();
         };
-        if Layer::of_sprites(depth).is_none() && components.iter().any(|part| is_drawn(&**part)) {
-            let cause = format!("its depth in the world is {depth}, and must be from 0 to 999");
-            document.error(actor.depth.unwrap_or(piece), cause);
-        }
-        ActorData {
-            id,
-            transform,
-            is_disabled: actor.enabled == Some(false),
-            is_node: false,
-            is_hidden: false,
-            components,
-            children: self.actors(document, &actor.children, depth, scene),
-            prefab: None,
-        }
+        let Some(&RuleReader(read)) = self.known.world.get_resource() else {
+            document.error(first, "rules need the app to have `StoryPlugin`");
+            return Vec::new();
+        };
+        let mut context = self.context(scene);
+        let rules = pieces
+            .iter()
+            .map(|&it| read(document, it, owner, &mut context));
+        rules.flatten().collect()
     }
 }
 
 fn transform<'a>(
-    document: &mut Document<'a, '_>,
+    document: &mut Document,
     actor: &Authored<'a>,
+    inherited: Transform,
     scene: &SceneData,
 ) -> Transform {
     let is_finite = |value: &f32| value.is_finite();
@@ -232,26 +351,20 @@ fn transform<'a>(
         tile_center(document, piece, scene)
     });
     Transform {
-        translation: at
-            .or(on_tile)
-            .unwrap_or_default()
-            .extend(depth.unwrap_or(0.0)),
-        rotation: rotation_about_z(rotation.unwrap_or(0.0)),
-        scale: scale.unwrap_or(Vec2::ONE).extend(1.0),
+        translation: (at.or(on_tile).unwrap_or_default())
+            .extend(depth.unwrap_or(inherited.translation.z)),
+        rotation: rotation.map_or(inherited.rotation, rotation_about_z),
+        scale: scale.map_or(inherited.scale, |scale| scale.extend(1.0)),
     }
 }
 
 /// The same on every platform, as `Quat::from_rotation_z` need not be.
-pub(crate) fn rotation_about_z(radians: f32) -> Quat {
+pub fn rotation_about_z(radians: f32) -> Quat {
     let (sin, cos) = ops::sin_cos(radians / 2.0);
     Quat::from_xyzw(0.0, 0.0, sin + 0.0, cos)
 }
 
-fn tile_center<'a>(
-    document: &mut Document<'a, '_>,
-    piece: Piece<'a>,
-    scene: &SceneData,
-) -> Option<Vec2> {
+fn tile_center(document: &mut Document, piece: Piece, scene: &SceneData) -> Option<Vec2> {
     let cell: UVec2 = document.parse(piece).filter(|_| !scene.lost_a_map)?;
     let Some((tiles, corner)) = scene.floor() else {
         document.error(piece, "`tile` needs the scene to have a map");

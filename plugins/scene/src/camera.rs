@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::actors::position;
 use crate::document::{Document, Piece};
 use crate::free_camera::FreeCamera;
+use crate::loader::Loader;
 use crate::maps::MapData;
-use crate::report::suggestion;
 use crate::scene::SceneData;
 
 #[derive(Default, Deserialize)]
@@ -93,7 +93,7 @@ impl CameraData {
         }
     }
 
-    pub(crate) fn spawn(&self, world: &mut World) {
+    pub(crate) fn spawn(&self, world: &mut World) -> Entity {
         let target = self
             .follow
             .as_ref()
@@ -112,61 +112,68 @@ impl CameraData {
         if let Some(free) = self.free {
             entity.insert(free);
         }
+        entity.id()
     }
 }
 
-pub(crate) fn read<'a>(
-    document: &mut Document<'a, '_>,
-    piece: Piece<'a>,
-    scene: &SceneData,
-) -> Option<CameraData> {
-    let authored: Authored = document.parse(piece)?;
-    let follow: Option<String> = authored.follow.and_then(|piece| document.parse(piece));
-    if let Some((id, piece)) = follow.as_ref().zip(authored.follow) {
-        scene.check_actor(document, piece, id);
+impl Loader<'_> {
+    pub(crate) fn camera(
+        &mut self,
+        document: &mut Document,
+        piece: Piece,
+        scene: &SceneData,
+    ) -> Option<CameraData> {
+        let authored: Authored = document.parse(piece)?;
+        let follow: Option<String> = authored.follow.and_then(|piece| document.parse(piece));
+        if let Some((id, piece)) = follow.as_ref().zip(authored.follow) {
+            self.context(scene).at(document, piece, |it| {
+                it.require_actor(id);
+                Ok(())
+            });
+        }
+        let is_zoom = |zoom: &f32| (1.0 / 64.0..=64.0).contains(zoom);
+        let is_amount = |amount: &f32| amount.is_finite() && *amount >= 0.0;
+        let mut camera = StageCamera::default();
+        camera.zoom = document
+            .field(authored.zoom, is_zoom, "the zoom must be from 1/64 to 64")
+            .unwrap_or(1.0);
+        camera.viewport = document
+            .field(
+                authored.viewport,
+                |viewport: &Viewport| viewport.size.min_element() > 0,
+                "a viewport needs at least one cell",
+            )
+            .map(|Viewport { at, size }| URect::from_corners(at, at.saturating_add(size)));
+        camera.scaling = authored
+            .scaling
+            .and_then(|piece| read_scaling(document, piece))
+            .unwrap_or_default();
+        let dead_zone = document.field(
+            authored.dead_zone,
+            |size: &Vec2| size.to_array().iter().all(is_amount),
+            "each side of the dead zone must be 0 or more",
+        );
+        let bounds = authored
+            .bounds
+            .and_then(|piece| read_bounds(document, piece, scene));
+        let responsiveness = document.field(
+            authored.responsiveness,
+            is_amount,
+            "the responsiveness must be 0 or more",
+        );
+        Some(CameraData {
+            camera,
+            at: position(document, authored.at),
+            follow,
+            responsiveness: responsiveness.unwrap_or(0.0),
+            dead_zone: dead_zone.unwrap_or_default(),
+            bounds,
+            free: None,
+        })
     }
-    let is_zoom = |zoom: &f32| (1.0 / 64.0..=64.0).contains(zoom);
-    let is_amount = |amount: &f32| amount.is_finite() && *amount >= 0.0;
-    let mut camera = StageCamera::default();
-    camera.zoom = document
-        .field(authored.zoom, is_zoom, "the zoom must be from 1/64 to 64")
-        .unwrap_or(1.0);
-    camera.viewport = document
-        .field(
-            authored.viewport,
-            |viewport: &Viewport| viewport.size.min_element() > 0,
-            "a viewport needs at least one cell",
-        )
-        .map(|Viewport { at, size }| URect::from_corners(at, at.saturating_add(size)));
-    camera.scaling = authored
-        .scaling
-        .and_then(|piece| read_scaling(document, piece))
-        .unwrap_or_default();
-    let dead_zone = document.field(
-        authored.dead_zone,
-        |size: &Vec2| size.to_array().iter().all(is_amount),
-        "each side of the dead zone must be 0 or more",
-    );
-    let bounds = authored
-        .bounds
-        .and_then(|piece| read_bounds(document, piece, scene));
-    let responsiveness = document.field(
-        authored.responsiveness,
-        is_amount,
-        "the responsiveness must be 0 or more",
-    );
-    Some(CameraData {
-        camera,
-        at: position(document, authored.at),
-        follow,
-        responsiveness: responsiveness.unwrap_or(0.0),
-        dead_zone: dead_zone.unwrap_or_default(),
-        bounds,
-        free: None,
-    })
 }
 
-fn read_scaling<'a>(document: &mut Document<'a, '_>, piece: Piece<'a>) -> Option<Scaling> {
+fn read_scaling(document: &mut Document, piece: Piece) -> Option<Scaling> {
     let (scaling, width, height): (fn(Vec2) -> Scaling, _, _) = match document.parse(piece)? {
         AuthoredScaling::Adaptive => return Some(Scaling::Adaptive),
         AuthoredScaling::Fit(width, height) => (Scaling::Fit, width, height),
@@ -179,23 +186,16 @@ fn read_scaling<'a>(document: &mut Document<'a, '_>, piece: Piece<'a>) -> Option
     Some(scaling(vec2(width.into(), height.into())))
 }
 
-fn read_bounds<'a>(
-    document: &mut Document<'a, '_>,
-    piece: Piece<'a>,
-    scene: &SceneData,
-) -> Option<Rect> {
+fn read_bounds(document: &mut Document, piece: Piece, scene: &SceneData) -> Option<Rect> {
     match document.parse(piece)? {
         Bounds::Area { min, max } if (max - min).is_finite() => {
             return Some(Rect::from_corners(min, max));
         }
         Bounds::Area { .. } => document.error(piece, "the bounds must be finite"),
-        Bounds::Map(id) => match scene.maps.iter().find(|map| map.id.as_ref() == Some(&id)) {
-            Some(map) => return Some(map.bounds()),
-            None if scene.lost_a_map => {}
-            None => {
-                let hint = suggestion(&id, scene.maps.iter().filter_map(|map| map.id.as_deref()));
-                document.error(piece, format!("there is no map `{id}`{hint}"));
-            }
+        Bounds::Map(id) => match scene.map(&id) {
+            Ok(map) => return Some(map.bounds()),
+            Err(_) if scene.lost_a_map => {}
+            Err(cause) => document.error(piece, cause),
         },
     }
     None

@@ -1,6 +1,7 @@
 //! What a component in a scene must satisfy, beyond parsing.
 
 use std::any::TypeId;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
@@ -9,8 +10,12 @@ use glyphstage_core::GameFiles;
 use glyphstage_input::ActionKind;
 use glyphstage_visual::Pictures;
 
+use crate::components::Part;
+use crate::document::{Document, Piece};
+use crate::loader::{Known, Loader};
+use crate::names::{NameKind, Names, Site, Want};
 use crate::report::suggestion;
-use crate::scene::Loader;
+use crate::scene::SceneData;
 
 type Check = dyn Fn(&dyn Reflect, &mut CheckContext) -> Result<(), String> + Send + Sync;
 
@@ -44,81 +49,174 @@ impl CheckApp for App {
 
 /// What a check can ask about the actor and the game.
 pub struct CheckContext<'a> {
-    pub(crate) siblings: &'a [Box<dyn Reflect>],
-    transform: Transform,
+    pub(crate) siblings: &'a [Part],
+    /// Whether the latest check's verdict depends on them.
+    pub(crate) has_asked_for_a_sibling: Cell<bool>,
+    pub(crate) transform: Transform,
     pub(crate) files: &'a GameFiles,
+    pub(crate) known: &'a Known<'a>,
     pub(crate) pictures: &'a mut Pictures,
-    scene_ids: &'a [String],
-    actions: Option<&'a BTreeMap<&'a str, ActionKind>>,
-    wanted_actors: &'a mut Vec<String>,
     /// The columns and rows of the scene's first map, if that is known.
     pub(crate) floor_size: Option<UVec2>,
+    names: &'a mut Names,
+    scene: Option<&'a String>,
+    wanted: Vec<Want>,
+}
+
+fn require_among<'k>(
+    kind: &str,
+    id: &str,
+    known: impl Iterator<Item = &'k String> + Clone,
+) -> Result<(), String> {
+    if known.clone().any(|known| known == id) {
+        return Ok(());
+    }
+    let hint = suggestion(id, known.map(String::as_str));
+    Err(format!("there is no {kind} `{id}`{hint}"))
 }
 
 impl<'a> CheckContext<'a> {
     /// Another component that is written on the same actor.
     pub fn sibling<C: Component + Reflect>(&self) -> Option<&'a C> {
+        self.has_asked_for_a_sibling.set(true);
         self.siblings
             .iter()
             .find_map(|sibling| sibling.downcast_ref())
     }
 
-    /// Reports a fault, once the whole scene has been read, unless it has an actor with this ID.
+    /// The game's files.
+    pub fn files(&self) -> &'a GameFiles {
+        self.files
+    }
+
+    /// Reports a fault, once the whole game has been read, unless this scene has an actor with this
+    /// ID or one persists. For a prefab, any scene will do.
     pub fn require_actor(&mut self, id: &str) {
-        self.wanted_actors.push(id.to_owned());
+        self.wanted.push(Want::Actor(id.to_owned()));
+    }
+
+    /// Reports a fault, once the whole game has been read, unless that scene has this actor.
+    pub fn require_spawn_point(&mut self, scene: &str, id: &str) {
+        let (scene, id) = (scene.to_owned(), id.to_owned());
+        self.wanted.push(Want::SpawnPoint { scene, id });
     }
 
     /// Fails unless the game has this scene.
     pub fn require_scene(&self, id: &str) -> Result<(), String> {
-        let mut ids = self.scene_ids.iter().map(String::as_str);
-        if ids.clone().any(|known| known == id) {
-            return Ok(());
-        }
-        Err(format!(
-            "there is no scene `{id}`{}",
-            suggestion(id, &mut ids)
-        ))
+        require_among("scene", id, self.known.scene_ids.iter())
+    }
+
+    /// Fails unless the game has this prefab.
+    pub fn require_prefab(&self, id: &str) -> Result<(), String> {
+        require_among("prefab", id, self.known.prefab_paths.keys())
     }
 
     /// Fails unless the game has this action, and of this kind if one is given.
     pub fn require_action(&self, name: &str, kind: Option<ActionKind>) -> Result<(), String> {
-        let Some(actions) = self.actions else {
+        let Some(actions) = &self.known.actions else {
             return Ok(());
         };
-        match (actions.get(name), kind) {
-            (None, _) => Err(format!(
-                "there is no action `{name}`{}",
-                suggestion(name, actions.keys().copied())
-            )),
-            (Some(&actual), Some(wanted)) if actual != wanted => Err(format!(
+        require_among("action", name, actions.keys())?;
+        match (actions[name], kind) {
+            (actual, Some(wanted)) if actual != wanted => Err(format!(
                 "the action `{name}` is of the kind {actual:?}, but {wanted:?} is needed"
             )),
             _ => Ok(()),
         }
     }
+
+    /// Like [`Self::check`], but what the component wants is forgotten.
+    pub(crate) fn probe(&mut self, component: &dyn Reflect) -> Result<(), String> {
+        let verdict = self.check(component);
+        self.wanted.clear();
+        verdict
+    }
+
+    pub(crate) fn check(&mut self, component: &dyn Reflect) -> Result<(), String> {
+        let checks: &Checks = self.known.world.resource();
+        let check = checks.0.get(&component.as_any().type_id());
+        check.map_or(Ok(()), |check| check(component, self))
+    }
+}
+
+/// For the reader of rules.
+#[doc(hidden)]
+impl<'a> CheckContext<'a> {
+    pub fn world(&self) -> &'a World {
+        self.known.world
+    }
+
+    /// Runs a check, and reports at `piece` its error and whatever it wants that is not there.
+    pub fn at(
+        &mut self,
+        document: &mut Document,
+        piece: Piece,
+        check: impl FnOnce(&mut Self) -> Result<(), String>,
+    ) {
+        if let Err(cause) = check(self) {
+            document.error(piece, cause);
+        }
+        for want in self.wanted.drain(..) {
+            let site = Site {
+                file: document.name.clone(),
+                offset: document.offset_of(piece),
+                scene: self.scene.cloned(),
+            };
+            self.names.wanted.push((site, want));
+        }
+    }
+
+    pub fn define(&mut self, kind: NameKind, name: &str) {
+        self.names.define(kind, name);
+    }
+
+    /// Defines a name, and warns if nothing else mentions it and another is a near miss.
+    pub fn write(&mut self, kind: NameKind, name: &str) {
+        self.names.write(kind, name);
+        self.wanted.push(Want::Reader {
+            kind,
+            name: name.to_owned(),
+        });
+    }
+
+    /// Warns unless the name is defined: always, or if `lenient` only when another is a near miss.
+    pub fn mention(&mut self, kind: NameKind, name: &str, lenient: bool) {
+        let name = name.to_owned();
+        self.names.known.insert((kind, name.clone()));
+        self.wanted.push(Want::Name {
+            kind,
+            name,
+            lenient,
+        });
+    }
+
+    pub fn require_tile(&mut self, map: Option<String>, cell: Option<UVec2>, symbol: char) {
+        self.wanted.push(Want::Tile { map, cell, symbol });
+    }
+
+    pub fn require_text(&mut self, markup: &str) -> Result<(), String> {
+        crate::look_checks::check_live_text(markup, self)
+    }
+
+    pub fn require_spot(&self, spot: glyphstage_motion::Spot) -> Result<(), String> {
+        crate::motion_checks::check_spots([spot], self)
+    }
 }
 
 impl Loader<'_> {
-    pub(crate) fn check(
-        &mut self,
-        component: &dyn Reflect,
-        siblings: &[Box<dyn Reflect>],
-        transform: Transform,
-        floor_size: Option<UVec2>,
-        wanted_actors: &mut Vec<String>,
-    ) -> Result<(), String> {
-        let mut context = CheckContext {
-            siblings,
-            transform,
+    pub(crate) fn context<'c>(&'c mut self, scene: &'c SceneData) -> CheckContext<'c> {
+        CheckContext {
+            siblings: &[],
+            has_asked_for_a_sibling: Cell::new(false),
+            transform: Transform::IDENTITY,
             files: self.files,
+            known: &self.known,
             pictures: &mut self.pictures,
-            scene_ids: self.scene_ids,
-            actions: self.actions.as_ref(),
-            wanted_actors,
-            floor_size,
-        };
-        let check = self.checks.0.get(&component.as_any().type_id());
-        check.map_or(Ok(()), |check| check(component, &mut context))
+            floor_size: scene.floor().map(|(tiles, _)| tiles.size()),
+            names: &mut self.names,
+            scene: scene.id.as_ref(),
+            wanted: Vec::new(),
+        }
     }
 }
 

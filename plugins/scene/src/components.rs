@@ -3,6 +3,8 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy::reflect::serde::TypedReflectDeserializer;
@@ -10,7 +12,8 @@ use bevy::reflect::{ReflectRef, TypeRegistration, TypeRegistry};
 use serde::de::{DeserializeSeed, EnumAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::document::{Document, Piece};
+use crate::document::{Document, Piece, parse_seed};
+use crate::merge::Merged;
 use crate::report::suggestion;
 
 /// Who defined a type. Where names clash the earlier wins, so a new built-in never breaks a game.
@@ -36,6 +39,40 @@ impl Author {
     }
 }
 
+/// A component that has been read, with the text that an override is laid over.
+#[derive(Clone)]
+pub(crate) struct Part {
+    value: Arc<dyn Reflect>,
+    pub(crate) text: Option<Arc<str>>,
+}
+
+impl Part {
+    pub(crate) fn name(&self) -> &str {
+        self.reflect_short_type_path()
+    }
+
+    pub(crate) fn without_text(self) -> Self {
+        Self { text: None, ..self }
+    }
+}
+
+impl From<Box<dyn Reflect>> for Part {
+    fn from(value: Box<dyn Reflect>) -> Self {
+        Self {
+            value: value.into(),
+            text: None,
+        }
+    }
+}
+
+impl Deref for Part {
+    type Target = dyn Reflect;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.value
+    }
+}
+
 /// The components that a scene can name.
 pub(crate) struct Catalogue<'a> {
     registry: &'a TypeRegistry,
@@ -58,37 +95,59 @@ impl<'r> Catalogue<'r> {
         Self { registry, by_name }
     }
 
-    pub(crate) fn read<'a>(
+    /// Reads a component, with any fields that it leaves out taken from the text `base`.
+    pub(crate) fn read(
         &self,
-        document: &mut Document<'a, '_>,
-        piece: Piece<'a>,
-    ) -> Option<Box<dyn Reflect>> {
-        let (name, fields) = piece.0.split_at(piece.name().len());
-        let registration = self
-            .find(name)
-            .map_err(|cause| document.error(piece, cause))
-            .ok()?;
+        document: &mut Document,
+        piece: Piece,
+        base: Option<&str>,
+    ) -> Option<Part> {
+        if document.report.is_full() {
+            return None;
+        }
+        let merged = base.map(|base| Merged::of(Piece(base), piece));
+        let text = merged.as_ref().map_or(piece.0, |merged| &merged.text);
+        match self.parse(Piece(text)) {
+            Ok(value) => Some(Part {
+                value: value.into(),
+                text: Some(text.into()),
+            }),
+            Err((at, cause)) => {
+                let source = |merged: &Merged<'_>| {
+                    merged
+                        .source_of(at, document)
+                        .map(|it| document.offset_of(it))
+                };
+                let offset = merged.as_ref().map_or(Some(document.offset_of(at)), source);
+                let at = offset.map_or(piece, |offset| Piece(&document.text[offset..]));
+                document.error(at, cause);
+                None
+            }
+        }
+    }
 
-        let component = if fields.is_empty() {
+    /// The default of a component's type.
+    pub(crate) fn blank(&self, like: &dyn Reflect) -> Option<Box<dyn Reflect>> {
+        without_fields(self.registry.get(like.as_any().type_id())?)
+    }
+
+    fn parse<'a>(&self, piece: Piece<'a>) -> Result<Box<dyn Reflect>, (Piece<'a>, String)> {
+        let name = piece.name();
+        let registration = self.find(name).map_err(|cause| (piece, cause))?;
+        let component = if piece.after_name().0.is_empty() {
             without_fields(registration)
         } else {
             let seed = Named(TypedReflectDeserializer::new(registration, self.registry));
-            complete(registration, &*document.parse_seed(piece, seed)?)
+            complete(registration, &*parse_seed(piece, seed)?)
         };
-        match &component {
+        let cause = match component {
+            Some(value) if is_finite(value.as_partial_reflect()) => return Ok(value),
+            Some(_) => format!("every number in `{name}` must be finite"),
             None => {
-                let cause = format!(
-                    "`{name}` needs all its fields, since its type lacks `#[reflect(Default)]`"
-                );
-                document.error(piece, cause);
+                format!("`{name}` needs all its fields, since its type lacks `#[reflect(Default)]`")
             }
-            Some(value) if !is_finite(value.as_partial_reflect()) => {
-                document.error(piece, format!("every number in `{name}` must be finite"));
-                return None;
-            }
-            Some(_) => {}
-        }
-        component
+        };
+        Err((piece, cause))
     }
 
     fn find(&self, name: &str) -> Result<&'r TypeRegistration, String> {

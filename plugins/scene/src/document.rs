@@ -1,5 +1,6 @@
 //! Parses a RON file piece by piece, so that one fault does not hide the next.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -16,13 +17,24 @@ const RECURSION_LIMIT: usize = 128;
 
 /// A value that has not been parsed yet. It is a slice of the file, so it knows its place.
 #[derive(Clone, Copy)]
-pub(crate) struct Piece<'a>(pub(crate) &'a str);
+pub struct Piece<'a>(pub &'a str);
 
 impl<'a> Piece<'a> {
     /// The word that it begins with, if any.
-    pub(crate) fn name(self) -> &'a str {
+    pub fn name(self) -> &'a str {
         let end = self.0.find(|c: char| !c.is_alphanumeric() && c != '_');
         &self.0[..end.unwrap_or(self.0.len())]
+    }
+
+    /// What follows that word.
+    #[must_use]
+    pub fn after_name(self) -> Self {
+        Self(&self.0[self.name().len()..])
+    }
+
+    pub(crate) fn offset_in(self, text: &str) -> Option<usize> {
+        let offset = self.0.as_ptr().addr().checked_sub(text.as_ptr().addr())?;
+        (offset <= text.len()).then_some(offset)
     }
 
     /// What is left of it from a line and a column, both counted from 1.
@@ -42,7 +54,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Piece<'a> {
 
 /// A map's entries in the order written, repeats and all.
 #[derive(Default)]
-pub(crate) struct Entries<'a>(pub(crate) Vec<(Piece<'a>, Piece<'a>)>);
+pub struct Entries<'a>(pub Vec<(Piece<'a>, Piece<'a>)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Entries<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -65,26 +77,124 @@ impl<'de: 'a, 'a> Visitor<'de> for Entries<'a> {
     }
 }
 
-pub(crate) struct Document<'a, 'r> {
+/// The named fields of a struct or a variant, whatever its type.
+pub struct Fields<'a>(pub Vec<(Piece<'a>, Piece<'a>)>);
+
+impl<'a> Fields<'a> {
+    /// A name by itself has an empty list, and anything that is no struct has none.
+    pub fn of(piece: Piece<'a>) -> Option<Self> {
+        match piece.after_name().0.trim_start() {
+            "" if piece.0.starts_with(char::is_uppercase) => Some(Self(Vec::new())),
+            fields if fields.starts_with('(') => quietly(Piece(fields)),
+            _ => None,
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("", &[], Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("named fields")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(field_identifier)]
+        enum Name<'a> {
+            Any(&'a str),
+        }
+        while let Some((Name::Any(name), value)) = map.next_entry()? {
+            self.0.push((Piece(name), value));
+        }
+        Ok(self)
+    }
+}
+
+/// Parses a piece, or says where and why it cannot.
+pub(crate) fn parse_seed<'a, S: DeserializeSeed<'a>>(
+    piece: Piece<'a>,
+    seed: S,
+) -> Result<S::Value, (Piece<'a>, String)> {
+    let options = ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit(RECURSION_LIMIT);
+    options.from_str_seed(piece.0, seed).map_err(|error| {
+        let Piece(rest) = piece.at(error.span.start.line, error.span.start.col);
+        let word = rest.trim_start();
+        (
+            Piece(if word.is_empty() { rest } else { word }),
+            explain(&error.code),
+        )
+    })
+}
+
+pub(crate) fn quietly<'a, T: Deserialize<'a>>(piece: Piece<'a>) -> Option<T> {
+    parse_seed(piece, PhantomData).ok()
+}
+
+/// A file that is being read, and the report of its faults.
+pub struct Document<'a, 'r> {
     pub(crate) name: String,
     pub(crate) text: &'a str,
     pub(crate) report: &'r mut Report,
+    line_feeds: OnceCell<Vec<usize>>,
 }
 
-impl<'a> Document<'a, '_> {
+impl<'a, 'r> Document<'a, 'r> {
+    pub(crate) fn new(name: String, text: &'a str, report: &'r mut Report) -> Self {
+        Self {
+            name,
+            text,
+            report,
+            line_feeds: OnceCell::new(),
+        }
+    }
+
     pub(crate) fn whole(&self) -> Piece<'a> {
         Piece(self.text)
     }
 
+    /// The file and line of a piece.
+    pub fn place_of(&self, piece: Piece) -> String {
+        let find = || self.text.match_indices('\n').map(|(at, _)| at).collect();
+        let (feeds, offset) = (self.line_feeds.get_or_init(find), self.offset_of(piece));
+        format!(
+            "{}:{}",
+            self.name,
+            feeds.partition_point(|&at| at < offset) + 1
+        )
+    }
+
     /// Parses a piece, or reports why it cannot.
-    pub(crate) fn parse<T: Deserialize<'a>>(&mut self, piece: Piece<'a>) -> Option<T> {
-        self.parse_seed(piece, PhantomData)
+    pub fn parse<'p, T: Deserialize<'p>>(&mut self, piece: Piece<'p>) -> Option<T> {
+        if self.report.is_full() {
+            return None;
+        }
+        let parsed = parse_seed(piece, PhantomData);
+        parsed.map_err(|(at, cause)| self.error(at, cause)).ok()
+    }
+
+    /// Parses a text that a piece is short for, or reports at the piece why it cannot.
+    pub fn parse_in_place_of<'p, T: Deserialize<'p>>(
+        &mut self,
+        piece: Piece,
+        text: &'p str,
+    ) -> Option<T> {
+        let parsed = parse_seed(Piece(text), PhantomData);
+        parsed.map_err(|(_, cause)| self.error(piece, cause)).ok()
     }
 
     /// Parses a field that may have been left out, and insists that it is `valid`.
-    pub(crate) fn field<T: Deserialize<'a>>(
+    pub fn field<'p, T: Deserialize<'p>>(
         &mut self,
-        piece: Option<Piece<'a>>,
+        piece: Option<Piece<'p>>,
         valid: impl FnOnce(&T) -> bool,
         rule: &str,
     ) -> Option<T> {
@@ -96,31 +206,8 @@ impl<'a> Document<'a, '_> {
         Some(value)
     }
 
-    pub(crate) fn parse_seed<S: DeserializeSeed<'a>>(
-        &mut self,
-        piece: Piece<'a>,
-        seed: S,
-    ) -> Option<S::Value> {
-        if self.report.is_full() {
-            return None;
-        }
-        let options = ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-            .with_recursion_limit(RECURSION_LIMIT);
-        let error = match options.from_str_seed(piece.0, seed) {
-            Ok(value) => return Some(value),
-            Err(error) => error,
-        };
-        let Piece(rest) = piece.at(error.span.start.line, error.span.start.col);
-        let word = rest.trim_start();
-        self.error(
-            Piece(if word.is_empty() { rest } else { word }),
-            explain(&error.code),
-        );
-        None
-    }
-
-    pub(crate) fn error(&mut self, at: Piece, cause: impl fmt::Display) {
+    /// Reports a fault.
+    pub fn error(&mut self, at: Piece, cause: impl fmt::Display) {
         self.add(at, cause, false);
     }
 
@@ -166,6 +253,20 @@ fn explain(error: &ron::Error) -> String {
             expected, found, ..
         } => unknown("name", found, expected),
         ron::Error::ExceededRecursionLimit => "the nesting is deeper than the limit".into(),
+        // Reflection passes an error on as text, with what it found and expected in backticks.
+        ron::Error::Message(message) => {
+            let (head, tail) = message.rsplit_once(" expected").unwrap_or((message, ""));
+            let quoted = |text| str::split(text, '`').skip(1).step_by(2).collect::<Vec<_>>();
+            let kinds = [("field", "field"), ("variant", "name")];
+            let is_unknown = head.starts_with("unknown") || head.starts_with("Un");
+            match (
+                kinds.iter().find(|it| head.contains(it.0)),
+                quoted(head).first(),
+            ) {
+                (Some((_, kind)), Some(found)) if is_unknown => unknown(kind, found, &quoted(tail)),
+                _ => message.clone(),
+            }
+        }
         other => other.to_string(),
     }
 }

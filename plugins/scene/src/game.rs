@@ -5,192 +5,155 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_core::{Clock, FileError, Random, Stage, View};
+use glyphstage_core::{Clock, FileError, Random, Stage, Variables, View};
 use glyphstage_input::Actions;
+use glyphstage_ui::Themes;
 use glyphstage_visual::Pictures;
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::components::Catalogue;
-use crate::document::Document;
-use crate::game_file::{self, MAX_CELL_SIDE, Settings};
+use crate::actors::ActorData;
+use crate::game_file::{MAX_CELL_SIDE, Settings};
+use crate::loader::Loader;
 use crate::report::suggestion;
-use crate::scene::{Loader, SceneData};
+use crate::scene::SceneData;
 use crate::source::{GAME_FILE, SCENE_SUFFIX, is_map, scene_id};
+use crate::staging::Builders;
 use crate::{GameSource, Problem, Report, Scenes};
 
-/// A game whose every scene has been read and checked, so that none can fail while it plays.
+/// A game whose every file has been read and checked, so that none can fail while it plays.
 #[derive(Resource)]
 pub struct Game {
-    source: GameSource,
+    pub(crate) source: GameSource,
     settings: Settings,
     stage: Stage,
     start: String,
+    scene_ids: Vec<String>,
     pub(crate) scenes: BTreeMap<String, Arc<SceneData>>,
+    pub(crate) prefabs: BTreeMap<String, Arc<ActorData>>,
+    /// The files that it was read from.
+    pub(crate) paths: Vec<String>,
     pictures: Pictures,
     content_hash: u64,
     warnings: Report,
 }
 
-/// Reads a game's text files, and hashes them as it goes.
-struct Reader<'a> {
-    source: &'a GameSource,
-    content: Xxh3,
-    report: Report,
-}
-
-impl Reader<'_> {
-    fn read<T>(&mut self, path: &str, parse: impl FnOnce(&mut Document) -> Option<T>) -> Option<T> {
-        let name = self.source.files.display(path);
-        let text = match self.source.files.read_text(path) {
-            Ok(text) => text,
-            Err(error) => {
-                let is_no_game = matches!(error, FileError::Missing) && path == GAME_FILE;
-                let hint = if is_no_game {
-                    "; a game's folder needs one, if only `Game()`"
-                } else {
-                    ""
-                };
-                self.report
-                    .add(|| Problem::in_file(name, format!("{error}{hint}")));
-                return None;
-            }
-        };
-        if text.trim().is_empty() {
-            self.report
-                .add(|| Problem::in_file(name, "the file is empty"));
-            return None;
-        }
-        for part in [scene_id(path), "\0", &text, "\0"] {
-            self.content.update(part.as_bytes());
-        }
-        let report = &mut self.report;
-        let parsed = parse(&mut Document {
-            name,
-            text: &text,
-            report,
-        });
-        self.report.sort_last_file();
-        parsed
-    }
-
-    /// Reads files of one kind, by their IDs.
-    fn read_all<T>(
-        &mut self,
-        paths: &[String],
-        kind: &str,
-        mut parse: impl FnMut(&mut Document, &str) -> Option<T>,
-    ) -> BTreeMap<String, Arc<T>> {
-        let mut all = BTreeMap::new();
-        for path in paths {
-            let id = scene_id(path);
-            if let Some(parsed) = self.read(path, |document| parse(document, path))
-                && all.insert(id.to_owned(), Arc::new(parsed)).is_some()
-            {
-                let cause = format!("another {kind} file has the ID `{id}` too");
-                let name = self.source.files.display(path);
-                self.report.add(|| Problem::in_file(name, cause));
-            }
-        }
-        all
-    }
-}
-
 impl Game {
-    /// Reads a game, with the components and actions that `world` has registered.
+    /// Reads a game, with the components, actions and scenes that `world` has registered.
     ///
     /// The world must have had [`RonScenesPlugin`](crate::RonScenesPlugin) added.
     pub fn load(source: &GameSource, world: &World) -> Result<Self, Report> {
-        let mut reader = Reader {
-            source,
-            content: Xxh3::new(),
-            report: Report::default(),
-        };
-        if source.lone_scene.is_none()
-            && matches!(source.files.read(GAME_FILE), Err(FileError::Missing))
+        let (files, mut report) = (&source.files, Report::default());
+        // Without this, a mistyped path such as `/` would be searched for scenes.
+        if let (None, Err(error @ FileError::Missing)) = (&source.lone_scene, files.read(GAME_FILE))
         {
-            // Without this, a mistyped path such as `/` would be searched for scenes.
-            reader.read(GAME_FILE, |_| Some(()));
-            return Err(reader.report);
+            let cause = format!("{error}; a game's folder needs one, if only `Game()`");
+            return Err(Problem::in_file(files.display(GAME_FILE), cause).into());
         }
-        let paths = source.scene_paths();
-        let ids: Vec<String> = paths.iter().map(|path| scene_id(path).to_owned()).collect();
+        let registry = world.resource::<AppTypeRegistry>().read();
+        let mut loader = Loader::new(files, world, &registry);
+        let paths = loader.by_id(source.scene_paths(), "scene", &mut report);
+        loader.known.prefab_paths = loader.by_id(source.prefab_paths(), "prefab", &mut report);
+        loader.names.built = world.resource::<Builders>().0.keys().cloned().collect();
+        let mut ids = loader.names.built.clone();
+        ids.extend(paths.keys().cloned());
+        loader.known.scene_ids = ids.into_iter().collect();
+
         let settings = match source.lone_scene {
             Some(_) => Some(Settings::default()),
-            None => reader.read(GAME_FILE, |document| {
-                game_file::read(document, &source.files, &ids)
-            }),
+            None => loader.read(GAME_FILE, &mut report, Loader::game_file),
         };
-
-        let registry = world.resource::<AppTypeRegistry>().read();
-        let mut loader = Loader {
-            catalogue: Catalogue::new(&registry),
-            checks: world.resource(),
-            files: &source.files,
-            pictures: Pictures::default(),
-            scene_ids: &ids,
-            actions: settings.as_ref().map(|settings| {
-                let authored = settings
-                    .actions
-                    .iter()
-                    .map(|(name, action)| (name.as_str(), action.kind()));
-                world
-                    .resource::<Actions>()
-                    .defined()
-                    .chain(authored)
-                    .collect()
-            }),
-            cell_size: settings.as_ref().and_then(|settings| settings.cell_size),
-            prefabs: BTreeMap::new(),
-            imported: Xxh3::new(),
-        };
-        let prefabs = source.prefab_paths();
-        loader.prefabs = reader.read_all(&prefabs, "prefab", |document, _| loader.prefab(document));
-        let scenes = reader.read_all(&paths, "scene", |document, path| {
-            if is_map(path) {
-                Some(loader.map_as_scene(document, path))
-            } else {
-                loader.scene(document)
-            }
-        });
-        (reader.content).update(&loader.imported.digest().to_le_bytes());
-        let pictures = loader.pictures;
-        let settings = settings.unwrap_or_default();
-        let start = choose_start(source, &settings, &ids, &mut reader.report);
-        if reader.report.has_errors() {
-            return Err(reader.report);
+        if let Some(settings) = &settings {
+            let built_in = world.resource::<Actions>().defined();
+            let authored = settings
+                .actions
+                .iter()
+                .map(|(name, it)| (name.as_str(), it.kind()));
+            let actions = built_in
+                .chain(authored)
+                .map(|(name, kind)| (name.to_owned(), kind));
+            (loader.known.actions, loader.cell_size) =
+                (Some(actions.collect()), settings.cell_size);
         }
+        for id in loader.known.prefab_paths.clone().into_keys() {
+            loader.prefab(&id, &mut report);
+        }
+        let mut scenes = BTreeMap::new();
+        for (id, path) in paths {
+            let scene = loader.read(&path, &mut report, |loader, document| {
+                if is_map(&path) {
+                    return Some(loader.map_as_scene(document, &id, &path));
+                }
+                loader.scene(document, &id)
+            });
+            let lost = SceneData {
+                lost_a_map: true,
+                ..default()
+            };
+            scenes.insert(id, Arc::new(scene.unwrap_or(lost)));
+        }
+        loader.names.report(&scenes, &mut report);
+        let settings = settings.unwrap_or_default();
+        let start = choose_start(source, &settings, &loader.known.scene_ids, &mut report);
+        report.sort();
+        if report.has_errors() {
+            return Err(report);
+        }
+        let pictures = loader.pictures.paths().map(String::from);
         Ok(Self {
             source: source.clone(),
-            stage: stage_for(&settings, source, &scenes[&start]),
+            stage: stage_for(&settings, source, scenes.get(&start)),
             settings,
             start,
+            scene_ids: loader.known.scene_ids,
             scenes,
-            pictures,
-            content_hash: reader.content.digest(),
-            warnings: reader.report,
+            prefabs: loader.prefabs,
+            paths: loader.paths.into_iter().chain(pictures).collect(),
+            pictures: loader.pictures,
+            content_hash: loader.content.digest(),
+            warnings: report,
         })
     }
 
     /// Makes this the world's game. Its first scene is spawned at startup, or on the next tick.
-    pub fn start(mut self, world: &mut World) {
+    pub fn start(self, world: &mut World) {
+        world.insert_resource(Random::new(self.source.seed));
+        world.insert_resource(View::of(&self.stage));
+        world.resource_mut::<Scenes>().go_to(self.start.as_str());
+        self.install(world);
+    }
+
+    /// What the game leaves at its default stays as the host has it.
+    pub(crate) fn install(mut self, world: &mut World) {
+        let old = world
+            .remove_resource::<Self>()
+            .map(|it| it.settings)
+            .unwrap_or_default();
         for (name, definition) in &self.settings.actions {
             Actions::define(world, name, definition.clone());
         }
-        if self.settings.stepping != default() {
+        if self.settings.stepping != old.stepping {
             world
                 .resource_mut::<Clock>()
                 .set_mode(self.settings.stepping);
         }
+        if old.theme.is_some() {
+            world.insert_resource(Themes::default());
+        }
         if let Some(theme) = &self.settings.theme {
             theme.apply(&mut world.resource_mut());
         }
-        world.insert_resource(Random::new(self.source.seed));
-        world.insert_resource(View::of(&self.stage));
+        let mut variables = self.first_variables();
+        for (name, value) in world.resource::<Variables>().iter() {
+            variables.set(name, value);
+        }
+        world.insert_resource(variables);
         world.insert_resource(self.stage.clone());
         world.insert_resource(self.source.files.clone());
         world.insert_resource(std::mem::take(&mut self.pictures));
-        world.resource_mut::<Scenes>().go_to(&self.start);
         world.insert_resource(self);
+    }
+
+    pub(crate) fn first_variables(&self) -> Variables {
+        self.settings.variables.clone()
     }
 
     /// Its title.
@@ -205,7 +168,7 @@ impl Game {
 
     /// The IDs of its scenes, sorted.
     pub fn scene_ids(&self) -> impl Iterator<Item = &str> {
-        self.scenes.keys().map(String::as_str)
+        self.scene_ids.iter().map(String::as_str)
     }
 
     /// The absolute path that it was opened from, unless it is part of the program.
@@ -256,9 +219,11 @@ pub(crate) fn cell_size_for(tile_size: Vec2) -> UVec2 {
     cell.clamp(UVec2::ONE, UVec2::splat(MAX_CELL_SIDE))
 }
 
-fn stage_for(settings: &Settings, source: &GameSource, start: &SceneData) -> Stage {
+fn stage_for(settings: &Settings, source: &GameSource, start: Option<&Arc<SceneData>>) -> Stage {
     let mut stage = Stage::default();
-    let to_fit_tiles = (start.floor()).map(|(tiles, _)| cell_size_for(tiles.tile_size()));
+    let to_fit_tiles = start
+        .and_then(|it| it.floor())
+        .map(|(tiles, _)| cell_size_for(tiles.tile_size()));
     let lone_title = source
         .lone_scene
         .as_deref()

@@ -1,26 +1,30 @@
 //! What the characters of a map stand for.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellColor, StyledText};
-use glyphstage_collision::{CollisionResponse, TileRule};
+use glyphstage_collision::{CollisionResponse, Terrain, TileRule};
+use glyphstage_core::TileId;
 use glyphstage_tilemap::{TileArt, TileFace, TileLook, TileSheet};
 use glyphstage_visual::PictureError;
 use serde::Deserialize;
 
+use crate::actors::ActorData;
 use crate::checks::ensure;
-use crate::document::{Document, Entries, Piece};
+use crate::document::{Document, Entries, Fields, Piece};
+use crate::loader::Loader;
 
 const MAX_LEGEND: usize = 2048;
 pub(crate) const MAX_FACES: usize = 256;
 
 /// Reads each entry's value with `read`.
 pub(crate) fn read<'a, T>(
-    document: &mut Document<'a, '_>,
+    document: &mut Document,
     entries: &Entries<'a>,
-    mut read: impl FnMut(&mut Document<'a, '_>, char, Piece<'a>) -> T,
+    mut read: impl FnMut(&mut Document, char, Piece<'a>) -> T,
 ) -> BTreeMap<char, T> {
     if let Some(&(excess, _)) = entries.0.get(MAX_LEGEND) {
         let cause = format!("a legend is limited to {MAX_LEGEND} entries");
@@ -45,7 +49,7 @@ struct AuthoredColor {
     color: Option<String>,
 }
 
-pub(crate) fn color<'a>(document: &mut Document<'a, '_>, piece: Piece<'a>) -> Option<[u8; 3]> {
+pub(crate) fn color(document: &mut Document, piece: Piece) -> Option<[u8; 3]> {
     let name = document.parse::<AuthoredColor>(piece)?.color?;
     let color = CellColor::parse(&name).and_then(CellColor::rgb);
     if color.is_none() {
@@ -64,12 +68,17 @@ pub(crate) enum MapSheet {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename = "Tile", default, deny_unknown_fields)]
+#[serde(
+    rename = "Tile",
+    default,
+    deny_unknown_fields,
+    bound(deserialize = "'de: 'a")
+)]
 #[expect(
     clippy::struct_excessive_bools,
     reason = "they are the fields of the file"
 )]
-pub(crate) struct AuthoredTile {
+struct AuthoredTile<'a> {
     glyph: Option<String>,
     glyphs: Vec<String>,
     frame: Option<u32>,
@@ -83,21 +92,79 @@ pub(crate) struct AuthoredTile {
     collision: Option<CollisionResponse>,
     layer: Option<u32>,
     mask: Option<u32>,
+    tags: Vec<Piece<'a>>,
+    prefab: Option<Piece<'a>>,
+    on: Option<Piece<'a>>,
 }
 
-impl AuthoredTile {
-    pub(crate) fn rule(&self) -> Result<Option<TileRule>, String> {
+/// All that a legend says.
+#[derive(Default)]
+pub(crate) struct TileKinds {
+    pub(crate) symbols: BTreeMap<char, Option<TileId>>,
+    pub(crate) looks: Vec<TileLook>,
+    pub(crate) tags: Vec<Vec<String>>,
+    pub(crate) terrain: Terrain,
+    pub(crate) prefabs: BTreeMap<char, Arc<ActorData>>,
+}
+
+impl Loader<'_> {
+    pub(crate) fn tile_kinds(
+        &mut self,
+        document: &mut Document,
+        piece: Piece,
+        sheet: &MapSheet,
+        tile_size: Vec2,
+    ) -> Option<TileKinds> {
+        let (entries, mut kinds, mut grounds) =
+            (document.parse(piece)?, TileKinds::default(), Vec::new());
+        kinds.symbols = read(document, &entries, |document, symbol, piece| {
+            let tile: AuthoredTile = document.parse(piece).unwrap_or_default();
+            if let Some(prefab) = tile.prefab {
+                kinds
+                    .prefabs
+                    .extend(self.prefab_at(document, prefab).map(|it| (symbol, it)));
+                grounds.extend(tile.on.map(|on| (symbol, on)));
+                if Fields::of(piece)
+                    .is_some_and(|it| it.0.len() > 1 + usize::from(tile.on.is_some()))
+                {
+                    document.error(
+                        piece,
+                        "beside a `prefab` there is only `on`, the tile under it",
+                    );
+                }
+                return None;
+            }
+            if let Some(on) = tile.on {
+                document.error(on, "`on` is the tile under a `prefab`, and there is none");
+            }
+            let id = TileId(kinds.looks.len() as u16);
+            kinds.tags.push(self.tags(document, &tile.tags));
+            let mut blame = |cause| document.error(piece, cause);
+            let look = tile.look(symbol, sheet, tile_size).map_err(&mut blame);
+            kinds.looks.push(look.unwrap_or(TileLook::animated([])));
+            kinds
+                .terrain
+                .set_rule(id, tile.rule().map_err(blame).unwrap_or_default());
+            Some(id)
+        });
+        for (symbol, piece) in grounds {
+            let is_tile = |on: &char| kinds.symbols.get(on).is_some_and(Option::is_some);
+            if let Some(on) = document.field(Some(piece), is_tile, "the legend has no such tile") {
+                kinds.symbols.insert(symbol, kinds.symbols[&on]);
+            }
+        }
+        Some(kinds)
+    }
+}
+
+impl AuthoredTile<'_> {
+    fn rule(&self) -> Result<Option<TileRule>, String> {
         ensure(self.layer != Some(0), "a tile's layer must not be 0")?;
         let (layer, mask) = (self.layer.unwrap_or(1), self.mask.unwrap_or(u32::MAX));
         Ok((self.collision).map(|response| TileRule::new(response, layer, mask)))
     }
 
-    pub(crate) fn look(
-        &self,
-        symbol: char,
-        sheet: &MapSheet,
-        tile_size: Vec2,
-    ) -> Result<TileLook, String> {
+    fn look(&self, symbol: char, sheet: &MapSheet, tile_size: Vec2) -> Result<TileLook, String> {
         let mut glyphs = one_or_many(self.glyph.as_ref(), &self.glyphs, "glyph")?;
         let frames = one_or_many(self.frame.as_ref(), &self.frames, "frame")?;
         if glyphs.is_empty() {

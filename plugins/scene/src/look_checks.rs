@@ -7,6 +7,7 @@ use glyphstage_visual::{
 };
 
 use crate::checks::ensure;
+use crate::names::NameKind;
 use crate::report::suggestion;
 use crate::{CheckApp, CheckContext};
 
@@ -34,9 +35,21 @@ fn check_frame(sheet: &Sheet, frame: &Frame, context: &mut CheckContext) -> Resu
     })
 }
 
-pub(crate) fn check_live_text(markup: &str, context: &CheckContext) -> Result<(), String> {
+pub(crate) fn check_live_text(markup: &str, context: &mut CheckContext) -> Result<(), String> {
     check_markup(markup)?;
+    LiveText::shown_variables(markup).for_each(|name| mention_variable(name, context));
     LiveText::hinted_actions(markup).try_for_each(|action| context.require_action(action, None))
+}
+
+/// Text is often filled in from Rust, so only a near miss is worth a word.
+pub(crate) fn mention_variable(variable: &str, context: &mut CheckContext) {
+    match variable.rsplit_once('.') {
+        Some((id, name)) => {
+            context.require_actor(id);
+            context.mention(NameKind::ActorVariable, name, true);
+        }
+        None => context.mention(NameKind::Variable, variable, true),
+    }
 }
 
 fn check_hud(hud: &HudText, context: &mut CheckContext) -> Result<(), String> {
@@ -73,6 +86,7 @@ fn check_animation(animation: &SpriteAnimation, context: &mut CheckContext) -> R
     let has_glyph =
         context.sibling::<Glyph>().is_some() || context.sibling::<Character>().is_some();
     for (name, clip) in animation.clips() {
+        context.define(NameKind::Clip, name);
         if clip.fps <= 0.0 || (clip.frames.is_empty() && clip.glyphs.is_empty()) {
             return Err(format!(
                 "the clip `{name}` needs frames or glyphs, and an `fps` above 0"

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_collision::Terrain;
-use glyphstage_core::{Actor, Grid, MAX_GRID_CELLS, Off, TileGrid, TileId};
-use glyphstage_tilemap::{ColorMap, Geometry, TileLook, TileSheet, Tileset};
+use glyphstage_core::{Actor, Grid, MAX_GRID_CELLS, Off, TileGrid};
+use glyphstage_tilemap::{ColorMap, Geometry, TileSheet, Tileset};
 use glyphstage_visual::PictureError;
 use serde::Deserialize;
 
 use crate::TiledProperties;
-use crate::actors::position;
-use crate::document::{Document, Entries, Piece};
-use crate::legend::{self, AuthoredTile, MapSheet};
-use crate::scene::{Loader, SceneData};
+use crate::actors::{ActorData, MAX_ACTORS, position};
+use crate::document::{Document, Piece, quietly};
+use crate::legend::{self, MapSheet};
+use crate::loader::Loader;
+use crate::scene::SceneData;
+use crate::tile_edits::Legend;
 
 const SIZE_RULE: &str = "each side of a tile must be from 1 to 4096";
 
@@ -35,12 +36,12 @@ struct Authored<'a> {
     frame_size: Option<Piece<'a>>,
     margin: u16,
     spacing: u16,
-    legend: Entries<'a>,
+    legend: Option<Piece<'a>>,
     rows: Vec<Piece<'a>>,
 }
 
 pub(crate) enum MapKind {
-    Tiles(TileGrid, Tileset, Terrain),
+    Tiles(Legend, Tileset),
     Colors(ColorMap),
 }
 
@@ -53,14 +54,15 @@ pub(crate) struct MapData {
 }
 
 impl MapData {
-    pub(crate) fn spawn(&self, world: &mut World) {
+    pub(crate) fn spawn(&self, world: &mut World) -> Entity {
         let mut map = world.spawn((
             self.id.clone().map(Actor::new).unwrap_or_default(),
             Transform::from_translation(self.position),
         ));
         match &self.kind {
-            MapKind::Tiles(tiles, looks, terrain) => {
-                map.insert((tiles.clone(), looks.clone(), terrain.clone()))
+            MapKind::Tiles(legend, looks) => {
+                let (tiles, terrain) = (legend.authored().clone(), legend.terrain().clone());
+                map.insert((tiles, looks.clone(), terrain, legend.clone()))
             }
             MapKind::Colors(colors) => map.insert(colors.clone()),
         };
@@ -72,19 +74,24 @@ impl MapData {
         if let Some(properties) = &self.properties {
             map.insert(properties.clone());
         }
+        map.id()
+    }
+
+    pub(crate) fn legend(&self) -> Option<&Legend> {
+        match &self.kind {
+            MapKind::Tiles(legend, _) => Some(legend),
+            MapKind::Colors(_) => None,
+        }
     }
 
     pub(crate) fn tiles(&self) -> Option<&TileGrid> {
-        match &self.kind {
-            MapKind::Tiles(tiles, ..) => Some(tiles),
-            MapKind::Colors(_) => None,
-        }
+        self.legend().map(Legend::authored)
     }
 
     pub(crate) fn bounds(&self) -> Rect {
         let origin = self.position.truncate();
         let map = match &self.kind {
-            MapKind::Tiles(tiles, ..) => return tiles.layout(origin).bounds(),
+            MapKind::Tiles(legend, _) => return legend.authored().layout(origin).bounds(),
             MapKind::Colors(map) => map,
         };
         let last = map.colors.size().as_ivec2() - 1;
@@ -99,10 +106,10 @@ fn is_tile_size(size: Vec2) -> bool {
 }
 
 impl Loader<'_> {
-    pub(crate) fn map<'a>(
+    pub(crate) fn map(
         &mut self,
-        document: &mut Document<'a, '_>,
-        piece: Piece<'a>,
+        document: &mut Document,
+        piece: Piece,
         scene: &mut SceneData,
     ) -> Option<MapData> {
         let map: Authored = document.parse(piece)?;
@@ -114,8 +121,8 @@ impl Loader<'_> {
             document.error(piece, "a map needs at least one row");
         }
         let kind = match map.geometry {
-            Some(_) => colors(document, &map),
-            None => self.tiles(document, &map, piece),
+            Some(_) => self.colors(document, &map),
+            None => self.tiles(document, (piece, &map), corner, scene),
         };
         Some(MapData {
             id,
@@ -128,9 +135,10 @@ impl Loader<'_> {
 
     fn tiles<'a>(
         &mut self,
-        document: &mut Document<'a, '_>,
-        map: &Authored<'a>,
-        piece: Piece<'a>,
+        document: &mut Document,
+        (piece, map): (Piece<'a>, &Authored<'a>),
+        corner: Vec2,
+        scene: &mut SceneData,
     ) -> Option<MapKind> {
         let tile_size = document.field(map.tile_size, |&size| is_tile_size(size), SIZE_RULE);
         let tile_size = tile_size.unwrap_or(Vec2::splat(16.0));
@@ -145,23 +153,53 @@ impl Loader<'_> {
         }
 
         let sheet = self.sheet(document, map, tile_size);
-        let (mut looks, mut terrain) = (Vec::new(), Terrain::default());
-        let ids = legend::read(document, &map.legend, |document, symbol, piece| {
-            let tile: AuthoredTile = document.parse(piece).unwrap_or_default();
-            let id = TileId(looks.len() as u16);
-            let mut blame = |cause| document.error(piece, cause);
-            let look = tile.look(symbol, &sheet, tile_size).map_err(&mut blame);
-            looks.push(look.unwrap_or(TileLook::animated([])));
-            terrain.set_rule(id, tile.rule().map_err(blame).unwrap_or_default());
-            Some(id)
-        });
-        let tiles = TileGrid::new(&read_rows(document, &map.rows, &ids)?, tile_size);
-        Some(MapKind::Tiles(tiles, Tileset::new(looks), terrain))
+        let read = |loader: &mut Self, document: &mut Document, legend: Piece| {
+            loader.tile_kinds(document, legend, &sheet, tile_size)
+        };
+        let kinds = self.legend(document, map.legend, read)?;
+        let symbols = kinds.symbols.keys().map(|&it| (it, Some(it))).collect();
+        let symbols = read_rows(document, &map.rows, &symbols)?;
+        let tile_at = |cell| kinds.symbols[&(*symbols.get(cell)?)?];
+        let tiles = TileGrid::new(&Grid::generate(symbols.size(), tile_at).ok()?, tile_size);
+
+        let placed = symbols
+            .iter()
+            .filter_map(|(cell, it)| Some((cell, kinds.prefabs.get(&(*it)?)?)));
+        for (cell, prefab) in placed.take(MAX_ACTORS + 1) {
+            let mut actor = ActorData::clone(prefab);
+            let center = tiles.layout(corner).center_of(cell);
+            actor.transform.translation = center.extend(actor.transform.translation.z);
+            scene.actors.push(actor);
+        }
+        let legend = Legend::new(tiles, kinds.terrain, kinds.symbols, kinds.tags);
+        Some(MapKind::Tiles(legend, Tileset::new(kinds.looks)))
+    }
+
+    /// Reads a legend where it is written: in the map, or in the file that the map names.
+    fn legend<T: Default>(
+        &mut self,
+        document: &mut Document,
+        piece: Option<Piece>,
+        read: impl FnOnce(&mut Self, &mut Document, Piece) -> Option<T>,
+    ) -> Option<T> {
+        let Some(piece) = piece else {
+            return Some(T::default());
+        };
+        let Some(path) = quietly::<String>(piece) else {
+            return read(self, document, piece);
+        };
+        if let Err(error) = self.files.read(&path) {
+            document.error(piece, format!("{path}: {error}"));
+            return None;
+        }
+        self.read(&path, document.report, |loader, file| {
+            read(loader, file, file.whole())
+        })
     }
 
     fn sheet<'a>(
         &mut self,
-        document: &mut Document<'a, '_>,
+        document: &mut Document,
         map: &Authored<'a>,
         tile_size: Vec2,
     ) -> MapSheet {
@@ -192,28 +230,33 @@ impl Loader<'_> {
     }
 }
 
-fn colors<'a>(document: &mut Document<'a, '_>, map: &Authored<'a>) -> Option<MapKind> {
-    let is_valid = |geometry: &Geometry| match *geometry {
-        Geometry::Square { size } | Geometry::Triangle { size } => is_tile_size(size),
-        Geometry::PointyHex { radius } | Geometry::FlatHex { radius } => {
-            is_tile_size(Vec2::splat(radius))
+impl Loader<'_> {
+    fn colors<'a>(&mut self, document: &mut Document, map: &Authored<'a>) -> Option<MapKind> {
+        let is_valid = |geometry: &Geometry| match *geometry {
+            Geometry::Square { size } | Geometry::Triangle { size } => is_tile_size(size),
+            Geometry::PointyHex { radius } | Geometry::FlatHex { radius } => {
+                is_tile_size(Vec2::splat(radius))
+            }
+            _ => true,
+        };
+        let geometry = document.field(map.geometry, is_valid, SIZE_RULE);
+        if let Some(piece) = map.tile_size.or(map.sheet).or(map.frame_size) {
+            let cause = "a map with a `geometry` has only colours, and no `tile_size` or `sheet`";
+            document.error(piece, cause);
         }
-        _ => true,
-    };
-    let geometry = document.field(map.geometry, is_valid, SIZE_RULE);
-    if let Some(piece) = map.tile_size.or(map.sheet).or(map.frame_size) {
-        let cause = "a map with a `geometry` has only colours, and no `tile_size` or `sheet`";
-        document.error(piece, cause);
+        let legend = self.legend(document, map.legend, |_, document, piece| {
+            let entries = document.parse(piece)?;
+            Some(legend::read(document, &entries, |it, _, piece| {
+                legend::color(it, piece)
+            }))
+        })?;
+        let colors = read_rows(document, &map.rows, &legend)?;
+        Some(MapKind::Colors(ColorMap::new(geometry?, colors)))
     }
-    let legend = legend::read(document, &map.legend, |document, _, piece| {
-        legend::color(document, piece)
-    });
-    let colors = read_rows(document, &map.rows, &legend)?;
-    Some(MapKind::Colors(ColorMap::new(geometry?, colors)))
 }
 
 fn read_rows<'a, T: Copy>(
-    document: &mut Document<'a, '_>,
+    document: &mut Document,
     rows: &[Piece<'a>],
     legend: &BTreeMap<char, Option<T>>,
 ) -> Option<Grid<Option<T>>> {

@@ -71,7 +71,7 @@ fn check_route(route: &Route, context: &mut CheckContext) -> Result<(), String> 
     require_speed(context)
 }
 
-fn check_spots(
+pub(crate) fn check_spots(
     spots: impl IntoIterator<Item = Spot>,
     context: &CheckContext,
 ) -> Result<(), String> {

@@ -122,11 +122,14 @@ impl Report {
         }
     }
 
-    /// Puts the latest file's problems in the order of its lines.
-    pub(crate) fn sort_last_file(&mut self) {
-        let mut files = self.problems.chunk_by_mut(|a, b| a.file == b.file);
-        if let Some(problems) = files.next_back() {
-            problems.sort_by_key(|problem| problem.place);
+    /// Keeps each file's problems together, in the order of its lines, and each of them once.
+    pub(crate) fn sort(&mut self) {
+        let files: Vec<_> = self.problems.iter().map(|it| it.file.clone()).collect();
+        let first_of = |file: &String| files.iter().position(|it| it == file);
+        self.problems
+            .sort_by_key(|it| (first_of(&it.file), it.place));
+        if !self.is_full() {
+            self.problems.dedup();
         }
     }
 
@@ -168,7 +171,7 @@ impl fmt::Debug for Report {
 impl std::error::Error for Report {}
 
 /// `; did you mean …?` if one of `known` is a near miss for `name`, and otherwise nothing.
-pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name: String = name.to_lowercase().chars().take(64).collect();
     let distances = known.into_iter().map(|known| {
         (

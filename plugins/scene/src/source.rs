@@ -160,6 +160,14 @@ fn game_above(folder: &Path) -> Option<PathBuf> {
         .map(Path::to_path_buf)
 }
 
+/// Whether a game could read a file of this name.
+pub(crate) fn is_content(path: &Path) -> bool {
+    const KINDS: [&str; 9] = ["ron", "png", "tmx", "tsx", "tx", "ttf", "otf", "wav", "ogg"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let kind = path.extension().unwrap_or_default();
+    !name.starts_with('.') && KINDS.iter().any(|it| kind.eq_ignore_ascii_case(it))
+}
+
 pub(crate) fn is_map(path: &str) -> bool {
     stem(path, MAP_SUFFIX).is_some()
 }

@@ -10,7 +10,7 @@ use glyphstage_ui::{
 };
 
 use crate::checks::ensure;
-use crate::look_checks::check_live_text;
+use crate::look_checks::{check_live_text, mention_variable};
 use crate::{CheckApp, CheckContext};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -25,6 +25,9 @@ pub(crate) fn plugin(app: &mut App) {
         })
         .add_component_check::<Bar>(|it, context| {
             ensure(it.max > 0.0, "a bar's `max` must be greater than 0")?;
+            for variable in it.variable.iter().chain(&it.max_variable) {
+                mention_variable(variable, context);
+            }
             check_widget(it, [&it.label], context)
         })
         .add_component_check::<Button>(|it, context| check_widget(it, [&it.text], context))
@@ -72,7 +75,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn check_texts<'t>(
     texts: impl IntoIterator<Item = &'t String>,
-    context: &CheckContext,
+    context: &mut CheckContext,
 ) -> Result<(), String> {
     texts
         .into_iter()
@@ -89,7 +92,7 @@ fn is_widget(it: &dyn Reflect) -> bool {
 fn check_widget<'t, W: Reflect>(
     _: &W,
     texts: impl IntoIterator<Item = &'t String>,
-    context: &CheckContext,
+    context: &mut CheckContext,
 ) -> Result<(), String> {
     let first = context.siblings.iter().find(|it| is_widget(&***it));
     if let Some(other) = first.filter(|first| !first.is::<W>()) {
@@ -140,6 +143,7 @@ fn check_tween(tween: &Tween, context: &mut CheckContext) -> Result<(), String> 
     let implied: [&dyn Reflect; 2] = [&Transform::IDENTITY, &DisplayPose::default()];
     for (property, to) in tween.changes() {
         let (name, _) = property.path();
+        context.has_asked_for_a_sibling.set(true);
         let mut components = context.siblings.iter().map(|it| &**it).chain(implied);
         let component = components.find(|it| it.reflect_short_type_path() == name);
         let component = component.ok_or_else(|| format!("there is no `{name}` here to tween"))?;

@@ -1,134 +1,85 @@
-//! Behaviour that a scene can have with no Rust: pickups, doors and pausing.
+//! What a game does with no Rust: rules, pickups and doors. And saved games.
 //!
-//! The player is any actor with an [`ActionMovement`].
+//! A rule says what happens when: `(when: Enter("#player"), if: Is("has_key"), do: Despawn)`.
+//! Rust adds words of its own with [`RuleApp`], and talks to rules with [`Signal`].
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use glyphstage_core::*;
+//! # use glyphstage_scene::*;
+//! # use glyphstage_story::*;
+//! let mut app = App::new();
+//! app.add_plugins(StoryPlugin);
+//! let scene = r#"Scene(rules: [(when: Signal("goal"), do: Add("score", 3))])"#;
+//! Game::load(&GameSource::from_scene(scene), app.world())?.start(app.world_mut());
+//! app.update();
+//!
+//! app.world_mut().trigger(Signal::new("goal"));
+//! run_tick(app.world_mut(), default());
+//! assert_eq!(app.world().resource::<Variables>().get("score"), 3);
+//! # Ok::<(), Report>(())
+//! ```
+
+mod inbox;
+mod lifetime;
+mod memory;
+mod presets;
+mod rules;
+mod saves;
 
 use bevy::prelude::*;
-use glyphstage_collision::{Collider, ContactEnter};
-use glyphstage_core::{Clock, Off, Phase, RequirePlugin, Simulation, Variables};
-use glyphstage_input::{ActionKind, Actions};
-use glyphstage_motion::ActionMovement;
-use glyphstage_scene::{CheckApp, RonScenesPlugin, Scenes};
-use glyphstage_ui::TransitionKind;
-use serde::Deserialize;
+use glyphstage_audio::SoundPlugin;
+use glyphstage_core::{RequirePlugin, Simulation};
+use glyphstage_scene::RonScenesPlugin;
+use glyphstage_tween::PresentationTweens;
+use glyphstage_ui::UiSystems;
 
-/// Gives [`Pickup`], [`Door`] and [`PauseOn`] their behaviour.
+pub use inbox::Signal;
+pub use lifetime::Lifetime;
+pub use memory::Remembered;
+pub use presets::{Door, PauseOn, Pickup};
+pub use rules::{RuleApp, RuleCall};
+#[doc(hidden)]
+pub use saves::{Delivery, SaveSystems};
+pub use saves::{
+    LoadScreen, SaveApp, SaveEnded, SaveInfo, SaveScreen, SaveSlot, SaveStatus, Saves,
+};
+
+/// Runs rules, serves [`Saves`], and gives this crate's components their behaviour.
 #[derive(Default)]
 pub struct StoryPlugin;
+
+/// Rules run: on every tick, after the world's step and before the UI takes in the changes.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleSystems;
 
 impl Plugin for StoryPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<RonScenesPlugin>()
-            .register_type::<Door>()
-            .register_type::<PauseOn>()
-            .register_type::<Pickup>()
-            .add_component_check::<Door>(|door, context| context.require_scene(&door.scene))
-            .add_component_check::<PauseOn>(|pause, context| {
-                context.require_action(&pause.action, Some(ActionKind::Button))
-            })
+            .require_plugin::<SoundPlugin>()
+            .add_plugins((inbox::plugin, lifetime::plugin, memory::plugin))
+            .add_plugins((presets::plugin, rules::plugin, saves::plugin))
+            .configure_sets(
+                Simulation,
+                RuleSystems
+                    .after(PresentationTweens)
+                    .before(UiSystems::Settle),
+            )
             .add_systems(
                 Simulation,
-                (
-                    toggle_pause.in_set(Phase::Input),
-                    meet_player.in_set(Phase::Settled),
-                ),
+                (lifetime::age, rules::run, lifetime::sweep, end_tick)
+                    .chain_ignore_deferred()
+                    .in_set(RuleSystems),
             );
     }
 }
 
-/// When the player touches this actor, it adds to a variable and is despawned.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Collider)]
-#[non_exhaustive]
-pub struct Pickup {
-    /// `score` by default.
-    pub variable: String,
-    /// 1 by default.
-    pub amount: i64,
-}
-
-impl Default for Pickup {
-    fn default() -> Self {
-        Self {
-            variable: "score".into(),
-            amount: 1,
-        }
-    }
-}
-
-/// When the player touches this actor, the game goes to another scene.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Collider)]
-#[non_exhaustive]
-pub struct Door {
-    /// The scene's ID.
-    pub scene: String,
-    /// A cut unless it is given.
-    pub transition: Option<TransitionKind>,
-}
-
-/// While this actor exists, a button pauses and resumes the game.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct PauseOn {
-    /// `cancel` by default.
-    pub action: String,
-}
-
-impl Default for PauseOn {
-    fn default() -> Self {
-        Self {
-            action: "cancel".into(),
-        }
-    }
-}
-
-fn toggle_pause(
-    actions: Res<Actions>,
-    switches: Query<&PauseOn, Without<Off<PauseOn>>>,
-    mut clock: ResMut<Clock>,
+fn end_tick(
+    clock: Res<glyphstage_core::Clock>,
+    mut inbox: ResMut<inbox::Inbox>,
+    mut arrivals: ResMut<memory::Arrivals>,
 ) {
-    if switches
-        .iter()
-        .any(|switch| actions.just_pressed(&switch.action))
-    {
-        if clock.is_paused() {
-            clock.resume();
-        } else {
-            clock.pause();
-        }
-    }
-}
-
-fn meet_player(
-    mut contacts: MessageReader<ContactEnter>,
-    players: Query<(), With<ActionMovement>>,
-    pickups: Query<&Pickup, Without<Off<Pickup>>>,
-    doors: Query<&Door, Without<Off<Door>>>,
-    mut variables: ResMut<Variables>,
-    mut scenes: ResMut<Scenes>,
-    mut commands: Commands,
-) {
-    // Two players can reach one pickup in the same step.
-    let mut taken = Vec::new();
-    for contact in contacts
-        .read()
-        .filter(|contact| players.contains(contact.other))
-    {
-        if let Ok(pickup) = pickups.get(contact.entity)
-            && !taken.contains(&contact.entity)
-        {
-            variables.add(&pickup.variable, pickup.amount);
-            commands.entity(contact.entity).try_despawn();
-            taken.push(contact.entity);
-        }
-        if let Ok(door) = doors.get(contact.entity) {
-            scenes.go_to_with(&door.scene, door.transition.unwrap_or(TransitionKind::Cut));
-        }
+    if std::mem::replace(&mut inbox.steps_seen, clock.steps()) != clock.steps() {
+        arrivals.0.clear();
     }
 }

@@ -48,6 +48,7 @@ impl Plugin for TweenPlugin {
             .register_type::<Tween>()
             .register_type::<Transform>()
             .register_state::<Tweening>("tweening")
+            .store_link::<TweenOf>("tween_of")
             .add_simulation_message::<TweenEnded>()
             .add_observer(playback::start)
             .add_observer(playback::replace_rivals)

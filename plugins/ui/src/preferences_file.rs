@@ -1,11 +1,10 @@
 //! Keeping the player's preferences between runs.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use bevy::prelude::*;
-use glyphstage_core::{FileError, Preferences, read_text};
+use glyphstage_core::{FileError, Preferences, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
@@ -64,12 +63,7 @@ fn save(path: &Path, preferences: Preferences) -> io::Result<()> {
         preferences,
     };
     let text = ron::ser::to_string_pretty(&stored, default()).map_err(io::Error::other)?;
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
-    let mut file = AtomicWriteFile::open(path)?;
-    writeln!(file, "{text}")?;
-    file.commit()
+    write_atomically(path, &(text + "\n"))
 }
 
 pub(crate) fn save_changes(file: Option<ResMut<PreferencesFile>>, preferences: Res<Preferences>) {

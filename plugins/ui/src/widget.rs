@@ -6,9 +6,9 @@ use bevy::ecs::world::CommandQueue;
 use bevy::prelude::*;
 use bevy::reflect::GetTypeRegistration;
 use glyphstage_cells::StyledText;
-use glyphstage_core::Variables;
+use glyphstage_core::{ActorVariables, Variables};
 use glyphstage_input::{Bindings, DeviceKind, EditKey, InputFrame};
-use glyphstage_visual::LiveText;
+use glyphstage_visual::{LiveText, LiveTexts};
 
 use crate::brush::{Brush, GUTTER, columns, first_row};
 use crate::events::announce;
@@ -192,7 +192,7 @@ fn take_in<W: Widget>(
         (Entity, &mut W, Option<&mut Slot>, Has<Live>),
         (Or<(Changed<W>, Changed<Live>)>, Allow<Disabled>),
     >,
-    (variables, bindings, frame): (Res<Variables>, Res<Bindings>, Res<InputFrame>),
+    live: LiveTexts,
     tree: Res<UiTree>,
     mut dirty: ResMut<Dirty>,
     mut commands: Commands,
@@ -200,7 +200,7 @@ fn take_in<W: Widget>(
     let mut news = Vec::new();
     for (entity, mut widget, slot, was_live) in &mut changed {
         let mut texts = Measurer {
-            texts: LiveText::new(&variables, &bindings, &frame),
+            texts: live.get(),
             is_live: false,
         };
         let (natural, value) = (widget.measure(&mut texts), widget.value());
@@ -248,6 +248,8 @@ fn tell_of_writes(world: &mut World, mut news: Vec<(Entity, UiValue, bool)>) {
 
 fn refresh_live_text(
     (variables, bindings, frame): (Res<Variables>, Res<Bindings>, Res<InputFrame>),
+    actors: Query<(), (Changed<ActorVariables>, Allow<Disabled>)>,
+    mut gone: RemovedComponents<ActorVariables>,
     mut device: Local<DeviceKind>,
     mut widgets: Query<&mut Live, Allow<Disabled>>,
     panels: Query<(Entity, &Panel)>,
@@ -258,7 +260,8 @@ fn refresh_live_text(
         let hinting = panels.iter().filter(|(_, panel)| panel.help.contains('{'));
         dirty.0.extend(hinting.map(|(entity, _)| entity));
     }
-    if has_switched || variables.is_changed() || bindings.is_changed() {
+    let has_news = gone.read().count() > 0 || variables.is_changed() || !actors.is_empty();
+    if has_switched || has_news || bindings.is_changed() {
         widgets.iter_mut().for_each(|mut live| live.set_changed());
     }
 }

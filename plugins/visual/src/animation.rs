@@ -150,6 +150,33 @@ impl SpriteAnimation {
     }
 }
 
+/// How far an animation has come. Its clips are art, which a save never holds.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    playing: String,
+    heading: Option<Facing>,
+    progress: Progress,
+    time: Duration,
+}
+
+pub(crate) fn store(animation: &SpriteAnimation, _: Entity, _: &World) -> Stored {
+    Stored {
+        playing: animation.playing.clone(),
+        heading: animation.heading,
+        progress: animation.progress,
+        time: animation.time,
+    }
+}
+
+pub(crate) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
+    if let Some((mut it, stored)) = entity.get_mut::<SpriteAnimation>().zip(stored)
+        && (stored.playing.is_empty() || it.clips.contains_key(&stored.playing))
+    {
+        (it.playing, it.heading) = (stored.playing, stored.heading);
+        (it.progress, it.time) = (stored.progress, stored.time);
+    }
+}
+
 /// Sent, and triggered on the entity, when a clip that plays once has shown its last frame in full.
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]

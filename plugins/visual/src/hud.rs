@@ -2,11 +2,10 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Border, Canvas, CellStyle, Layer, StyledText};
-use glyphstage_core::{CellPoint, Clock, Off, SpawnKey, Variables};
-use glyphstage_input::{Bindings, InputFrame};
+use glyphstage_core::{CellPoint, Clock, Off, SpawnKey};
 use serde::Deserialize;
 
-use crate::LiveText;
+use crate::LiveTexts;
 
 /// As wide as the widest grid.
 const MAX_WIDTH: u16 = 512;
@@ -83,7 +82,7 @@ impl HudText {
 
 pub(crate) fn draw_hud(
     texts: Query<(&SpawnKey, &HudText), Without<Off<HudText>>>,
-    (variables, bindings, frame): (Res<Variables>, Res<Bindings>, Res<InputFrame>),
+    live: LiveTexts,
     clock: Res<Clock>,
     mut canvas: ResMut<Canvas>,
 ) {
@@ -92,7 +91,7 @@ pub(crate) fn draw_hud(
         if hud.when_paused && !clock.is_paused() {
             continue;
         }
-        let text = hud.laid_out(LiveText::new(&variables, &bindings, &frame).resolve(&hud.text));
+        let text = hud.laid_out(live.get().resolve(&hud.text));
         let corner = hud.anchor.corner(text.size(), grid);
         canvas
             .layer(Layer::HUD)

@@ -30,7 +30,7 @@ pub use clip::Clip;
 pub use debug::CollisionOverlay;
 pub use glyph::Glyph;
 pub use hud::{HudAnchor, HudText};
-pub use live_text::LiveText;
+pub use live_text::{LiveText, LiveTexts};
 pub use looks::{Looks, LooksStamp, YSort};
 pub use pictures::{PictureError, Pictures};
 pub use renderable::{Anchor, ImageFit, Renderable};
@@ -56,6 +56,7 @@ impl Plugin for VisualPlugin {
             .register_type::<YSort>()
             .add_simulation_message::<ClipFinished>()
             .register_state::<SpriteAnimation>("sprite_animation")
+            .store_state_as("sprite_animation", animation::store, animation::restore)
             .add_observer(character::expand)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
             .add_systems(Simulation, looks::report_faults.after(Phase::Last))

@@ -1,8 +1,10 @@
 //! Text that shows variables and controls.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_core::Variables;
+use glyphstage_core::{ActorVariables, Roster, Variables};
 use glyphstage_input::{Bindings, DeviceKind, InputFrame};
 
 enum Piece<'a> {
@@ -11,27 +13,85 @@ enum Piece<'a> {
     Hint(&'a str),
 }
 
-/// Reads markup in which `{coins}` shows a variable, and `{key:confirm}` an action's control.
+trait Values {
+    fn game(&self) -> &Variables;
+    fn actor(&self, id: &str) -> Option<&ActorVariables>;
+}
+
+impl Values for World {
+    fn game(&self) -> &Variables {
+        self.resource()
+    }
+
+    fn actor(&self, id: &str) -> Option<&ActorVariables> {
+        self.get(self.resource::<Roster>().find(id)?)
+    }
+}
+
+/// Gives a system the [`LiveText`].
+#[derive(SystemParam)]
+pub struct LiveTexts<'w, 's> {
+    variables: Res<'w, Variables>,
+    roster: Res<'w, Roster>,
+    actors: Query<'w, 's, &'static ActorVariables, Allow<Disabled>>,
+    bindings: Res<'w, Bindings>,
+    frame: Res<'w, InputFrame>,
+}
+
+impl LiveTexts<'_, '_> {
+    /// One that shows the world as it is.
+    pub fn get(&self) -> LiveText<'_> {
+        LiveText {
+            values: self,
+            bindings: &self.bindings,
+            device: self.frame.device(),
+        }
+    }
+}
+
+impl Values for LiveTexts<'_, '_> {
+    fn game(&self) -> &Variables {
+        &self.variables
+    }
+
+    fn actor(&self, id: &str) -> Option<&ActorVariables> {
+        self.actors.get(self.roster.find(id)?).ok()
+    }
+}
+
+/// Reads markup in which `{coins}` and `{hero.health}` show variables, and `{key:confirm}` an
+/// action's control.
 #[derive(Clone, Copy)]
 pub struct LiveText<'a> {
-    variables: &'a Variables,
+    values: &'a dyn Values,
     bindings: &'a Bindings,
     device: DeviceKind,
 }
 
 impl<'a> LiveText<'a> {
-    /// One that shows these variables, and these bindings on the frame's device.
-    pub fn new(variables: &'a Variables, bindings: &'a Bindings, frame: &InputFrame) -> Self {
+    /// One that shows a world's own.
+    pub fn of(world: &'a World) -> Self {
         Self {
-            variables,
-            bindings,
-            device: frame.device(),
+            values: world,
+            bindings: world.resource(),
+            device: world.resource::<InputFrame>().device(),
         }
     }
 
-    /// One that shows a world's own.
-    pub fn of(world: &'a World) -> Self {
-        Self::new(world.resource(), world.resource(), world.resource())
+    /// The value of a variable of the game, or of the actor whose ID comes before a dot.
+    pub fn value(self, variable: &str) -> i64 {
+        match variable.rsplit_once('.') {
+            Some((id, name)) => self.values.actor(id).map_or(0, |own| own.get(name)),
+            None => self.values.game().get(variable),
+        }
+    }
+
+    /// The variables that some markup shows.
+    pub fn shown_variables(markup: &str) -> impl Iterator<Item = &str> {
+        pieces(markup).filter_map(|piece| match piece {
+            Piece::Variable(name) => Some(name),
+            _ => None,
+        })
     }
 
     /// The text as it is now.
@@ -40,7 +100,7 @@ impl<'a> LiveText<'a> {
         for piece in pieces(markup) {
             match piece {
                 Piece::Markup(markup) => text.push_markup(markup),
-                Piece::Variable(name) => text.push_plain(&self.variables.get(name).to_string()),
+                Piece::Variable(name) => text.push_plain(&self.value(name).to_string()),
                 Piece::Hint(action) => {
                     let label = self.bindings.label(action, self.device);
                     text.push_plain(label.as_deref().unwrap_or("unbound"));

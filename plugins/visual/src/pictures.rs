@@ -131,6 +131,11 @@ impl Pictures {
     }
 
     /// The mean colour of what is opaque in an image.
+    /// The paths that it has been asked about.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     pub(crate) fn color(&mut self, files: &GameFiles, path: &str) -> Option<Srgba> {
         Some(self.summary(files, path).ok()?.color)
     }

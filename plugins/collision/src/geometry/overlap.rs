@@ -1,11 +1,12 @@
 //! How deeply two figures overlap.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Figure;
 
 /// The shortest way to part two figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Overlap {
     /// The unit vector from the first towards the second.
     pub(crate) normal: Vec2,

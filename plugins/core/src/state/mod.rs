@@ -1,17 +1,18 @@
 //! The registry of everything that makes up the simulation's state.
 
 mod hash;
+mod stored;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::relationship::Relationship;
 use bevy::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use crate::{Off, SpawnKey};
+use crate::Off;
+use stored::Storage;
+pub use stored::{Snapshot, StateError, restore, snapshot};
 
 /// A fingerprint of the registered state. It depends on no entity ID, query order or platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,32 +24,23 @@ impl fmt::Display for StateHash {
     }
 }
 
-/// A copy of the registered state, by the names it was registered under.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Snapshot {
-    /// The resources.
-    pub resources: BTreeMap<String, Value>,
-    /// The components of each entity that has a [`SpawnKey`].
-    pub entities: BTreeMap<SpawnKey, BTreeMap<String, Value>>,
-}
+type Hasher = Box<dyn FnMut(&mut World) -> u64 + Send + Sync>;
 
-struct Entry {
-    name: String,
-    hash: Box<dyn FnMut(&mut World) -> u64 + Send + Sync>,
-    copy: fn(&mut World, &str, &mut Snapshot),
-}
-
+/// Each list is in the order of registration.
 #[derive(Resource, Default)]
-struct Registry(Vec<Entry>);
+struct Registry {
+    hashers: Vec<(String, Hasher)>,
+    storages: Vec<(String, Storage)>,
+}
 
-/// Adds a game's own types to [`state_hash`] and [`snapshot`].
+/// Adds a game's own types to [`state_hash`], to [`snapshot`] and so to saves.
 ///
-/// A type must serialise the same way in every run: hold a [`SpawnKey`] rather than an `Entity`,
-/// and a `BTreeMap` rather than a `HashMap`. Its `name` identifies it in what players have stored,
-/// so keep the name when you rename the type. Registering a name again replaces it.
+/// A type must serialise to JSON, the same way in every run: hold a [`SpawnKey`](crate::SpawnKey)
+/// rather than an `Entity`, and a `BTreeMap` rather than a `HashMap`. Its `name` identifies it in
+/// what players have stored, so keep the name when you rename the type. Registering a name again
+/// replaces it.
 pub trait StateApp {
-    /// Registers a component, and whether it is [`Off`], on entities that have a [`SpawnKey`].
+    /// Registers a component, and whether it is [`Off`], on entities that have a `SpawnKey`.
     fn register_state<C>(&mut self, name: &str) -> &mut Self
     where
         C: Component + Serialize + DeserializeOwned;
@@ -57,6 +49,28 @@ pub trait StateApp {
     fn register_state_resource<R>(&mut self, name: &str) -> &mut Self
     where
         R: Resource + Serialize + DeserializeOwned;
+
+    /// Stores a relationship between entities that have a `SpawnKey`. It is not hashed.
+    fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self;
+
+    /// Stores a component as an `S` of your own, without changing whether it is hashed.
+    ///
+    /// `restore` runs once the plainly registered components are back, and is given `None` for an
+    /// entity that had no `C`.
+    fn store_state_as<C: Component, S: Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        name: &str,
+        store: fn(&C, Entity, &World) -> S,
+        restore: fn(&mut EntityWorldMut, Option<S>),
+    ) -> &mut Self;
+
+    /// Like [`Self::store_state_as`], for what belongs to no entity. It is restored after those.
+    fn store_resource_as<S: Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        name: &str,
+        store: fn(&World) -> S,
+        restore: fn(&mut World, S),
+    ) -> &mut Self;
 }
 
 impl StateApp for App {
@@ -64,13 +78,10 @@ impl StateApp for App {
     where
         C: Component + Serialize + DeserializeOwned,
     {
-        let entry = Entry {
-            name: name.to_owned(),
-            hash: Box::new(hash::of_components::<C>(self.world_mut(), name)),
-            copy: |world, name, snapshot| copy_components::<C>(world, name, snapshot, to_value),
-        };
-        register(self, entry);
-        register_marker::<Off<C>>(self, format!("{name}.off"));
+        let hasher = hash::of_components::<C>(self.world_mut(), name);
+        add_hasher(self, name, Box::new(hasher));
+        add_storage(self, name, Storage::component::<C>());
+        register_marker::<Off<C>>(self, &format!("{name}.off"));
         self
     }
 
@@ -78,76 +89,76 @@ impl StateApp for App {
     where
         R: Resource + Serialize + DeserializeOwned,
     {
-        let entry = Entry {
-            name: name.to_owned(),
-            hash: Box::new(hash::of_resource::<R>(name)),
-            copy: |world, name, snapshot| {
-                let value = world.get_resource::<R>().map(to_value);
-                snapshot
-                    .resources
-                    .extend(value.map(|value| (name.to_owned(), value)));
-            },
-        };
-        register(self, entry);
-        self
+        add_hasher(self, name, Box::new(hash::of_resource::<R>(name)));
+        add_storage(self, name, Storage::resource::<R>())
+    }
+
+    fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self {
+        add_storage(self, name, Storage::link::<R>())
+    }
+
+    fn store_state_as<C: Component, S: Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        name: &str,
+        store: fn(&C, Entity, &World) -> S,
+        restore: fn(&mut EntityWorldMut, Option<S>),
+    ) -> &mut Self {
+        add_storage(self, name, Storage::component_as(store, restore))
+    }
+
+    fn store_resource_as<S: Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        name: &str,
+        store: fn(&World) -> S,
+        restore: fn(&mut World, S),
+    ) -> &mut Self {
+        add_storage(self, name, Storage::resource_as(store, restore))
     }
 }
 
 /// Registers a component whose presence is all there is to it.
-pub(crate) fn register_marker<C: Component>(app: &mut App, name: String) {
-    let entry = Entry {
-        hash: Box::new(hash::of_markers::<C>(app.world_mut(), &name)),
-        copy: |world, name, snapshot| copy_components::<C>(world, name, snapshot, |_| true.into()),
-        name,
+pub(crate) fn register_marker<C: Component + Default>(app: &mut App, name: &str) {
+    let hasher = hash::of_markers::<C>(app.world_mut(), name);
+    add_hasher(app, name, Box::new(hasher));
+    store_marker::<C>(app, name);
+}
+
+pub(crate) fn store_marker<C: Component + Default>(app: &mut App, name: &str) {
+    let restore = |entity: &mut EntityWorldMut, stored: Option<bool>| match stored {
+        Some(_) => _ = entity.insert_if_new(C::default()),
+        None if entity.contains::<C>() => _ = entity.remove::<C>(),
+        None => {}
     };
-    register(app, entry);
+    app.store_state_as::<C, _>(name, |_, _, _| true, restore);
 }
 
-fn register(app: &mut App, entry: Entry) {
+fn put<T>(list: &mut Vec<(String, T)>, name: &str, item: T) {
+    list.retain(|(other, _)| other != name);
+    list.push((name.to_owned(), item));
+}
+
+fn add_hasher(app: &mut App, name: &str, hasher: Hasher) {
     let mut registry = app.world_mut().get_resource_or_init::<Registry>();
-    registry.0.retain(|other| other.name != entry.name);
-    registry.0.push(entry);
+    put(&mut registry.hashers, name, hasher);
 }
 
-fn to_value(value: &impl Serialize) -> Value {
-    serde_json::to_value(value).unwrap_or_else(|error| format!("not JSON: {error}").into())
+fn add_storage<'a>(app: &'a mut App, name: &str, storage: Storage) -> &'a mut App {
+    let mut registry = app.world_mut().get_resource_or_init::<Registry>();
+    put(&mut registry.storages, name, storage);
+    app
 }
 
-fn copy_components<C: Component>(
-    world: &mut World,
-    name: &str,
-    snapshot: &mut Snapshot,
-    convert: fn(&C) -> Value,
-) {
-    let mut components = world.query_filtered::<(&SpawnKey, &C), Allow<Disabled>>();
-    for (&key, component) in components.iter(world) {
-        let entity = snapshot.entities.entry(key).or_default();
-        entity.insert(name.to_owned(), convert(component));
-    }
-}
-
-fn with_entries<T>(world: &mut World, work: impl FnOnce(&mut World, &mut [Entry]) -> T) -> T {
-    let mut entries = std::mem::take(&mut world.get_resource_or_init::<Registry>().0);
-    let result = work(world, &mut entries);
-    world.resource_mut::<Registry>().0 = entries;
+fn with_registry<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Registry) -> T) -> T {
+    let mut registry = std::mem::take(&mut *world.get_resource_or_init::<Registry>());
+    let result = work(world, &mut registry);
+    *world.resource_mut() = registry;
     result
 }
 
 /// Hashes all registered state.
 pub fn state_hash(world: &mut World) -> StateHash {
-    with_entries(world, |world, entries| {
-        let hashes = entries.iter_mut().map(|entry| (entry.hash)(world));
+    with_registry(world, |world, registry| {
+        let hashes = registry.hashers.iter_mut().map(|(_, hash)| hash(world));
         StateHash(hashes.fold(0, u64::wrapping_add))
-    })
-}
-
-/// Copies all registered state.
-pub fn snapshot(world: &mut World) -> Snapshot {
-    with_entries(world, |world, entries| {
-        let mut snapshot = Snapshot::default();
-        for entry in entries {
-            (entry.copy)(world, &entry.name, &mut snapshot);
-        }
-        snapshot
     })
 }

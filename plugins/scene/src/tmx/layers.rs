@@ -15,8 +15,10 @@ use super::tiles::{Easel, UsedTile};
 use crate::actors::ActorData;
 use crate::document::{Document, Piece};
 use crate::game::cell_size_for;
+use crate::loader::Loader;
 use crate::maps::{MapData, MapKind};
-use crate::scene::{Loader, SceneData};
+use crate::scene::SceneData;
+use crate::tile_edits::Legend;
 
 /// What a layer has from its groups, and then from itself.
 #[derive(Clone)]
@@ -165,7 +167,10 @@ impl<'a> Importer<'_, 'a, '_> {
             id: Some(self.claim_id(&layer.name, layer.id())),
             position: (corner + 0.0).extend(own.properties.depth().unwrap_or(self.depth)),
             is_visible: own.is_visible,
-            kind: MapKind::Tiles(tiles, Tileset::new(looks), terrain),
+            kind: MapKind::Tiles(
+                Legend::new(tiles, terrain, default(), default()),
+                Tileset::new(looks),
+            ),
             properties: Some(own.properties),
         })
     }

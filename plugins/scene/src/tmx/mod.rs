@@ -17,7 +17,8 @@ use std::io::{self, Cursor};
 use std::path::Path;
 
 use crate::document::Document;
-use crate::scene::{Loader, SceneData};
+use crate::loader::Loader;
+use crate::scene::SceneData;
 use crate::{Problem, Report};
 use screening::{Screened, Tally};
 
@@ -56,7 +57,7 @@ impl Loader<'_> {
         let name = self.files.display(&link.path);
         match self.read_import(&link.path) {
             Ok(ref text) => {
-                let mut document = Document { name, text, report };
+                let mut document = Document::new(name, text, report);
                 self.screen(&mut document, (&link.path, link.root), tally)
             }
             Err(error) => {

@@ -110,13 +110,16 @@ impl<'a> Importer<'_, 'a, '_> {
         let at = (center * Y_UP + 0.0).extend(properties.depth().unwrap_or(self.depth));
         components.push(Box::new(about));
         components.push(Box::new(properties));
-        Ok(ActorData {
-            transform: Transform::from_translation(at).with_rotation(rotation_about_z(-turn)),
-            is_hidden: !is_visible && prefab.is_some(),
-            components,
-            prefab,
-            ..default()
-        })
+        let mut actor = prefab.as_deref().cloned().unwrap_or_default();
+        let scale = actor.transform.scale;
+        actor.transform = Transform::from_translation(at).with_scale(scale);
+        actor.transform.rotation = rotation_about_z(-turn);
+        actor.is_hidden = !is_visible && prefab.is_some();
+        // The prefab's components come later, and so replace those of the same type.
+        actor
+            .components
+            .splice(..0, components.into_iter().map(Into::into));
+        Ok(actor)
     }
 
     /// Gives a tile object its looks and its size. Returns its centre from its origin, with y down.

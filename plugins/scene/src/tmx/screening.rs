@@ -11,7 +11,7 @@ use super::data::{self, Gid};
 use super::schema::{self, Attribute, Element};
 use super::{Link, properties, resolve};
 use crate::document::{Document, Piece};
-use crate::scene::Loader;
+use crate::loader::Loader;
 
 const MAX_DEPTH: usize = 64;
 /// In all layers together.

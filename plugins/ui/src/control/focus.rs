@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{CellPoint, Clock, SpawnKey, View};
+use glyphstage_core::{CellPoint, Clock, Roster, SpawnKey, View};
 use glyphstage_input::Actions;
 use serde::{Deserialize, Serialize};
 
@@ -276,4 +276,27 @@ fn hold_pause(world: &mut World, is_wanted: bool) {
         return;
     }
     world.resource_mut::<Focus>().has_paused = is_wanted;
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    holder: Option<SpawnKey>,
+    has_paused: bool,
+}
+
+pub(super) fn store(world: &World) -> Stored {
+    let focus = world.resource::<Focus>();
+    Stored {
+        holder: focus.key,
+        has_paused: focus.has_paused,
+    }
+}
+
+/// A modal that paused the game pauses it again, if it has been restored too.
+pub(super) fn restore(world: &mut World, stored: Stored) {
+    let holder = (stored.holder).and_then(|key| world.resource::<Roster>().entity(key));
+    world.resource_mut::<Focus>().set(holder);
+    if stored.has_paused {
+        world.resource_mut::<Clock>().resume();
+    }
 }

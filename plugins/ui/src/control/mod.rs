@@ -36,6 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_state::<InputDisabled>("input_disabled")
         .register_state::<ReadOnly>("read_only")
         .register_state_resource::<Focus>("focus")
+        .store_resource_as("focus", focus::store, focus::restore)
         .add_simulation_message::<WorldPointer>()
         .add_observer(focus::take_focus)
         .add_observer(|_: On<SceneEnding>, mut commands: Commands| {

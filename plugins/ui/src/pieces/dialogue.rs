@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use glyphstage_cells::{Cell, StyledText};
 use glyphstage_core::{Preferences, SpawnKey};
 use glyphstage_visual::HudAnchor;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::brush::Brush;
 use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
@@ -257,5 +257,59 @@ pub(super) fn take_turns(
         if place > 0 || next.is_some() {
             commands.entity(*entity).insert((Waiting, Disabled));
         }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    speaker: String,
+    pages: Vec<String>,
+    choices: Vec<String>,
+    speed: f32,
+    page: usize,
+    row: usize,
+    typed: f32,
+    cursor: Option<usize>,
+    is_waiting: bool,
+}
+
+pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> Stored {
+    let Dialogue {
+        speaker,
+        pages,
+        choices,
+        speed,
+        progress,
+    } = dialogue.clone();
+    Stored {
+        speaker,
+        pages,
+        choices,
+        speed,
+        page: progress.page,
+        row: progress.row,
+        typed: progress.typed.min(f32::MAX),
+        cursor: progress.cursor,
+        is_waiting: world.get::<Waiting>(entity).is_some(),
+    }
+}
+
+pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
+    let Some(stored) = stored else { return };
+    entity.insert(Dialogue {
+        progress: Progress {
+            page: stored.page,
+            text: default(),
+            row: stored.row,
+            typed: stored.typed,
+            cursor: stored.cursor.filter(|&it| it < stored.choices.len()),
+        },
+        speaker: stored.speaker,
+        pages: stored.pages,
+        choices: stored.choices,
+        speed: stored.speed,
+    });
+    if stored.is_waiting {
+        entity.insert(Waiting);
     }
 }

@@ -40,6 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PauseMenu>()
         .register_type::<SettingsScreen>()
         .register_state_resource::<Transition>("transition")
+        .store_state_as("dialogue", dialogue::store, dialogue::restore)
         .add_simulation_message::<Covered>()
         .add_observer(controls::build)
         .add_observer(settings::build)

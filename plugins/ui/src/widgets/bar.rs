@@ -22,6 +22,10 @@ pub struct Bar {
     pub value: f32,
     /// 1 by default.
     pub max: f32,
+    /// A variable to show in place of [`Self::value`], such as `hero.health`.
+    pub variable: Option<String>,
+    /// A variable to use in place of [`Self::max`].
+    pub max_variable: Option<String>,
     /// Its columns: 16 by default.
     pub width: u16,
     /// The theme's accent by default.
@@ -41,6 +45,8 @@ impl Bar {
             label: label.into(),
             value,
             max,
+            variable: None,
+            max_variable: None,
             width: CONTROL_WIDTH,
             color: None,
         }
@@ -65,7 +71,11 @@ impl Widget for Bar {
         }
         brush.begin_control(&self.label, track.start);
         let theme = brush.theme;
-        let share = (self.value / self.max).clamp(0.0, 1.0).max(0.0);
+        let live = |variable: &Option<String>, fixed| {
+            (variable.as_ref()).map_or(fixed, |name| brush.texts.value(name) as f32)
+        };
+        let share = live(&self.variable, self.value) / live(&self.max_variable, self.max);
+        let share = share.clamp(0.0, 1.0).max(0.0);
         // Any at all shows, and so does any that is missing.
         let whole = 8 * track.len() as i32;
         let eighths = ((share * whole as f32).round() as i32)

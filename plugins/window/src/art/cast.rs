@@ -197,6 +197,12 @@ pub(crate) fn dress(
     }
     let cell_pixels = lens.fit.cell_pixels.max(UVec2::ONE);
     let is_resized = std::mem::replace(&mut cast.cell_pixels, cell_pixels) != cell_pixels;
+    if wardrobe.follow_files() {
+        cast.needs_dressing = true;
+        for puppet in &mut cast.puppets {
+            puppet.needs_dressing = true;
+        }
+    }
     let is_text_stale = wardrobe.follow_font() || is_resized;
     if !(std::mem::take(&mut cast.needs_dressing) || is_text_stale) {
         return;

@@ -39,6 +39,14 @@ pub(crate) struct Wardrobe<'w, 's> {
 }
 
 impl Wardrobe<'_, '_> {
+    /// Forgets the pictures of files that have been read again, and says whether they have.
+    pub(crate) fn follow_files(&mut self) -> bool {
+        if self.files.is_changed() {
+            self.known.clear();
+        }
+        self.files.is_changed()
+    }
+
     /// Forgets what was drawn in another font, and says whether there was one.
     pub(crate) fn follow_font(&mut self) -> bool {
         if self.typeface.is_changed() {

@@ -19,7 +19,7 @@ pub(crate) fn load(
     mut typeface: ResMut<Typeface>,
     mut faults: ResMut<Faults>,
 ) {
-    if typeface.0.as_ref().map(|(path, _)| path) == stage.font.as_ref() {
+    if typeface.0.as_ref().map(|(path, _)| path) == stage.font.as_ref() && !files.is_changed() {
         return;
     }
     let Some(path) = &stage.font else {

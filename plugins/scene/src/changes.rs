@@ -1,0 +1,134 @@
+//! Asking for a change of scene.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use glyphstage_core::{Fault, Faults, Preferences};
+use glyphstage_ui::{Covered, Toast, Toasts, Transition, TransitionKind};
+use serde::{Deserialize, Serialize};
+
+use crate::staging::Staged;
+
+const MAX_WAITING: usize = 64;
+
+/// Where to go, and how.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SceneChange {
+    /// The scene's ID.
+    pub scene: String,
+    /// The ID of the actor there on which the player and the persistent actors arrive.
+    pub spawn_point: Option<String>,
+    /// The old scene plays on until this has covered it. A cut by default.
+    pub transition: TransitionKind,
+    /// Whether to forget the variables, the persistent actors and all that rules remember.
+    pub is_new_game: bool,
+}
+
+impl SceneChange {
+    /// A cut to this scene.
+    pub fn to(scene: impl Into<String>) -> Self {
+        Self {
+            scene: scene.into(),
+            spawn_point: None,
+            transition: TransitionKind::Cut,
+            is_new_game: false,
+        }
+    }
+
+    /// Sets [`Self::spawn_point`].
+    #[must_use]
+    pub fn at(mut self, spawn_point: impl Into<String>) -> Self {
+        self.spawn_point = Some(spawn_point.into());
+        self
+    }
+
+    /// Sets [`Self::transition`].
+    #[must_use]
+    pub fn behind(mut self, transition: TransitionKind) -> Self {
+        self.transition = transition;
+        self
+    }
+}
+
+impl From<&str> for SceneChange {
+    fn from(scene: &str) -> Self {
+        Self::to(scene)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Cover {
+    #[default]
+    Open,
+    Closing,
+    Closed,
+}
+
+/// Which scene is playing, and which are next.
+#[derive(Resource, Debug, Default, Serialize, Deserialize)]
+pub struct Scenes {
+    pub(crate) current: Option<String>,
+    waiting: VecDeque<SceneChange>,
+    cover: Cover,
+}
+
+impl Scenes {
+    /// The ID of the scene that is playing.
+    pub fn current(&self) -> Option<&str> {
+        self.current.as_deref()
+    }
+
+    /// The changes that have yet to happen, in order.
+    pub fn waiting(&self) -> impl Iterator<Item = &SceneChange> {
+        self.waiting.iter()
+    }
+
+    /// Spawns a scene afresh at the start of a tick, after the changes that were asked for before.
+    ///
+    /// A request that equals one that waits is merged with it, and one past 64 is dropped. If the
+    /// scene is unknown or cannot be built, that is shown and the old one plays on.
+    pub fn go_to(&mut self, change: impl Into<SceneChange>) {
+        let change = change.into();
+        if self.waiting.len() < MAX_WAITING && !self.waiting.contains(&change) {
+            self.waiting.push_back(change);
+        }
+    }
+}
+
+pub(crate) fn note_cover(_: On<Covered>, mut scenes: ResMut<Scenes>) {
+    if scenes.cover == Cover::Closing {
+        scenes.cover = Cover::Closed;
+    }
+}
+
+pub(crate) fn change_scene(world: &mut World) {
+    let scenes = world.resource::<Scenes>();
+    let Some(change) = scenes.waiting.front().cloned() else {
+        return;
+    };
+    let is_cut =
+        change.transition == TransitionKind::Cut || world.resource::<Preferences>().reduced_motion;
+    match scenes.cover {
+        Cover::Open if !is_cut => {
+            world.resource_mut::<Scenes>().cover = Cover::Closing;
+            return world.resource_mut::<Transition>().play(change.transition);
+        }
+        Cover::Closing => return,
+        Cover::Open | Cover::Closed => {}
+    }
+    let mut scenes = world.resource_mut::<Scenes>();
+    scenes.waiting.pop_front();
+    scenes.cover = Cover::Open;
+    match Staged::prepare(world, &change.scene) {
+        Ok(staged) => staged.enter(world, &change),
+        Err(fault) => show(world, fault),
+    }
+}
+
+fn show(world: &mut World, fault: Fault) {
+    let text = glyphstage_cells::StyledText::escape(&format!("{}: {}", fault.subject, fault.cause));
+    let toast = Toast::new(text).with_title("Cannot change scene");
+    world.resource_mut::<Toasts>().show(toast.lasting(8.0));
+    world.resource_mut::<Faults>().report(fault);
+}

@@ -1,0 +1,128 @@
+//! A map as it was written, so that a save holds only what has changed since.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glyphstage_collision::Terrain;
+use glyphstage_core::{StateApp, TileGrid, TileId};
+use serde::{Deserialize, Serialize};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.store_state_as("tiles", store_tiles, restore_tiles)
+        .store_state_as("terrain", store_terrain, restore_terrain);
+}
+
+struct Written {
+    tiles: TileGrid,
+    terrain: Terrain,
+    symbols: BTreeMap<char, Option<TileId>>,
+    tags: Vec<Vec<String>>,
+}
+
+/// What a map's file says of its tiles.
+#[derive(Component, Clone)]
+pub struct Legend(Arc<Written>);
+
+impl Legend {
+    pub(crate) fn new(
+        tiles: TileGrid,
+        terrain: Terrain,
+        symbols: BTreeMap<char, Option<TileId>>,
+        tags: Vec<Vec<String>>,
+    ) -> Self {
+        Self(Arc::new(Written {
+            tiles,
+            terrain,
+            symbols,
+            tags,
+        }))
+    }
+
+    pub(crate) fn authored(&self) -> &TileGrid {
+        &self.0.tiles
+    }
+
+    pub(crate) fn terrain(&self) -> &Terrain {
+        &self.0.terrain
+    }
+
+    /// What a cell with this character holds, if the character can be written.
+    pub fn tile(&self, symbol: char) -> Option<Option<TileId>> {
+        let empty = (symbol == ' ').then_some(None);
+        self.0.symbols.get(&symbol).copied().or(empty)
+    }
+
+    /// Whether a kind of tile has a tag.
+    pub fn is_tagged(&self, tile: TileId, tag: &str) -> bool {
+        let tags = self.0.tags.get(usize::from(tile.0));
+        tags.is_some_and(|tags| tags.iter().any(|own| own == tag))
+    }
+}
+
+/// A character outlasts a change in the legend's order. A map from Tiled has only numbers.
+#[derive(Serialize, Deserialize)]
+enum Tile {
+    Symbol(char),
+    Id(TileId),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Stored {
+    Whole(TileGrid),
+    Edits(Vec<(UVec2, Option<Tile>)>),
+}
+
+fn store_tiles(tiles: &TileGrid, map: Entity, world: &World) -> Stored {
+    let is_alike = |it: &&Legend| it.authored().layout(Vec2::ZERO) == tiles.layout(Vec2::ZERO);
+    let Some(Legend(written)) = world.get::<Legend>(map).filter(is_alike) else {
+        return Stored::Whole(tiles.clone());
+    };
+    let name = |id| {
+        let symbol = written.symbols.iter().find(|(_, own)| **own == Some(id));
+        symbol.map_or(Tile::Id(id), |(&symbol, _)| Tile::Symbol(symbol))
+    };
+    let changed =
+        (tiles.tiles_in(tiles.area())).filter(|&(cell, id)| written.tiles.tile(cell) != Some(id));
+    let emptied =
+        (written.tiles.tiles_in(tiles.area())).filter(|&(cell, _)| tiles.tile(cell).is_none());
+    let edits = changed.map(|(cell, id)| (cell, Some(name(id))));
+    Stored::Edits(edits.chain(emptied.map(|(cell, _)| (cell, None))).collect())
+}
+
+/// An edit for which the map no longer has room, or a character, is dropped.
+fn restore_tiles(map: &mut EntityWorldMut, stored: Option<Stored>) {
+    let legend = map.get::<Legend>().cloned();
+    match (stored, legend.zip(map.get_mut::<TileGrid>())) {
+        (Some(Stored::Whole(tiles)), _) => _ = map.insert(tiles),
+        (Some(Stored::Edits(edits)), Some((legend, mut tiles))) => {
+            for (cell, tile) in edits {
+                let tile = match tile {
+                    Some(Tile::Symbol(symbol)) => legend.tile(symbol),
+                    Some(Tile::Id(id)) => Some(Some(id)),
+                    None => Some(None),
+                };
+                let _ = tile.map(|tile| tiles.set(cell, tile));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Terrain that is as it was written is left out.
+fn store_terrain(terrain: &Terrain, map: Entity, world: &World) -> Option<Terrain> {
+    let written = world.get::<Legend>(map).map(Legend::terrain);
+    (written != Some(terrain)).then(|| terrain.clone())
+}
+
+#[expect(
+    clippy::option_option,
+    reason = "no terrain, or the one that was written"
+)]
+fn restore_terrain(map: &mut EntityWorldMut, stored: Option<Option<Terrain>>) {
+    match stored {
+        Some(Some(terrain)) => _ = map.insert(terrain),
+        None if map.contains::<Terrain>() => _ = map.remove::<Terrain>(),
+        _ => {}
+    }
+}

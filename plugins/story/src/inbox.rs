@@ -1,0 +1,163 @@
+//! What has happened since rules last ran.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp};
+use glyphstage_motion::{Bumped, Obstacle};
+use glyphstage_ui::{Cancelled, Committed, UiValue, ValueChanged};
+use serde::{Deserialize, Serialize};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Inbox>()
+        .register_state_resource::<Inbox>("rule_inbox")
+        .add_observer(note_signal)
+        .add_observer(note_bump)
+        .add_observer(|on: On<Committed>, keys: Keys, mut inbox: ResMut<Inbox>| {
+            inbox.note_widget(WidgetEvent::Committed, keys.get(on.entity).ok(), &on.value);
+        })
+        .add_observer(|on: On<Cancelled>, keys: Keys, mut inbox: ResMut<Inbox>| {
+            inbox.note_widget(
+                WidgetEvent::Cancelled,
+                keys.get(on.entity).ok(),
+                &UiValue::None,
+            );
+        })
+        .add_observer(
+            |on: On<ValueChanged>, keys: Keys, mut inbox: ResMut<Inbox>| {
+                let widget = keys.get(on.entity).ok().filter(|_| on.by_player);
+                inbox.note_widget(WidgetEvent::Edited, widget, &on.value);
+            },
+        )
+        .add_observer(|_: On<SceneEnding>, mut inbox: ResMut<Inbox>| inbox.clear());
+}
+
+/// A named event that rules send and hear. Trigger it to send one, and observe it to hear them all.
+#[derive(Event, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Signal {
+    /// What rules know it by.
+    pub name: String,
+    /// The actor that sent it, which is `other` to a rule that hears it.
+    pub sender: Option<Entity>,
+    /// The only actor whose rules hear it. With none, all do.
+    pub receiver: Option<Entity>,
+}
+
+impl Signal {
+    /// A signal from no one to everyone.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            sender: None,
+            receiver: None,
+        }
+    }
+
+    /// Sets [`Self::sender`].
+    #[must_use]
+    pub fn sent_by(mut self, sender: Entity) -> Self {
+        self.sender = Some(sender);
+        self
+    }
+
+    /// Sets [`Self::receiver`].
+    #[must_use]
+    pub fn sent_to(mut self, receiver: Entity) -> Self {
+        self.receiver = Some(receiver);
+        self
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SentSignal {
+    pub(crate) name: String,
+    pub(crate) sender: Option<SpawnKey>,
+    pub(crate) receiver: Option<SpawnKey>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum WidgetEvent {
+    Committed,
+    Edited,
+    Cancelled,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct WidgetNews {
+    pub(crate) event: WidgetEvent,
+    pub(crate) widget: SpawnKey,
+    pub(crate) value: Option<i64>,
+}
+
+/// It never outlasts the tick of its step, so it is not stored.
+pub(crate) struct Bump {
+    pub(crate) walker: Entity,
+    pub(crate) obstacle: Entity,
+    /// If the obstacle is a map.
+    pub(crate) cell: Option<UVec2>,
+}
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub(crate) struct Inbox {
+    pub(crate) signals: Vec<SentSignal>,
+    pub(crate) widgets: Vec<WidgetNews>,
+    #[serde(skip)]
+    pub(crate) bumps: Vec<Bump>,
+    pub(crate) steps_seen: u64,
+}
+
+impl Inbox {
+    /// Whether the world has stepped in this tick.
+    pub(crate) fn has_stepped(&self, clock: &Clock) -> bool {
+        self.steps_seen != clock.steps()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.signals.clear();
+        self.widgets.clear();
+        self.bumps.clear();
+    }
+
+    fn note_widget(&mut self, event: WidgetEvent, widget: Option<&SpawnKey>, value: &UiValue) {
+        let value = match *value {
+            UiValue::Bool(is_on) => Some(is_on.into()),
+            UiValue::Number(number) => Some(number.round() as i64),
+            UiValue::Index(index) => Some(index as i64),
+            _ => None,
+        };
+        self.widgets.extend(widget.map(|&widget| WidgetNews {
+            event,
+            widget,
+            value,
+        }));
+    }
+}
+
+type Keys<'w, 's> = Query<'w, 's, &'static SpawnKey, Allow<Disabled>>;
+
+fn note_signal(signal: On<Signal>, keys: Keys, mut inbox: ResMut<Inbox>) {
+    let key = |entity: Option<Entity>| keys.get(entity?).ok().copied();
+    let receiver = key(signal.receiver);
+    if receiver.is_some() == signal.receiver.is_some() {
+        let (name, sender) = (signal.name.clone(), key(signal.sender));
+        inbox.signals.push(SentSignal {
+            name,
+            sender,
+            receiver,
+        });
+    }
+}
+
+fn note_bump(bump: On<Bumped>, mut inbox: ResMut<Inbox>) {
+    let (obstacle, cell) = match bump.obstacle {
+        Obstacle::Actor(obstacle) | Obstacle::Gate(obstacle) => (obstacle, None),
+        Obstacle::Wall(map) => (map, Some(bump.cell.as_uvec2())),
+        _ => return,
+    };
+    let walker = bump.entity;
+    inbox.bumps.push(Bump {
+        walker,
+        obstacle,
+        cell,
+    });
+}

@@ -1,0 +1,147 @@
+//! Pickups, doors and pausing, each in one component.
+
+use bevy::prelude::*;
+use glyphstage_collision::{Collider, ContactEnter};
+use glyphstage_core::{Clock, Off, Phase, Simulation, SpawnKey, Variables};
+use glyphstage_input::{ActionKind, Actions};
+use glyphstage_motion::ActionMovement;
+use glyphstage_scene::reading::NameKind;
+use glyphstage_scene::{CheckApp, SceneChange, Scenes};
+use glyphstage_ui::TransitionKind;
+use serde::Deserialize;
+
+use crate::lifetime::Doomed;
+use crate::memory::Arrivals;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<Door>()
+        .register_type::<PauseOn>()
+        .register_type::<Pickup>()
+        .add_component_check::<Door>(|door, context| {
+            context.require_scene(&door.scene)?;
+            if let Some(spawn_point) = &door.at {
+                context.require_spawn_point(&door.scene, spawn_point);
+            }
+            Ok(())
+        })
+        .add_component_check::<PauseOn>(|pause, context| {
+            context.require_action(&pause.action, Some(ActionKind::Button))
+        })
+        .add_component_check::<Pickup>(|pickup, context| {
+            context.define(NameKind::Variable, &pickup.variable);
+            Ok(())
+        })
+        .add_systems(
+            Simulation,
+            (
+                toggle_pause.in_set(Phase::Input),
+                meet_player.in_set(Phase::Settled),
+            ),
+        );
+}
+
+/// When the player touches this actor, it adds to a variable and is despawned.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Collider)]
+#[non_exhaustive]
+pub struct Pickup {
+    /// `score` by default.
+    pub variable: String,
+    /// 1 by default.
+    pub amount: i64,
+}
+
+impl Default for Pickup {
+    fn default() -> Self {
+        Self {
+            variable: "score".into(),
+            amount: 1,
+        }
+    }
+}
+
+/// When the player touches this actor, the game goes to another scene.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Collider)]
+#[non_exhaustive]
+pub struct Door {
+    /// The scene's ID.
+    pub scene: String,
+    /// The ID of the actor there on which the player arrives.
+    pub at: Option<String>,
+    /// A cut unless it is given.
+    pub transition: Option<TransitionKind>,
+}
+
+/// While this actor exists, a button pauses and resumes the game.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PauseOn {
+    /// `cancel` by default.
+    pub action: String,
+}
+
+impl Default for PauseOn {
+    fn default() -> Self {
+        Self {
+            action: "cancel".into(),
+        }
+    }
+}
+
+fn toggle_pause(
+    actions: Res<Actions>,
+    switches: Query<&PauseOn, Without<Off<PauseOn>>>,
+    mut clock: ResMut<Clock>,
+) {
+    if switches
+        .iter()
+        .any(|switch| actions.just_pressed(&switch.action))
+    {
+        if clock.is_paused() {
+            clock.resume();
+        } else {
+            clock.pause();
+        }
+    }
+}
+
+fn meet_player(
+    mut contacts: MessageReader<ContactEnter>,
+    players: Query<&SpawnKey, With<ActionMovement>>,
+    arrivals: Res<Arrivals>,
+    pickups: Query<&Pickup, (Without<Off<Pickup>>, Without<Doomed>)>,
+    doors: Query<&Door, Without<Off<Door>>>,
+    mut variables: ResMut<Variables>,
+    mut scenes: ResMut<Scenes>,
+    mut commands: Commands,
+) {
+    // Two players can reach one pickup in the same step.
+    let mut taken = Vec::new();
+    for contact in contacts.read() {
+        let Ok(player) = players.get(contact.other) else {
+            continue;
+        };
+        if let Ok(pickup) = pickups.get(contact.entity)
+            && !taken.contains(&contact.entity)
+        {
+            variables.add(&pickup.variable, pickup.amount);
+            commands.entity(contact.entity).try_insert(Doomed);
+            taken.push(contact.entity);
+        }
+        if let Ok(door) = doors.get(contact.entity)
+            && !arrivals.0.contains(player)
+        {
+            let transition = door.transition.unwrap_or(TransitionKind::Cut);
+            let mut change = SceneChange::to(&door.scene).behind(transition);
+            change.spawn_point.clone_from(&door.at);
+            scenes.go_to(change);
+        }
+    }
+}
