@@ -1,0 +1,127 @@
+//! Picking on maps of hexagons and triangles: point at a cell to light it up, and press to paint it.
+//!
+//! Run it with `cargo run --example picking`, and add `-- --renderer terminal` for glyphs.
+
+use bevy::prelude::*;
+use glyphstage::input::Pointer;
+use glyphstage::prelude::*;
+
+const GAME: &str = r#"Game(
+    title: "Mosaic",
+    grid: (80, 24),
+    cell_size: (8, 16),
+    window_scale: 2,
+    actions: {"colour": Button(controls: [Key(KeyC), Mouse(Right)])},
+)"#;
+
+const SCENE: &str = r#"Scene(actors: [
+    (id: "cursor", at: (-160, 0), depth: 2, components: [
+        Cursor,
+        Character(speed: 200),
+        Glyph(text: "<fg=black>+"),
+        Renderable(source: Circle, size: (6, 6), color: "bright-white"),
+    ]),
+    HudText(anchor: Top, text: "Column {column}  Row {row}"),
+    HudText(anchor: Bottom, text: "<fg=gray>Mouse or {key:move} point  Click or {key:confirm} paint  {key:colour} next colour"),
+])"#;
+
+const BARE: [u8; 3] = [84, 100, 126];
+const PAINTS: [[u8; 3]; 4] = [[240, 170, 60], [226, 92, 104], [88, 190, 140], BARE];
+
+fn main() -> std::process::ExitCode {
+    let files = [("game.ron", GAME), ("main.scene.ron", SCENE)];
+    let files = GameFiles::from_memory(files.map(|(name, text)| (name, text.as_bytes())));
+    glyphstage::run(files, plugin)
+}
+
+fn plugin(app: &mut App) {
+    app.add_observer(follow_pointer)
+        .add_systems(Startup, spawn_boards)
+        .add_systems(Simulation, pick.in_set(Phase::Settled));
+}
+
+/// The keys move it as a character and the pointer moves it too, so both pick the same way.
+#[derive(Component, Reflect, Default)]
+#[reflect(Component, Default)]
+struct Cursor {
+    paint: usize,
+}
+
+/// The colours of a map without the highlight.
+#[derive(Component)]
+struct Painting(Grid<Option<[u8; 3]>>);
+
+fn spawn_boards(mut commands: Commands) -> Result {
+    let hexagons = Geometry::PointyHex { radius: 24.0 };
+    let honeycomb = Grid::generate(uvec2(7, 7), |cell| {
+        let is_inside = hexagons.distance(cell.as_ivec2(), ivec2(3, 3)) <= 3;
+        is_inside.then(|| shade(BARE, cell))
+    })?;
+    commands.spawn(board(hexagons, honeycomb, vec2(-347.0, 108.0)));
+
+    let triangles = Grid::generate(uvec2(9, 6), |cell| Some(shade(BARE, cell)))?;
+    commands.spawn(board(
+        Geometry::equilateral(56.0),
+        triangles,
+        vec2(20.0, 144.0),
+    ));
+    Ok(())
+}
+
+fn board(geometry: Geometry, colors: Grid<Option<[u8; 3]>>, origin: Vec2) -> impl Bundle {
+    (
+        Actor::default(),
+        Transform::from_translation(origin.extend(0.0)),
+        Painting(colors.clone()),
+        ColorMap::new(geometry, colors),
+    )
+}
+
+/// Cells have no outline, so this gives neighbours different shades of a colour.
+fn shade(color: [u8; 3], cell: UVec2) -> [u8; 3] {
+    mix(color, [0; 3], ((cell.x + 2 * cell.y) % 3) as f32 * 0.16)
+}
+
+fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
+    [0, 1, 2].map(|channel| f32::from(from[channel]).lerp(to[channel].into(), share) as u8)
+}
+
+fn follow_pointer(
+    pointer: On<ui::WorldPointer>,
+    cursor: Single<Entity, With<Cursor>>,
+    mut commands: Commands,
+) {
+    commands.entity(*cursor).queue(Teleport(*pointer.point));
+}
+
+fn pick(
+    (actions, pointer): (Res<Actions>, Res<Pointer>),
+    cursor: Single<(&mut Cursor, &Transform)>,
+    mut boards: Query<(&mut ColorMap, &mut Painting, &Transform)>,
+    mut variables: ResMut<Variables>,
+) -> Result {
+    let (mut cursor, at) = cursor.into_inner();
+    if actions.just_pressed("colour") {
+        cursor.paint = (cursor.paint + 1) % PAINTS.len();
+    }
+    let paint = PAINTS[cursor.paint];
+    for (mut map, mut painting, origin) in &mut boards {
+        let mut shown = painting.0.clone();
+        // A map takes points relative to its own position.
+        if let Some(cell) = map.cell_at((at.translation - origin.translation).xy())
+            && let Some(Some(color)) = painting.0.get_mut(cell)
+        {
+            if pointer.pressed() || actions.pressed("confirm") {
+                *color = shade(paint, cell);
+            }
+            shown.set(cell, Some(mix(paint, [255; 3], 0.4)))?;
+            variables.set("column", cell.x.into());
+            variables.set("row", cell.y.into());
+        }
+        // The window rebuilds a map's mesh whenever the map is changed.
+        if map.colors != shown {
+            map.colors = shown;
+        }
+    }
+    Ok(())
+}
