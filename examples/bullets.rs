@@ -56,7 +56,8 @@ fn actor_at(position: Vec2) -> impl Bundle {
 }
 
 fn anywhere(random: &mut Random) -> Vec2 {
-    ARENA * Vec2::from([(); 2].map(|()| random.stream("arena").random_range(-0.95..0.95)))
+    let mut share = || random.stream("arena").random_range(-0.95..0.95);
+    ARENA * vec2(share(), share())
 }
 
 fn build_arena(mut random: ResMut<Random>, mut commands: Commands) {
@@ -86,20 +87,14 @@ fn art(shape: Source, side: f32, color: Color) -> Renderable {
     Renderable::new(shape).with_size(size).with_color(color)
 }
 
-fn bullet(from: &Transform, motion: Motion, target: u32) -> impl Bundle + use<> {
+fn bullet(from: Vec2, motion: Motion, target: u32) -> impl Bundle {
     let (glyph, color) = match target {
-        SHIP => ("<fg=red>•", Color::srgb_u8(255, 140, 149)),
+        SHIP => ("<fg=#ff8c95>•", Color::srgb_u8(255, 140, 149)),
         _ => ("<fg=cyan>*", Color::srgb_u8(131, 220, 229)),
     };
     let looks = (Glyph::new(glyph), art(Source::Circle, 5.0, color));
     let collider = Collider::circle(2.5).with_layers(BULLET, WALL | target);
-    (
-        Bullet,
-        actor_at(from.translation.xy()),
-        motion,
-        looks,
-        collider,
-    )
+    (Bullet, actor_at(from), motion, looks, collider)
 }
 
 fn fire_ring(
@@ -108,7 +103,7 @@ fn fire_ring(
     turrets: Query<&Transform>,
     mut commands: Commands,
 ) -> Result {
-    let turret = turrets.get(timer.entity)?;
+    let turret = turrets.get(timer.entity)?.translation.xy();
     for spoke in 0..12_u8 {
         let aim = Rot2::radians(f32::from(spoke) * TAU / 12.0 + time.elapsed_secs());
         commands.spawn(bullet(turret, Motion::new(aim * Vec2::X, 90.0), SHIP));
@@ -120,8 +115,8 @@ fn fire_ring(
 fn fire_ahead(clock: Res<Clock>, ship: Single<(&Transform, &Facing)>, mut commands: Commands) {
     let (ship, facing) = *ship;
     if clock.steps().is_multiple_of(8) {
-        let ahead = facing.direction().as_vec2();
-        commands.spawn(bullet(ship, Motion::new(ahead, 480.0), TURRET));
+        let ahead = Motion::new(*facing.direction(), 480.0);
+        commands.spawn(bullet(ship.translation.xy(), ahead, TURRET));
     }
 }
 

@@ -29,8 +29,8 @@ const SCENE: &str = r#"Scene(camera: (at: (-136, 0)), actors: [
     (
         components: [
             Orbit(radius: 140, seconds: 20, turn: 0.25),
-            Glyph(text: "<fg=blue>●"),
-            Renderable(source: Circle, size: (18, 18), color: "blue"),
+            Glyph(text: "<fg=cyan>●"),
+            Renderable(source: Circle, size: (18, 18), color: "cyan"),
         ],
         children: [(components: [
             Orbit(radius: 24),
@@ -40,7 +40,7 @@ const SCENE: &str = r#"Scene(camera: (at: (-136, 0)), actors: [
     ),
     HudText(offset: (1, 1), text: "<fg=red>●</> Orbit"),
     HudText(offset: (1, 2), text: "<fg=green>●</> Orbit(radius: 88, seconds: 7)"),
-    HudText(offset: (1, 3), text: "<fg=blue>●</> Orbit(radius: 140, seconds: 20,\n        turn: 0.25)"),
+    HudText(offset: (1, 3), text: "<fg=cyan>●</> Orbit(radius: 140, seconds: 20,\n        turn: 0.25)"),
     HudText(offset: (1, 5), text: "<fg=white>•</> Orbit(radius: 24)"),
     HudText(anchor: BottomLeft, text: " <fg=gray>{key:confirm} pause"),
     PauseOn(action: "confirm"),

@@ -34,12 +34,16 @@ const SCENE: &str = r#"Scene(
         ],
     )],
     actors: [
-        (tile: (1, 2), components: [
-            Glyph(text: "<fg=yellow>><>"),
+        (tile: (1, 5), components: [
+            Glyph(text: "<fg=#ff8c95>V(••)V", anchor: Center),
             Motion(speed: 80),
-            Patrol(points: [Tile(21, 1), Tile(1, 2)]),
+            Patrol(points: [Tile(22, 5), Tile(1, 5)]),
         ]),
-        (tile: (14, 4), components: [Character(speed: 96), GridWalker, Glyph(text: "<fg=red><><", anchor: Center)]),
+        (tile: (14, 2), components: [
+            Character(speed: 96),
+            GridWalker,
+            Glyph(text: "<fg=yellow><(°°)>", anchor: Center),
+        ]),
         HudText(anchor: Bottom, text: "<fg=gray>{key:move} swim"),
     ],
 )"#;

@@ -18,7 +18,7 @@ const SCENE: &str = r#"Scene(actors: [
     (id: "cursor", at: (-160, 0), depth: 2, components: [
         Cursor,
         Character(speed: 200),
-        Glyph(text: "<fg=black>+"),
+        Glyph(text: "<fg=black;bg=bright-white>+"),
         Renderable(source: Circle, size: (6, 6), color: "bright-white"),
     ]),
     HudText(anchor: Top, text: "Column {column}  Row {row}"),
@@ -37,6 +37,7 @@ fn main() -> std::process::ExitCode {
 fn plugin(app: &mut App) {
     app.add_observer(follow_pointer)
         .add_systems(Startup, spawn_boards)
+        .add_systems(Simulation, keep_in_view.in_set(Phase::LateUpdate))
         .add_systems(Simulation, pick.in_set(Phase::Settled));
 }
 
@@ -52,19 +53,16 @@ struct Cursor {
 struct Painting(Grid<Option<[u8; 3]>>);
 
 fn spawn_boards(mut commands: Commands) -> Result {
-    let hexagons = Geometry::PointyHex { radius: 24.0 };
-    let honeycomb = Grid::generate(uvec2(7, 7), |cell| {
-        let is_inside = hexagons.distance(cell.as_ivec2(), ivec2(3, 3)) <= 3;
+    let hexagons = Geometry::PointyHex { radius: 34.0 };
+    let honeycomb = Grid::generate(uvec2(5, 5), |cell| {
+        let is_inside = hexagons.distance(cell.as_ivec2(), ivec2(2, 2)) <= 2;
         is_inside.then(|| shade(BARE, cell))
     })?;
-    commands.spawn(board(hexagons, honeycomb, vec2(-347.0, 108.0)));
+    commands.spawn(board(hexagons, honeycomb, vec2(-334.0, 102.0)));
 
-    let triangles = Grid::generate(uvec2(9, 6), |cell| Some(shade(BARE, cell)))?;
-    commands.spawn(board(
-        Geometry::equilateral(56.0),
-        triangles,
-        vec2(20.0, 144.0),
-    ));
+    let triangles = Geometry::equilateral(72.0);
+    let quilt = Grid::generate(uvec2(7, 4), |cell| Some(shade(BARE, cell)))?;
+    commands.spawn(board(triangles, quilt, vec2(16.0, 125.0)));
     Ok(())
 }
 
@@ -92,6 +90,13 @@ fn follow_pointer(
     mut commands: Commands,
 ) {
     commands.entity(*cursor).queue(Teleport(*pointer.point));
+}
+
+fn keep_in_view(view: Res<View>, mut cursor: Single<&mut Transform, With<Cursor>>) {
+    let reach = ((view.extent() - view.cell_extent()) / 2.0)
+        .abs()
+        .extend(f32::MAX);
+    cursor.translation = cursor.translation.clamp(-reach, reach);
 }
 
 fn pick(

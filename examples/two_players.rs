@@ -41,12 +41,12 @@ const SCENE: &str = r#"Scene(
     actors: [
         (id: "red", tile: (1, 5), components: [
             Player(name: "Red"),
-            Glyph(text: "<fg=red>██", anchor: Center),
+            Glyph(text: "<fg=#e06c75>██", anchor: Center),
             Renderable(source: Circle, size: (20, 20), color: "red"),
         ]),
         (id: "blue", tile: (17, 5), components: [
             Player(name: "Blue"),
-            Glyph(text: "<fg=blue>██", anchor: Center),
+            Glyph(text: "<fg=#61afef>██", anchor: Center),
             Renderable(source: Circle, size: (20, 20), color: "blue"),
         ]),
         (id: "gem", tile: (9, 5), components: [
@@ -55,10 +55,10 @@ const SCENE: &str = r#"Scene(
             Glyph(text: "<fg=yellow;options=bold>◀▶", anchor: Center),
             Renderable(source: Hexagon, size: (16, 18), color: "yellow"),
         ]),
-        HudText(anchor: Top, text: "<fg=red>Red {Red}</>  :  <fg=blue>{Blue} Blue"),
-        HudText(anchor: BottomLeft, offset: (2, 0), text: "<fg=red>{key:Red} steer"),
+        HudText(anchor: Top, text: "<fg=#e06c75>Red {Red}</>  :  <fg=#61afef>{Blue} Blue"),
+        HudText(anchor: BottomLeft, offset: (2, 0), text: "<fg=#e06c75>{key:Red} steer"),
         HudText(anchor: Bottom, text: "<fg=gray>The first to five gems wins"),
-        HudText(anchor: BottomRight, offset: (-2, 0), text: "<fg=blue>{key:Blue} steer"),
+        HudText(anchor: BottomRight, offset: (-2, 0), text: "<fg=#61afef>{key:Blue} steer"),
     ],
 )"#;
 

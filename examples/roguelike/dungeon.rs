@@ -14,7 +14,7 @@ const SIZE: UVec2 = uvec2(40, 17);
 /// Name, glyph and strength. Each level lets in one more kind.
 const MONSTERS: [(&str, &str, i64); 4] = [
     ("rat", "<fg=#d2a679>r", 1),
-    ("goblin", "<fg=green>g", 2),
+    ("goblin", "<fg=#98c379>g", 2),
     ("wraith", "<fg=cyan>W", 3),
     ("troll", "<fg=magenta>T", 5),
 ];
@@ -48,8 +48,8 @@ fn dig_level(
     let mut end = rooms[0].center();
     for &room in &rooms {
         tiles.fill(room, Some(FLOOR))?;
-        let bend = room.center().with_x(end.x);
-        for next in [bend, room.center()] {
+        let corner = room.center().with_x(end.x);
+        for next in [corner, room.center()] {
             let (min, max) = (end.min(next), end.max(next) + 1);
             tiles.fill(URect { min, max }, Some(FLOOR))?;
             end = next;
@@ -70,7 +70,7 @@ fn dig_level(
         commands.spawn((creature(room.min, glyph), Monster::new(name, strength)));
     }
 
-    let glyphs = ["<fg=#8b93a6>█", "<fg=#76808f> ·", "<fg=yellow> >"];
+    let glyphs = ["<fg=#8b93a6>█", "<bg=#2b3548> ", "<fg=black;bg=#e5c07b>>"];
     let looks = Tileset::new(glyphs.map(TileFace::glyph));
     let walls = Terrain::default().with_rule(WALL, TileRule::SOLID);
     commands.entity(added.entity).insert((tiles, looks, walls));

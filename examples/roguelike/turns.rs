@@ -112,7 +112,10 @@ fn monsters_act(
                 let damage = random.stream("fights").random_range(1..=monster.strength);
                 let health = (variables.get("health") - damage).max(0);
                 variables.set("health", health);
-                log.push(format!("<fg=red>The {} hits for {damage}.", monster.name));
+                log.push(format!(
+                    "<fg=#e06c75>The {} hits for {damage}.",
+                    monster.name
+                ));
                 if health == 0 {
                     log.push("<error>You die.</> Press Enter to start again.");
                 }
