@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use glyphstage::cells::CellsPlugin;
 use glyphstage::core::{AfterTick, BeforeTick, RendererApp, run_tick};
 use glyphstage::prelude::*;
-use glyphstage::{camera, input, motion, replay, scene, story, tilemap, tween, visual};
+use glyphstage::{audio, camera, input, motion, replay, scene, story, tilemap, tween, visual};
 use leafwing_input_manager::prelude::*;
 
 use crate::support::game_with;
@@ -38,7 +38,7 @@ fn the_kits_systems_have_one_order() {
 
 #[test]
 fn each_plugin_works_alone() {
-    let plugins: [fn(&mut App) -> &mut App; 12] = [
+    let plugins: [fn(&mut App) -> &mut App; 13] = [
         |app| app.add_plugins(CellsPlugin),
         |app| app.add_plugins(input::ActionsPlugin),
         |app| app.add_plugins(CollisionPlugin::default()),
@@ -48,6 +48,7 @@ fn each_plugin_works_alone() {
         |app| app.add_plugins(visual::VisualPlugin),
         |app| app.add_plugins(tween::TweenPlugin),
         |app| app.add_plugins(ui::UiPlugin),
+        |app| app.add_plugins(audio::SoundPlugin),
         |app| app.add_plugins(scene::RonScenesPlugin),
         |app| app.add_plugins(story::StoryPlugin),
         |app| app.add_plugins(replay::ReplayPlugin),
@@ -119,6 +120,6 @@ mod preludes_do_not_clash {
         Simulation, SpatialFilter, SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera,
         StateApp, StepMode, Stepped, StyledText, Swept, Teleport, Terrain, TileFace, TileGrid,
         TileId, TileLook, TileRule, TileSheet, Tileset, TimerFired, TimerOf, Tween, TweenEnded,
-        TweenOf, UiValue, ValueChanged, Variables, View, Wander, WorldPoint, YSort, ui,
+        TweenOf, UiValue, ValueChanged, Variables, View, Wander, WorldPoint, YSort, ui, ActorVariables, Knockback, Lifetime, Music, Persistent, PrefabCommands, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, SceneApp, SceneChange, SceneStarted, Signal, Sound, Tags,
     };
 }

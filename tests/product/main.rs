@@ -1,13 +1,17 @@
 //! Tests of the whole product. They share one binary, since each would link all of Bevy.
 
 mod actors;
+mod authoring;
 mod bundled;
 mod cli;
 mod collision;
 mod guest;
 mod input;
+mod manual;
 mod picture;
 mod replay;
+mod rules;
+mod saves;
 mod scenes;
 mod stepping;
 mod support;

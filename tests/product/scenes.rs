@@ -63,7 +63,7 @@ fn every_fault_is_reported_with_its_place() {
             "2:47 'x' is not in the legend",
             "2:51 this row is 1 wide, but the first is 2 wide",
             "4:32 unknown component `Glyf`; did you mean `Glyph`?",
-            "4:45 Unexpected field named `sped`, expected either `direction` or `speed` instead",
+            "4:45 unknown field `sped`; did you mean `speed`?",
             "5:14 the ID `a` is used twice in this scene",
             "5:25 this tile is outside the first map, which is 2×3",
             "6:49 actor `egg`: a circle collider must be scaled equally on both axes",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use glyphstage::core::Faults;
@@ -53,6 +54,63 @@ pub(crate) fn source(files: &[(&str, &str)]) -> GameSource {
             .map(|&(path, text)| (path, text.as_bytes().to_vec())),
     )
     .into()
+}
+
+/// A game of these files and a `game.ron` that leaves everything at its default.
+pub(crate) fn with_defaults(files: &[(&str, &str)]) -> GameSource {
+    source(&[&[("game.ron", "Game()")], files].concat())
+}
+
+pub(crate) fn game_of(files: &[(&str, &str)]) -> Harness {
+    Harness::new(&with_defaults(files), ()).unwrap()
+}
+
+/// A folder with these files, for as long as the value lives.
+pub(crate) fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+pub(crate) fn go_to(game: &mut Harness, change: impl Into<SceneChange>) -> &mut Harness {
+    game.world_mut().resource_mut::<Scenes>().go_to(change);
+    game.step(1)
+}
+
+pub(crate) fn scene_of(game: &Harness) -> &str {
+    game.world().resource::<Scenes>().current().unwrap()
+}
+
+pub(crate) fn signal<'a>(game: &'a mut Harness, name: &str) -> &'a mut Harness {
+    game.world_mut().trigger(Signal::new(name));
+    game.step(1)
+}
+
+#[track_caller]
+pub(crate) fn variable_of(game: &mut Harness, id: &str, name: &str) -> i64 {
+    let actor = game.actor(id);
+    actor.get::<ActorVariables>().map_or(0, |it| it.get(name))
+}
+
+/// The enabled actors that have a tag, in spawn order.
+pub(crate) fn tagged(game: &Harness, tag: &str) -> Vec<Entity> {
+    let world = game.world();
+    let has_it = |&actor: &Entity| {
+        let actor = world.entity(actor);
+        !actor.contains::<Disabled>() && actor.get::<Tags>().is_some_and(|it| it.contains(tag))
+    };
+    world.resource::<Roster>().iter().filter(has_it).collect()
+}
+
+pub(crate) fn is_on_screen(game: &mut Harness, text: &str) -> bool {
+    game.screen().iter().any(|row| row.contains(text))
+}
+
+#[track_caller]
+pub(crate) fn assert_on_screen(game: &mut Harness, text: &str) {
+    assert!(is_on_screen(game, text), "no {text:?} in {:#?}", game.screen());
 }
 
 /// Each problem of a game that must not load, as `line:column cause`.
@@ -125,7 +183,9 @@ pub(crate) fn program(arguments: &str) -> Command {
     command
         .args(arguments.split_whitespace())
         .current_dir(fixture(""));
-    command.env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
+    for variable in ["XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
+        command.env(variable, env!("CARGO_TARGET_TMPDIR"));
+    }
     for variable in ["DISPLAY", "WAYLAND_DISPLAY", "GLYPHSTAGE_RENDERER"] {
         command.env_remove(variable);
     }

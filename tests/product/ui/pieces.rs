@@ -106,7 +106,7 @@ fn a_scene_changes_behind_its_transition_or_at_once_with_reduced_motion() {
     let go = |game: &mut Harness, id, how| {
         game.world_mut()
             .resource_mut::<Scenes>()
-            .go_to_with(id, how);
+            .go_to(SceneChange::to(id).behind(how));
     };
     go(&mut game, "next", ui::TransitionKind::Wipe);
     game.step(7)

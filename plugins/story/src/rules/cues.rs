@@ -242,12 +242,13 @@ struct Surroundings<'a> {
 impl Surroundings<'_> {
     fn sense(&self, owner: Entity, trigger: &Trigger, state: &mut RuleState, cues: &mut Vec<Cue>) {
         let senses = self.senses;
-        let (edge, target, is_by_contact) = match trigger {
-            Trigger::Contact(edge, with) => (*edge, with, true),
-            Trigger::Step(edge, with) => (*edge, with, false),
-            Trigger::Pass(who) => (Edge::Begin, who, senses.colliders.contains(owner)),
+        let (edge, target) = match trigger {
+            Trigger::Contact(edge, with) | Trigger::Step(edge, with) => (*edge, with),
+            Trigger::Pass(who) => (Edge::Begin, who),
             _ => return,
         };
+        let is_by_contact =
+            !matches!(trigger, Trigger::Step(..)) && senses.colliders.contains(owner);
         let question = target.asked_by(owner, None);
         let present = if is_by_contact {
             senses.touching(owner, question)
