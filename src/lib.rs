@@ -1,7 +1,19 @@
-#![doc = include_str!("../README.md")]
+//! A 2D game kit for Bevy. A game is written once, in RON scenes and ordinary Bevy systems, and plays
+//! the same in a window, in a terminal and headless.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Make a program of a game | [`run`] and [`embed_assets!`] |
+//! | Add the kit to an app that you have | [`GlyphstagePlugins`], or one module's plugin |
+//! | Write a system | [`Simulation`](core::Simulation), [`Phase`](core::Phase) and the [`prelude`] |
+//! | Test a game | [`Harness`] |
+//!
+//! The manual is the repository's `docs/` folder, and covers the RON files too.
 
 mod app;
 mod cli;
+#[doc(hidden)]
+pub mod embed;
 mod harness;
 
 use bevy::app::PluginGroupBuilder;
@@ -96,7 +108,9 @@ impl PluginGroup for GlyphstagePlugins {
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/collision.md")]
+#[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window", doc = include_str!("../docs/picture.md"))]

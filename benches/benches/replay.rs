@@ -64,7 +64,7 @@ fn overhead(file: &Path) -> Result<(), Box<dyn Error>> {
 /// A restless player, who changes direction about five times a second.
 fn ten_minutes(file: &Path) -> Result<(), Box<dyn Error>> {
     let source = GameSource::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../assets"))?;
-    let mut game = Harness::new(&source, ())?;
+    let mut game = Harness::new(&source.clone().starting_at("wilds"), ())?;
     Recorder::start(game.world_mut(), file)?;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..TEN_MINUTES {

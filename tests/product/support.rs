@@ -74,6 +74,12 @@ pub(crate) fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
     folder
 }
 
+pub(crate) fn png(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::GrayImage::new(width, height).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
 pub(crate) fn go_to(game: &mut Harness, change: impl Into<SceneChange>) -> &mut Harness {
     game.world_mut().resource_mut::<Scenes>().go_to(change);
     game.step(1)

@@ -8,13 +8,7 @@ use glyphstage::scene::Game;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::support::{Run, fixture, folder_of, problems, program, seeded, source, with_defaults};
-
-fn png(width: u32, height: u32) -> Vec<u8> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    image::GrayImage::new(width, height).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
+use crate::support::{Run, fixture, folder_of, png, problems, program, seeded, source, with_defaults};
 
 #[test]
 fn a_path_that_leaves_the_folder_or_works_on_one_system_only_is_named() {
@@ -112,9 +106,8 @@ fn any_markup_parses_to_text_with_no_control_character() {
         let length = random.random_range(0..12);
         let markup: String = (0..length).map(|_| *PARTS.choose(&mut random).unwrap()).collect();
         let text = StyledText::parse(&markup).wrapped(random.random_range(1..9));
-        assert!(!text.plain().contains('\u{1b}'), "{markup:?}");
-        let as_is = StyledText::parse(&StyledText::escape(&markup)).plain();
-        assert_eq!(as_is, markup.replace('\u{1b}', "\u{FFFD}"));
+        assert!(!text.rows().flatten().any(|cell| cell.symbol().contains(char::is_control)), "{markup:?}");
+        assert_eq!(StyledText::parse(&StyledText::escape(&markup)), StyledText::plain(&markup));
     }
 }
 
