@@ -21,7 +21,7 @@ const SCENE: &str = r#"Scene(camera: (follow: "ship", viewport: (at: (0, 1), siz
         CollisionBody,
     ]),
     HudText(text: " Bullets <fg=yellow>{bullets}</>   Turrets shot {score}   Hits taken {hits}"),
-    HudText(anchor: BottomLeft, text: " <fg=gray>{key:move} fly and aim  {key:cancel} pause"),
+    HudText(place: BottomLeft, text: " <fg=gray>{key:move} fly and aim  {key:cancel} pause"),
     PauseOn,
 ])"#;
 

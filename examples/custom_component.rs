@@ -42,7 +42,7 @@ const SCENE: &str = r#"Scene(camera: (at: (-136, 0)), actors: [
     HudText(offset: (1, 2), text: "<fg=green>●</> Orbit(radius: 88, seconds: 7)"),
     HudText(offset: (1, 3), text: "<fg=cyan>●</> Orbit(radius: 140, seconds: 20,\n        turn: 0.25)"),
     HudText(offset: (1, 5), text: "<fg=white>•</> Orbit(radius: 24)"),
-    HudText(anchor: BottomLeft, text: " <fg=gray>{key:confirm} pause"),
+    HudText(place: BottomLeft, text: " <fg=gray>{key:confirm} pause"),
     PauseOn(action: "confirm"),
 ])"#;
 

@@ -44,7 +44,7 @@ const SCENE: &str = r#"Scene(
             GridWalker,
             Glyph(text: "<fg=yellow><(°°)>", anchor: Center),
         ]),
-        HudText(anchor: Bottom, text: "<fg=gray>{key:move} swim"),
+        HudText(place: Bottom, text: "<fg=gray>{key:move} swim"),
     ],
 )"#;
 

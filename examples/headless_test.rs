@@ -41,8 +41,8 @@ const SCENE: &str = r#"Scene(
             Collider(shape: Circle(radius: 4)),
             Glyph(text: "<fg=yellow>$"),
         ]),
-        HudText(anchor: Top, text: "Keys {keys}  Gold {gold}"),
-        HudText(anchor: Bottom, text: "<fg=gray>{key:move} walk"),
+        HudText(place: Top, text: "Keys {keys}  Gold {gold}"),
+        HudText(place: Bottom, text: "<fg=gray>{key:move} walk"),
     ],
 )"#;
 

@@ -21,8 +21,8 @@ const SCENE: &str = r#"Scene(actors: [
         Glyph(text: "<fg=black;bg=bright-white>+"),
         Renderable(source: Circle, size: (6, 6), color: "bright-white"),
     ]),
-    HudText(anchor: Top, text: "Column {column}  Row {row}"),
-    HudText(anchor: Bottom, text: "<fg=gray>Mouse or {key:move} point  Click or {key:confirm} paint  {key:colour} next colour"),
+    HudText(place: Top, text: "Column {column}  Row {row}"),
+    HudText(place: Bottom, text: "<fg=gray>Mouse or {key:move} point  Click or {key:confirm} paint  {key:colour} next colour"),
 ])"#;
 
 const BARE: [u8; 3] = [84, 100, 126];

@@ -55,10 +55,10 @@ const SCENE: &str = r#"Scene(
             Glyph(text: "<fg=yellow;options=bold>◀▶", anchor: Center),
             Renderable(source: Hexagon, size: (16, 18), color: "yellow"),
         ]),
-        HudText(anchor: Top, text: "<fg=#e06c75>Red {Red}</>  :  <fg=#61afef>{Blue} Blue"),
-        HudText(anchor: BottomLeft, offset: (2, 0), text: "<fg=#e06c75>{key:Red} steer"),
-        HudText(anchor: Bottom, text: "<fg=gray>The first to five gems wins"),
-        HudText(anchor: BottomRight, offset: (-2, 0), text: "<fg=#61afef>{key:Blue} steer"),
+        HudText(place: Top, text: "<fg=#e06c75>Red {Red}</>  :  <fg=#61afef>{Blue} Blue"),
+        HudText(place: BottomLeft, offset: (2, 0), text: "<fg=#e06c75>{key:Red} steer"),
+        HudText(place: Bottom, text: "<fg=gray>The first to five gems wins"),
+        HudText(place: BottomRight, offset: (-2, 0), text: "<fg=#61afef>{key:Blue} steer"),
     ],
 )"#;
 

@@ -60,7 +60,7 @@ pub mod prelude {
     };
     pub use crate::motion::{
         ActionMovement, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol, Route,
-        RouteFinished, RouteStep, Spot, Stepped, Wander,
+        RouteEnded, RouteStep, Spot, Stepped, Wander,
     };
     pub use crate::scene::{
         GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
@@ -72,7 +72,7 @@ pub mod prelude {
     pub use crate::tween::{Tween, TweenEnded, TweenOf};
     pub use crate::ui::{self, Cancelled, Committed, UiValue, ValueChanged};
     pub use crate::visual::{
-        Character, Clip, ClipFinished, Glyph, HudAnchor, HudText, Renderable, Sheet,
+        Character, Clip, ClipFinished, Glyph, GridPlace, HudText, Renderable, Sheet,
         SpriteAnimation, YSort,
     };
     pub use crate::{GlyphstagePlugins, Harness};
@@ -95,7 +95,7 @@ impl PluginGroup for GlyphstagePlugins {
             .add(tween::TweenPlugin)
             .add(ui::UiPlugin)
             .add(audio::SoundPlugin)
-            .add(scene::RonScenesPlugin)
+            .add(scene::ScenesPlugin)
             .add(story::StoryPlugin)
             .add(replay::ReplayPlugin);
         #[cfg(feature = "terminal")]

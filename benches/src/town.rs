@@ -47,8 +47,8 @@ fn scene(colors: [&str; 4]) -> String {
             actors: [
                 {actors}
                 (components: [HudText(text: "<fg=yellow>Coins: {{coins}}</>  Move: {{key:move}}")]),
-                (components: [HudText(text: "{speech}", width: 46, border: Double, anchor: Bottom)]),
-                (components: [PauseOn, HudText(text: "Paused", anchor: Center, when_paused: true)]),
+                (components: [HudText(text: "{speech}", width: 46, border: Double, place: Bottom)]),
+                (components: [PauseOn, HudText(text: "Paused", place: Center, when_paused: true)]),
             ],
         )"#
     )

@@ -51,7 +51,7 @@ fn show_piece(
         let hop = rise
             .eased(EaseFunction::QuadraticOut)
             .repeated(1)
-            .with_yoyo();
+            .yoyo();
         commands.entity(hero).insert(hop);
     }
 }

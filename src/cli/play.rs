@@ -13,7 +13,7 @@ use crate::input::{Bindings, BindingsFile};
 use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError};
 use crate::scene::{Game, GameSource, HotReload};
 use crate::story::Saves;
-use crate::ui::PreferencesFile;
+use crate::ui::SettingsFile;
 use crate::visual::CollisionOverlay;
 
 impl Launcher {
@@ -152,7 +152,7 @@ fn load_settings(world: &mut World) {
         Err(error) => warn(&path, error.to_string(), "controls"),
     }
     let path = folder.join("settings.ron");
-    if let Err(error) = PreferencesFile::open(world, &path) {
+    if let Err(error) = SettingsFile::open(world, &path) {
         warn(&path, error, "settings");
     }
 }

@@ -252,3 +252,13 @@ fn a_recording_carries_the_save_that_it_loads_and_writes_none() {
     as_player("sim arena --ticks 9 --input", &script).assert_ends(0, "");
     assert!(!slots.exists());
 }
+
+#[test]
+fn the_pause_menu_saves_and_loads_and_the_game_then_plays_on() {
+    let scene = r#"Scene(actors: [(id: "hero", components: [Character(speed: 60), PauseMenu(saves: true)])])"#;
+    let mut game = Harness::from_scene(scene).unwrap();
+    game.play("hold move up for 10\ntap cancel\nkey Down\nkey Enter\nkey Down\nkey Enter").unwrap();
+    assert_eq!(saves(game.step(1)).list()[0].slot, SaveSlot::Numbered(2));
+    game.play("tap cancel\nhold move up for 10\ntap cancel\nkey Down\nkey Down\nkey Enter\nkey Enter").unwrap();
+    assert_near(game.play("wait 1\nhold move right for 5").unwrap().position("hero"), (5.0, 10.0));
+}

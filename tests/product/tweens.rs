@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
-use glyphstage::core::{Preferences, run_tick};
+use glyphstage::core::{PlayerSettings, run_tick};
 use glyphstage::prelude::*;
 use glyphstage::tween::{Property, TweenClock, Tweening};
 use rand::RngExt;
@@ -53,7 +53,7 @@ fn tweening(game: &mut Harness) -> (Entity, Mut<'_, Tweening>) {
 #[test]
 fn it_waits_eases_repeats_and_turns_back() {
     let tween = to(16.0, 1.0).eased(EaseFunction::QuadraticIn);
-    let mut game = playing(tween.delayed(1.0).repeated(1).with_yoyo());
+    let mut game = playing(tween.delayed(1.0).repeated(1).yoyo());
     let seen = [500; 7].map(|millis| after(&mut game, millis));
     assert_eq!(
         (seen, ends(&game)),
@@ -87,7 +87,7 @@ fn it_ends_once_and_exactly_however_its_time_is_cut_up() {
         });
         let mut tween = Tween::sequence(parts).repeated(random.random_range(0..3));
         tween.speed = random.random_range(0.5..3.0);
-        let mut left = (tween.duration() * 1000.0).ceil() as u64;
+        let mut left = (tween.total_seconds() * 1000.0).ceil() as u64;
         game.actor("it").insert(tween);
         while left > 0 {
             let millis = random.random_range(1..=left.min(400));
@@ -146,7 +146,7 @@ fn reduced_motion_finishes_a_decorative_tween() {
     tween.decorative = true;
     let mut game = playing(tween);
     game.world_mut()
-        .resource_mut::<Preferences>()
+        .resource_mut::<PlayerSettings>()
         .reduced_motion = true;
     assert_eq!(after(&mut game, 1), 8.0);
 }

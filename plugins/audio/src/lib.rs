@@ -30,8 +30,8 @@ impl Plugin for SoundPlugin {
         app.add_plugins(CorePlugin)
             .init_resource::<GameFiles>()
             .init_resource::<Music>()
-            .store_resource_as(
-                "music",
+            .store_state_resource_as(
+                "kit.music",
                 |world| world.resource::<Music>().clone(),
                 World::insert_resource,
             );
@@ -43,18 +43,19 @@ impl Plugin for SoundPlugin {
 #[non_exhaustive]
 pub struct Sound {
     /// The file, in the game's folder.
-    pub path: String,
+    pub file: String,
 }
 
 impl Sound {
     /// The sound in this file.
-    pub fn new(path: impl Into<String>) -> Self {
-        Self { path: path.into() }
+    pub fn new(file: impl Into<String>) -> Self {
+        Self { file: file.into() }
     }
 
     /// Fails unless its file is there, and begins as a WAV or an Ogg file does.
+    #[doc(hidden)]
     pub fn check(&self, files: &GameFiles) -> Result<(), String> {
-        let path = &self.path;
+        let path = &self.file;
         let bytes = files
             .read(path)
             .map_err(|error| format!("{path}: {error}"))?;
@@ -71,8 +72,8 @@ pub struct Music(Option<String>);
 
 impl Music {
     /// Changes to a file, unless that is playing already.
-    pub fn play(&mut self, path: impl Into<String>) {
-        self.0 = Some(path.into());
+    pub fn play(&mut self, file: impl Into<String>) {
+        self.0 = Some(file.into());
     }
 
     /// Falls silent.

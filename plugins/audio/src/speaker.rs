@@ -75,7 +75,7 @@ fn play_sound(
     mut commands: Commands,
 ) {
     if let Some(player) = library
-        .player(&sound.path)
+        .player(&sound.file)
         .filter(|_| voices.count() < MAX_VOICES)
     {
         commands.spawn((Voice, player, PlaybackSettings::DESPAWN));

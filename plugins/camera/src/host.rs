@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::prelude::*;
-use glyphstage_core::{Off, Placements, Preferences};
+use glyphstage_core::{Off, Placements, PlayerSettings};
 
 use crate::follow::Range;
 use crate::stage::{Active, Positions, active, place, position};
@@ -130,7 +130,7 @@ fn follow(
 }
 
 fn confine_and_shake(
-    (time, preferences): (Res<Time>, Option<Res<Preferences>>),
+    (time, settings): (Res<Time>, Option<Res<PlayerSettings>>),
     mut cameras: Query<
         (
             Entity,
@@ -143,7 +143,7 @@ fn confine_and_shake(
     mut positions: Positions,
     mut commands: Commands,
 ) {
-    let is_calm = preferences.is_some_and(|it| it.reduced_motion);
+    let is_calm = settings.is_some_and(|it| it.reduced_motion);
     for (camera, projection, bounds, (shake, is_off)) in &mut cameras {
         let Some(at) = position(&mut positions, camera) else {
             continue;

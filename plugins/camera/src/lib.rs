@@ -38,10 +38,10 @@ impl Plugin for StageCameraPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(CorePlugin)
             .init_resource::<stage::CameraInUse>()
-            .register_state::<StageCamera>("camera")
-            .register_state::<CameraBounds>("camera_bounds")
-            .register_state::<CameraShake>("camera_shake")
-            .store_state_as("camera_follow", follow::store, follow::restore)
+            .register_state::<StageCamera>("kit.camera")
+            .register_state::<CameraBounds>("kit.camera_bounds")
+            .register_state::<CameraShake>("kit.camera_shake")
+            .store_state_as("kit.camera_follow", follow::store, follow::restore)
             .add_observer(follow::catch_up_with_teleport)
             .add_observer(stage::cut_on_teleport)
             .add_systems(

@@ -1,7 +1,7 @@
 //! The camera that both of the kit's renderers look through.
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, Placements, Preferences, Scaling, SpawnKey, Teleported, View};
+use glyphstage_core::{Off, Placements, PlayerSettings, Scaling, SpawnKey, Teleported, View};
 use serde::{Deserialize, Serialize};
 
 use crate::follow::Range;
@@ -140,6 +140,7 @@ pub(crate) fn cut_on_teleport(
 /// Points the [`View`] through the newest camera, or at the origin if there is none.
 ///
 /// It runs at the end of every tick. Call it yourself to see a new camera before then.
+#[doc(hidden)]
 pub fn aim_view(world: &mut World) {
     if let Err(error) = world.run_system_cached(aim) {
         error!("cannot aim the view: {error}");
@@ -149,7 +150,7 @@ pub fn aim_view(world: &mut World) {
 fn aim(
     mut view: ResMut<View>,
     mut in_use: ResMut<CameraInUse>,
-    preferences: Res<Preferences>,
+    settings: Res<PlayerSettings>,
     cameras: Query<
         (
             &SpawnKey,
@@ -179,7 +180,7 @@ fn aim(
         if center != at {
             place(&mut positions, entity, center);
         }
-        let shake = active(shake).filter(|_| !preferences.reduced_motion);
+        let shake = active(shake).filter(|_| !settings.reduced_motion);
         view.center = center + shake.map_or(Vec2::ZERO, CameraShake::offset);
     }
 }

@@ -48,6 +48,7 @@ impl Canvas {
     }
 
     /// Starts drawing a map or an actor, which covers those of a lesser order whenever they draw.
+    #[doc(hidden)]
     pub fn in_order(&mut self, order: DrawOrder) -> Painter<'_> {
         self.painter(order.layer(), order)
     }
@@ -81,11 +82,13 @@ impl Canvas {
     }
 
     /// The chosen layers as one picture.
+    #[doc(hidden)]
     pub fn flatten_where(&self, include: impl Fn(Layer) -> bool) -> Screen {
         self.stack(self.grid, self.view, include)
     }
 
     /// The chosen layers of the world, to a little beyond the view, and the cell they start at.
+    #[doc(hidden)]
     pub fn flatten_world(&self, include: impl Fn(Layer) -> bool) -> (CellPoint, Screen) {
         let area = self.view.inflate(BLEED);
         let screen = self.stack(area, area, |layer| layer.is_world() && include(layer));

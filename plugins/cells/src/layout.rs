@@ -42,6 +42,7 @@ pub enum Border {
 
 impl Border {
     /// Its symbols.
+    #[doc(hidden)]
     pub fn lines(self) -> border::Set<'static> {
         match self {
             Self::Plain => border::PLAIN,

@@ -98,6 +98,7 @@ pub fn compose(world: &mut World) -> &Canvas {
 /// Like [`compose`], for a renderer that draws maps and actors itself.
 ///
 /// It leaves out [`ComposeSystems::Terrain`] and [`ComposeSystems::Actors`].
+#[doc(hidden)]
 pub fn compose_over_art(world: &mut World) -> &Canvas {
     run_compose(world, ArtIsShown(true))
 }

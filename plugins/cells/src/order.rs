@@ -14,6 +14,7 @@ const DEEPEST: f32 = 1000_f32.next_down();
 /// Depth comes first. At one depth come maps, then actors, and then the actors that sort by y, with
 /// the lower on the screen in front. Spawn order breaks ties.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct DrawOrder {
     depth: f32,
     /// The greater is behind.

@@ -92,6 +92,7 @@ impl From<ColliderShape> for Collider {
 
 impl Collider {
     /// A trigger in the shape of a box.
+    #[doc(alias = "box")]
     pub fn rectangle(width: f32, height: f32) -> Self {
         ColliderShape::Box { width, height }.into()
     }
@@ -180,6 +181,7 @@ impl CollisionBody {
     }
 
     /// Its share of a correction: 0 for a static body.
+    #[doc(hidden)]
     pub fn inverse_mass(&self) -> Result<f32, ColliderError> {
         // Within these bounds the sum of two inverse masses is finite and not zero.
         if !(1e-30..=1e30).contains(&self.mass) {

@@ -17,9 +17,9 @@ use crate::{Fault, Faults, SimTimer, StateApp, TimerOf, state};
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Roster>()
         .register_type::<Persistent>()
-        .register_state::<Actor>("actor")
-        .store_link::<ChildOf>("parent");
-    state::store_marker::<Persistent>(app, "persistent");
+        .register_state::<Actor>("kit.actor")
+        .store_link::<ChildOf>("kit.parent");
+    state::store_marker::<Persistent>(app, "kit.persistent");
 }
 
 /// A thing in the scene. It has a place and perhaps an ID, and it ends with the scene.
@@ -124,6 +124,7 @@ impl Roster {
     }
 
     /// The key that was given out last.
+    #[doc(hidden)]
     pub fn latest(&self) -> SpawnKey {
         self.latest
     }

@@ -90,6 +90,7 @@ impl Clock {
     }
 
     /// Sets the length of the coming tick. Call it in [`BeforeTick`](crate::BeforeTick).
+    #[doc(hidden)]
     pub fn set_delta(&mut self, delta: Duration) {
         self.delta = delta;
     }
@@ -141,11 +142,13 @@ impl Clock {
     }
 
     /// How many requested steps are still to run.
+    #[doc(hidden)]
     pub fn requested_steps(&self) -> u32 {
         self.requested_steps
     }
 
     /// Replaces the requests that are still to run.
+    #[doc(hidden)]
     pub fn set_requested_steps(&mut self, steps: u32) {
         if self.mode == StepMode::Manual {
             self.requested_steps = steps;

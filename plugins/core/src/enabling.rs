@@ -13,8 +13,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(enable_children)
         .add_observer(follow_new_parent)
         .add_observer(leave_parent);
-    state::register_marker::<Disabled>(app, "disabled");
-    state::store_marker::<DisabledByParent>(app, "disabled_by_parent");
+    state::register_marker::<Disabled>(app, "kit.disabled");
+    state::store_marker::<DisabledByParent>(app, "kit.disabled_by_parent");
 }
 
 /// Switches off the entity's `C` and keeps its value.

@@ -11,6 +11,7 @@ use thiserror::Error;
 use walkdir::WalkDir;
 
 /// The largest file the kit reads: 32 MiB.
+#[doc(hidden)]
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
 const MAX_FOLDER_DEPTH: usize = 16;
@@ -117,6 +118,7 @@ impl GameFiles {
     }
 
     /// One file as text; see [`read_text`].
+    #[doc(hidden)]
     pub fn read_text(&self, path: &str) -> Result<String, FileError> {
         decode(&self.read(path)?)
     }
@@ -191,6 +193,7 @@ fn ensure_case(path: &str, spelling: String) -> Result<(), FileError> {
 }
 
 /// Writes a file, and any folders above it. A failure or a kill at any point leaves the old file.
+#[doc(hidden)]
 pub fn write_atomically(path: &Path, contents: &str) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
@@ -228,6 +231,7 @@ fn decode(bytes: &[u8]) -> Result<String, FileError> {
 }
 
 /// `text` with each control character other than a line feed replaced, so that it is safe to print.
+#[doc(hidden)]
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }

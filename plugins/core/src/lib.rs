@@ -29,7 +29,7 @@ mod files;
 mod grid;
 mod messages;
 mod placement;
-mod preferences;
+mod settings;
 mod random;
 mod renderers;
 mod schedule;
@@ -43,6 +43,7 @@ mod view;
 
 use bevy::prelude::*;
 
+pub use {rand, serde_json};
 pub use actor::{Actor, Persistent, Roster, SceneEnding, SpawnKey, end_scene};
 pub use clock::{Clock, StepMode};
 pub use enabling::Off;
@@ -51,7 +52,7 @@ pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text, writ
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use messages::SimulationMessageApp;
 pub use placement::{DisplayPose, Glide, Placements, Teleport, Teleported, planar};
-pub use preferences::Preferences;
+pub use settings::PlayerSettings;
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{AfterTick, BeforeTick, Phase, Simulation, WorldStep, run_tick};
@@ -75,7 +76,7 @@ impl Plugin for CorePlugin {
             return;
         }
         app.init_resource::<Faults>()
-            .init_resource::<Preferences>()
+            .init_resource::<PlayerSettings>()
             .init_resource::<Random>()
             .init_resource::<Renderers>()
             .init_resource::<Stage>()
@@ -87,15 +88,14 @@ impl Plugin for CorePlugin {
                 enabling::plugin,
                 timer::plugin,
             ))
-            .register_state::<Transform>("transform")
+            .register_state::<Transform>("kit.transform")
             .register_type::<DisplayPose>()
-            .register_state::<DisplayPose>("display_pose")
-            .register_state::<TileGrid>("tiles")
-            .register_state::<ActorVariables>("actor_variables")
-            .register_state::<Tags>("tags")
-            .register_state_resource::<Preferences>("preferences")
-            .register_state_resource::<Random>("random")
-            .register_state_resource::<Variables>("variables");
+            .register_state::<DisplayPose>("kit.display_pose")
+            .register_state::<TileGrid>("kit.tiles")
+            .register_state::<ActorVariables>("kit.actor_variables")
+            .register_state::<Tags>("kit.tags")
+            .register_state_resource::<Random>("kit.random")
+            .register_state_resource::<Variables>("kit.variables");
     }
 
     fn is_unique(&self) -> bool {
@@ -104,7 +104,7 @@ impl Plugin for CorePlugin {
 }
 
 /// Lets a plugin bring in the plugins it depends on.
-pub trait RequirePlugin {
+pub trait RequirePlugin: crate::Sealed {
     /// Adds `P` with its default settings, unless the app has it already.
     fn require_plugin<P: Plugin + Default>(&mut self) -> &mut Self;
 }
@@ -117,3 +117,10 @@ impl RequirePlugin for App {
         self
     }
 }
+
+/// Keeps the kit's extension traits its own, so that they can gain methods.
+#[doc(hidden)]
+pub trait Sealed {}
+
+impl Sealed for App {}
+impl Sealed for Commands<'_, '_> {}

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 pub(crate) struct Expiries(Vec<fn(&mut World)>);
 
 /// Registers messages that are sent and read inside the simulation.
-pub trait SimulationMessageApp {
+pub trait SimulationMessageApp: crate::Sealed {
     /// Like `App::add_message`, but a message lasts until the end of the next world step.
     ///
     /// Bevy expires messages by frame, which would lose them while the world is paused or waits

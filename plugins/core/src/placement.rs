@@ -14,6 +14,7 @@ pub(crate) const MAX_DEPTH: usize = 256;
 ///
 /// It uses scalar arithmetic, so the result is the same with every kind of vector unit.
 #[inline]
+#[doc(hidden)]
 pub fn planar(transform: &Transform) -> Affine2 {
     let [x, y, z, w] = transform.rotation.to_array();
     let right = vec2(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z));

@@ -37,7 +37,7 @@ impl Renderers {
 }
 
 /// Registers and installs renderers. IDs ignore letter case and surrounding spaces.
-pub trait RendererApp {
+pub trait RendererApp: crate::Sealed {
     /// Offers a renderer. If it is chosen, `install` adds its plugins and sets the app's runner.
     fn register_renderer(
         &mut self,

@@ -25,8 +25,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Clock>()
         .init_resource::<TicksThisFrame>()
         .init_resource::<messages::Expiries>()
-        .register_state_resource::<Clock>("clock")
-        .store_resource_as("clock", |it| it.resource::<Clock>().clone(), Clock::restore)
+        .register_state_resource::<Clock>("kit.clock")
+        .store_state_resource_as("kit.clock", |it| it.resource::<Clock>().clone(), Clock::restore)
         .configure_sets(
             Simulation,
             (
@@ -95,6 +95,7 @@ pub enum Phase {
 
 /// The phases from [`Phase::Update`] to [`Phase::Settled`], which pausing and manual stepping gate.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct WorldStep;
 
 /// Runs one tick of length `delta` now. [`CorePlugin`](crate::CorePlugin) calls this for you.

@@ -11,8 +11,8 @@ use crate::{Off, Phase, Roster, Simulation, SpawnKey, StateApp};
 const SLACK: Duration = Duration::from_micros(1);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_state::<SimTimer>("timer")
-        .store_link::<TimerOf>("timer_of")
+    app.register_state::<SimTimer>("kit.timer")
+        .store_link::<TimerOf>("kit.timer_of")
         .add_systems(Simulation, advance_timers.in_set(Phase::Timers));
 }
 

@@ -43,6 +43,7 @@ impl Sink {
 ///
 /// A renderer calls [`Self::read`], then [`Self::composed`], then [`TracedFrame::written`].
 #[derive(Resource, Debug)]
+#[doc(hidden)]
 pub struct Trace {
     sink: Arc<Sink>,
     inputs: u32,
@@ -117,6 +118,7 @@ fn note_tick(mut trace: ResMut<Trace>, clock: Res<Clock>) {
 
 /// The inputs that a composed frame shows, on their way to the display.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct TracedFrame {
     sink: Arc<Sink>,
     passages: Vec<Passage>,

@@ -213,6 +213,7 @@ impl Actions {
     }
 
     /// Counts the calls of [`Self::clear`]. Forget input that you have kept when it changes.
+    #[doc(hidden)]
     pub fn times_cleared(&self) -> u64 {
         self.times_cleared
     }

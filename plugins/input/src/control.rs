@@ -92,6 +92,7 @@ impl fmt::Display for Control {
 
 /// What is known of a key that went down or up. A terminal may know only one of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Keystroke {
     /// Its place on the keyboard.
     pub key: Option<KeyCode>,
@@ -121,6 +122,7 @@ impl Keystroke {
     }
 
     /// Whether both are the same key, even if Shift changed between them.
+    #[doc(hidden)]
     pub fn is_same_key(self, other: Self) -> bool {
         let lowercase = |stroke: Self| stroke.character.and_then(|c| c.to_lowercase().next());
         self.key == other.key && (self.key.is_some() || lowercase(self) == lowercase(other))

@@ -242,7 +242,7 @@ pub(crate) fn standard_actions() -> [(&'static str, ActionDef); 3] {
 }
 
 /// Defines actions from Rust.
-pub trait ActionApp {
+pub trait ActionApp: glyphstage_core::Sealed {
     /// Defines an action, or replaces the one of that name.
     fn add_action(&mut self, name: &str, definition: ActionDef) -> &mut Self;
 
@@ -291,6 +291,7 @@ impl ActionApp for App {
 
 impl Actions {
     /// Defines an action in a running world, as [`ActionApp::add_action`] does in an app.
+    #[doc(hidden)]
     pub fn define(world: &mut World, name: &str, definition: ActionDef) {
         world.resource_mut::<Self>().insert(name, &definition);
         world.resource_mut::<Bindings>().insert(name, definition);

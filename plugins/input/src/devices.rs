@@ -8,6 +8,7 @@ use crate::{DeviceKind, EditKey, Keystroke, PointerKind, PointerPosition, Typed}
 const MAX_QUEUED_EVENTS: usize = 8192;
 
 /// The rows that one notch of a wheel scrolls.
+#[doc(hidden)]
 pub const WHEEL_NOTCH: f32 = 3.0;
 
 /// Something that a device did.
@@ -93,11 +94,6 @@ impl Devices {
     /// Reports how many columns and rows the display has, if it cannot show a grid of any size.
     pub fn set_room(&mut self, room: Option<UVec2>) {
         self.room = room;
-    }
-
-    /// The device on which the player last pressed something.
-    pub fn last_used(&self) -> DeviceKind {
-        self.last_used
     }
 }
 

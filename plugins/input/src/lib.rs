@@ -48,6 +48,7 @@ mod typing;
 use bevy::prelude::*;
 use glyphstage_core::{BeforeTick, CorePlugin, Phase, Simulation, WorldStep};
 
+pub use leafwing_input_manager;
 pub use actions::Actions;
 pub use bindings::{Bindings, Conflict, RebindError};
 pub use bindings_file::{BindingsError, BindingsFile};

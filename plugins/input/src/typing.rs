@@ -24,9 +24,9 @@ pub struct EditKey {
 
 impl EditKey {
     /// The keys that count. Any other is dropped.
-    pub const KEYS: [KeyCode; 13] = {
+    pub const KEYS: &[KeyCode] = {
         use KeyCode as K;
-        [
+        &[
             K::ArrowUp,
             K::ArrowDown,
             K::ArrowLeft,

@@ -10,7 +10,7 @@ use crate::surroundings::{Mover, Surroundings};
 use crate::{Facing, Motion, Route};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_state::<Errand>("errand")
+    app.register_state::<Errand>("kit.errand")
         .add_observer(|on: On<Teleported>, errands: Errands| drop_task(on.entity, errands))
         .add_observer(|on: On<Insert, Route>, errands: Errands| drop_task(on.entity, errands));
 }

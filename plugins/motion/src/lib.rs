@@ -32,7 +32,7 @@ pub use errand::Spot;
 pub use facing::Facing;
 pub use free::{ActionMovement, Motion};
 pub use knockback::Knockback;
-pub use route::{Route, RouteFinished, RouteStep};
+pub use route::{Route, RouteEnded, RouteStep};
 pub use surroundings::{Gate, Obstacle};
 pub use walker::{Bumped, GridWalker, Stepped, Stride};
 
@@ -60,18 +60,18 @@ impl Plugin for MotionPlugin {
             .register_type::<Patrol>()
             .register_type::<Route>()
             .register_type::<Wander>()
-            .register_state::<ActionMovement>("action_movement")
-            .register_state::<Chase>("chase")
-            .register_state::<Facing>("facing")
-            .register_state::<Gate>("gate")
-            .register_state::<Motion>("motion")
-            .register_state::<Patrol>("patrol")
-            .register_state::<Route>("route")
-            .register_state::<Wander>("wander")
-            .register_state::<Knockback>("knockback")
+            .register_state::<ActionMovement>("kit.action_movement")
+            .register_state::<Chase>("kit.chase")
+            .register_state::<Facing>("kit.facing")
+            .register_state::<Gate>("kit.gate")
+            .register_state::<Motion>("kit.motion")
+            .register_state::<Patrol>("kit.patrol")
+            .register_state::<Route>("kit.route")
+            .register_state::<Wander>("kit.wander")
+            .register_state::<Knockback>("kit.knockback")
             // Restoring a route drops the errand, which must therefore be restored after it.
             .add_plugins((errand::plugin, walker::plugin))
-            .add_simulation_message::<RouteFinished>()
+            .add_simulation_message::<RouteEnded>()
             .add_systems(
                 Simulation,
                 (

@@ -23,7 +23,7 @@ pub enum RouteStep {
     Wait(f32),
 }
 
-/// Takes a mover over from its input and its behaviours, and is removed with a [`RouteFinished`].
+/// Takes a mover over from its input and its behaviours, and is removed with a [`RouteEnded`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -89,7 +89,7 @@ impl Route {
 /// Sent, and triggered on the mover, when its [`Route`] ends by itself.
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct RouteFinished {
+pub struct RouteEnded {
     /// The mover.
     pub entity: Entity,
     /// False if it was blocked, or found no way.

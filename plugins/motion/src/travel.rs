@@ -190,7 +190,7 @@ pub(crate) fn arrive(
     }
     // Routes go first, so that any observer can give the mover a new one.
     for news in &arrivals.news {
-        if let News::RouteFinished(finished) = news {
+        if let News::RouteEnded(finished) = news {
             commands.entity(finished.entity).try_remove::<Route>();
         }
     }
@@ -198,7 +198,7 @@ pub(crate) fn arrive(
         match news {
             News::Stepped(event) => announce(&mut commands, event),
             News::Bumped(event) => announce(&mut commands, event),
-            News::RouteFinished(event) => announce(&mut commands, event),
+            News::RouteEnded(event) => announce(&mut commands, event),
         }
     }
 }

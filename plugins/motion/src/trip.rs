@@ -5,7 +5,7 @@ use glyphstage_core::Random;
 
 use crate::errand::{Outcome, Planner, Task, Way, layout_of};
 use crate::surroundings::{Mover, Surroundings};
-use crate::{Bumped, Facing, GridWalker, RouteFinished, Stepped, Stride};
+use crate::{Bumped, Facing, GridWalker, RouteEnded, Stepped, Stride};
 
 /// Less time than this is rounding, and starts or holds up nothing.
 const SLACK: f32 = 1e-5;
@@ -22,7 +22,7 @@ pub(crate) fn spend(time: &mut f32, needed: &mut f32) -> bool {
 pub(crate) enum News {
     Stepped(Stepped),
     Bumped(Bumped),
-    RouteFinished(RouteFinished),
+    RouteEnded(RouteEnded),
 }
 
 enum Progress {
@@ -94,8 +94,8 @@ impl Trip<'_, '_> {
                 Err(completed) => {
                     let entity = self.entity;
                     *task = None;
-                    let finished = RouteFinished { entity, completed };
-                    return self.news.push(News::RouteFinished(finished));
+                    let finished = RouteEnded { entity, completed };
+                    return self.news.push(News::RouteEnded(finished));
                 }
             }
         }

@@ -10,8 +10,8 @@ use crate::{ActionMovement, Facing, Motion, Obstacle};
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<GridWalker>()
-        .register_state::<GridWalker>("grid_walker")
-        .register_state::<Stride>("stride")
+        .register_state::<GridWalker>("kit.grid_walker")
+        .register_state::<Stride>("kit.stride")
         .add_simulation_message::<Stepped>()
         .add_simulation_message::<Bumped>()
         .add_observer(|on: On<Teleported>, walkers: Walkers| halt(on.entity, walkers))

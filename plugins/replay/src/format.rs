@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
-use glyphstage_core::{Preferences, state_hash};
+use glyphstage_core::{PlayerSettings, state_hash};
 use glyphstage_input::InputFrame;
 use glyphstage_scene::{GameSource, SceneChange};
 use glyphstage_story::Delivery;
@@ -79,7 +79,7 @@ pub(crate) struct Header {
     pub(crate) seed: u64,
     pub(crate) actions: Vec<String>,
     pub(crate) bindings: String,
-    pub(crate) preferences: Preferences,
+    pub(crate) settings: PlayerSettings,
 }
 
 /// All that a tick takes from outside, including what the host did between ticks.

@@ -5,7 +5,7 @@ use glyphstage_core::Clock;
 use glyphstage_input::{Bindings, BindingsFile, InputFrame};
 use glyphstage_scene::Scenes;
 use glyphstage_story::Saves;
-use glyphstage_ui::PreferencesFile;
+use glyphstage_ui::SettingsFile;
 
 use crate::format::{Outside, short_hash};
 use crate::recorder::{action_names, game_at_start};
@@ -34,9 +34,9 @@ impl Playback {
         }
         // The game sees the settings it saw then, and cannot save them over the player's own.
         world.remove_resource::<BindingsFile>();
-        world.remove_resource::<PreferencesFile>();
+        world.remove_resource::<SettingsFile>();
         world.insert_resource(Saves::recorded());
-        world.insert_resource(header.preferences);
+        world.insert_resource(header.settings);
         let mut bindings = world.resource_mut::<Bindings>();
         bindings
             .import(&header.bindings)

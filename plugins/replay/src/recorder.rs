@@ -68,7 +68,7 @@ impl Recorder {
             seed: world.resource::<Random>().seed(),
             actions: action_names(world),
             bindings: world.resource::<Bindings>().export(),
-            preferences: *world.resource(),
+            settings: *world.resource(),
         };
         let recorder = Self {
             path: path.into(),

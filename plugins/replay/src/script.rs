@@ -170,7 +170,8 @@ fn whole(word: &str) -> Result<i32, Fault<'_>> {
 fn edit_key(chord: &str) -> Result<EditKey, Fault<'_>> {
     let shifted = chord.trim_start_matches("Ctrl+");
     let name = shifted.trim_start_matches("Shift+");
-    let names = EditKey::KEYS.map(|key| format!("{key:?}").replace("Arrow", ""));
+    let name_of = |key| format!("{key:?}").replace("Arrow", "");
+    let names: Vec<_> = EditKey::KEYS.iter().map(name_of).collect();
     let index = names.iter().position(|known| known == name);
     let index = index.ok_or_else(|| (name, format!("expected one of: {}", names.join(", "))))?;
     Ok(EditKey::new(EditKey::KEYS[index]).with_modifiers(name != shifted, shifted != chord))

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use glyphstage_core::{Fault, Faults, Preferences};
+use glyphstage_core::{Fault, Faults, PlayerSettings};
 use glyphstage_ui::{Covered, Toast, Toasts, Transition, TransitionKind};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +57,16 @@ impl From<&str> for SceneChange {
     }
 }
 
+/// Triggered when a scene could not be prepared. The old one plays on.
+#[derive(Event, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneChangeFailed {
+    /// What was asked for.
+    pub change: SceneChange,
+    /// Why it failed.
+    pub cause: String,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Cover {
     #[default]
@@ -108,7 +118,7 @@ pub(crate) fn change_scene(world: &mut World) {
         return;
     };
     let is_cut =
-        change.transition == TransitionKind::Cut || world.resource::<Preferences>().reduced_motion;
+        change.transition == TransitionKind::Cut || world.resource::<PlayerSettings>().reduced_motion;
     match scenes.cover {
         Cover::Open if !is_cut => {
             world.resource_mut::<Scenes>().cover = Cover::Closing;
@@ -122,7 +132,11 @@ pub(crate) fn change_scene(world: &mut World) {
     scenes.cover = Cover::Open;
     match Staged::prepare(world, &change.scene) {
         Ok(staged) => staged.enter(world, &change),
-        Err(fault) => show(world, fault),
+        Err(fault) => {
+            let cause = fault.cause.clone();
+            show(world, fault);
+            world.trigger(SceneChangeFailed { change, cause });
+        }
     }
 }
 

@@ -23,7 +23,7 @@ type Check = dyn Fn(&dyn Reflect, &mut CheckContext) -> Result<(), String> + Sen
 pub(crate) struct Checks(BTreeMap<TypeId, Box<Check>>);
 
 /// Lets a plugin check its components as scenes load.
-pub trait CheckApp {
+pub trait CheckApp: glyphstage_core::Sealed {
     /// Runs `check` on every `C` in a scene. Its error is reported at the component's place.
     fn add_component_check<C: Component + Reflect>(
         &mut self,

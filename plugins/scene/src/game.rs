@@ -39,7 +39,7 @@ pub struct Game {
 impl Game {
     /// Reads a game, with the components, actions and scenes that `world` has registered.
     ///
-    /// The world must have had [`RonScenesPlugin`](crate::RonScenesPlugin) added.
+    /// The world must have had [`ScenesPlugin`](crate::ScenesPlugin) added.
     pub fn load(source: &GameSource, world: &World) -> Result<Self, Report> {
         let (files, mut report) = (&source.files, Report::default());
         // Without this, a mistyped path such as `/` would be searched for scenes.
@@ -177,6 +177,7 @@ impl Game {
     }
 
     /// A hash of its RON and Tiled files, whatever their line endings. Images are no part of it.
+    #[doc(hidden)]
     pub fn content_hash(&self) -> u64 {
         self.content_hash
     }

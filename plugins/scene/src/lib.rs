@@ -5,7 +5,7 @@
 //! # use glyphstage_core::Roster;
 //! # use glyphstage_scene::*;
 //! let mut app = App::new();
-//! app.add_plugins(RonScenesPlugin);
+//! app.add_plugins(ScenesPlugin);
 //! let source = GameSource::from_scene(r#"Scene(actors: [(id: "hero", components: [Character])])"#);
 //! Game::load(&source, app.world())?.start(app.world_mut());
 //!
@@ -58,7 +58,7 @@ use glyphstage_tilemap::TilemapsPlugin;
 use glyphstage_ui::{UiPlugin, UiSystems};
 
 pub use assets::{GameAsset, GameRoot};
-pub use changes::{SceneChange, Scenes};
+pub use changes::{SceneChange, SceneChangeFailed, Scenes};
 pub use checks::{CheckApp, CheckContext};
 pub use game::Game;
 pub use prefabs::PrefabCommands;
@@ -71,9 +71,9 @@ pub use watch::HotReload;
 
 /// Spawns the scenes of a [`Game`], with all the plugins whose components they can hold.
 #[derive(Default)]
-pub struct RonScenesPlugin;
+pub struct ScenesPlugin;
 
-impl Plugin for RonScenesPlugin {
+impl Plugin for ScenesPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CollisionPlugin>()
             .require_plugin::<StageCameraPlugin>()
@@ -96,7 +96,7 @@ impl Plugin for RonScenesPlugin {
             .init_resource::<Scenes>()
             .init_resource::<staging::Builders>()
             .init_resource::<staging::Opening>()
-            .register_state_resource::<Scenes>("scenes")
+            .register_state_resource::<Scenes>("kit.scenes")
             .add_observer(changes::note_cover)
             .add_systems(PreStartup, changes::change_scene)
             .add_systems(

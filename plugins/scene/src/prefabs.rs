@@ -72,7 +72,7 @@ impl Loader<'_> {
 ///     commands.spawn_prefab("arrow", Vec2::ZERO).insert(Motion::new(Vec2::X, 200.0));
 /// }
 /// ```
-pub trait PrefabCommands {
+pub trait PrefabCommands: glyphstage_core::Sealed {
     /// Spawns an actor from `ID.prefab.ron`. An unknown ID is reported, and leaves a bare entity.
     fn spawn_prefab(&mut self, id: &str, at: Vec2) -> EntityCommands<'_>;
 }

@@ -27,6 +27,7 @@ pub struct Problem {
 
 impl Problem {
     /// An error that concerns a whole file.
+    #[doc(hidden)]
     pub fn in_file(file: impl Into<String>, cause: impl fmt::Display) -> Self {
         Self {
             is_warning: false,
@@ -38,6 +39,7 @@ impl Problem {
     }
 
     /// An error at a byte offset in a file's text.
+    #[doc(hidden)]
     pub fn at(
         file: impl Into<String>,
         text: &str,
@@ -110,6 +112,7 @@ impl Report {
     }
 
     /// Adds a problem. It is only made if there is room for it.
+    #[doc(hidden)]
     pub fn add(&mut self, problem: impl FnOnce() -> Problem) {
         if !self.is_full() {
             let problem = problem();

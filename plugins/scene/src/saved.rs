@@ -12,7 +12,7 @@ use crate::cast::{Home, Origin, release_persistent, spawned_since};
 use crate::staging::{Ingredients, Opening, Staged, begin, respawn};
 use crate::{SceneCause, Scenes, edits};
 
-const ORIGIN: &str = "origin";
+const ORIGIN: &str = "kit.origin";
 
 pub(crate) fn plugin(app: &mut App) {
     app.store_state_as(
@@ -41,8 +41,7 @@ impl SavedScene {
     pub fn of(world: &mut World) -> Result<Self, String> {
         let scene = world.resource::<Scenes>().current.clone();
         let mut state = snapshot(world).map_err(|error| error.to_string())?;
-        // The player's settings are theirs, and a menu that Rust opened cannot be built again.
-        state.resources.remove("preferences");
+        // A menu that Rust opened cannot be built again.
         type Passing = (
             With<Layout>,
             Without<Origin>,
@@ -130,7 +129,7 @@ impl SavedScene {
                 self.state.entities.remove(key);
             }
         }
-        let edited = |(key, &entity)| Some((entity, self.state.entities.get(key)?.get("edits")?));
+        let edited = |(key, &entity)| Some((entity, self.state.entities.get(key)?.get("kit.edits")?));
         edits::redo_all(world, entities.iter().filter_map(edited).collect());
         restore(world, &self.state, entities);
         begin(world, SceneCause::Load, None);
@@ -140,7 +139,7 @@ impl SavedScene {
     /// The entities that no scene owns, such as a host's camera, which the save has too.
     fn outlasting(&self, world: &mut World) -> BTreeMap<SpawnKey, Entity> {
         let is_owned = |values: &BTreeMap<String, _>| {
-            ["actor", "timer", "tweening"]
+            ["kit.actor", "kit.timer", "kit.tweening"]
                 .iter()
                 .any(|&name| values.contains_key(name))
         };

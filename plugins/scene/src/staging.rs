@@ -24,7 +24,7 @@ type Builder = BoxedSystem<(), Result>;
 pub(crate) struct Builders(pub(crate) BTreeMap<String, Arc<dyn Fn() -> Builder + Send + Sync>>);
 
 /// Adds scenes that Rust builds.
-pub trait SceneApp {
+pub trait SceneApp: glyphstage_core::Sealed {
     /// Has a system build the scene with this ID, after what a RON file of the same ID holds.
     ///
     /// It runs while the old scene still stands, and its commands are applied once that has gone.
@@ -40,7 +40,7 @@ pub trait SceneApp {
     ///     Ok(())
     /// }
     ///
-    /// App::new().add_plugins(RonScenesPlugin).add_scene("cave", cave);
+    /// App::new().add_plugins(ScenesPlugin).add_scene("cave", cave);
     /// ```
     fn add_scene<M>(
         &mut self,

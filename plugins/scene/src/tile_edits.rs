@@ -9,8 +9,8 @@ use glyphstage_core::{StateApp, TileGrid, TileId};
 use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.store_state_as("tiles", store_tiles, restore_tiles)
-        .store_state_as("terrain", store_terrain, restore_terrain);
+    app.store_state_as("kit.tiles", store_tiles, restore_tiles)
+        .store_state_as("kit.terrain", store_terrain, restore_terrain);
 }
 
 struct Written {

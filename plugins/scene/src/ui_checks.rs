@@ -28,6 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
             for variable in it.variable.iter().chain(&it.max_variable) {
                 mention_variable(variable, context);
             }
+            check_texts(it.symbols.iter().flat_map(|it| [&it.0, &it.1]), context)?;
             check_widget(it, [&it.label], context)
         })
         .add_component_check::<Button>(|it, context| check_widget(it, [&it.text], context))

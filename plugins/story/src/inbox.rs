@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Inbox>()
-        .register_state_resource::<Inbox>("rule_inbox")
+        .register_state_resource::<Inbox>("kit.rule_inbox")
         .add_observer(note_signal)
         .add_observer(note_bump)
         .add_observer(|on: On<Committed>, keys: Keys, mut inbox: ResMut<Inbox>| {
@@ -25,7 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(
             |on: On<ValueChanged>, keys: Keys, mut inbox: ResMut<Inbox>| {
                 let widget = keys.get(on.entity).ok().filter(|_| on.by_player);
-                inbox.note_widget(WidgetEvent::Edited, widget, &on.value);
+                inbox.note_widget(WidgetEvent::ValueChanged, widget, &on.value);
             },
         )
         .add_observer(|_: On<SceneEnding>, mut inbox: ResMut<Inbox>| inbox.clear());
@@ -78,7 +78,7 @@ pub(crate) struct SentSignal {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum WidgetEvent {
     Committed,
-    Edited,
+    ValueChanged,
     Cancelled,
 }
 

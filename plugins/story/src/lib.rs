@@ -30,8 +30,8 @@ mod saves;
 use bevy::prelude::*;
 use glyphstage_audio::SoundPlugin;
 use glyphstage_core::{RequirePlugin, Simulation};
-use glyphstage_scene::RonScenesPlugin;
-use glyphstage_tween::PresentationTweens;
+use glyphstage_scene::ScenesPlugin;
+use glyphstage_tween::PresentationTweenSystems;
 use glyphstage_ui::UiSystems;
 
 pub use inbox::Signal;
@@ -55,14 +55,14 @@ pub struct RuleSystems;
 
 impl Plugin for StoryPlugin {
     fn build(&self, app: &mut App) {
-        app.require_plugin::<RonScenesPlugin>()
+        app.require_plugin::<ScenesPlugin>()
             .require_plugin::<SoundPlugin>()
             .add_plugins((inbox::plugin, lifetime::plugin, memory::plugin))
             .add_plugins((presets::plugin, rules::plugin, saves::plugin))
             .configure_sets(
                 Simulation,
                 RuleSystems
-                    .after(PresentationTweens)
+                    .after(PresentationTweenSystems)
                     .before(UiSystems::Settle),
             )
             .add_systems(

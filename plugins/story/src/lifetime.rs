@@ -14,9 +14,9 @@ const SLACK: f32 = 1e-4;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Lifetime>()
-        .register_state::<Lifetime>("lifetime")
+        .register_state::<Lifetime>("kit.lifetime")
         .store_state_as(
-            "doomed",
+            "kit.doomed",
             |&it: &Doomed, _, _| it,
             |entity, doomed| {
                 if let Some(doomed) = doomed {

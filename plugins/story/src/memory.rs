@@ -1,10 +1,10 @@
 //! What a game carries from one scene to the next.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Persistent, SceneEnding, SpawnKey, StateApp};
+use glyphstage_core::{Actor, ActorVariables, Persistent, SceneEnding, SpawnKey, StateApp};
 use glyphstage_motion::ActionMovement;
 use glyphstage_scene::reading::Origin;
 use glyphstage_scene::{SceneCause, SceneStarted};
@@ -14,20 +14,18 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Arrivals>()
         .init_resource::<Memory>()
         .register_type::<Remembered>()
-        .store_resource_as(
-            "arrivals",
+        .store_state_resource_as(
+            "kit.arrivals",
             |it| it.resource::<Arrivals>().clone(),
             World::insert_resource,
         )
-        .register_state_resource::<Memory>("memory")
-        .add_observer(|_: On<SceneEnding>, mut commands: Commands| {
-            commands.insert_resource(Interlude)
-        })
+        .register_state_resource::<Memory>("kit.memory")
+        .add_observer(end_visit)
         .add_observer(note_loss)
         .add_observer(begin_scene);
 }
 
-/// Once this actor has been despawned, it is not there on later visits to its scene.
+/// On later visits to its scene this actor has the variables that it had, or is gone if it was despawned.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Actor)]
@@ -37,6 +35,7 @@ pub struct Remembered;
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     gone: BTreeSet<String>,
+    variables: BTreeMap<String, ActorVariables>,
     pub(crate) spent_rules: BTreeSet<String>,
 }
 
@@ -47,6 +46,18 @@ pub(crate) struct Arrivals(pub(crate) BTreeSet<SpawnKey>);
 /// Exists between two scenes, when despawning is no event in the story.
 #[derive(Resource)]
 struct Interlude;
+
+fn end_visit(
+    _: On<SceneEnding>,
+    remembered: Query<(&Origin, &ActorVariables), (With<Remembered>, Without<Persistent>, Allow<Disabled>)>,
+    mut memory: ResMut<Memory>,
+    mut commands: Commands,
+) {
+    for (origin, variables) in &remembered {
+        memory.variables.extend(origin.lasting_name().map(|name| (name, variables.clone())));
+    }
+    commands.insert_resource(Interlude);
+}
 
 fn note_loss(
     despawned: On<Despawn, Remembered>,
@@ -75,11 +86,17 @@ fn begin_scene(
         _ => {}
     }
     for (_, entity, origin) in remembered.iter().sort::<&SpawnKey>() {
-        if origin
-            .lasting_name()
-            .is_some_and(|name| memory.gone.contains(&name))
-        {
-            commands.entity(entity).try_despawn();
+        let (name, mut actor) = (origin.lasting_name().unwrap_or_default(), commands.entity(entity));
+        let kept = memory.variables.remove(&name);
+        if memory.gone.contains(&name) {
+            actor.try_despawn();
+        } else if let Some(kept) = kept {
+            // One that the author has added since keeps its first value.
+            actor.entry::<ActorVariables>().or_default().and_modify(move |mut own| {
+                for (name, value) in kept.iter() {
+                    own.set(name, value);
+                }
+            });
         }
     }
     let were_placed = started.spawn_point.is_some() || started.cause == SceneCause::Reload;

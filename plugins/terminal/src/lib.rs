@@ -23,8 +23,8 @@ use glyphstage_cells::CellsPlugin;
 use glyphstage_core::{RendererApp, RendererError, RequirePlugin, Trace};
 use glyphstage_input::ActionsPlugin;
 
-pub use encode::FrameEncoder;
-pub use palette::Palette;
+#[doc(hidden)]
+pub use {encode::FrameEncoder, palette::Palette};
 
 /// Registers the renderer `terminal`.
 #[derive(Default)]

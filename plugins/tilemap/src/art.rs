@@ -109,6 +109,7 @@ impl TileArt {
     }
 
     /// Its pixels as they show, given those of its image, unless it does not fit in that.
+    #[doc(hidden)]
     pub fn cut_from(&self, image: &RgbaImage) -> Option<RgbaImage> {
         if !self.fits(image.dimensions().into()) {
             return None;

@@ -49,6 +49,7 @@ impl TileFace {
     }
 
     /// Blocks in the colours of `pixels`, with as much detail as this many `cells` can show.
+    #[doc(hidden)]
     pub fn blocks(pixels: &RgbaImage, cells: UVec2) -> Self {
         let size = UVec2::from(pixels.dimensions());
         let samples = cells.saturating_mul(uvec2(1, 2)).min(size).max(UVec2::ONE);

@@ -51,6 +51,7 @@ pub enum Seen {
 
 impl Seen {
     /// How much of a tile's colour gives way to the background.
+    #[doc(hidden)]
     pub fn dimming(self) -> f32 {
         match self {
             Self::Never => 1.0,

@@ -69,11 +69,13 @@ impl Floor<'_> {
     }
 
     /// What must be clear for a cell to be open: all but its rim, which neighbours may touch.
+    #[doc(hidden)]
     pub fn room_in(&self, cell: UVec2) -> Rect {
         Rect::from_center_size(self.layout.center_of(cell), self.layout.tile_size() * 0.875)
     }
 
     /// The first map that has a solid tile in an area of the world.
+    #[doc(hidden)]
     pub fn wall_in(&self, area: Rect, mask: u32) -> Option<Entity> {
         let blocks =
             |rule: TileRule| rule.response == CollisionResponse::Solid && rule.layer & mask != 0;

@@ -48,9 +48,9 @@ impl Plugin for TilemapsPlugin {
         app.require_plugin::<CellsPlugin>()
             .init_resource::<Fog>()
             .register_type::<Sight>()
-            .register_state::<ColorMap>("color_map")
-            .register_state::<Sight>("sight")
-            .register_state_resource::<Fog>("fog")
+            .register_state::<ColorMap>("kit.color_map")
+            .register_state::<Sight>("kit.sight")
+            .register_state_resource::<Fog>("kit.fog")
             .add_observer(fog::lift_when_scene_ends)
             .add_systems(Simulation, fog::look_around.after(Phase::Last))
             .add_systems(

@@ -70,6 +70,7 @@ impl TileLook {
 
     /// Whether it is tall or has art that leaves its cell; see [`Tileset::loose_tiles`].
     #[inline]
+    #[doc(hidden)]
     pub fn is_loose(&self) -> bool {
         self.is_tall || self.art_areas().next().is_some()
     }
@@ -92,6 +93,7 @@ pub struct Tileset {
 /// A tile that a renderer draws by itself, rather than with the rest of its map.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct LooseTile<'a> {
     /// Its cell.
     pub cell: UVec2,
@@ -158,6 +160,7 @@ impl Tileset {
     }
 
     /// The loose tiles that may show in `area` of the world, row by row, of a map at `position`.
+    #[doc(hidden)]
     pub fn loose_tiles(
         &self,
         (tiles, position, key): (&TileGrid, Vec3, SpawnKey),

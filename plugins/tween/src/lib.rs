@@ -30,13 +30,13 @@ pub use property::Property;
 pub use tween::{Tween, TweenClock, TweenError};
 pub use value::TweenValue;
 
-/// Plays [`Tween`]s: in [`Phase::Tweens`] on the simulation's clock, and else in [`PresentationTweens`].
+/// Plays [`Tween`]s: in [`Phase::Tweens`] on the simulation's clock, and else in [`PresentationTweenSystems`].
 #[derive(Default)]
 pub struct TweenPlugin;
 
 /// Tweens on the presentation clock advance. It runs on every tick, just after the world's step.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PresentationTweens;
+pub struct PresentationTweenSystems;
 
 impl Plugin for TweenPlugin {
     fn build(&self, app: &mut App) {
@@ -47,21 +47,21 @@ impl Plugin for TweenPlugin {
         app.add_plugins(CorePlugin)
             .register_type::<Tween>()
             .register_type::<Transform>()
-            .register_state::<Tweening>("tweening")
-            .store_link::<TweenOf>("tween_of")
+            .register_state::<Tweening>("kit.tweening")
+            .store_link::<TweenOf>("kit.tween_of")
             .add_simulation_message::<TweenEnded>()
             .add_observer(playback::start)
             .add_observer(playback::replace_rivals)
             .add_observer(playback::announce_end)
             .configure_sets(
                 Simulation,
-                PresentationTweens.after(WorldStep).before(Phase::Last),
+                PresentationTweenSystems.after(WorldStep).before(Phase::Last),
             )
             .add_systems(
                 Simulation,
                 (
                     advance(TweenClock::Simulation).in_set(Phase::Tweens),
-                    advance(TweenClock::Presentation).in_set(PresentationTweens),
+                    advance(TweenClock::Presentation).in_set(PresentationTweenSystems),
                 ),
             );
     }

@@ -3,7 +3,7 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
-use glyphstage_core::{FaultReporter, Preferences, Roster, SpawnKey};
+use glyphstage_core::{FaultReporter, PlayerSettings, Roster, SpawnKey};
 use serde::{Deserialize, Serialize};
 
 use crate::sweep::{SLACK, Stretch};
@@ -43,6 +43,7 @@ pub struct OwnedTweens(Vec<Entity>);
 
 /// Puts this entity's tweens on the presentation clock, unless they say otherwise.
 #[derive(Component, Clone, Copy, Debug, Default)]
+#[doc(hidden)]
 pub struct Presented;
 
 /// Sent, and triggered on a tween's owner, once when the tween ends for any reason.
@@ -89,7 +90,7 @@ impl Tweening {
 
     /// Takes it to its end by the end of this tick. Says false, and does nothing, if it has no end.
     pub fn finish(&mut self) -> bool {
-        let has_end = self.tween.duration().is_finite();
+        let has_end = self.tween.total_seconds().is_finite();
         if has_end {
             self.progress = Progress::Finishing;
         }
@@ -97,7 +98,7 @@ impl Tweening {
     }
 
     fn advance(&mut self, seconds: f64, owner: &mut EntityWorldMut) -> Result<(), String> {
-        let (early, end) = (self.time, self.tween.duration());
+        let (early, end) = (self.time, self.tween.total_seconds());
         self.time = match self.progress {
             Progress::Finishing => end,
             _ => early + seconds * f64::from(self.speed.clamp(0.0, f32::MAX).max(0.0)),
@@ -167,7 +168,7 @@ pub(crate) fn announce_end(
 
 fn due(
     In(clock): In<TweenClock>,
-    (roster, preferences): (Res<Roster>, Res<Preferences>),
+    (roster, settings): (Res<Roster>, Res<PlayerSettings>),
     mut tweens: Query<(&SpawnKey, Entity, &mut Tweening, &TweenOf)>,
     owners: Query<Has<Presented>>,
 ) -> Vec<(Entity, Entity)> {
@@ -176,7 +177,7 @@ fn due(
         let Ok(is_presented) = owners.get(owner) else {
             continue;
         };
-        if tweening.tween.decorative && preferences.reduced_motion && !tweening.finish() {
+        if tweening.tween.decorative && settings.reduced_motion && !tweening.finish() {
             continue;
         }
         let own_clock = tweening.tween.clock.unwrap_or(if is_presented {

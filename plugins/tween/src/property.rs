@@ -38,6 +38,7 @@ impl fmt::Display for Property {
 
 impl Property {
     /// The short name of its component, and the path to it from there.
+    #[doc(hidden)]
     pub fn path(&self) -> (&str, &str) {
         match self {
             Self::Offset => ("DisplayPose", "offset"),
@@ -50,6 +51,7 @@ impl Property {
     }
 
     /// Its value in its component, if there is such a field and that can be tweened.
+    #[doc(hidden)]
     pub fn value_in(&self, component: &dyn Reflect) -> Option<TweenValue> {
         let field = component.reflect_path(self.path().1).ok()?;
         match (self, TweenValue::of_field(field)?) {

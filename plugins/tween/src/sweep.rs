@@ -41,7 +41,7 @@ impl Tween {
         target: &mut EntityWorldMut,
     ) -> Result<(), String> {
         let delay = f64::from(self.delay);
-        if time.late + SLACK < delay || time.early > self.duration() + SLACK {
+        if time.late + SLACK < delay || time.early > self.total_seconds() + SLACK {
             return Ok(());
         }
         let (length, runs, speed) = (self.run_time(), self.runs(), f64::from(self.speed));
@@ -75,7 +75,7 @@ impl Tween {
         let mut start = 0.0;
         let in_turn = self.sequence.iter_mut().map(|part| {
             let own = start;
-            start += part.duration();
+            start += part.total_seconds();
             (part, own)
         });
         let together = self.parallel.iter_mut().map(|part| (part, 0.0));

@@ -11,6 +11,7 @@ const MAX_DEPTH: usize = 64;
 
 /// The time that a tween runs on. Both count ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TweenClock {
     /// It stops while the world is paused.
     Simulation,
@@ -171,14 +172,14 @@ impl Tween {
 
     /// Sets [`Self::forever`].
     #[must_use]
-    pub fn endless(mut self) -> Self {
+    pub fn forever(mut self) -> Self {
         self.forever = true;
         self
     }
 
     /// Sets [`Self::yoyo`].
     #[must_use]
-    pub fn with_yoyo(mut self) -> Self {
+    pub fn yoyo(mut self) -> Self {
         self.yoyo = true;
         self
     }
@@ -198,13 +199,14 @@ impl Tween {
     }
 
     /// Each property that it changes, with the value that it takes it to.
+    #[doc(hidden)]
     pub fn changes(&self) -> Vec<(&Property, TweenValue)> {
         let own = self.of.as_ref().zip(self.to);
         (own.into_iter().chain(self.parts().flat_map(Self::changes))).collect()
     }
 
     /// The seconds that it takes, which may be infinite.
-    pub fn duration(&self) -> f64 {
+    pub fn total_seconds(&self) -> f64 {
         let runs = self.runs() * self.run_time();
         f64::from(self.delay)
             + if runs > 0.0 {
@@ -255,7 +257,7 @@ impl Tween {
             !self.parallel.is_empty(),
         ];
         let amounts = [self.seconds, self.delay, self.speed];
-        let is_endless = |part: &Self| part.duration().is_infinite();
+        let is_endless = |part: &Self| part.total_seconds().is_infinite();
         let faults = [
             (
                 shapes.into_iter().filter(|&is| is).count() > 1

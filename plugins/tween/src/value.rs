@@ -103,7 +103,7 @@ macro_rules! for_numbers {
 #[allow(clippy::cast_lossless, reason = "one cast serves every kind of number")]
 impl TweenValue {
     /// The value of a field, if it is of a type that can be tweened. No colour counts as white.
-    pub fn of_field(field: &dyn PartialReflect) -> Option<Self> {
+    pub(crate) fn of_field(field: &dyn PartialReflect) -> Option<Self> {
         macro_rules! read {
             ($number:ty, $round:expr) => {
                 if let Some(&number) = field.try_downcast_ref::<$number>() {
@@ -146,6 +146,7 @@ impl TweenValue {
     }
 
     /// Whether both are numbers, or the same kind of vector, or colours.
+    #[doc(hidden)]
     pub fn is_like(self, other: Self) -> bool {
         std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::Actor;
 use glyphstage_tween::Presented;
-use glyphstage_visual::HudAnchor;
+use glyphstage_visual::GridPlace;
 use serde::Deserialize;
 
 /// A width or a height, which includes the node's border and padding.
@@ -41,7 +41,8 @@ pub enum Flow {
 /// Where children sit across the flow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Alignment {
+#[non_exhaustive]
+pub enum CrossAlign {
     #[default]
     Stretch,
     Start,
@@ -93,13 +94,13 @@ pub struct Layout {
     /// Columns and rows between children.
     pub gap: UVec2,
     /// Stretched by default.
-    pub align: Alignment,
+    pub align: CrossAlign,
     /// At the start by default.
     pub justify: Justify,
     /// Whether it hides what reaches outside it, as a panel and a scroller always do.
     pub clip: bool,
     /// For a node with no parent, its place on the grid: the top left by default.
-    pub place: HudAnchor,
+    pub place: GridPlace,
     /// For a node with no parent, columns to the right of its place and rows down, within the grid.
     pub offset: IVec2,
 }
@@ -117,10 +118,10 @@ impl Default for Layout {
             shrink: 1.0,
             padding: UVec2::ZERO,
             gap: UVec2::ZERO,
-            align: Alignment::Stretch,
+            align: CrossAlign::Stretch,
             justify: Justify::Start,
             clip: false,
-            place: HudAnchor::TopLeft,
+            place: GridPlace::TopLeft,
             offset: IVec2::ZERO,
         }
     }
@@ -185,7 +186,7 @@ impl Layout {
 
     /// Sets [`Self::place`].
     #[must_use]
-    pub fn at(mut self, place: HudAnchor) -> Self {
+    pub fn at(mut self, place: GridPlace) -> Self {
         self.place = place;
         self
     }

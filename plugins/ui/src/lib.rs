@@ -28,7 +28,7 @@ mod layout;
 mod paint;
 mod panel;
 mod pieces;
-mod preferences_file;
+mod settings_file;
 mod scroll;
 mod theme;
 mod tree;
@@ -40,20 +40,20 @@ use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
 use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
 use glyphstage_input::ActionSystems;
-use glyphstage_tween::{PresentationTweens, TweenPlugin};
+use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
 use glyphstage_visual::VisualPlugin;
 
 pub use control::{
     AutoFocus, Dismiss, Focus, InputDisabled, Modal, PointerPhase, ReadOnly, WorldPointer,
 };
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
-pub use layout::{Alignment, Flow, Justify, Layout, Length, WorldView};
+pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
 pub use panel::Panel;
-pub use pieces::{
+pub use pieces::{SlotsWanted, 
     ControlsScreen, Covered, Dialogue, MessageLog, PauseMenu, SettingsScreen, Toast, Toasts,
     Transition, TransitionKind,
 };
-pub use preferences_file::PreferencesFile;
+pub use settings_file::SettingsFile;
 pub use scroll::Scroll;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
@@ -109,23 +109,24 @@ impl Plugin for UiPlugin {
             .register_type::<Panel>()
             .register_type::<Scroll>()
             .register_type::<WorldView>()
-            .register_state::<Scroll>("scroll")
+            .register_state::<Scroll>("kit.scroll")
             .configure_sets(
                 Simulation,
                 (
                     (UiSystems::Input.in_set(Phase::First)).after(ActionSystems::Apply),
-                    (UiSystems::Settle.after(PresentationTweens)).before(ActionSystems::Release),
+                    (UiSystems::Settle.after(PresentationTweenSystems)).before(ActionSystems::Release),
                 ),
             )
             .add_systems(Simulation, settle.in_set(UiSystems::Settle))
             .add_systems(Compose, paint::paint.in_set(ComposeSystems::Interface))
-            .add_systems(Last, preferences_file::save_changes);
+            .add_systems(Last, settings_file::save_changes);
     }
 }
 
 /// Takes in what has changed in the UI: lays it out, and moves the focus if it must.
 ///
 /// It runs at the end of every tick. Call it yourself to see a change before then.
+#[doc(hidden)]
 pub fn settle(world: &mut World) {
     if tree::is_in_use(world) {
         // An observer that calls this from within it finds the schedule gone, and need not run it.

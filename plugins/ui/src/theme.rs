@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Border, CellColor, CellStyle, Modifier};
-use glyphstage_core::Preferences;
+use glyphstage_core::PlayerSettings;
 
 /// The colours of the UI, and the border of its panels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,7 @@ impl Theme {
     }
 }
 
-/// The game's two themes. The player's [`Preferences`] can choose between them.
+/// The game's two themes. The player's [`PlayerSettings`] can choose between them.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Themes {
@@ -93,15 +93,15 @@ impl Default for Themes {
 
 impl Themes {
     /// The one in use.
-    pub fn current(&self, preferences: Preferences) -> &Theme {
-        if self.is_light(preferences) {
+    pub fn current(&self, settings: PlayerSettings) -> &Theme {
+        if self.is_light(settings) {
             &self.light
         } else {
             &self.dark
         }
     }
 
-    pub(crate) fn is_light(&self, preferences: Preferences) -> bool {
-        preferences.light_theme.unwrap_or(self.starts_light)
+    pub(crate) fn is_light(&self, settings: PlayerSettings) -> bool {
+        settings.light_theme.unwrap_or(self.starts_light)
     }
 }

@@ -37,7 +37,7 @@ fn clips_for(facing: Facing) -> [&'static str; 2] {
 pub struct SpriteAnimation {
     clips: BTreeMap<String, Clip>,
     playing: String,
-    follow_motion: bool,
+    follows_motion: bool,
     heading: Option<Facing>,
     progress: Progress,
     time: Duration,
@@ -58,7 +58,7 @@ impl SpriteAnimation {
     /// walk shows. A clip that plays once, such as an attack, is left to finish.
     #[must_use]
     pub fn following_motion(mut self) -> Self {
-        self.follow_motion = true;
+        self.follows_motion = true;
         self
     }
 
@@ -226,7 +226,7 @@ pub(crate) fn play(
             let clip = animation.playing().to_owned();
             finished.insert(key, ClipFinished { entity, clip });
         }
-        if animation.follow_motion {
+        if animation.follows_motion {
             let (facing, is_moving) = gait.read();
             animation.follow(facing, is_moving);
         }

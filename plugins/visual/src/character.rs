@@ -32,7 +32,7 @@ impl Default for Character {
 
 impl Character {
     /// A character steered by `move`.
-    pub fn with_speed(speed: f32) -> Self {
+    pub fn new(speed: f32) -> Self {
         Self {
             speed,
             action: "move".into(),

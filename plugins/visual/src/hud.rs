@@ -13,7 +13,7 @@ const MAX_WIDTH: u16 = 512;
 /// A place on the grid to put text against.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum HudAnchor {
+pub enum GridPlace {
     #[default]
     TopLeft,
     Top,
@@ -26,7 +26,7 @@ pub enum HudAnchor {
     BottomRight,
 }
 
-impl HudAnchor {
+impl GridPlace {
     /// The top left of something of this size, put here in this much room.
     pub fn corner(self, size: IVec2, room: IVec2) -> IVec2 {
         let halves = ivec2(self as i32 % 3, self as i32 / 3);
@@ -44,7 +44,7 @@ pub struct HudText {
     /// Text with markup. `{coins}` shows a variable, and `{key:confirm}` an action's control.
     pub text: String,
     /// The top left by default.
-    pub anchor: HudAnchor,
+    pub place: GridPlace,
     /// Columns to the right of there, and rows down.
     pub offset: IVec2,
     /// Wraps it to this many columns, and pads it to them.
@@ -58,11 +58,11 @@ pub struct HudText {
 }
 
 impl HudText {
-    /// Text against an anchor.
-    pub fn new(text: impl Into<String>, anchor: HudAnchor) -> Self {
+    /// Text at a place on the grid.
+    pub fn new(text: impl Into<String>, place: GridPlace) -> Self {
         Self {
             text: text.into(),
-            anchor,
+            place,
             ..default()
         }
     }
@@ -92,7 +92,7 @@ pub(crate) fn draw_hud(
             continue;
         }
         let text = hud.laid_out(live.get().resolve(&hud.text));
-        let corner = hud.anchor.corner(text.size(), grid);
+        let corner = hud.place.corner(text.size(), grid);
         canvas
             .layer(Layer::HUD)
             .print(CellPoint(corner.saturating_add(hud.offset)), &text);

@@ -29,7 +29,7 @@ pub use character::Character;
 pub use clip::Clip;
 pub use debug::CollisionOverlay;
 pub use glyph::Glyph;
-pub use hud::{HudAnchor, HudText};
+pub use hud::{GridPlace, HudText};
 pub use live_text::{LiveText, LiveTexts};
 pub use looks::{Looks, LooksStamp, YSort};
 pub use pictures::{PictureError, Pictures};
@@ -55,8 +55,8 @@ impl Plugin for VisualPlugin {
             .register_type::<SpriteAnimation>()
             .register_type::<YSort>()
             .add_simulation_message::<ClipFinished>()
-            .register_state::<SpriteAnimation>("sprite_animation")
-            .store_state_as("sprite_animation", animation::store, animation::restore)
+            .register_state::<SpriteAnimation>("kit.sprite_animation")
+            .store_state_as("kit.sprite_animation", animation::store, animation::restore)
             .add_observer(character::expand)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
             .add_systems(Simulation, looks::report_faults.after(Phase::Last))

@@ -87,6 +87,7 @@ impl<'a> LiveText<'a> {
     }
 
     /// The variables that some markup shows.
+    #[doc(hidden)]
     pub fn shown_variables(markup: &str) -> impl Iterator<Item = &str> {
         pieces(markup).filter_map(|piece| match piece {
             Piece::Variable(name) => Some(name),
@@ -111,6 +112,7 @@ impl<'a> LiveText<'a> {
     }
 
     /// The actions whose controls some markup shows.
+    #[doc(hidden)]
     pub fn hinted_actions(markup: &str) -> impl Iterator<Item = &str> {
         pieces(markup).filter_map(|piece| match piece {
             Piece::Hint(action) => Some(action),

@@ -17,10 +17,12 @@ pub struct YSort;
 
 /// Differs from an entity's earlier stamp if its looks may have changed since.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct LooksStamp([Option<Tick>; 2]);
 
 /// Queries the entities that have a [`Glyph`] or a [`Renderable`], for a renderer.
 #[derive(QueryData)]
+#[doc(hidden)]
 pub struct Looks {
     key: &'static SpawnKey,
     either: AnyOf<(Ref<'static, Glyph>, Ref<'static, Renderable>)>,

@@ -17,6 +17,7 @@ const MAX_IMAGE_SIDE: u32 = 8192;
 /// Why an image, a frame of it or a font cannot be shown.
 #[derive(Clone, Debug, Error)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum PictureError {
     /// The file cannot be read.
     #[error(transparent)]
@@ -77,6 +78,7 @@ impl Summary {
 
 /// What is known of the images that have been asked for. It keeps none of their pixels.
 #[derive(Resource, Default)]
+#[doc(hidden)]
 pub struct Pictures(BTreeMap<String, Result<Summary, PictureError>>);
 
 impl Pictures {

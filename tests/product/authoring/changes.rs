@@ -1,6 +1,7 @@
 use bevy::prelude::*;
 use glyphstage::core::SceneEnding;
 use glyphstage::prelude::*;
+use glyphstage::scene::SceneChangeFailed;
 
 use crate::support::{
     assert_near, assert_on_screen, faults, game_of, go_to, scene_of, tagged, variable_of, with_defaults,
@@ -35,6 +36,7 @@ fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
         actors: [
             (id: "cart", components: [Motion(direction: (1, 0), speed: 60)]),
             (id: "coin", components: [Remembered], rules: [(when: After(0.1), do: Despawn)]),
+            (id: "bell", components: [Remembered], rules: [(when: Start, do: Add("self.rung"))]),
         ],
         rules: [(when: After(0.1), do: [
             SetTile(Tile(1, 0), '#'),
@@ -53,6 +55,7 @@ fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
         entities.push(game.world().entities().count_spawned());
     }
     assert_eq!(entities[1], entities[2]);
+    assert_eq!(variable_of(&mut game, "bell", "rung"), 4);
 }
 
 #[test]
@@ -102,9 +105,12 @@ fn rust_builds_scenes_and_one_that_fails_leaves_the_old_one_playing() {
     let builders = |app: &mut App| _ = app.add_scene("main", bees).add_scene("mine", collapse);
     let mut game = Harness::new(&with_defaults(&[("main.scene.ron", main)]), builders).unwrap();
     let cast = |game: &Harness| ["hive", "bee", "rubble"].map(|id| game.find(id));
+    let note = |on: On<SceneChangeFailed>, mut variables: ResMut<Variables>| variables.add(&on.change.scene, 1);
+    game.world_mut().add_observer(note);
     let before = cast(&game);
     assert_eq!(before.map(|it| it.is_some()), [true, true, false]);
     assert_eq!(cast(go_to(&mut game, "mine")), before);
     assert_eq!(faults(game.world()), [r#"scene "mine": the roof fell in [scene]"#]);
     assert_on_screen(game.step(30), "Cannot change scene");
+    assert_eq!(game.variable("mine"), 1);
 }

@@ -11,7 +11,7 @@ use crate::support::{assert_near, clock};
 fn a_script_holds_waits_and_taps() {
     let mut game = game_with_actions([]);
     game.world_mut()
-        .spawn((Actor::new("hero"), Character::with_speed(60.0)));
+        .spawn((Actor::new("hero"), Character::new(60.0)));
     let script = "hold move right for 0.5s # half a second\n\n\thold move up\nwait 10\nrelease move\ntap confirm\ntap confirm";
     assert_near(game.play(script).unwrap().position("hero"), (30.0, 10.0));
     assert_eq!(

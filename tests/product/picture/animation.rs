@@ -68,7 +68,7 @@ fn a_loop_can_be_paused_resumed_and_restarted() {
 #[test]
 fn four_directions_follow_motion_and_let_an_action_finish() {
     let mut game = flipbook(
-        r#"follow_motion: true, clips: {
+        r#"follows_motion: true, clips: {
             "idle_down": (glyphs: ["v"]), "idle_left": (glyphs: ["<"]),
             "walk_left": (glyphs: ["1", "2"], fps: 60), "walk_up": (glyphs: ["3", "4"], fps: 60),
             "hit": (glyphs: ["!"], fps: 20, looping: false),

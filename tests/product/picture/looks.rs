@@ -89,7 +89,7 @@ fn a_bad_depth_or_source_is_reported_with_no_renderer() {
     game.world_mut()
         .spawn((Actor::new("kite"), Glyph::new("k"), too_high));
     game.world_mut()
-        .spawn(HudText::new("H", HudAnchor::TopLeft));
+        .spawn(HudText::new("H", GridPlace::TopLeft));
     let faults = faults(game.step(3).world());
     assert_eq!(faults.len(), 2);
     assert_eq!(
@@ -154,7 +154,7 @@ fn a_bad_look_is_refused_with_its_place() {
 
 #[test]
 fn the_hud_wraps_and_frames_its_text() {
-    let hud = r#"HudText(text: "<fg=red>{n}</> coins of 世界", width: 7, align: Center, border: Double, anchor: Right)"#;
+    let hud = r#"HudText(text: "<fg=red>{n}</> coins of 世界", width: 7, align: Center, border: Double, place: Right)"#;
     let mut game = game_of((12, 4), &format!("actors: [(components: [{hud}])]"));
     assert_eq!(
         game.screen(),

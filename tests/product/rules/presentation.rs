@@ -47,7 +47,7 @@ fn sounds_and_music_are_asked_for_with_no_speaker() {
         (when: Signal("off"), do: StopMusic),
     ])"#;
     let mut game = game_of(&[("main.scene.ron", scene), ("a.wav", "RIFF")]);
-    let count = |sound: On<Sound>, mut variables: ResMut<Variables>| variables.add(&sound.path, 1);
+    let count = |sound: On<Sound>, mut variables: ResMut<Variables>| variables.add(&sound.file, 1);
     game.world_mut().add_observer(count);
     assert_eq!(signal(&mut game, "on").variable("a.wav"), 1);
     assert_eq!(game.world().resource::<Music>().playing(), Some("a.wav"));
@@ -80,10 +80,12 @@ fn texts_and_bars_show_variables() {
         ui: [(children: [
             Label(text: "HP {hero.hp}"),
             Bar(variable: "hero.hp", max_variable: "hero.most", width: 4),
+            Bar(variable: "hero.hp", max: 5, symbols: ("<fg=red>♥</>", "♡")),
         ])],
     )"#);
     let full = |game: &mut Harness| game.screen()[1].matches('█').count();
     assert_eq!(full(game.step(1)), 4);
     assert_eq!(full(signal(&mut game, "hit")), 1);
     assert_on_screen(&mut game, "HP 1");
+    assert_eq!(game.screen()[2].trim(), "♥♡♡♡♡");
 }

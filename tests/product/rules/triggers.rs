@@ -122,7 +122,7 @@ fn widgets_report_their_values() {
         components: [Panel, Modal(dismiss: Hide)],
         rules: [(when: Cancelled, do: Add("left"))],
         children: [
-            (components: [Checkbox(label: "Hard")], rules: [(when: Edited, do: Set("hard", "self.value"))]),
+            (components: [Checkbox(label: "Hard")], rules: [(when: ValueChanged, do: Set("hard", "self.value"))]),
             (components: [Button(text: "Go")], rules: [(when: Committed, do: Add("went"))]),
         ],
     )])"#);

@@ -161,7 +161,7 @@ fn play_as_host() -> ! {
         .insert_resource(Time::<Fixed>::from_duration(Duration::from_millis(10)))
         .add_systems(Simulation, obey.in_set(Phase::Input));
     app.world_mut()
-        .spawn(HudText::new("ready", HudAnchor::TopLeft));
+        .spawn(HudText::new("ready", GridPlace::TopLeft));
     app.install_renderer("terminal").unwrap();
     std::process::exit(match app.run() {
         AppExit::Success => 0,

@@ -44,7 +44,7 @@ fn modals_trap_the_focus_and_give_it_back_one_by_one() {
     game.does("key Tab; key Tab");
     for [first, second] in [["e", "f"], ["g", "h"]] {
         let button = |id| (Actor::new(id), ui::Button::new(id));
-        let place = ui::Layout::column().at(HudAnchor::Bottom);
+        let place = ui::Layout::column().at(GridPlace::Bottom);
         game.world_mut().spawn((
             ui::Modal::default(),
             place,

@@ -1,7 +1,7 @@
 //! The ready-made pieces.
 
 use bevy::prelude::*;
-use glyphstage::core::Preferences;
+use glyphstage::core::PlayerSettings;
 use glyphstage::input::{DeviceEvent, Keystroke};
 use glyphstage::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::support::{clock, source};
 
 fn calm(game: &mut Harness) {
     game.world_mut()
-        .resource_mut::<Preferences>()
+        .resource_mut::<PlayerSettings>()
         .reduced_motion = true;
 }
 
@@ -151,7 +151,7 @@ fn the_pause_menu_pauses_and_leads_to_the_settings() {
     game.does(
         "key Down; key Enter; key Right; key Down; key Right; key Down; key Enter; key Escape",
     );
-    let chosen = *game.world().resource::<Preferences>();
+    let chosen = *game.world().resource::<PlayerSettings>();
     assert_eq!(
         (chosen.light_theme, chosen.text_speed, chosen.reduced_motion),
         (Some(true), 3.0, true)
@@ -196,8 +196,8 @@ fn settings_are_kept_and_a_newer_file_is_left_alone() {
     let path = folder.path().join("settings.ron");
     let open = || {
         let mut game = game(4, 4, "");
-        let outcome = ui::PreferencesFile::open(game.world_mut(), &path);
-        let was_calm = game.world().resource::<Preferences>().reduced_motion;
+        let outcome = ui::SettingsFile::open(game.world_mut(), &path);
+        let was_calm = game.world().resource::<PlayerSettings>().reduced_motion;
         calm(&mut game);
         game.step(1);
         outcome.map(|()| was_calm)

@@ -50,7 +50,7 @@ fn a_route_finds_its_way_or_says_that_it_is_blocked() {
 fn a_route_takes_the_player_over_and_an_observer_can_give_the_next() {
     let mut game = game(&["h...", "...."], &[('h', HERO)]);
     let down = Route::new([RouteStep::Go(Facing::Down, 1)]);
-    let next = |ended: On<RouteFinished>, mut is_done: Local<bool>, mut commands: Commands| {
+    let next = |ended: On<RouteEnded>, mut is_done: Local<bool>, mut commands: Commands| {
         if !std::mem::replace(&mut *is_done, true) {
             let wait = Route::new([RouteStep::Wait(1.0)]);
             commands.entity(ended.entity).insert(wait);

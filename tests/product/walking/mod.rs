@@ -14,13 +14,13 @@ const HERO: &str = "GridWalker, Character(speed: 96)";
 struct Log {
     steps: Vec<Stepped>,
     bumps: Vec<Bumped>,
-    routes: Vec<RouteFinished>,
+    routes: Vec<RouteEnded>,
 }
 
 fn keep_log(
     mut steps: MessageReader<Stepped>,
     mut bumps: MessageReader<Bumped>,
-    mut routes: MessageReader<RouteFinished>,
+    mut routes: MessageReader<RouteEnded>,
     mut log: ResMut<Log>,
 ) {
     log.steps.extend(steps.read());

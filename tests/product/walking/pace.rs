@@ -144,7 +144,7 @@ fn the_camera_follows_the_glide_and_a_teleport_ends_it() {
 
 #[test]
 fn a_walkers_clips_follow_its_steps_and_its_facing() {
-    let clips = r#"Glyph, SpriteAnimation(follow_motion: true, clips: {
+    let clips = r#"Glyph, SpriteAnimation(follows_motion: true, clips: {
         "walk_right": (glyphs: [">"]), "idle_right": (glyphs: ["r"]), "idle_up": (glyphs: ["u"]),
     })"#;
     let mut game = game(&["h..."], &[('h', &format!("{HERO}, {clips}"))]);

@@ -38,8 +38,8 @@ struct Registry {
 /// A type must serialise to JSON, the same way in every run: hold a [`SpawnKey`](crate::SpawnKey)
 /// rather than an `Entity`, and a `BTreeMap` rather than a `HashMap`. Its `name` identifies it in
 /// what players have stored, so keep the name when you rename the type. Registering a name again
-/// replaces it.
-pub trait StateApp {
+/// replaces it. Names that begin with `kit.` are the kit's.
+pub trait StateApp: crate::Sealed {
     /// Registers a component, and whether it is [`Off`], on entities that have a `SpawnKey`.
     fn register_state<C>(&mut self, name: &str) -> &mut Self
     where
@@ -65,7 +65,7 @@ pub trait StateApp {
     ) -> &mut Self;
 
     /// Like [`Self::store_state_as`], for what belongs to no entity. It is restored after those.
-    fn store_resource_as<S: Serialize + DeserializeOwned + 'static>(
+    fn store_state_resource_as<S: Serialize + DeserializeOwned + 'static>(
         &mut self,
         name: &str,
         store: fn(&World) -> S,
@@ -106,7 +106,7 @@ impl StateApp for App {
         add_storage(self, name, Storage::component_as(store, restore))
     }
 
-    fn store_resource_as<S: Serialize + DeserializeOwned + 'static>(
+    fn store_state_resource_as<S: Serialize + DeserializeOwned + 'static>(
         &mut self,
         name: &str,
         store: fn(&World) -> S,

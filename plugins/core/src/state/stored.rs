@@ -207,6 +207,7 @@ impl Snapshot {
 ///
 /// `entities` says which entity stands for which of the snapshot's keys. One is spawned for each key
 /// that it lacks. Entities that it does not name are left as they are, and go last in spawn order.
+#[doc(hidden)]
 pub fn restore(world: &mut World, snapshot: &Snapshot, mut entities: BTreeMap<SpawnKey, Entity>) {
     for &key in snapshot.entities.keys() {
         let spawn = || world.spawn(SpawnKey::default()).id();

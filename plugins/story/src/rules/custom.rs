@@ -52,7 +52,7 @@ pub struct RuleCall<A> {
 ///
 /// App::new().add_plugins(StoryPlugin).add_rule_command("Grow", grow);
 /// ```
-pub trait RuleApp {
+pub trait RuleApp: glyphstage_core::Sealed {
     /// Adds a word for `do` and `else`.
     fn add_rule_command<A: DeserializeOwned + Clone + Send + Sync + 'static, M>(
         &mut self,

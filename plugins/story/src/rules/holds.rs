@@ -13,8 +13,8 @@ use super::state::RuleStates;
 pub(crate) fn plugin(app: &mut App) {
     let is_locked = |holds: Res<Holds>| holds.input;
     app.init_resource::<Holds>()
-        .store_resource_as(
-            "rule_holds",
+        .store_state_resource_as(
+            "kit.rule_holds",
             |it| *it.resource::<Holds>(),
             World::insert_resource,
         )

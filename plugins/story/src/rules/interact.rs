@@ -6,7 +6,7 @@ use glyphstage_collision::{Collider, ColliderShape};
 use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey};
 use glyphstage_input::Actions;
 use glyphstage_motion::{ActionMovement, Facing};
-use glyphstage_visual::{HudAnchor, LiveTexts};
+use glyphstage_visual::{GridPlace, LiveTexts};
 
 use super::cues::Seat;
 use super::holds::Holds;
@@ -133,7 +133,7 @@ fn draw(prompt: Res<Prompt>, live: LiveTexts, mut canvas: ResMut<Canvas>) {
     if let Some(markup) = &prompt.0 {
         let (text, grid) = (live.get().resolve(markup), canvas.size().as_ivec2());
         let text = text.aligned(Align::Center, text.size().x.min(grid.x) as u16);
-        let corner = HudAnchor::Bottom.corner(text.size(), grid - ivec2(0, 2));
+        let corner = GridPlace::Bottom.corner(text.size(), grid - ivec2(0, 2));
         canvas.layer(Layer::HUD).print(CellPoint(corner), &text);
     }
 }

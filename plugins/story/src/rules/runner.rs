@@ -28,8 +28,8 @@ const MAX_ROUNDS: usize = 256;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stopped>()
-        .store_resource_as(
-            "stopped_rules",
+        .store_state_resource_as(
+            "kit.stopped_rules",
             |it| it.resource::<Stopped>().clone(),
             World::insert_resource,
         )

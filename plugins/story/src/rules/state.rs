@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::rule::Rule;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_state::<RuleStates>("rules")
-        .store_state_as("rules", |it: &RuleStates, _, _| it.clone(), restore)
-        .store_link::<SpokenBy>("spoken_by")
+    app.register_state::<RuleStates>("kit.rules")
+        .store_state_as("kit.rules", |it: &RuleStates, _, _| it.clone(), restore)
+        .store_link::<SpokenBy>("kit.spoken_by")
         .add_observer(forget_surroundings);
 }
 

@@ -74,7 +74,7 @@ pub(crate) const WORDS: &[Word<Trigger>] = &[
     Word("Committed(who)", |call| {
         widget(call, WidgetEvent::Committed)
     }),
-    Word("Edited(who)", |call| widget(call, WidgetEvent::Edited)),
+    Word("ValueChanged(who)", |call| widget(call, WidgetEvent::ValueChanged)),
     Word("Cancelled(who)", |call| {
         widget(call, WidgetEvent::Cancelled)
     }),

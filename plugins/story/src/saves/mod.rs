@@ -232,7 +232,7 @@ fn usable(listing: &[SaveInfo], slot: SaveSlot) -> Option<&SaveInfo> {
 struct Migrations(Vec<fn(&mut Snapshot) -> Result>);
 
 /// Keeps old saves working.
-pub trait SaveApp {
+pub trait SaveApp: glyphstage_core::Sealed {
     /// Raises the version of the game's saves by one, and says how to get there from the last.
     ///
     /// An older save goes through each migration that was added since it was written, in order.

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_ui::{Button, Committed, InputDisabled, Label, Layout, Modal, Panel};
-use glyphstage_visual::HudAnchor;
+use glyphstage_ui::{Button, Committed, InputDisabled, Label, Layout, Modal, Panel, SlotsWanted};
+use glyphstage_visual::GridPlace;
 use serde::Deserialize;
 
 use super::{SaveInfo, SaveSlot, SaveStatus, Saves};
@@ -11,13 +11,14 @@ use super::{SaveInfo, SaveSlot, SaveStatus, Saves};
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<LoadScreen>()
         .register_type::<SaveScreen>()
+        .add_observer(open_for_pause_menu)
         .add_observer(build_load_screen)
         .add_observer(build_save_screen);
 }
 
 fn layout() -> Layout {
     Layout::column()
-        .at(HudAnchor::Center)
+        .at(GridPlace::Center)
         .with_width(48)
         .with_padding(1, 1)
 }
@@ -48,6 +49,13 @@ impl Default for SaveScreen {
 #[reflect(Component, Default)]
 #[require(Layout = layout(), Panel = panel("Load"), Modal = Modal::default().pausing())]
 pub struct LoadScreen;
+
+fn open_for_pause_menu(wanted: On<SlotsWanted>, mut commands: Commands) {
+    match *wanted {
+        SlotsWanted::ToSave => commands.spawn(SaveScreen::default()),
+        SlotsWanted::ToLoad => commands.spawn(LoadScreen),
+    };
+}
 
 fn describe(slot: SaveSlot, save: Option<&SaveInfo>) -> String {
     let contents = match save {

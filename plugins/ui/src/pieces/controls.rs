@@ -5,7 +5,7 @@ use glyphstage_input::{Actions, Bindings, Control, Lane};
 
 use super::{add_button, centered};
 use crate::control::NAVIGATE;
-use crate::{Alignment, Button, Committed, Label, Layout, Modal, Panel, Scroll};
+use crate::{CrossAlign, Button, Committed, Label, Layout, Modal, Panel, Scroll};
 
 /// The seconds that it waits for a control, which lets a player with no Escape key back out.
 const PATIENCE: f32 = 5.0;
@@ -76,7 +76,7 @@ pub(super) fn build(
         }
     }
     let mut buttons = Layout::row().with_gap(1, 0);
-    (buttons.wrap, buttons.align) = (true, Alignment::Start);
+    (buttons.wrap, buttons.align) = (true, CrossAlign::Start);
     let buttons = commands.spawn((buttons, ChildOf(screen))).id();
     add_button(&mut commands, buttons, "Back", move |it| {
         it.entity(screen).despawn();

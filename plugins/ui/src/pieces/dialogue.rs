@@ -3,8 +3,8 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, StyledText};
-use glyphstage_core::{Preferences, SpawnKey};
-use glyphstage_visual::HudAnchor;
+use glyphstage_core::{PlayerSettings, SpawnKey};
+use glyphstage_visual::GridPlace;
 use serde::{Deserialize, Serialize};
 
 use crate::brush::Brush;
@@ -16,7 +16,7 @@ const WIDTH: u16 = 50;
 const ROWS: usize = 3;
 
 fn layout() -> Layout {
-    Layout::column().with_width(WIDTH).at(HudAnchor::Bottom)
+    Layout::column().with_width(WIDTH).at(GridPlace::Bottom)
 }
 
 /// A modal box of speech. Spawn one, and it shows once those before it have ended.
@@ -213,7 +213,7 @@ impl Widget for Dialogue {
 }
 
 pub(super) fn type_on(
-    (time, preferences, tree): (Res<Time>, Res<Preferences>, Res<UiTree>),
+    (time, settings, tree): (Res<Time>, Res<PlayerSettings>, Res<UiTree>),
     mut dialogues: Query<(Entity, &mut Dialogue)>,
 ) {
     for (entity, mut dialogue) in &mut dialogues {
@@ -221,7 +221,7 @@ pub(super) fn type_on(
             .node(entity)
             .filter(|_| dialogue.progress.cursor.is_none())
         {
-            let speed = dialogue.speed * preferences.text_speed;
+            let speed = dialogue.speed * settings.text_speed;
             let graphemes = if speed > 0.0 {
                 speed * time.delta_secs()
             } else {

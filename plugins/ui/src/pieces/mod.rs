@@ -11,7 +11,7 @@ mod transition;
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
 use glyphstage_core::{Phase, Simulation, SimulationMessageApp, StateApp};
-use glyphstage_visual::HudAnchor;
+use glyphstage_visual::GridPlace;
 
 use crate::control::TakeInput;
 use crate::widget::register;
@@ -20,7 +20,7 @@ use crate::{Button, Committed, Layout, Settle, SettleSystems, UiSystems, paint};
 pub use controls::ControlsScreen;
 pub use dialogue::Dialogue;
 pub use message_log::MessageLog;
-pub use pause_menu::PauseMenu;
+pub use pause_menu::{PauseMenu, SlotsWanted};
 pub use settings::SettingsScreen;
 pub use toasts::{Toast, Toasts};
 pub use transition::{Covered, Transition, TransitionKind};
@@ -39,8 +39,8 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<ControlsScreen>()
         .register_type::<PauseMenu>()
         .register_type::<SettingsScreen>()
-        .register_state_resource::<Transition>("transition")
-        .store_state_as("dialogue", dialogue::store, dialogue::restore)
+        .register_state_resource::<Transition>("kit.transition")
+        .store_state_as("kit.dialogue", dialogue::store, dialogue::restore)
         .add_simulation_message::<Covered>()
         .add_observer(controls::build)
         .add_observer(settings::build)
@@ -69,7 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// The layout of a screen that lies in the middle of the grid.
 fn centered() -> Layout {
-    Layout::column().at(HudAnchor::Center).with_padding(0, 1)
+    Layout::column().at(GridPlace::Center).with_padding(0, 1)
 }
 
 /// Adds a button to a node, with what pressing it does.

@@ -17,14 +17,25 @@ use crate::{ControlsScreen, Focus, Modal, Panel, SettingsScreen, settle};
 pub struct PauseMenu {
     /// `cancel` by default.
     pub action: String,
+    /// Whether it also offers to save and to load, which needs `StoryPlugin`.
+    pub saves: bool,
 }
 
 impl Default for PauseMenu {
     fn default() -> Self {
         Self {
             action: "cancel".into(),
+            saves: false,
         }
     }
+}
+
+/// The player has asked for a screen that another plugin builds.
+#[doc(hidden)]
+#[derive(Event, Clone, Copy, Debug)]
+pub enum SlotsWanted {
+    ToSave,
+    ToLoad,
 }
 
 #[derive(Component)]
@@ -36,25 +47,30 @@ pub(super) fn open(
     menus: Query<Entity, With<OpenMenu>>,
     mut commands: Commands,
 ) {
-    if !switches.iter().any(|it| actions.just_pressed(&it.action)) {
+    let pressed = switches.iter().filter(|it| actions.just_pressed(&it.action));
+    let Some(has_saves) = pressed.map(|it| it.saves).max() else {
         return;
-    }
+    };
     match focus.modal() {
         Some(menu) if menus.contains(menu) => commands.entity(menu).despawn(),
         Some(_) => return,
-        None => spawn(&mut commands),
+        None => spawn(&mut commands, has_saves),
     }
     // The world must not take one more step.
     commands.queue(settle);
 }
 
-fn spawn(commands: &mut Commands) {
+fn spawn(commands: &mut Commands, has_saves: bool) {
     let (panel, modal) = (Panel::titled("Paused"), Modal::default().pausing());
     let layout = centered().with_width(26).with_padding(1, 1);
     let menu = commands.spawn((OpenMenu, layout, panel, modal)).id();
     add_button(commands, menu, "Resume", move |it| {
         it.entity(menu).despawn();
     });
+    if has_saves {
+        add_button(commands, menu, "Save", |it| it.trigger(SlotsWanted::ToSave));
+        add_button(commands, menu, "Load", |it| it.trigger(SlotsWanted::ToLoad));
+    }
     add_button(commands, menu, "Settings", |it| {
         it.spawn(SettingsScreen);
     });

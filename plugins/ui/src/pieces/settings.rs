@@ -1,7 +1,7 @@
-//! The player's preferences.
+//! The player's settings.
 
 use bevy::prelude::*;
-use glyphstage_core::Preferences;
+use glyphstage_core::PlayerSettings;
 
 use super::{add_button, centered};
 use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
@@ -17,7 +17,7 @@ fn panel() -> Panel {
     Panel::titled("Settings").with_help("{key:cancel} back")
 }
 
-/// Fills its entity with a modal that changes the [`Preferences`]: theme, text speed and reduced motion.
+/// Fills its entity with a modal that changes the [`PlayerSettings`]: theme, text speed and reduced motion.
 ///
 /// Children that the entity is spawned with come before those.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -27,14 +27,14 @@ pub struct SettingsScreen;
 
 pub(super) fn build(
     added: On<Add, SettingsScreen>,
-    (preferences, themes): (Res<Preferences>, Res<Themes>),
+    (settings, themes): (Res<PlayerSettings>, Res<Themes>),
     mut commands: Commands,
 ) {
     let screen = added.entity;
-    let theme = themes.is_light(*preferences).into();
+    let theme = themes.is_light(*settings).into();
     let speed = TEXT_SPEEDS
         .iter()
-        .position(|it| it.1 == preferences.text_speed);
+        .position(|it| it.1 == settings.text_speed);
     let speeds = TEXT_SPEEDS.map(|(name, _)| name);
     add_control(
         &mut commands,
@@ -59,7 +59,7 @@ pub(super) fn build(
     add_control(
         &mut commands,
         (
-            Checkbox::new("Reduced motion", preferences.reduced_motion),
+            Checkbox::new("Reduced motion", settings.reduced_motion),
             ChildOf(screen),
         ),
         |it, value| it.reduced_motion = *value == UiValue::Bool(true),
@@ -72,10 +72,10 @@ pub(super) fn build(
 fn add_control(
     commands: &mut Commands,
     control: impl Bundle,
-    apply: fn(&mut Preferences, &UiValue),
+    apply: fn(&mut PlayerSettings, &UiValue),
 ) {
-    let follow = move |changed: On<ValueChanged>, mut preferences: ResMut<Preferences>| {
-        apply(&mut preferences, &changed.value);
+    let follow = move |changed: On<ValueChanged>, mut settings: ResMut<PlayerSettings>| {
+        apply(&mut settings, &changed.value);
     };
     commands.spawn(control).observe(follow);
 }

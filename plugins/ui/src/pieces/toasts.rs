@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Border, Canvas, CellColor, Layer};
-use glyphstage_core::Preferences;
+use glyphstage_core::PlayerSettings;
 use glyphstage_visual::LiveText;
 
 use crate::brush::{Brush, Standing};
@@ -94,12 +94,12 @@ pub(super) fn draw(world: &mut World) {
     };
     world.resource_scope(|world, mut canvas: Mut<Canvas>| {
         let (grid, texts) = (canvas.size().as_ivec2(), LiveText::of(world));
-        let (preferences, edge) = (world.resource::<Preferences>(), Panel::EDGE.as_ivec2());
+        let (settings, edge) = (world.resource::<PlayerSettings>(), Panel::EDGE.as_ivec2());
         let room = (WIDTH.min(grid.x) - 2 * edge.x).max(1);
         let text = texts.resolve(&toast.text).wrapped(room as u16);
         let size = (ivec2(room, text.size().y.max(1)) + 2 * edge).min(grid);
         let slid = (time.min(toast.whole_time() - time) / SLIDE).min(1.0);
-        let slid = if preferences.reduced_motion {
+        let slid = if settings.reduced_motion {
             1.0
         } else {
             slid
@@ -108,7 +108,7 @@ pub(super) fn draw(world: &mut World) {
         let min = ivec2(grid.x - shown.round() as i32, 0);
         let mut brush = Brush {
             painter: &mut canvas.layer(Layer::NOTIFICATIONS),
-            theme: world.resource::<Themes>().current(*preferences),
+            theme: world.resource::<Themes>().current(*settings),
             texts,
             standing: Standing::default(),
             area: IRect::from_corners(min, min + size),

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Layer};
-use glyphstage_core::{CellPoint, Preferences, cells_of};
+use glyphstage_core::{CellPoint, PlayerSettings, cells_of};
 use serde::{Deserialize, Serialize};
 
 /// Each way.
@@ -51,14 +51,14 @@ impl Transition {
 }
 
 pub(super) fn advance(
-    (time, preferences): (Res<Time>, Res<Preferences>),
+    (time, settings): (Res<Time>, Res<PlayerSettings>),
     mut transition: ResMut<Transition>,
     mut commands: Commands,
 ) {
     if !transition.is_playing() {
         return;
     }
-    let is_cut = preferences.reduced_motion || transition.kind == TransitionKind::Cut;
+    let is_cut = settings.reduced_motion || transition.kind == TransitionKind::Cut;
     let way = if transition.is_covering { 1.0 } else { -1.0 };
     let cover = (transition.cover + way * time.delta_secs() / SECONDS).clamp(0.0, 1.0);
     transition.cover = if is_cut { 0.0 } else { cover };

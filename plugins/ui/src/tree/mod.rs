@@ -103,6 +103,7 @@ impl UiTree {
     }
 
     /// How many times a node with no parent has been laid out, with all that it holds.
+    #[doc(hidden)]
     pub fn layouts(&self) -> u64 {
         self.layouts
     }

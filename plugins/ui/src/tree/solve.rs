@@ -12,7 +12,7 @@ use taffy::{
 use super::{MAX_DEPTH, Node, Root, is_node};
 use crate::widget::{Natural, Slot};
 use crate::{
-    Alignment, Flow, InputDisabled, Justify, Layout, Length, Modal, Panel, Scroll, WorldView,
+    CrossAlign, Flow, InputDisabled, Justify, Layout, Length, Modal, Panel, Scroll, WorldView,
 };
 
 /// No size or distance is larger, so that sums of them cannot overflow.
@@ -306,10 +306,10 @@ fn style_of(layout: &Layout, node: &Node, is_scroller: bool) -> Style {
         },
         align_content: AlignContent::START,
         align_items: match layout.align {
-            Alignment::Stretch => AlignItems::STRETCH,
-            Alignment::Start => AlignItems::START,
-            Alignment::Center => AlignItems::SAFE_CENTER,
-            Alignment::End => AlignItems::SAFE_END,
+            CrossAlign::Stretch => AlignItems::STRETCH,
+            CrossAlign::Start => AlignItems::START,
+            CrossAlign::Center => AlignItems::SAFE_CENTER,
+            CrossAlign::End => AlignItems::SAFE_END,
         },
         justify_content: match layout.justify {
             Justify::Start => AlignContent::START,

@@ -30,6 +30,8 @@ pub struct Bar {
     pub width: u16,
     /// The theme's accent by default.
     pub color: Option<CellColor>,
+    /// Markup for a full unit and an empty one, such as hearts, to show in place of a share.
+    pub symbols: Option<(String, String)>,
 }
 
 impl Default for Bar {
@@ -49,6 +51,7 @@ impl Bar {
             max_variable: None,
             width: CONTROL_WIDTH,
             color: None,
+            symbols: None,
         }
     }
 }
@@ -74,8 +77,16 @@ impl Widget for Bar {
         let live = |variable: &Option<String>, fixed| {
             (variable.as_ref()).map_or(fixed, |name| brush.texts.value(name) as f32)
         };
-        let share = live(&self.variable, self.value) / live(&self.max_variable, self.max);
-        let share = share.clamp(0.0, 1.0).max(0.0);
+        let (value, max) = (live(&self.variable, self.value), live(&self.max_variable, self.max));
+        if let Some((full, empty)) = &self.symbols {
+            let units = (max as usize).min(track.len());
+            let filled = (value.ceil() as usize).min(units);
+            let markup = full.repeat(filled) + &empty.repeat(units - filled);
+            let style = CellStyle::colored(self.color.unwrap_or(theme.accent));
+            brush.markup(ivec2(track.start, 0), &markup, style, track.len() as i32);
+            return;
+        }
+        let share = (value / max).clamp(0.0, 1.0).max(0.0);
         // Any at all shows, and so does any that is missing.
         let whole = 8 * track.len() as i32;
         let eighths = ((share * whole as f32).round() as i32)

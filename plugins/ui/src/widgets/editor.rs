@@ -18,12 +18,21 @@ pub(super) struct Editor {
     draft: Option<String>,
     /// The bytes after the caret.
     tail: usize,
+    /// The bytes after the other end of what is selected.
+    mark: Option<usize>,
     /// What an input method has yet to settle on.
     composing: String,
 }
 
 fn width_of(text: &str) -> i32 {
     columns(first_row(&StyledText::plain(text)))
+}
+
+/// Where the last `tail` bytes begin, or else the next grapheme does.
+fn boundary(text: &str, tail: usize) -> usize {
+    let wanted = text.len().saturating_sub(tail);
+    let mut starts = text.grapheme_indices(true).map(|(start, _)| start);
+    starts.find(|&start| start >= wanted).unwrap_or(text.len())
 }
 
 impl Editor {
@@ -43,16 +52,31 @@ impl Editor {
     /// The text before the caret and after it.
     fn halves<'a>(&'a self, accepted: &'a str) -> (&'a str, &'a str) {
         let text = self.draft().unwrap_or(accepted);
-        let wanted = text.len().saturating_sub(self.tail);
-        let mut starts = text.grapheme_indices(true).map(|(start, _)| start);
-        text.split_at(starts.find(|&start| start >= wanted).unwrap_or(text.len()))
+        text.split_at(boundary(text, self.tail))
+    }
+
+    fn selection(&self, accepted: &str) -> Range<usize> {
+        let text = self.draft().unwrap_or(accepted);
+        let [caret, mark] = [self.tail, self.mark.unwrap_or(self.tail)].map(|it| boundary(text, it));
+        caret.min(mark)..caret.max(mark)
+    }
+
+    /// Says whether there was one.
+    fn erase_selection(&mut self, accepted: &str) -> bool {
+        let (text, selection) = (self.draft().unwrap_or(accepted), self.selection(accepted));
+        let (before, after) = (&text[..selection.start], &text[selection.end..]);
+        if !selection.is_empty() {
+            (self.tail, self.draft) = (after.len(), Some([before, after].concat()));
+        }
+        self.mark = None;
+        !selection.is_empty()
     }
 
     /// Says whether the input was for it.
     pub(super) fn handle(&mut self, accepted: &str, input: Input, max_length: usize) -> bool {
-        let (before, after) = self.halves(accepted);
         let (key, by_word) = match input {
             Input::Text(text) => {
+                self.erase_selection(accepted);
                 self.insert(accepted, text, max_length);
                 return true;
             }
@@ -65,6 +89,11 @@ impl Editor {
             Input::Key(key) => (key.key, key.control),
             _ => return false,
         };
+        let erases = matches!(key, KeyCode::Backspace | KeyCode::Delete);
+        if erases && self.erase_selection(accepted) {
+            return true;
+        }
+        let (before, after) = self.halves(accepted);
         let (back, forth) = if by_word {
             let last = before.unicode_word_indices().next_back();
             let next = after.unicode_word_indices().next();
@@ -94,6 +123,8 @@ impl Editor {
             ),
             _ => return false,
         };
+        let selects = !erases && matches!(input, Input::Key(key) if key.shift);
+        self.mark = selects.then_some(self.mark.unwrap_or(self.tail));
         self.tail = tail;
         self.draft = edited.or(self.draft.take());
         true
@@ -132,6 +163,7 @@ impl Editor {
             left < 0
         });
         self.tail = under.map_or(0, |(start, _)| text.len() - start);
+        self.mark = None;
     }
 
     pub(super) fn paint(
@@ -160,11 +192,16 @@ impl Editor {
         } else {
             let (hidden, caret) = self.caret(accepted, width);
             let composed = caret - width_of(&self.composing)..caret;
+            let (whole, selection) = (self.draft().unwrap_or(accepted), self.selection(accepted));
+            let column_at = |byte| width_of(&whole[..byte]) - hidden;
+            let selected = column_at(selection.start)..column_at(selection.end);
             let mut column = -hidden;
             for &(mut cell) in first_row(&text).iter().chain([&Cell::default()]) {
                 cell.style = style;
                 if column == caret {
                     cell.style.foreground = theme.accent;
+                    cell.style.modifiers = Modifier::REVERSED;
+                } else if selected.contains(&column) {
                     cell.style.modifiers = Modifier::REVERSED;
                 } else if composed.contains(&column) {
                     cell.style.foreground = theme.accent;
@@ -187,6 +224,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn shift_selects_and_the_next_edit_replaces_that() {
+        let key = |code, control| Input::Key(EditKey::new(code).with_modifiers(true, control));
+        let mut editor = Editor::default();
+        let mut edit = |inputs: &[Input]| {
+            for &input in inputs {
+                editor.handle("café au lait", input, 20);
+            }
+            editor.draft().unwrap().to_owned()
+        };
+        let word = key(KeyCode::ArrowLeft, true);
+        assert_eq!(edit(&[word, word, Input::Text("noir")]), "café noir");
+        assert_eq!(edit(&[key(KeyCode::Home, false), key(KeyCode::Delete, false)]), "");
+    }
+
+    #[test]
     fn any_edit_keeps_within_the_length_and_the_caret_in_the_field() {
         use KeyCode::{ArrowLeft, ArrowRight, Backspace, Delete, End, Home};
         let texts = [
@@ -205,7 +257,7 @@ mod tests {
             let code =
                 [ArrowLeft, ArrowRight, Home, End, Backspace, Delete][random.random_range(0..6)];
             let mut key = EditKey::new(code);
-            key.control = random.random_bool(0.1);
+            (key.control, key.shift) = (random.random_bool(0.1), random.random_bool(0.3));
             let text = texts[random.random_range(0..texts.len())];
             let input = [Input::Key(key), Input::Text(text)][random.random_range(0..2)];
             assert!(editor.handle("é", input, 12));

@@ -19,7 +19,7 @@ pub struct MenuList {
     /// The item that the cursor is on.
     pub selected: usize,
     /// Whether its ends are joined, as by default, or else lead to the controls beyond them.
-    pub wraps: bool,
+    pub looping: bool,
     /// The widest item's width, so that moving the cursor need not measure them all.
     #[serde(skip)]
     widest: Option<i32>,
@@ -42,7 +42,7 @@ impl MenuList {
         Self {
             items: items.into_iter().map(Into::into).collect(),
             selected: 0,
-            wraps: true,
+            looping: true,
             widest: None,
             revealed: 0,
             is_popup: false,
@@ -83,7 +83,7 @@ pub(crate) fn moved_cursor(
     count: usize,
     input: Input,
     page: i32,
-    wraps: bool,
+    looping: bool,
 ) -> Option<usize> {
     let last = count.checked_sub(1)?;
     match input {
@@ -91,7 +91,7 @@ pub(crate) fn moved_cursor(
             let next = cursor
                 .checked_add_signed(y as isize)
                 .filter(|&it| it <= last);
-            next.or(wraps.then_some(if y > 0 { 0 } else { last }))
+            next.or(looping.then_some(if y > 0 { 0 } else { last }))
         }
         Input::Key(key) => match key.key {
             KeyCode::Home => Some(0),
@@ -154,7 +154,7 @@ impl Widget for MenuList {
             }
             Input::Outside if self.is_popup => Reply::Cancel,
             _ => {
-                let next = moved_cursor(self.selected, count, input, context.page, self.wraps);
+                let next = moved_cursor(self.selected, count, input, context.page, self.looping);
                 self.selected = next.unwrap_or(self.selected);
                 context.reveal = next.map(|row| row as i32);
                 next.map_or(Reply::Ignored, |_| Reply::Taken)

@@ -45,12 +45,12 @@ pub(crate) fn plugin(app: &mut App) {
     register::<TextInput>(app);
     app.add_systems(Settle, menu_list::reveal_cursors.after(SettleSystems::Tree))
         .add_systems(Settle, buttons::admit_held.in_set(SettleSystems::Pieces))
-        .register_state::<Checkbox>("checkbox")
-        .register_state::<MenuList>("menu_list")
-        .register_state::<NumberInput>("number_input")
-        .register_state::<Select>("select")
-        .register_state::<Slider>("slider")
-        .register_state::<TextInput>("text_input");
+        .register_state::<Checkbox>("kit.checkbox")
+        .register_state::<MenuList>("kit.menu_list")
+        .register_state::<NumberInput>("kit.number_input")
+        .register_state::<Select>("kit.select")
+        .register_state::<Slider>("kit.slider")
+        .register_state::<TextInput>("kit.text_input");
 }
 
 /// The columns that the worked part of a control takes by default.

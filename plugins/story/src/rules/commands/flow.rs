@@ -17,8 +17,8 @@ const MAX_SIGNALS: usize = 1 << 16;
 const TEXT_SPEED: f32 = 45.0;
 
 pub(super) const WORDS: &[Word<()>] = &[
-    Word("Say(text, by)", |call| speak(call, Vec::new())),
-    Word("Choose(text, options, by)", choose),
+    Word("Say(text, speaker)", |call| speak(call, Vec::new())),
+    Word("Choose(text, options, speaker)", choose),
     Word("Set(variable, value)", |call| count(call, |_, value| value)),
     Word("Add(variable, value)", |call| {
         count(call, i64::saturating_add)
@@ -36,7 +36,7 @@ pub(super) const WORDS: &[Word<()>] = &[
 ];
 
 fn speak(call: &mut Call, choices: Vec<Text>) {
-    let (text, speaker) = (call.needed("text"), call.text("by"));
+    let (text, speaker) = (call.needed("text"), call.text("speaker"));
     let pages: Vec<_> = call
         .list(text)
         .into_iter()

@@ -20,7 +20,7 @@ use crate::{LoadScreen, SaveScreen};
 
 pub(super) fn plugin(app: &mut App) {
     let hides = |modal: &Modal, _, _: &World| modal.dismiss == Dismiss::Hide;
-    app.store_state_as("modal_hides", hides, |modal, hides| {
+    app.store_state_as("kit.modal_hides", hides, |modal, hides| {
         if hides == Some(true) {
             keep_when_dismissed(modal);
         }

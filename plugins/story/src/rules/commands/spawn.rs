@@ -20,7 +20,7 @@ const MAX_SPAWNED: usize = 20_000;
 
 pub(super) fn plugin(app: &mut App) {
     app.store_state_as(
-        "spawned",
+        "kit.spawned",
         |&it: &Spawned, _, _| it,
         |entity, spawned| {
             if let Some(spawned) = spawned {

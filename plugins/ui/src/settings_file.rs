@@ -1,10 +1,10 @@
-//! Keeping the player's preferences between runs.
+//! Keeping the player's settings between runs.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use glyphstage_core::{FileError, Preferences, read_text, write_atomically};
+use glyphstage_core::{FileError, PlayerSettings, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
@@ -13,7 +13,7 @@ const FORMAT_VERSION: u32 = 1;
 #[serde(rename = "Settings", deny_unknown_fields)]
 struct Stored {
     version: u32,
-    preferences: Preferences,
+    settings: PlayerSettings,
 }
 
 /// All that can be read of a file from any release.
@@ -23,14 +23,14 @@ struct Versioned {
     version: u32,
 }
 
-/// While this resource exists, every change of the [`Preferences`] is saved atomically to its file.
+/// While this resource exists, every change of the [`PlayerSettings`] is saved atomically to its file.
 #[derive(Resource, Clone, Debug)]
-pub struct PreferencesFile {
+pub struct SettingsFile {
     path: PathBuf,
-    saved: Preferences,
+    saved: PlayerSettings,
 }
 
-impl PreferencesFile {
+impl SettingsFile {
     /// Takes on what a file holds, if it exists, and saves changes to it from now on.
     ///
     /// If the file cannot be read it says why, changes nothing, and never saves over it.
@@ -40,13 +40,13 @@ impl PreferencesFile {
             Err(FileError::Missing) => {}
             text => world.insert_resource(parse(&text.map_err(|error| error.to_string())?)?),
         }
-        let saved = *world.resource::<Preferences>();
+        let saved = *world.resource::<PlayerSettings>();
         world.insert_resource(Self { path, saved });
         Ok(())
     }
 }
 
-fn parse(text: &str) -> Result<Preferences, String> {
+fn parse(text: &str) -> Result<PlayerSettings, String> {
     let Versioned { version } = ron::from_str(text).map_err(|error| error.to_string())?;
     if version > FORMAT_VERSION {
         return Err(format!(
@@ -54,24 +54,24 @@ fn parse(text: &str) -> Result<Preferences, String> {
         ));
     }
     let stored: Stored = ron::from_str(text).map_err(|error| error.to_string())?;
-    Ok(stored.preferences)
+    Ok(stored.settings)
 }
 
-fn save(path: &Path, preferences: Preferences) -> io::Result<()> {
+fn save(path: &Path, settings: PlayerSettings) -> io::Result<()> {
     let stored = Stored {
         version: FORMAT_VERSION,
-        preferences,
+        settings,
     };
     let text = ron::ser::to_string_pretty(&stored, default()).map_err(io::Error::other)?;
     write_atomically(path, &(text + "\n"))
 }
 
-pub(crate) fn save_changes(file: Option<ResMut<PreferencesFile>>, preferences: Res<Preferences>) {
+pub(crate) fn save_changes(file: Option<ResMut<SettingsFile>>, settings: Res<PlayerSettings>) {
     if let Some(mut file) =
-        file.filter(|file| preferences.is_changed() && file.saved != *preferences)
+        file.filter(|file| settings.is_changed() && file.saved != *settings)
     {
-        file.saved = *preferences;
-        if let Err(error) = save(&file.path, *preferences) {
+        file.saved = *settings;
+        if let Err(error) = save(&file.path, *settings) {
             error!("{}: cannot save the settings: {error}", file.path.display());
         }
     }

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// The player's settings. They are part of the state, and a recording carries them.
+/// The player's settings. A recording carries them, and a save does not.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Preferences {
+pub struct PlayerSettings {
     /// Skips slides, shakes, transitions and decorative tweens.
     pub reduced_motion: bool,
     /// Whether the UI is light or dark, if the player has chosen.
@@ -16,7 +16,7 @@ pub struct Preferences {
     pub text_speed: f32,
 }
 
-impl Default for Preferences {
+impl Default for PlayerSettings {
     fn default() -> Self {
         Self {
             reduced_motion: false,
