@@ -48,10 +48,7 @@ fn show_piece(
         commands.spawn(ui::ControlsScreen);
     } else if let Some(hero) = roster.find("hero").filter(|_| is("hop")) {
         let rise = Tween::of(Property::Offset, vec2(0.0, 32.0), 0.25).starting_at(Vec2::ZERO);
-        let hop = rise
-            .eased(EaseFunction::QuadraticOut)
-            .repeated(1)
-            .yoyo();
+        let hop = rise.eased(EaseFunction::QuadraticOut).repeated(1).yoyo();
         commands.entity(hero).insert(hop);
     }
 }

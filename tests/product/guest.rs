@@ -109,17 +109,19 @@ fn a_host_can_add_a_renderer() {
 #[expect(unused_imports, reason = "naming them is the test")]
 mod preludes_do_not_clash {
     use super::{
-        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, Bumped, CameraBounds,
-        CameraFollow, CameraShake, Cancelled, Canvas, CellPoint, Character, Chase, Clip,
-        ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
+        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, ActorVariables, Bumped,
+        CameraBounds, CameraFollow, CameraShake, Cancelled, Canvas, CellPoint, Character, Chase,
+        Clip, ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
         CollisionResponse, CollisionSystems, ColorMap, Committed, Compose, ContactEnter,
         ContactExit, ContactStay, Contacts, Control, Controller, DisplayPose, Facing, GameFiles,
-        GameSource, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridWalker, Ground, Harness,
-        GridPlace, HudText, Lane, Layer, Motion, Off, Patrol, Phase, Random, Renderable,
-        ReportStay, Roster, Route, RouteEnded, RouteStep, Scenes, Sheet, Sight, SimTimer,
-        Simulation, SpatialFilter, SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera,
-        StateApp, StepMode, Stepped, StyledText, Swept, Teleport, Terrain, TileFace, TileGrid,
-        TileId, TileLook, TileRule, TileSheet, Tileset, TimerFired, TimerOf, Tween, TweenEnded,
-        TweenOf, UiValue, ValueChanged, Variables, View, Wander, WorldPoint, YSort, ui, ActorVariables, Knockback, Lifetime, Music, Persistent, PrefabCommands, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, SceneApp, SceneChange, SceneStarted, Signal, Sound, Tags,
+        GameSource, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridPlace, GridWalker, Ground,
+        Harness, HudText, Knockback, Lane, Layer, Lifetime, Motion, Music, Off, Patrol, Persistent,
+        Phase, PrefabCommands, Random, Renderable, ReportStay, Roster, Route, RouteEnded,
+        RouteStep, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, SceneApp, SceneChange,
+        SceneStarted, Scenes, Sheet, Sight, Signal, SimTimer, Simulation, Sound, SpatialFilter,
+        SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera, StateApp, StepMode, Stepped,
+        StyledText, Swept, Tags, Teleport, Terrain, TileFace, TileGrid, TileId, TileLook, TileRule,
+        TileSheet, Tileset, TimerFired, TimerOf, Tween, TweenEnded, TweenOf, UiValue, ValueChanged,
+        Variables, View, Wander, WorldPoint, YSort, ui,
     };
 }

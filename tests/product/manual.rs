@@ -20,10 +20,18 @@ fn root() -> &'static Path {
 }
 
 fn pages() -> BTreeMap<PathBuf, String> {
-    let docs = root().join("docs").read_dir().unwrap().map(|it| it.unwrap().path());
+    let docs = root()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().path());
     let others = ["README.md", "examples/README.md"].map(|it| root().join(it));
-    let paths = docs.filter(|it| it.extension().is_some_and(|it| it == "md")).chain(others);
-    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let paths = docs
+        .filter(|it| it.extension().is_some_and(|it| it == "md"))
+        .chain(others);
+    paths
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 /// Each sample with its file's name, which a first comment may give.
@@ -72,7 +80,8 @@ fn every_ron_sample_loads_after_those_before_it_on_its_page() {
         for (name, sample) in samples(&page) {
             files.insert(name, sample);
             let game = start(&files);
-            game.unwrap_or_else(|report| panic!("{}: {report}", path.display())).step(2);
+            game.unwrap_or_else(|report| panic!("{}: {report}", path.display()))
+                .step(2);
             count += 1;
         }
     }
@@ -82,7 +91,10 @@ fn every_ron_sample_loads_after_those_before_it_on_its_page() {
 #[test]
 fn the_tutorials_game_is_won_by_its_script() {
     let page = &pages()[&root().join("docs/tutorial.md")];
-    let script = page.split('`').find(|it| it.starts_with("hold move")).unwrap();
+    let script = page
+        .split('`')
+        .find(|it| it.starts_with("hold move"))
+        .unwrap();
     let mut game = start(&samples(page).collect()).unwrap();
     assert_eq!(scene_of(game.play(script).unwrap().step(60)), "outside");
     assert_on_screen(&mut game, "You are out of the cellar.");
@@ -93,23 +105,38 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let pages = pages();
     for (path, page) in &pages {
         let prose: String = page.split("```").step_by(2).collect();
-        let links = prose.split("](").skip(1).filter_map(|it| it.split(')').next());
+        let links = prose
+            .split("](")
+            .skip(1)
+            .filter_map(|it| it.split(')').next());
         for link in links.filter(|it| !it.starts_with("https:")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(file)
+            };
             assert!(target.exists(), "{}: {link}", path.display());
             let slug = |line: &str| {
                 let heading = line.trim_start_matches('#').trim().to_lowercase();
                 heading.replace(' ', "-").replace(['`', '.', ','], "")
             };
-            let has_it = || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && slug(it) == anchor);
+            let has_it = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|it| it.starts_with('#') && slug(it) == anchor)
+            };
             assert!(anchor.is_empty() || has_it(), "{}: {link}", path.display());
         }
     }
 }
 
 fn is_an_authors(registration: &&TypeRegistration) -> bool {
-    registration.type_info().type_path().starts_with("glyphstage_")
+    registration
+        .type_info()
+        .type_path()
+        .starts_with("glyphstage_")
         && registration.contains::<ReflectComponent>()
         && !registration.contains::<ReflectResource>()
 }
@@ -121,15 +148,26 @@ fn every_component_of_the_kit_is_in_it_with_all_its_fields() {
     let mut lacking = Vec::new();
     for registration in registry.iter().filter(is_an_authors) {
         let name = registration.type_info().type_path_table().short_path();
-        let names_it = |page: &&String| ["`", "("].iter().any(|end| page.contains(&format!("`{name}{end}")));
+        let names_it = |page: &&String| {
+            ["`", "("]
+                .iter()
+                .any(|end| page.contains(&format!("`{name}{end}")))
+        };
         let text: String = pages.values().filter(names_it).cloned().collect();
         let fields = match registration.type_info() {
             TypeInfo::Struct(fields) => fields.field_names(),
             _ => &[],
         };
-        let is_absent = |word: &&&str| !text.contains(&format!("`{word}`")) && !text.contains(&format!("{word}: "));
+        let is_absent = |word: &&&str| {
+            !text.contains(&format!("`{word}`")) && !text.contains(&format!("{word}: "))
+        };
         lacking.extend(text.is_empty().then(|| name.to_owned()));
-        lacking.extend(fields.iter().filter(is_absent).map(|field| format!("{name}.{field}")));
+        lacking.extend(
+            fields
+                .iter()
+                .filter(is_absent)
+                .map(|field| format!("{name}.{field}")),
+        );
     }
     assert_eq!(lacking, [""; 0]);
 }
@@ -138,18 +176,32 @@ fn every_component_of_the_kit_is_in_it_with_all_its_fields() {
 fn the_defaults_in_its_tables_are_the_types_own() {
     let (pages, game) = (pages(), empty_game());
     let registry = game.world().resource::<AppTypeRegistry>().read();
-    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
+    let options = ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
     let tables = pages.values().flat_map(|page| page.split("\n\n"));
-    let rows = tables.filter(|it| it.contains(", with its defaults |")).flat_map(str::lines);
-    let spans = rows.flat_map(|row| row.split(" | ").next().unwrap().split('`').skip(1).step_by(2));
+    let rows = tables
+        .filter(|it| it.contains(", with its defaults |"))
+        .flat_map(str::lines);
+    let spans = rows.flat_map(|row| {
+        row.split(" | ")
+            .next()
+            .unwrap()
+            .split('`')
+            .skip(1)
+            .step_by(2)
+    });
     let mut count = 0;
     for span in spans.filter(|it| it.contains(": ")) {
         let (name, _) = span.split_once('(').unwrap();
         let mut kinds = registry.iter().filter(is_an_authors);
-        let kind = kinds.find(|it| it.type_info().type_path_table().short_path() == name).unwrap();
-        let mut text = ron::Deserializer::from_str_with_options(&span[name.len()..], &options).unwrap();
+        let kind = kinds
+            .find(|it| it.type_info().type_path_table().short_path() == name)
+            .unwrap();
+        let mut text =
+            ron::Deserializer::from_str_with_options(&span[name.len()..], &options).unwrap();
         let written = TypedReflectDeserializer::new(kind, &registry).deserialize(&mut text);
-        let [actual, mut stated] = [(); 2].map(|()| kind.data::<ReflectDefault>().unwrap().default());
+        let [actual, mut stated] =
+            [(); 2].map(|()| kind.data::<ReflectDefault>().unwrap().default());
         stated.apply(&*written.unwrap_or_else(|error| panic!("{span}: {error}")));
         assert_eq!(format!("{stated:?}"), format!("{actual:?}"));
         count += 1;

@@ -43,9 +43,8 @@ pub(crate) fn assert_a_load_changes_nothing(source: &GameSource, before: &str, a
     save(&mut straight, SaveSlot::Auto);
     load(loaded.step(3), SaveSlot::Auto);
     for line in std::iter::once("wait 1").chain(after.lines()) {
-        let [expected, actual] = [&mut straight, &mut loaded].map(|game| {
-            game.play(line).unwrap().hash()
-        });
+        let [expected, actual] =
+            [&mut straight, &mut loaded].map(|game| game.play(line).unwrap().hash());
         if expected != actual {
             let [expected, actual] = [&mut straight, &mut loaded]
                 .map(|game| glyphstage::core::snapshot(game.world_mut()).unwrap());
@@ -64,7 +63,10 @@ fn wander(seed: u64, moves: usize, buttons: &[&str]) -> String {
     let mut line = |_| {
         let [x, y] = [(); 2].map(|()| random.random_range(-1..=1));
         let button = buttons[random.random_range(0..buttons.len())];
-        format!("hold move {x} {y} for {}\ntap {button}\n", random.random_range(1..40))
+        format!(
+            "hold move {x} {y} for {}\ntap {button}\n",
+            random.random_range(1..40)
+        )
     };
     (0..moves).map(&mut line).collect()
 }
@@ -108,7 +110,8 @@ const BUSY: &str = r##"Scene(
         ]),
     ],
 )"##;
-const SPARK: &str = r#"Prefab(components: [Lifetime(seconds: 0.7), Collider], children: [Glyph(text: "*")])"#;
+const SPARK: &str =
+    r#"Prefab(components: [Lifetime(seconds: 0.7), Collider], children: [Glyph(text: "*")])"#;
 
 #[test]
 fn so_do_tweens_routes_tiles_dialogues_menus_and_changes_of_scene() {
@@ -173,20 +176,37 @@ fn an_old_save_is_migrated_and_a_newer_or_damaged_one_is_left_alone() {
     old.actor("hero").insert(Mana(7));
     save(save(&mut old, slots[0]), slots[2]);
     let mut new = version(true);
-    assert_eq!(load(&mut new, slots[0]).actor("hero").get::<Mana>().unwrap().0, 7);
+    assert_eq!(
+        load(&mut new, slots[0])
+            .actor("hero")
+            .get::<Mana>()
+            .unwrap()
+            .0,
+        7
+    );
     save(&mut new, slots[1]);
 
     let path = |number: u8| folder.path().join(format!("slot-{number}.save"));
-    fs::write(path(3), fs::read_to_string(path(3)).unwrap().replace(r#""mp":7"#, r#""mp":8"#)).unwrap();
+    fs::write(
+        path(3),
+        fs::read_to_string(path(3))
+            .unwrap()
+            .replace(r#""mp":7"#, r#""mp":8"#),
+    )
+    .unwrap();
     let read = || [2, 3].map(|number| fs::read(path(number)).unwrap());
     let (before, hero) = (read(), old.find("hero"));
     for slot in &slots[1..] {
         load(save(&mut old, *slot), *slot);
     }
     let statuses: Vec<_> = saves(&mut old).list().iter().map(|it| it.status).collect();
-    assert_eq!(statuses, [SaveStatus::Usable, SaveStatus::Newer, SaveStatus::Damaged]);
+    assert_eq!(
+        statuses,
+        [SaveStatus::Usable, SaveStatus::Newer, SaveStatus::Damaged]
+    );
     assert_eq!((read(), old.find("hero")), (before, hero));
-    old.world_mut().spawn((Actor::default(), glyphstage::story::LoadScreen));
+    old.world_mut()
+        .spawn((Actor::default(), glyphstage::story::LoadScreen));
     assert_on_screen(old.step(1), "from a newer version");
     assert_on_screen(&mut old, "damaged");
 }
@@ -205,13 +225,19 @@ fn a_save_that_is_cut_short_anywhere_is_listed_as_damaged() {
     for length in (0..text.trim_end().len()).step_by(7) {
         assert_eq!(status_of(&text[..length]), SaveStatus::Damaged);
     }
-    assert_eq!(status_of(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))), SaveStatus::Usable);
+    assert_eq!(
+        status_of(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))),
+        SaveStatus::Usable
+    );
 }
 
 #[test]
 fn a_failure_to_write_is_shown() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut game = saving_in(&file.path().join("below"), &GameSource::from_scene("Scene()"));
+    let mut game = saving_in(
+        &file.path().join("below"),
+        &GameSource::from_scene("Scene()"),
+    );
     assert_on_screen(save(&mut game, SaveSlot::Quick).step(30), "Cannot save");
 }
 
@@ -221,7 +247,12 @@ fn a_save_brings_back_its_scene_and_a_hero_from_another() {
     let source = with_defaults(&[("main.scene.ron", main), ("cave.scene.ron", "Scene()")]);
     let folder = tempfile::tempdir().unwrap();
     let mut game = saving_in(folder.path(), &source);
-    save(go_to(&mut game, "cave").play("hold move right for 20").unwrap(), SaveSlot::Auto);
+    save(
+        go_to(&mut game, "cave")
+            .play("hold move right for 20")
+            .unwrap(),
+        SaveSlot::Auto,
+    );
     let mut game = saving_in(folder.path(), &source);
     assert_eq!(scene_of(load(&mut game, SaveSlot::Latest)), "cave");
     assert_near(game.position("hero"), (20.0, 0.0));
@@ -230,12 +261,21 @@ fn a_save_brings_back_its_scene_and_a_hero_from_another() {
 
 #[test]
 fn a_recording_carries_the_save_that_it_loads_and_writes_none() {
-    let (arena, folder) = (GameSource::open(fixture("arena")).unwrap(), tempfile::tempdir().unwrap());
-    let (slots, file) = (folder.path().join("glyphstage/arena"), folder.path().join("run.replay"));
-    saving_in(&slots, &arena).play("hold move down for 20\ntap save").unwrap();
+    let (arena, folder) = (
+        GameSource::open(fixture("arena")).unwrap(),
+        tempfile::tempdir().unwrap(),
+    );
+    let (slots, file) = (
+        folder.path().join("glyphstage/arena"),
+        folder.path().join("run.replay"),
+    );
+    saving_in(&slots, &arena)
+        .play("hold move down for 20\ntap save")
+        .unwrap();
     let mut game = saving_in(&slots, &arena);
     Recorder::start(game.world_mut(), &file).unwrap();
-    game.play("tap load\nhold move right for 10\ntap save\nwait 60").unwrap();
+    game.play("tap load\nhold move right for 10\ntap save\nwait 60")
+        .unwrap();
     assert_near(game.position("hero"), (34.0, -44.0));
     drop(game);
     fs::remove_dir_all(&slots).unwrap();
@@ -247,7 +287,13 @@ fn a_recording_carries_the_save_that_it_loads_and_writes_none() {
 
     let script = folder.path().join("save.input");
     fs::write(&script, "tap save").unwrap();
-    let as_player = |arguments, file| Run::of(program(arguments).arg(file).env("XDG_DATA_HOME", folder.path()));
+    let as_player = |arguments, file| {
+        Run::of(
+            program(arguments)
+                .arg(file)
+                .env("XDG_DATA_HOME", folder.path()),
+        )
+    };
     as_player("replay --verify", &file).assert_ends(0, "ticks match");
     as_player("sim arena --ticks 9 --input", &script).assert_ends(0, "");
     assert!(!slots.exists());
@@ -257,8 +303,17 @@ fn a_recording_carries_the_save_that_it_loads_and_writes_none() {
 fn the_pause_menu_saves_and_loads_and_the_game_then_plays_on() {
     let scene = r#"Scene(actors: [(id: "hero", components: [Character(speed: 60), PauseMenu(saves: true)])])"#;
     let mut game = Harness::from_scene(scene).unwrap();
-    game.play("hold move up for 10\ntap cancel\nkey Down\nkey Enter\nkey Down\nkey Enter").unwrap();
+    game.play("hold move up for 10\ntap cancel\nkey Down\nkey Enter\nkey Down\nkey Enter")
+        .unwrap();
     assert_eq!(saves(game.step(1)).list()[0].slot, SaveSlot::Numbered(2));
-    game.play("tap cancel\nhold move up for 10\ntap cancel\nkey Down\nkey Down\nkey Enter\nkey Enter").unwrap();
-    assert_near(game.play("wait 1\nhold move right for 5").unwrap().position("hero"), (5.0, 10.0));
+    game.play(
+        "tap cancel\nhold move up for 10\ntap cancel\nkey Down\nkey Down\nkey Enter\nkey Enter",
+    )
+    .unwrap();
+    assert_near(
+        game.play("wait 1\nhold move right for 5")
+            .unwrap()
+            .position("hero"),
+        (5.0, 10.0),
+    );
 }

@@ -76,7 +76,9 @@ pub(crate) fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
 
 pub(crate) fn png(width: u32, height: u32) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    image::GrayImage::new(width, height).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    image::GrayImage::new(width, height)
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
     bytes.into_inner()
 }
 
@@ -116,7 +118,11 @@ pub(crate) fn is_on_screen(game: &mut Harness, text: &str) -> bool {
 
 #[track_caller]
 pub(crate) fn assert_on_screen(game: &mut Harness, text: &str) {
-    assert!(is_on_screen(game, text), "no {text:?} in {:#?}", game.screen());
+    assert!(
+        is_on_screen(game, text),
+        "no {text:?} in {:#?}",
+        game.screen()
+    );
 }
 
 /// Each problem of a game that must not load, as `line:column cause`.

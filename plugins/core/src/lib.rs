@@ -29,10 +29,10 @@ mod files;
 mod grid;
 mod messages;
 mod placement;
-mod settings;
 mod random;
 mod renderers;
 mod schedule;
+mod settings;
 mod stage;
 mod state;
 mod tiles;
@@ -43,7 +43,6 @@ mod view;
 
 use bevy::prelude::*;
 
-pub use {rand, serde_json};
 pub use actor::{Actor, Persistent, Roster, SceneEnding, SpawnKey, end_scene};
 pub use clock::{Clock, StepMode};
 pub use enabling::Off;
@@ -52,10 +51,10 @@ pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text, writ
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use messages::SimulationMessageApp;
 pub use placement::{DisplayPose, Glide, Placements, Teleport, Teleported, planar};
-pub use settings::PlayerSettings;
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{AfterTick, BeforeTick, Phase, Simulation, WorldStep, run_tick};
+pub use settings::PlayerSettings;
 pub use stage::Stage;
 pub use state::{Snapshot, StateApp, StateError, StateHash, restore, snapshot, state_hash};
 pub use tiles::{TileChunk, TileGrid, TileId, TileLayout};
@@ -63,6 +62,7 @@ pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
 pub use variables::{ActorVariables, Tags, Variables};
 pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
+pub use {rand, serde_json};
 
 /// Runs the [`Simulation`] schedule and keeps its actors, timers and random streams.
 ///

@@ -26,7 +26,11 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<TicksThisFrame>()
         .init_resource::<messages::Expiries>()
         .register_state_resource::<Clock>("kit.clock")
-        .store_state_resource_as("kit.clock", |it| it.resource::<Clock>().clone(), Clock::restore)
+        .store_state_resource_as(
+            "kit.clock",
+            |it| it.resource::<Clock>().clone(),
+            Clock::restore,
+        )
         .configure_sets(
             Simulation,
             (

@@ -92,7 +92,6 @@ impl fmt::Display for Control {
 
 /// What is known of a key that went down or up. A terminal may know only one of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Keystroke {
     /// Its place on the keyboard.
     pub key: Option<KeyCode>,

@@ -48,7 +48,6 @@ mod typing;
 use bevy::prelude::*;
 use glyphstage_core::{BeforeTick, CorePlugin, Phase, Simulation, WorldStep};
 
-pub use leafwing_input_manager;
 pub use actions::Actions;
 pub use bindings::{Bindings, Conflict, RebindError};
 pub use bindings_file::{BindingsError, BindingsFile};
@@ -57,6 +56,7 @@ pub use definition::{ActionApp, ActionDef, ActionKind, Lane};
 pub use devices::{DeviceEvent, Devices, PadSettings, WHEEL_NOTCH};
 pub use frame::{InputFrame, Pointer, PointerEvent, PointerKind, PointerPosition};
 pub use hints::Hints;
+pub use leafwing_input_manager;
 pub use source::ActionSource;
 pub use typed::Controller;
 pub use typing::{EditKey, Typed};

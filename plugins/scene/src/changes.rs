@@ -117,8 +117,8 @@ pub(crate) fn change_scene(world: &mut World) {
     let Some(change) = scenes.waiting.front().cloned() else {
         return;
     };
-    let is_cut =
-        change.transition == TransitionKind::Cut || world.resource::<PlayerSettings>().reduced_motion;
+    let is_cut = change.transition == TransitionKind::Cut
+        || world.resource::<PlayerSettings>().reduced_motion;
     match scenes.cover {
         Cover::Open if !is_cut => {
             world.resource_mut::<Scenes>().cover = Cover::Closing;

@@ -129,7 +129,8 @@ impl SavedScene {
                 self.state.entities.remove(key);
             }
         }
-        let edited = |(key, &entity)| Some((entity, self.state.entities.get(key)?.get("kit.edits")?));
+        let edited =
+            |(key, &entity)| Some((entity, self.state.entities.get(key)?.get("kit.edits")?));
         edits::redo_all(world, entities.iter().filter_map(edited).collect());
         restore(world, &self.state, entities);
         begin(world, SceneCause::Load, None);

@@ -49,12 +49,17 @@ struct Interlude;
 
 fn end_visit(
     _: On<SceneEnding>,
-    remembered: Query<(&Origin, &ActorVariables), (With<Remembered>, Without<Persistent>, Allow<Disabled>)>,
+    remembered: Query<
+        (&Origin, &ActorVariables),
+        (With<Remembered>, Without<Persistent>, Allow<Disabled>),
+    >,
     mut memory: ResMut<Memory>,
     mut commands: Commands,
 ) {
     for (origin, variables) in &remembered {
-        memory.variables.extend(origin.lasting_name().map(|name| (name, variables.clone())));
+        memory
+            .variables
+            .extend(origin.lasting_name().map(|name| (name, variables.clone())));
     }
     commands.insert_resource(Interlude);
 }
@@ -86,17 +91,23 @@ fn begin_scene(
         _ => {}
     }
     for (_, entity, origin) in remembered.iter().sort::<&SpawnKey>() {
-        let (name, mut actor) = (origin.lasting_name().unwrap_or_default(), commands.entity(entity));
+        let (name, mut actor) = (
+            origin.lasting_name().unwrap_or_default(),
+            commands.entity(entity),
+        );
         let kept = memory.variables.remove(&name);
         if memory.gone.contains(&name) {
             actor.try_despawn();
         } else if let Some(kept) = kept {
             // One that the author has added since keeps its first value.
-            actor.entry::<ActorVariables>().or_default().and_modify(move |mut own| {
-                for (name, value) in kept.iter() {
-                    own.set(name, value);
-                }
-            });
+            actor
+                .entry::<ActorVariables>()
+                .or_default()
+                .and_modify(move |mut own| {
+                    for (name, value) in kept.iter() {
+                        own.set(name, value);
+                    }
+                });
         }
     }
     let were_placed = started.spawn_point.is_some() || started.cause == SceneCause::Reload;

@@ -55,7 +55,9 @@ impl Plugin for TweenPlugin {
             .add_observer(playback::announce_end)
             .configure_sets(
                 Simulation,
-                PresentationTweenSystems.after(WorldStep).before(Phase::Last),
+                PresentationTweenSystems
+                    .after(WorldStep)
+                    .before(Phase::Last),
             )
             .add_systems(
                 Simulation,

@@ -231,8 +231,8 @@ impl Tween {
     }
 
     pub(crate) fn run_time(&self) -> f64 {
-        let in_turn: f64 = self.sequence.iter().map(Self::duration).sum();
-        let together = self.parallel.iter().map(Self::duration);
+        let in_turn: f64 = self.sequence.iter().map(Self::total_seconds).sum();
+        let together = self.parallel.iter().map(Self::total_seconds);
         f64::from(self.seconds) + together.fold(in_turn, f64::max)
     }
 

@@ -28,8 +28,8 @@ mod layout;
 mod paint;
 mod panel;
 mod pieces;
-mod settings_file;
 mod scroll;
+mod settings_file;
 mod theme;
 mod tree;
 mod widget;
@@ -49,12 +49,12 @@ pub use control::{
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
 pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
 pub use panel::Panel;
-pub use pieces::{SlotsWanted, 
-    ControlsScreen, Covered, Dialogue, MessageLog, PauseMenu, SettingsScreen, Toast, Toasts,
-    Transition, TransitionKind,
+pub use pieces::{
+    ControlsScreen, Covered, Dialogue, MessageLog, PauseMenu, SettingsScreen, SlotsWanted, Toast,
+    Toasts, Transition, TransitionKind,
 };
-pub use settings_file::SettingsFile;
 pub use scroll::Scroll;
+pub use settings_file::SettingsFile;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
 pub use widgets::{
@@ -114,7 +114,8 @@ impl Plugin for UiPlugin {
                 Simulation,
                 (
                     (UiSystems::Input.in_set(Phase::First)).after(ActionSystems::Apply),
-                    (UiSystems::Settle.after(PresentationTweenSystems)).before(ActionSystems::Release),
+                    (UiSystems::Settle.after(PresentationTweenSystems))
+                        .before(ActionSystems::Release),
                 ),
             )
             .add_systems(Simulation, settle.in_set(UiSystems::Settle))

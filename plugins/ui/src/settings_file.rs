@@ -67,9 +67,7 @@ fn save(path: &Path, settings: PlayerSettings) -> io::Result<()> {
 }
 
 pub(crate) fn save_changes(file: Option<ResMut<SettingsFile>>, settings: Res<PlayerSettings>) {
-    if let Some(mut file) =
-        file.filter(|file| settings.is_changed() && file.saved != *settings)
-    {
+    if let Some(mut file) = file.filter(|file| settings.is_changed() && file.saved != *settings) {
         file.saved = *settings;
         if let Err(error) = save(&file.path, *settings) {
             error!("{}: cannot save the settings: {error}", file.path.display());

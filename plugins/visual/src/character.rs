@@ -26,7 +26,7 @@ pub struct Character {
 
 impl Default for Character {
     fn default() -> Self {
-        Self::with_speed(180.0)
+        Self::new(180.0)
     }
 }
 

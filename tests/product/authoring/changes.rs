@@ -4,7 +4,8 @@ use glyphstage::prelude::*;
 use glyphstage::scene::SceneChangeFailed;
 
 use crate::support::{
-    assert_near, assert_on_screen, faults, game_of, go_to, scene_of, tagged, variable_of, with_defaults,
+    assert_near, assert_on_screen, faults, game_of, go_to, scene_of, tagged, variable_of,
+    with_defaults,
 };
 
 #[derive(Resource, Default)]
@@ -26,7 +27,10 @@ fn equal_requests_merge_and_different_ones_queue() {
         game.world_mut().resource_mut::<Scenes>().go_to(id);
     }
     assert_eq!(scene_of(&game), "main");
-    assert_eq!(game.step(5).world().resource::<Log>().0, ["end", "a", "end", "b"]);
+    assert_eq!(
+        game.step(5).world().resource::<Log>().0,
+        ["end", "a", "end", "b"]
+    );
 }
 
 #[test]
@@ -45,7 +49,10 @@ fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
             Say("Hello"),
         ])],
     )"##;
-    let mut game = game_of(&[("main.scene.ron", scene), ("puff.prefab.ron", r#"Prefab(tags: ["puff"])"#)]);
+    let mut game = game_of(&[
+        ("main.scene.ron", scene),
+        ("puff.prefab.ron", r#"Prefab(tags: ["puff"])"#),
+    ]);
     let picture = game.step(1).screen();
     let mut entities = Vec::new();
     for _ in 0..3 {
@@ -79,15 +86,26 @@ fn a_persistent_actor_arrives_on_a_door_without_setting_it_off() {
             (when: StepOn, do: Add("strays")),
         ]),
     ])"##;
-    let mut game = game_of(&[("hero.prefab.ron", hero), ("main.scene.ron", main), ("cave.scene.ron", cave)]);
+    let mut game = game_of(&[
+        ("hero.prefab.ron", hero),
+        ("main.scene.ron", main),
+        ("cave.scene.ron", cave),
+    ]);
     let entity = game.find("hero");
     game.play("hold move right for 11\nwait 30").unwrap();
     assert_eq!((scene_of(&game), game.find("hero")), ("cave", entity));
     assert_near(game.position("hero"), (200.0, 0.0));
     assert_eq!(game.actor("hero").get(), Some(&Facing::Up));
-    assert_eq!((variable_of(&mut game, "hero", "keys"), game.variable("strays")), (1, 0));
+    assert_eq!(
+        (
+            variable_of(&mut game, "hero", "keys"),
+            game.variable("strays")
+        ),
+        (1, 0)
+    );
     assert_eq!(tagged(&game, "hat").len(), 1);
-    game.play("hold move up for 30\nhold move down for 20").unwrap();
+    game.play("hold move up for 30\nhold move down for 20")
+        .unwrap();
     assert_eq!(scene_of(&game), "main");
 }
 
@@ -105,12 +123,17 @@ fn rust_builds_scenes_and_one_that_fails_leaves_the_old_one_playing() {
     let builders = |app: &mut App| _ = app.add_scene("main", bees).add_scene("mine", collapse);
     let mut game = Harness::new(&with_defaults(&[("main.scene.ron", main)]), builders).unwrap();
     let cast = |game: &Harness| ["hive", "bee", "rubble"].map(|id| game.find(id));
-    let note = |on: On<SceneChangeFailed>, mut variables: ResMut<Variables>| variables.add(&on.change.scene, 1);
+    let note = |on: On<SceneChangeFailed>, mut variables: ResMut<Variables>| {
+        variables.add(&on.change.scene, 1)
+    };
     game.world_mut().add_observer(note);
     let before = cast(&game);
     assert_eq!(before.map(|it| it.is_some()), [true, true, false]);
     assert_eq!(cast(go_to(&mut game, "mine")), before);
-    assert_eq!(faults(game.world()), [r#"scene "mine": the roof fell in [scene]"#]);
+    assert_eq!(
+        faults(game.world()),
+        [r#"scene "mine": the roof fell in [scene]"#]
+    );
     assert_on_screen(game.step(30), "Cannot change scene");
     assert_eq!(game.variable("mine"), 1);
 }

@@ -8,7 +8,9 @@ use glyphstage::scene::Game;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::support::{Run, fixture, folder_of, png, problems, program, seeded, source, with_defaults};
+use crate::support::{
+    Run, assert_on_screen, fixture, folder_of, png, problems, program, seeded, source, with_defaults,
+};
 
 #[test]
 fn a_path_that_leaves_the_folder_or_works_on_one_system_only_is_named() {
@@ -28,7 +30,10 @@ fn a_path_that_leaves_the_folder_or_works_on_one_system_only_is_named() {
         let scene = format!(r#"Scene(actors: [Renderable(source: Image("{path}"))])"#);
         fs::write(folder.path().join("main.scene.ron"), scene).unwrap();
         let problems = problems(&GameSource::open(folder.path()).unwrap());
-        assert!(problems.len() == 1 && problems[0].contains(cause), "{path}: {problems:?}");
+        assert!(
+            problems.len() == 1 && problems[0].contains(cause),
+            "{path}: {problems:?}"
+        );
     }
 }
 
@@ -36,7 +41,10 @@ fn a_path_that_leaves_the_folder_or_works_on_one_system_only_is_named() {
 fn a_file_or_a_map_past_its_limit_is_refused() {
     let huge = " ".repeat(33 << 20);
     let row = format!("{:?},", ".".repeat(4097));
-    let wide = format!("Scene(maps: [(legend: {{'.': ()}}, rows: [{}])])", row.repeat(4097));
+    let wide = format!(
+        "Scene(maps: [(legend: {{'.': ()}}, rows: [{}])])",
+        row.repeat(4097)
+    );
     let branches = format!("Scene(rules: [(when: Start, if: {}", "Not(".repeat(100_000));
     for (scene, limit) in [(huge, "32 MiB"), (wide, "16777216"), (branches, "nesting")] {
         let problems = problems(&with_defaults(&[("main.scene.ron", &scene)]));
@@ -45,7 +53,11 @@ fn a_file_or_a_map_past_its_limit_is_refused() {
 }
 
 fn files_of(folder: &std::path::Path) -> Vec<(String, String)> {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .collect();
     paths.sort();
     let read = |path: &std::path::PathBuf| {
         let name = path.file_name().unwrap().to_str().unwrap().to_owned();
@@ -58,8 +70,26 @@ fn files_of(folder: &std::path::Path) -> Vec<(String, String)> {
 #[test]
 fn a_damaged_game_is_refused_or_plays_and_never_panics() {
     const JUNK: [&str; 20] = [
-        "", "é", "\"", "(", ")", "[", "]", "{", "-", "9e99", "0", "1e30", "-1", "\u{1b}", "'", "#",
-        "99999999999999999999", "\"self\"", "\"any\"", "/*",
+        "",
+        "é",
+        "\"",
+        "(",
+        ")",
+        "[",
+        "]",
+        "{",
+        "-",
+        "9e99",
+        "0",
+        "1e30",
+        "-1",
+        "\u{1b}",
+        "'",
+        "#",
+        "99999999999999999999",
+        "\"self\"",
+        "\"any\"",
+        "/*",
     ];
     let template = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli/template");
     let games = [files_of(&fixture("arena")), files_of(&template)];
@@ -72,22 +102,42 @@ fn a_damaged_game_is_refused_or_plays_and_never_panics() {
         let index = random.random_range(0..files.len());
         let is_edge = |c: char| !c.is_alphanumeric() && c != '.';
         let mut tokens: Vec<_> = files[index].1.split_inclusive(is_edge).collect();
-        let (at, stranger) = (random.random_range(0..tokens.len()), *tokens.choose(&mut random).unwrap());
+        let (at, stranger) = (
+            random.random_range(0..tokens.len()),
+            *tokens.choose(&mut random).unwrap(),
+        );
         let word = tokens[at].trim_end_matches(is_edge);
-        let junk = [*JUNK.choose(&mut random).unwrap(), stranger.trim_end_matches(is_edge)];
-        let damaged = format!("{}{}", junk.choose(&mut random).unwrap(), &tokens[at][word.len()..]);
+        let junk = [
+            *JUNK.choose(&mut random).unwrap(),
+            stranger.trim_end_matches(is_edge),
+        ];
+        let damaged = format!(
+            "{}{}",
+            junk.choose(&mut random).unwrap(),
+            &tokens[at][word.len()..]
+        );
         tokens[at] = &damaged;
         files[index].1 = tokens.concat();
 
-        let files: Vec<_> = files.iter().map(|(name, text)| (&**name, &**text)).collect();
+        let files: Vec<_> = files
+            .iter()
+            .map(|(name, text)| (&**name, &**text))
+            .collect();
         match Game::load(&source(&files), app.world()) {
             Err(report) => {
                 let report = report.to_string();
-                assert!(report.contains(".ron") && !report.contains('\u{1b}'), "{report}");
+                assert!(
+                    report.contains(".ron") && !report.contains('\u{1b}'),
+                    "{report}"
+                );
             }
             Ok(_) => {
                 let mut game = Harness::new(&source(&files), ()).unwrap();
-                game.hold("move", vec2(1.0, -0.5)).step(62).tap("confirm").step(2).screen();
+                game.hold("move", vec2(1.0, -0.5))
+                    .step(62)
+                    .tap("confirm")
+                    .step(2)
+                    .screen();
                 played += 1;
             }
         }
@@ -98,16 +148,43 @@ fn a_damaged_game_is_refused_or_plays_and_never_panics() {
 #[test]
 fn any_markup_parses_to_text_with_no_control_character() {
     const PARTS: [&str; 18] = [
-        "<", ">", "</>", "<fg=", "red", "#12", "#123456", ";", "bg=", "options=bold", "\\", "{", "}",
-        "日", "e\u{301}", "\u{1b}[2J", "\n", " ",
+        "<",
+        ">",
+        "</>",
+        "<fg=",
+        "red",
+        "#12",
+        "#123456",
+        ";",
+        "bg=",
+        "options=bold",
+        "\\",
+        "{",
+        "}",
+        "日",
+        "e\u{301}",
+        "\u{1b}[2J",
+        "\n",
+        " ",
     ];
     let mut random = seeded(9);
     for _ in 0..5000 {
         let length = random.random_range(0..12);
-        let markup: String = (0..length).map(|_| *PARTS.choose(&mut random).unwrap()).collect();
+        let markup: String = (0..length)
+            .map(|_| *PARTS.choose(&mut random).unwrap())
+            .collect();
         let text = StyledText::parse(&markup).wrapped(random.random_range(1..9));
-        assert!(!text.rows().flatten().any(|cell| cell.symbol().contains(char::is_control)), "{markup:?}");
-        assert_eq!(StyledText::parse(&StyledText::escape(&markup)), StyledText::plain(&markup));
+        assert!(
+            !text
+                .rows()
+                .flatten()
+                .any(|cell| cell.symbol().contains(char::is_control)),
+            "{markup:?}"
+        );
+        assert_eq!(
+            StyledText::parse(&StyledText::escape(&markup)),
+            StyledText::plain(&markup)
+        );
     }
 }
 
@@ -124,7 +201,7 @@ fn new_writes_a_game_that_can_be_won_and_never_overwrites() {
         hold move left for 70\nhold move up for 12\ntap confirm\nwait 60\ntap confirm\nwait 5
         hold move right for 20\nhold move up for 11\nhold move right for 200";
     played.play(script).unwrap();
-    assert_eq!(crate::support::scene_of(&played), "vault", "{:#?}", played.screen());
+    assert_on_screen(&mut played, "So this is the vault.");
 
     fs::write(game.join("game.ron"), "mine").unwrap();
     Run::of(program("new").arg(&game)).assert_ends(1, "nothing has been written");

@@ -29,14 +29,24 @@ fn overrides_go_field_by_field_through_a_chain() {
         (id: "boss", prefab: "ogre", tags: ["boss"], components: [Collider(shape: Box(width: 7), layer: 4)]),
         (id: "blob", prefab: "ogre", components: [Collider(shape: Circle(radius: 3))]),
     ])"#;
-    let mut game = game_of(&[MONSTER, ("big/ogre.prefab.ron", ogre), ("main.scene.ron", scene)]);
+    let mut game = game_of(&[
+        MONSTER,
+        ("big/ogre.prefab.ron", ogre),
+        ("main.scene.ron", scene),
+    ]);
     let mut collider = |id| *game.actor(id).get::<Collider>().unwrap();
     let (boss, blob) = (collider("boss"), collider("blob"));
     assert_eq!(boss.shape, Collider::rectangle(7.0, 20.0).shape);
     assert_eq!((boss.response, boss.layer), (CollisionResponse::Solid, 4));
     assert_eq!(blob.shape, Collider::circle(3.0).shape);
-    assert_eq!(["health", "fury"].map(|it| variable_of(&mut game, "boss", it)), [9, 1]);
-    assert_eq!(["enemy", "boss", "shadow"].map(|it| tagged(&game, it).len()), [2, 1, 2]);
+    assert_eq!(
+        ["health", "fury"].map(|it| variable_of(&mut game, "boss", it)),
+        [9, 1]
+    );
+    assert_eq!(
+        ["enemy", "boss", "shadow"].map(|it| tagged(&game, it).len()),
+        [2, 1, 2]
+    );
     assert!(!game.actor("boss").contains::<Wander>());
 }
 
@@ -53,9 +63,19 @@ fn a_legend_and_rust_spawn_them() {
     let monsters = tagged(&game, "enemy");
     assert_eq!(monsters.len(), places.len());
     for (monster, place) in monsters.into_iter().zip(places) {
-        assert_near(game.world().get::<Transform>(monster).unwrap().translation.xy(), place);
+        assert_near(
+            game.world()
+                .get::<Transform>(monster)
+                .unwrap()
+                .translation
+                .xy(),
+            place,
+        );
     }
-    assert_eq!(faults(game.world()), [r#"prefab "dragon": the game has none [unknown-prefab]"#]);
+    assert_eq!(
+        faults(game.world()),
+        [r#"prefab "dragon": the game has none [unknown-prefab]"#]
+    );
 }
 
 #[test]
@@ -86,10 +106,16 @@ fn cycles_and_faulty_overrides_are_named_once_each() {
 fn prefabs_that_multiply_are_refused_without_being_spelt_out() {
     let level = |n: u32| {
         let children = format!(r#"(prefab: "p{}"),"#, n + 1).repeat(if n < 20 { 10 } else { 0 });
-        (format!("p{n}.prefab.ron"), format!("Prefab(children: [{children}])"))
+        (
+            format!("p{n}.prefab.ron"),
+            format!("Prefab(children: [{children}])"),
+        )
     };
     let levels: Vec<_> = (0..=20).map(level).collect();
-    let mut files: Vec<_> = levels.iter().map(|(name, text)| (&**name, &**text)).collect();
+    let mut files: Vec<_> = levels
+        .iter()
+        .map(|(name, text)| (&**name, &**text))
+        .collect();
     files.push(("main.scene.ron", r#"Scene(actors: [(prefab: "p0")])"#));
     assert_eq!(
         problems(&with_defaults(&files)),

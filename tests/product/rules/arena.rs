@@ -21,7 +21,10 @@ fn the_archer_aims_at_the_hero_whose_wound_knocks_them_back() {
     let start = vec2(136.0, -88.0);
     let mut game = with_hero_at(start.x, start.y);
     let arrow = tagged(game.step(61), "arrow")[0];
-    assert_near(game.world().get::<Motion>(arrow).unwrap().direction, (-0.6, -0.8));
+    assert_near(
+        game.world().get::<Motion>(arrow).unwrap().direction,
+        (-0.6, -0.8),
+    );
     assert_eq!(health(game.step(50), "hero"), 8);
     assert_near(game.position("hero"), start + vec2(-0.6, -0.8) * 20.0);
     assert_eq!(tagged(&game, "arrow"), []);
@@ -45,13 +48,16 @@ fn a_wound_leaves_the_hero_briefly_invulnerable() {
 #[test]
 fn the_sword_hits_what_the_hero_faces_and_a_wall_stops_the_knockback() {
     let mut game = with_hero_at(166.0, -24.0);
-    game.play("hold move left for 1\ntap attack\nwait 20").unwrap();
+    game.play("hold move left for 1\ntap attack\nwait 20")
+        .unwrap();
     assert_eq!(health(&mut game, "archer"), 2);
-    game.play("hold move right for 1\ntap attack\nwait 20").unwrap();
+    game.play("hold move right for 1\ntap attack\nwait 20")
+        .unwrap();
     assert_eq!(health(&mut game, "archer"), 1);
     assert_near(game.position("archer"), (202.0, -24.0));
     assert_eq!(tagged(&game, "sword"), []);
-    game.play("hold move right for 15\ntap attack\nwait 20").unwrap();
+    game.play("hold move right for 15\ntap attack\nwait 20")
+        .unwrap();
     assert_eq!(game.find("archer"), None);
     assert_eq!(faults(game.world()), [""; 0]);
 }

@@ -8,12 +8,14 @@ use crate::support::{assert_near, assert_on_screen, game_of, signal, tagged, var
 
 #[test]
 fn sums_reach_every_actor_with_a_tag_and_never_overflow() {
-    let mut game = play(r##"Scene(
+    let mut game = play(
+        r##"Scene(
         actors: [(id: "a", tags: ["bat"], variables: {"hp": 3}), (id: "b", tags: ["bat"])],
         rules: [(when: Start, do: [
             Subtract("#bat.hp", 2), Set("big", 9223372036854775807), Add("big", "big"), Set("copy", "a.hp"),
         ])],
-    )"##);
+    )"##,
+    );
     assert_eq!(variables(game.step(1), ["big", "copy"]), [i64::MAX, 1]);
     assert_eq!(variable_of(&mut game, "b", "hp"), -2);
 }
@@ -29,9 +31,17 @@ fn a_spawn_goes_ahead_of_a_parent_or_towards_a_target_and_lasts_its_time() {
     ])"#;
     let dart = r#"Prefab(tags: ["dart"], components: [Motion(speed: 60)])"#;
     let mut game = game_of(&[("main.scene.ron", scene), ("dart.prefab.ron", dart)]);
-    let pose = |game: &Harness| *game.world().get::<Transform>(tagged(game, "dart")[0]).unwrap();
+    let pose = |game: &Harness| {
+        *game
+            .world()
+            .get::<Transform>(tagged(game, "dart")[0])
+            .unwrap()
+    };
 
-    assert_near(pose(signal(&mut game, "hold")).translation.xy(), (0.0, 10.0));
+    assert_near(
+        pose(signal(&mut game, "hold")).translation.xy(),
+        (0.0, 10.0),
+    );
     assert_eq!(game.actor("bow").get::<Children>().unwrap().len(), 1);
     assert_eq!(tagged(game.step(29), "dart").len(), 1);
     assert_eq!(tagged(game.step(1), "dart").len(), 0);
@@ -43,7 +53,8 @@ fn a_spawn_goes_ahead_of_a_parent_or_towards_a_target_and_lasts_its_time() {
 
 #[test]
 fn actors_are_switched_tagged_edited_moved_and_despawned() {
-    let mut game = play(r##"Scene(
+    let mut game = play(
+        r##"Scene(
         actors: [
             (id: "cart", tags: ["cart"], enabled: false, components: [Motion(direction: (1, 0), speed: 6)]),
             (id: "depot", at: (0, 50)),
@@ -53,22 +64,34 @@ fn actors_are_switched_tagged_edited_moved_and_despawned() {
             (when: Signal("off"), do: [Untag("cart", "hot"), Teleport("cart", "depot"), Disable("cart")]),
             (when: Signal("scrap"), do: Despawn("#cart")),
         ],
-    )"##);
-    assert_near(signal(game.step(10), "on").step(10).position("cart"), (10.0, 0.0));
+    )"##,
+    );
+    assert_near(
+        signal(game.step(10), "on").step(10).position("cart"),
+        (10.0, 0.0),
+    );
     assert_eq!(tagged(&game, "hot").len(), 1);
-    assert_near(signal(&mut game, "off").step(10).position("cart"), (0.0, 50.0));
+    assert_near(
+        signal(&mut game, "off").step(10).position("cart"),
+        (0.0, 50.0),
+    );
     assert!(!game.actor("cart").get::<Tags>().unwrap().contains("hot"));
     assert_eq!(signal(&mut game, "scrap").find("cart"), None);
 }
 
 #[test]
 fn a_tile_that_is_set_shows_and_collides() {
-    let mut game = play(r##"Scene(
+    let mut game = play(
+        r##"Scene(
         maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: ["....."])],
         actors: [(id: "hero", tile: (0, 0), components: [HERO])],
         rules: [(when: Start, do: SetTile(Tile(3, 0), '#'))],
-    )"##);
-    assert_near(game.hold("move", Vec2::X).step(60).position("hero"), (44.0, -8.0));
+    )"##,
+    );
+    assert_near(
+        game.hold("move", Vec2::X).step(60).position("hero"),
+        (44.0, -8.0),
+    );
     assert_on_screen(&mut game, "@##..");
 }
 
@@ -94,12 +117,14 @@ fn a_push_goes_its_distance_unless_a_wall_stops_it() {
 
 #[test]
 fn a_route_is_waited_for() {
-    let mut game = play(r#"Scene(
+    let mut game = play(
+        r#"Scene(
         maps: [(legend: {'.': ()}, rows: ["...."])],
         actors: [(id: "cat", tile: (0, 0), components: [GridWalker], rules: [
             (when: Start, do: [Route(steps: [Go(Right, 3)]), Set("there")]),
         ])],
-    )"#);
+    )"#,
+    );
     assert_eq!(game.step(30).variable("there"), 0);
     assert_eq!(game.step(20).variable("there"), 1);
     assert_near(game.position("cat"), (56.0, -8.0));
@@ -109,5 +134,8 @@ fn a_route_is_waited_for() {
 fn quit_ends_the_app() {
     let mut game = play(r#"Scene(rules: [(when: Signal("bye"), do: Quit)])"#);
     assert_eq!(game.step(1).app_mut().should_exit(), None);
-    assert_eq!(signal(&mut game, "bye").app_mut().should_exit(), Some(AppExit::Success));
+    assert_eq!(
+        signal(&mut game, "bye").app_mut().should_exit(),
+        Some(AppExit::Success)
+    );
 }

@@ -13,7 +13,10 @@ fn holds(condition: &str) -> bool {
             (id: "dan", tags: ["foe"], enabled: false),
         ],
     )"##;
-    play(&scene.replace("CONDITION", condition)).step(10).variable("held") == 1
+    play(&scene.replace("CONDITION", condition))
+        .step(10)
+        .variable("held")
+        == 1
 }
 
 #[test]
@@ -25,7 +28,10 @@ fn each_condition_tells_true_from_false() {
         (r#"More("gold", 4)"#, r#"More("gold", 5)"#),
         (r#"AtLeast("gold", 5)"#, r#"AtLeast("gold", 6)"#),
         (r#"AtMost("gold", 5)"#, r#"AtMost("gold", 4)"#),
-        (r##"Equal("self.keys", Count("#foe"))"##, r##"Equal("self.keys", Count("#hero"))"##),
+        (
+            r##"Equal("self.keys", Count("#foe"))"##,
+            r##"Equal("self.keys", Count("#hero"))"##,
+        ),
         (r#"Exists("cat")"#, r#"Exists("dan")"#),
         (r#"Tagged("bob", "foe")"#, r#"Tagged(tag: "foe")"#),
         (r##"Touching("#foe")"##, r#"Touching("cat")"#),
@@ -45,10 +51,12 @@ fn each_condition_tells_true_from_false() {
 
 #[test]
 fn chance_and_dice_keep_to_their_odds() {
-    let mut game = play(r#"Scene(rules: [
+    let mut game = play(
+        r#"Scene(rules: [
         (when: Every(0), if: Chance(0.25), do: Add("hits")),
         (when: Every(0), do: Set("die", Between(1, 6))),
-    ])"#);
+    ])"#,
+    );
     let mut faces: Vec<_> = (0..1000).map(|_| game.step(1).variable("die")).collect();
     faces.sort_unstable();
     faces.dedup();

@@ -4,7 +4,9 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 
 use super::{play, variables};
-use crate::support::{assert_on_screen, faults, game_of, go_to, is_on_screen, problems, signal, tagged};
+use crate::support::{
+    assert_on_screen, faults, game_of, go_to, is_on_screen, problems, signal, tagged,
+};
 
 #[derive(Resource, Default)]
 struct Log(Vec<String>);
@@ -24,36 +26,45 @@ fn with_own_words(scene: &str) -> Harness {
 
 #[test]
 fn rules_run_side_by_side_the_scenes_first_and_then_in_spawn_order() {
-    let mut game = with_own_words(r#"Scene(
+    let mut game = with_own_words(
+        r#"Scene(
         actors: [
             (rules: [(when: Start, do: [Note("a1"), Wait(0.1), Note("a3")]), (when: Start, do: Note("a2"))]),
             (rules: [(when: Start, do: [Note("b1"), Wait(0.05), Note("b2"), Stop, Note("never")])]),
         ],
         rules: [(when: Start, do: Note("scene"))],
-    )"#);
+    )"#,
+    );
     let log = &game.step(10).world().resource::<Log>().0;
     assert_eq!(log, &["scene", "a1", "a2", "b1", "b2", "a3"]);
 }
 
 #[test]
 fn rust_adds_words_that_come_first_and_hears_signals() {
-    let mut game = with_own_words(r#"Scene(rules: [
+    let mut game = with_own_words(
+        r#"Scene(rules: [
         (when: Every(0.1), if: IsQuiet, do: [Quit("mine"), Signal("sent")], else: Add("skipped")),
-    ])"#);
+    ])"#,
+    );
     assert_eq!(game.step(12).world().resource::<Log>().0, ["mine", "sent"]);
     assert_eq!(game.variable("skipped"), 1);
 }
 
 #[test]
 fn a_retrigger_is_ignored_or_restarts_and_a_cooldown_holds_it_off() {
-    let mut game = play(r#"Scene(rules: [
+    let mut game = play(
+        r#"Scene(rules: [
         (when: Signal("go"), do: [Wait(0.5), Add("ignoring")]),
         (when: Signal("go"), retrigger: Restart, do: [Wait(0.5), Add("restarting")]),
         (when: Signal("go"), cooldown: 1, do: Add("cooling")),
-    ])"#);
+    ])"#,
+    );
     let counts = ["ignoring", "restarting", "cooling"];
     signal(&mut game, "go").step(19);
-    assert_eq!(variables(signal(&mut game, "go").step(15), counts), [1, 0, 1]);
+    assert_eq!(
+        variables(signal(&mut game, "go").step(15), counts),
+        [1, 0, 1]
+    );
     assert_eq!(variables(game.step(30), counts), [1, 1, 1]);
     assert_eq!(signal(&mut game, "go").variable("cooling"), 2);
 }
@@ -68,39 +79,60 @@ fn once_is_remembered_across_visits_but_not_into_a_new_game() {
             (when: Signal("again"), do: NewGame("main")),
         ])"#,
     )]);
-    assert_eq!(variables(go_to(game.step(1), "main"), ["greeted", "visits"]), [1, 2]);
-    assert_eq!(variables(signal(&mut game, "again").step(1), ["greeted", "visits"]), [1, 1]);
+    assert_eq!(
+        variables(go_to(game.step(1), "main"), ["greeted", "visits"]),
+        [1, 2]
+    );
+    assert_eq!(
+        variables(signal(&mut game, "again").step(1), ["greeted", "visits"]),
+        [1, 1]
+    );
 }
 
 #[test]
 fn a_wait_and_its_dialogue_end_with_their_owner() {
-    let mut game = play(r#"Scene(
+    let mut game = play(
+        r#"Scene(
         actors: [(id: "ghost", rules: [
             (when: Start, do: [Wait(1), Add("late")]),
             (when: Start, do: [Lock, Say("Boo"), Add("late")]),
         ]), (id: "hero", components: [HERO])],
         rules: [(when: After(0.5), do: Despawn("ghost"))],
-    )"#);
+    )"#,
+    );
     assert_on_screen(game.step(20), "Boo");
     assert!(!is_on_screen(game.step(70), "Boo"));
     assert_eq!(game.variable("late"), 0);
-    assert_eq!(game.hold("move", Vec2::X).step(10).position("hero").x.round(), 10.0);
+    assert_eq!(
+        game.hold("move", Vec2::X)
+            .step(10)
+            .position("hero")
+            .x
+            .round(),
+        10.0
+    );
 }
 
 #[test]
 fn dialogues_queue_and_a_choice_branches() {
-    let mut game = play(r#"Scene(actors: [
+    let mut game = play(
+        r#"Scene(actors: [
         (variables: {"price": 7}, rules: [(when: Start, do: [Say("Only {self.price}!", "Ann"), Add("heard")])]),
         (rules: [(when: Start, do: [
             Choose("Well?", {"Yes": Add("yes"), "No": Branch(Is("heard"), Add("rude"), Add("deaf"))}),
             Add("done"),
         ])]),
-    ])"#);
+    ])"#,
+    );
     assert_on_screen(game.step(30), "Only 7!");
     assert!(!is_on_screen(&mut game, "Well?"));
     assert_on_screen(game.play("tap confirm\nwait 30").unwrap(), "Well?");
-    game.play("hold navigate down for 2\ntap confirm\nwait 2").unwrap();
-    assert_eq!(variables(&game, ["yes", "rude", "deaf", "done"]), [0, 1, 0, 1]);
+    game.play("hold navigate down for 2\ntap confirm\nwait 2")
+        .unwrap();
+    assert_eq!(
+        variables(&game, ["yes", "rude", "deaf", "done"]),
+        [0, 1, 0, 1]
+    );
 }
 
 #[test]
@@ -126,7 +158,8 @@ fn a_rule_that_sets_itself_off_without_end_is_stopped_and_named() {
 
 #[test]
 fn a_prefab_that_spawns_itself_without_end_is_stopped() {
-    let cell = r#"Prefab(tags: ["cell"], rules: [(when: Start, do: [Spawn("cell"), Spawn("cell")])])"#;
+    let cell =
+        r#"Prefab(tags: ["cell"], rules: [(when: Start, do: [Spawn("cell"), Spawn("cell")])])"#;
     let scene = r#"Scene(actors: [(prefab: "cell")])"#;
     let mut game = game_of(&[("cell.prefab.ron", cell), ("main.scene.ron", scene)]);
     assert_eq!(tagged(game.step(3), "cell").len(), 20_001);
@@ -170,12 +203,21 @@ fn every_misspelt_word_is_reported() {
 
 #[test]
 fn a_near_miss_in_a_tag_a_variable_or_a_signal_is_a_warning() {
-    let game = play(r##"Scene(actors: [(tags: ["enemy"], variables: {"health": 1}, rules: [
+    let game = play(
+        r##"Scene(actors: [(tags: ["enemy"], variables: {"health": 1}, rules: [
         (when: Enter("#enmy"), if: Is("self.helth"), do: Signal("opened")),
         (when: Signal("opend")),
-    ])])"##);
-    let warnings = game.world().resource::<glyphstage::scene::Game>().warnings().to_string();
+    ])])"##,
+    );
+    let warnings = game
+        .world()
+        .resource::<glyphstage::scene::Game>()
+        .warnings()
+        .to_string();
     for meant in ["enemy", "health", "opened"] {
-        assert!(warnings.contains(&format!("did you mean `{meant}`?")), "{warnings}");
+        assert!(
+            warnings.contains(&format!("did you mean `{meant}`?")),
+            "{warnings}"
+        );
     }
 }

@@ -10,7 +10,8 @@ mod triggers;
 use glyphstage::prelude::*;
 
 /// A body that walks one unit a tick.
-const HERO: &str = "Character(speed: 60), Collider(shape: Circle(radius: 4), response: Solid), CollisionBody";
+const HERO: &str =
+    "Character(speed: 60), Collider(shape: Circle(radius: 4), response: Solid), CollisionBody";
 
 /// A scene in which `HERO` stands for the components of a player.
 #[track_caller]

@@ -8,22 +8,29 @@ use crate::support::{assert_near, assert_on_screen, clock, game_of, is_on_screen
 
 #[test]
 fn a_cutscene_takes_the_keys_and_the_camera_and_gives_them_back() {
-    let mut game = play(r#"Scene(
+    let mut game = play(
+        r#"Scene(
         camera: (follow: "hero"),
         actors: [(id: "hero", components: [HERO]), (id: "tower", at: (300, 200))],
         rules: [(when: Start, do: [Lock, Pan("tower", 0.5), Say("Look!")])],
-    )"#);
+    )"#,
+    );
     game.step(1).hold("move", Vec2::X).step(60);
     assert_near(game.position("hero"), (0.0, 0.0));
     assert_near(game.world().resource::<View>().center, (300.0, 200.0));
-    game.release("move").tap("confirm").step(3).hold("move", Vec2::X).step(20);
+    game.release("move")
+        .tap("confirm")
+        .step(3)
+        .hold("move", Vec2::X)
+        .step(20);
     assert_near(game.position("hero"), (20.0, 0.0));
     assert_near(game.world().resource::<View>().center, (20.0, 0.0));
 }
 
 #[test]
 fn a_tween_a_clip_a_shake_and_a_toast_begin() {
-    let mut game = play(r#"Scene(actors: [(
+    let mut game = play(
+        r#"Scene(actors: [(
         id: "imp",
         components: [Glyph(text: "i"), Facing(Left), SpriteAnimation(clips: {"hit_left": (glyphs: ["<-"])})],
         rules: [(when: Signal("go"), do: [
@@ -32,8 +39,12 @@ fn a_tween_a_clip_a_shake_and_a_toast_begin() {
             Shake(strength: 5, seconds: 2),
             Toast("Ouch", "Imp"),
         ])],
-    )])"#);
-    assert_near(signal(&mut game, "go").step(31).position("imp"), (40.0, 0.0));
+    )])"#,
+    );
+    assert_near(
+        signal(&mut game, "go").step(31).position("imp"),
+        (40.0, 0.0),
+    );
     assert_on_screen(&mut game, "<-");
     assert_on_screen(&mut game, "Ouch");
     let world = game.world_mut();
@@ -51,12 +62,19 @@ fn sounds_and_music_are_asked_for_with_no_speaker() {
     game.world_mut().add_observer(count);
     assert_eq!(signal(&mut game, "on").variable("a.wav"), 1);
     assert_eq!(game.world().resource::<Music>().playing(), Some("a.wav"));
-    assert_eq!(signal(&mut game, "off").world().resource::<Music>().playing(), None);
+    assert_eq!(
+        signal(&mut game, "off")
+            .world()
+            .resource::<Music>()
+            .playing(),
+        None
+    );
 }
 
 #[test]
 fn a_menu_opens_closes_and_opens_again_and_a_pause_keeps_real_time() {
-    let mut game = play(r#"Scene(
+    let mut game = play(
+        r#"Scene(
         ui: [(id: "shop", enabled: false, components: [Panel(title: "Shop"), Modal], children: [
             (components: [Button(text: "Leave")], rules: [(when: Committed, do: Close)]),
         ])],
@@ -64,7 +82,8 @@ fn a_menu_opens_closes_and_opens_again_and_a_pause_keeps_real_time() {
             (when: Signal("shop"), do: Open("shop")),
             (when: Signal("freeze"), do: [Pause, Wait(0.5), Resume]),
         ],
-    )"#);
+    )"#,
+    );
     for leave in ["key Escape", "key Enter", "key Escape"] {
         assert_on_screen(signal(&mut game, "shop"), "Shop");
         assert!(!is_on_screen(game.play(leave).unwrap(), "Shop"));
@@ -75,14 +94,16 @@ fn a_menu_opens_closes_and_opens_again_and_a_pause_keeps_real_time() {
 
 #[test]
 fn texts_and_bars_show_variables() {
-    let mut game = play(r#"Scene(
+    let mut game = play(
+        r#"Scene(
         actors: [(id: "hero", variables: {"hp": 4, "most": 4}, rules: [(when: Signal("hit"), do: Subtract("self.hp", 3))])],
         ui: [(children: [
             Label(text: "HP {hero.hp}"),
             Bar(variable: "hero.hp", max_variable: "hero.most", width: 4),
             Bar(variable: "hero.hp", max: 5, symbols: ("<fg=red>♥</>", "♡")),
         ])],
-    )"#);
+    )"#,
+    );
     let full = |game: &mut Harness| game.screen()[1].matches('█').count();
     assert_eq!(full(game.step(1)), 4);
     assert_eq!(full(signal(&mut game, "hit")), 1);

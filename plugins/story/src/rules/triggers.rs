@@ -74,7 +74,9 @@ pub(crate) const WORDS: &[Word<Trigger>] = &[
     Word("Committed(who)", |call| {
         widget(call, WidgetEvent::Committed)
     }),
-    Word("ValueChanged(who)", |call| widget(call, WidgetEvent::ValueChanged)),
+    Word("ValueChanged(who)", |call| {
+        widget(call, WidgetEvent::ValueChanged)
+    }),
     Word("Cancelled(who)", |call| {
         widget(call, WidgetEvent::Cancelled)
     }),

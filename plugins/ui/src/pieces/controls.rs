@@ -5,7 +5,7 @@ use glyphstage_input::{Actions, Bindings, Control, Lane};
 
 use super::{add_button, centered};
 use crate::control::NAVIGATE;
-use crate::{CrossAlign, Button, Committed, Label, Layout, Modal, Panel, Scroll};
+use crate::{Button, Committed, CrossAlign, Label, Layout, Modal, Panel, Scroll};
 
 /// The seconds that it waits for a control, which lets a player with no Escape key back out.
 const PATIENCE: f32 = 5.0;

@@ -47,7 +47,9 @@ pub(super) fn open(
     menus: Query<Entity, With<OpenMenu>>,
     mut commands: Commands,
 ) {
-    let pressed = switches.iter().filter(|it| actions.just_pressed(&it.action));
+    let pressed = switches
+        .iter()
+        .filter(|it| actions.just_pressed(&it.action));
     let Some(has_saves) = pressed.map(|it| it.saves).max() else {
         return;
     };

@@ -99,11 +99,7 @@ pub(super) fn draw(world: &mut World) {
         let text = texts.resolve(&toast.text).wrapped(room as u16);
         let size = (ivec2(room, text.size().y.max(1)) + 2 * edge).min(grid);
         let slid = (time.min(toast.whole_time() - time) / SLIDE).min(1.0);
-        let slid = if settings.reduced_motion {
-            1.0
-        } else {
-            slid
-        };
+        let slid = if settings.reduced_motion { 1.0 } else { slid };
         let shown = size.x as f32 * EaseFunction::QuadraticOut.sample_clamped(slid);
         let min = ivec2(grid.x - shown.round() as i32, 0);
         let mut brush = Brush {

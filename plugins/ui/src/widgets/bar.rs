@@ -77,7 +77,10 @@ impl Widget for Bar {
         let live = |variable: &Option<String>, fixed| {
             (variable.as_ref()).map_or(fixed, |name| brush.texts.value(name) as f32)
         };
-        let (value, max) = (live(&self.variable, self.value), live(&self.max_variable, self.max));
+        let (value, max) = (
+            live(&self.variable, self.value),
+            live(&self.max_variable, self.max),
+        );
         if let Some((full, empty)) = &self.symbols {
             let units = (max as usize).min(track.len());
             let filled = (value.ceil() as usize).min(units);

@@ -57,7 +57,8 @@ impl Editor {
 
     fn selection(&self, accepted: &str) -> Range<usize> {
         let text = self.draft().unwrap_or(accepted);
-        let [caret, mark] = [self.tail, self.mark.unwrap_or(self.tail)].map(|it| boundary(text, it));
+        let [caret, mark] =
+            [self.tail, self.mark.unwrap_or(self.tail)].map(|it| boundary(text, it));
         caret.min(mark)..caret.max(mark)
     }
 
@@ -235,7 +236,10 @@ mod tests {
         };
         let word = key(KeyCode::ArrowLeft, true);
         assert_eq!(edit(&[word, word, Input::Text("noir")]), "café noir");
-        assert_eq!(edit(&[key(KeyCode::Home, false), key(KeyCode::Delete, false)]), "");
+        assert_eq!(
+            edit(&[key(KeyCode::Home, false), key(KeyCode::Delete, false)]),
+            ""
+        );
     }
 
     #[test]
