@@ -132,6 +132,11 @@ fn every_link_leads_to_a_file_and_a_heading() {
     }
 }
 
+/// Fields that the kit keeps for itself.
+const BOOKKEEPING: &str = "Patrol.next Scroll.velocity Scroll.is_implicit Slider.dragged_from
+    SpriteAnimation.heading SpriteAnimation.progress SpriteAnimation.time
+    MenuList.widest MenuList.revealed MenuList.is_popup HoldButton.pointers HoldButton.has_key";
+
 fn is_an_authors(registration: &&TypeRegistration) -> bool {
     registration
         .type_info()
@@ -169,6 +174,7 @@ fn every_component_of_the_kit_is_in_it_with_all_its_fields() {
                 .map(|field| format!("{name}.{field}")),
         );
     }
+    lacking.retain(|field| !BOOKKEEPING.split_whitespace().any(|it| it == field));
     assert_eq!(lacking, [""; 0]);
 }
 

@@ -270,20 +270,20 @@ fn a_recording_carries_the_save_that_it_loads_and_writes_none() {
         folder.path().join("run.replay"),
     );
     saving_in(&slots, &arena)
-        .play("hold move down for 20\ntap save")
+        .play("hold move down for 10\ntap save")
         .unwrap();
     let mut game = saving_in(&slots, &arena);
     Recorder::start(game.world_mut(), &file).unwrap();
     game.play("tap load\nhold move right for 10\ntap save\nwait 60")
         .unwrap();
-    assert_near(game.position("hero"), (34.0, -44.0));
+    assert_near(game.position("hero"), (34.0, -34.0));
     drop(game);
     fs::remove_dir_all(&slots).unwrap();
 
     let recording = Recording::open(&file).unwrap();
     let mut again = saving_in(&slots, &recording.prepare(arena));
     again.verify(recording).unwrap();
-    assert_near(again.position("hero"), (34.0, -44.0));
+    assert_near(again.position("hero"), (34.0, -34.0));
 
     let script = folder.path().join("save.input");
     fs::write(&script, "tap save").unwrap();

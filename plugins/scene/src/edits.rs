@@ -10,7 +10,7 @@ use crate::document::{Document, Fields, Piece};
 use crate::{CheckContext, Report};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.store_state_as("kit.edits", |it: &ValueChanged, _, _| it.clone(), remember);
+    app.store_state_as("kit.edits", |it: &Edited, _, _| it.clone(), remember);
 }
 
 /// A component as it was written, of which only the fields that were named count.
@@ -22,7 +22,7 @@ pub struct ComponentEdit {
 
 /// The latest edits of each set of fields, oldest first. A save has no looks, so it repeats these.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
-struct ValueChanged(Vec<(String, String)>);
+struct Edited(Vec<(String, String)>);
 
 impl ComponentEdit {
     fn parse(document: &mut Document, piece: Piece, catalogue: &Catalogue) -> Option<Self> {
@@ -60,7 +60,7 @@ impl ComponentEdit {
         self.write(entity);
         if self.is_kept_by(entity) {
             let key = format!("{}({})", self.part.name(), self.fields.join(","));
-            let mut edited = entity.entry::<ValueChanged>().or_default().into_mut();
+            let mut edited = entity.entry::<Edited>().or_default().into_mut();
             edited.0.retain(|(earlier, _)| *earlier != key);
             edited.0.push((
                 key,
@@ -119,7 +119,7 @@ pub(crate) fn redo_all(world: &mut World, edits: Vec<(Entity, &serde_json::Value
     let registry = registry.read();
     let catalogue = Catalogue::new(&registry);
     for (entity, stored) in edits {
-        for (_, text) in ValueChanged::deserialize(stored).unwrap_or_default().0 {
+        for (_, text) in Edited::deserialize(stored).unwrap_or_default().0 {
             let mut report = Report::default();
             let mut document = Document::new(String::new(), &text, &mut report);
             if let Some(edit) = ComponentEdit::parse(&mut document, Piece(&text), &catalogue)
@@ -131,7 +131,7 @@ pub(crate) fn redo_all(world: &mut World, edits: Vec<(Entity, &serde_json::Value
     }
 }
 
-fn remember(entity: &mut EntityWorldMut, edited: Option<ValueChanged>) {
+fn remember(entity: &mut EntityWorldMut, edited: Option<Edited>) {
     if let Some(edited) = edited {
         entity.insert(edited);
     }

@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::support::{
-    Run, assert_on_screen, fixture, folder_of, png, problems, program, seeded, source, with_defaults,
+    Run, assert_on_screen, fixture, folder_of, png, problems, program, seeded, source,
 };
 
 #[test]
@@ -19,10 +19,10 @@ fn a_path_that_leaves_the_folder_or_works_on_one_system_only_is_named() {
     fs::write(folder.path().join("art/Cat.png"), png(4, 4)).unwrap();
     fs::write(folder.path().join("wide.png"), png(8193, 1)).unwrap();
     for (path, cause) in [
-        ("../cat.png", "leave"),
-        ("art/../../cat.png", "leave"),
-        ("/art/Cat.png", "leave"),
-        (r"art\\Cat.png", "backslash"),
+        ("../cat.png", "stay inside"),
+        ("art/../../cat.png", "stay inside"),
+        ("/art/Cat.png", "stay inside"),
+        (r"art\\Cat.png", "only on Windows"),
         ("art/cat.png", "art/Cat.png"),
         ("Art/Cat.png", "art/Cat.png"),
         ("wide.png", "8192"),
@@ -47,7 +47,8 @@ fn a_file_or_a_map_past_its_limit_is_refused() {
     );
     let branches = format!("Scene(rules: [(when: Start, if: {}", "Not(".repeat(100_000));
     for (scene, limit) in [(huge, "32 MiB"), (wide, "16777216"), (branches, "nesting")] {
-        let problems = problems(&with_defaults(&[("main.scene.ron", &scene)]));
+        let folder = folder_of(&[("game.ron", "Game()"), ("main.scene.ron", &scene)]);
+        let problems = problems(&GameSource::open(folder.path()).unwrap());
         assert!(problems[0].contains(limit), "{problems:?}");
     }
 }
@@ -197,8 +198,8 @@ fn new_writes_a_game_that_can_be_won_and_never_overwrites() {
     assert_eq!(check.messages, "my \"quest\": no faults in hall, vault\n");
 
     let mut played = Harness::new(&GameSource::open(&game).unwrap(), ()).unwrap();
-    let script = "hold move up left for 60\nhold move right for 150\nhold move down for 60
-        hold move left for 70\nhold move up for 12\ntap confirm\nwait 60\ntap confirm\nwait 5
+    let script = "hold move up left for 60\nhold move right for 150\nhold move left for 10\nhold move down for 60
+        hold move left for 61\nhold move up for 12\ntap confirm\nwait 60\ntap confirm\nwait 5
         hold move right for 20\nhold move up for 11\nhold move right for 200";
     played.play(script).unwrap();
     assert_on_screen(&mut played, "So this is the vault.");

@@ -69,10 +69,10 @@ fn the_gate_is_open_while_anything_stands_on_the_plate() {
     };
     let mut game = with_hero_at(24.0, -56.0);
     assert!(!is_open(game.step(1)));
-    // The hero pushes the crate onto the plate, and is on it too.
-    assert!(is_open(game.play("hold move right for 34").unwrap()));
+    // The hero pushes the crate onto the plate, and leaves it there.
+    assert!(is_open(game.play("hold move right for 50").unwrap()));
     assert!(is_open(game.play("hold move left for 30").unwrap()));
     Teleport(vec2(40.0, -24.0)).apply(game.actor("crate"));
     assert!(!is_open(game.step(1)));
-    assert!(is_open(game.play("hold move right for 30").unwrap()));
+    assert!(is_open(game.play("hold move right for 40").unwrap()));
 }

@@ -80,6 +80,17 @@ fn actors_are_switched_tagged_edited_moved_and_despawned() {
 }
 
 #[test]
+fn an_edit_of_a_widget_keeps_the_fields_that_it_does_not_name() {
+    let mut game = play(
+        r#"Scene(ui: [(
+        components: [TextInput(label: "Name", text: "Ann")],
+        rules: [(when: Start, do: Edit(component: TextInput(text: "Bob")))],
+    )])"#,
+    );
+    assert_on_screen(game.step(2), "Name Bob");
+}
+
+#[test]
 fn a_tile_that_is_set_shows_and_collides() {
     let mut game = play(
         r##"Scene(

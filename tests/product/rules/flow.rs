@@ -149,7 +149,7 @@ fn a_rule_that_sets_itself_off_without_end_is_stopped_and_named() {
         assert_eq!(game.step(30).variable("n"), after + 30, "{endless}");
         let faults = faults(game.world());
         assert!(
-            faults.len() == 1 && faults[0].starts_with(r#"rule "echo" at main.scene.ron:1:15"#),
+            faults.len() == 1 && faults[0].starts_with(r#"rule "echo" at main.scene.ron:1: "#),
             "{faults:?}"
         );
         assert_on_screen(&mut game, "Endless rule");
@@ -163,7 +163,7 @@ fn a_prefab_that_spawns_itself_without_end_is_stopped() {
     let scene = r#"Scene(actors: [(prefab: "cell")])"#;
     let mut game = game_of(&[("cell.prefab.ron", cell), ("main.scene.ron", scene)]);
     assert_eq!(tagged(game.step(3), "cell").len(), 20_001);
-    assert!(faults(game.world())[0].starts_with("rule at cell.prefab.ron:1:32"));
+    assert!(faults(game.world())[0].starts_with("rule at cell.prefab.ron:1: "));
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn texts_and_bars_show_variables() {
         actors: [(id: "hero", variables: {"hp": 4, "most": 4}, rules: [(when: Signal("hit"), do: Subtract("self.hp", 3))])],
         ui: [(children: [
             Label(text: "HP {hero.hp}"),
-            Bar(variable: "hero.hp", max_variable: "hero.most", width: 4),
+            (components: [Layout(width: Cells(4)), Bar(variable: "hero.hp", max_variable: "hero.most")]),
             Bar(variable: "hero.hp", max: 5, symbols: ("<fg=red>♥</>", "♡")),
         ])],
     )"#,

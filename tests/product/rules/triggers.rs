@@ -143,6 +143,7 @@ fn timers_count_the_worlds_time_and_only_a_scene_hears_a_press_in_a_pause() {
     assert_eq!(variables(game.step(1), timers), [1, 1, 2]);
     assert_eq!(variables(game.tap("confirm").step(90), timers), [1, 1, 8]);
     clock(&mut game).pause();
+    game.step(1);
     assert_eq!(variables(game.tap("confirm").step(90), timers), [1, 1, 8]);
     assert_eq!(variables(&game, ["actor", "scene"]), [1, 2]);
 }

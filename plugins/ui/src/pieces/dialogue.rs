@@ -50,7 +50,7 @@ pub struct Dialogue {
     /// Graphemes a second: 20 by default, times the player's text speed.
     pub speed: f32,
     #[serde(skip)]
-    #[reflect(ignore)]
+    #[reflect(ignore, clone)]
     progress: Progress,
 }
 

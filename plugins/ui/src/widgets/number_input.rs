@@ -36,7 +36,7 @@ pub struct NumberInput {
     /// The columns of its field and its buttons: 16 by default.
     pub width: u16,
     #[serde(skip)]
-    #[reflect(ignore)]
+    #[reflect(ignore, clone)]
     editor: Editor,
 }
 

@@ -29,7 +29,7 @@ pub struct TextInput {
     /// Its columns: 16 by default.
     pub width: u16,
     #[serde(skip)]
-    #[reflect(ignore)]
+    #[reflect(ignore, clone)]
     editor: Editor,
 }
 
