@@ -32,7 +32,7 @@ impl Launcher {
         match own_folder(dirs::data_dir(), world) {
             Some(folder) => world.insert_resource(Saves::in_folder(folder)),
             None => {
-                tell("warning: there is no data folder, so saves last only until the game quits")
+                tell("warning: there is no data folder, so saves last only until the game quits");
             }
         }
         if let Err(error) = HotReload::start(world) {

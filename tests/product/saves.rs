@@ -81,7 +81,7 @@ fn a_fight_goes_on_from_a_save_as_if_there_had_been_none() {
     }
 }
 
-const BUSY: &str = r##"Scene(
+const BUSY: &str = r#"Scene(
     camera: (follow: "hero"),
     maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: ["........", "........", "........"])],
     actors: [
@@ -109,7 +109,7 @@ const BUSY: &str = r##"Scene(
             GoTo(scene: "main", transition: Fade),
         ]),
     ],
-)"##;
+)"#;
 const SPARK: &str =
     r#"Prefab(components: [Lifetime(seconds: 0.7), Collider], children: [Glyph(text: "*")])"#;
 

@@ -122,10 +122,10 @@ fn is_drawn(part: &Part) -> bool {
 }
 
 impl Loader<'_> {
-    pub(crate) fn actors<'a>(
+    pub(crate) fn actors(
         &mut self,
         document: &mut Document,
-        pieces: &[Piece<'a>],
+        pieces: &[Piece<'_>],
         parent_depth: f32,
         scene: &mut SceneData,
     ) -> Vec<ActorData> {
@@ -202,10 +202,10 @@ impl Loader<'_> {
         Some(actor)
     }
 
-    fn components<'a>(
+    fn components(
         &mut self,
         document: &mut Document,
-        authored: &Authored<'a>,
+        authored: &Authored<'_>,
         actor: &mut ActorData,
         scene: &SceneData,
     ) {
@@ -270,11 +270,7 @@ impl Loader<'_> {
         }
     }
 
-    pub(crate) fn tags<'a>(
-        &mut self,
-        document: &mut Document,
-        pieces: &[Piece<'a>],
-    ) -> Vec<String> {
+    pub(crate) fn tags(&mut self, document: &mut Document, pieces: &[Piece<'_>]) -> Vec<String> {
         let is_valid = |tag: &String| !tag.is_empty() && !tag.contains(['#', '.']);
         let rule = "a tag is a name with no `#` or `.` in it";
         let tags = pieces
@@ -284,10 +280,10 @@ impl Loader<'_> {
             .collect()
     }
 
-    pub(crate) fn variables<'a>(
+    pub(crate) fn variables(
         &mut self,
         document: &mut Document,
-        entries: &Entries<'a>,
+        entries: &Entries<'_>,
         kind: NameKind,
     ) -> Vec<(String, i64)> {
         let is_valid = |name: &String| !name.is_empty() && !name.contains('.');
@@ -307,10 +303,10 @@ impl Loader<'_> {
         variables
     }
 
-    pub(crate) fn rules<'a>(
+    pub(crate) fn rules(
         &mut self,
         document: &mut Document,
-        pieces: &[Piece<'a>],
+        pieces: &[Piece<'_>],
         owner: RuleOwner,
         scene: &SceneData,
     ) -> Vec<Arc<dyn Attachment>> {
@@ -329,9 +325,9 @@ impl Loader<'_> {
     }
 }
 
-fn transform<'a>(
+fn transform(
     document: &mut Document,
-    actor: &Authored<'a>,
+    actor: &Authored<'_>,
     inherited: Transform,
     scene: &SceneData,
 ) -> Transform {

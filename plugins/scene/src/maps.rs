@@ -197,12 +197,7 @@ impl Loader<'_> {
         })
     }
 
-    fn sheet<'a>(
-        &mut self,
-        document: &mut Document,
-        map: &Authored<'a>,
-        tile_size: Vec2,
-    ) -> MapSheet {
+    fn sheet(&mut self, document: &mut Document, map: &Authored<'_>, tile_size: Vec2) -> MapSheet {
         let is_valid = |size: &UVec2| is_tile_size(size.as_vec2());
         let frame = document.field(map.frame_size, is_valid, SIZE_RULE);
         let frame = frame.unwrap_or(tile_size.as_uvec2());
@@ -231,7 +226,7 @@ impl Loader<'_> {
 }
 
 impl Loader<'_> {
-    fn colors<'a>(&mut self, document: &mut Document, map: &Authored<'a>) -> Option<MapKind> {
+    fn colors(&mut self, document: &mut Document, map: &Authored<'_>) -> Option<MapKind> {
         let is_valid = |geometry: &Geometry| match *geometry {
             Geometry::Square { size } | Geometry::Triangle { size } => is_tile_size(size),
             Geometry::PointyHex { radius } | Geometry::FlatHex { radius } => {
@@ -255,9 +250,9 @@ impl Loader<'_> {
     }
 }
 
-fn read_rows<'a, T: Copy>(
+fn read_rows<T: Copy>(
     document: &mut Document,
-    rows: &[Piece<'a>],
+    rows: &[Piece<'_>],
     legend: &BTreeMap<char, Option<T>>,
 ) -> Option<Grid<Option<T>>> {
     let first: String = document.parse(*rows.first()?)?;

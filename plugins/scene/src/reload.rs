@@ -65,7 +65,10 @@ impl Game {
         let outcome = Self::load(source, world).and_then(|game| {
             match world.resource::<Scenes>().current.clone() {
                 Some(scene) => game.replace(world, scene),
-                None => Ok(game.start(world)),
+                None => {
+                    let _: () = game.start(world);
+                    Ok(())
+                }
             }
         });
         if let Err(report) = outcome {

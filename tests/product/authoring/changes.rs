@@ -35,7 +35,7 @@ fn equal_requests_merge_and_different_ones_queue() {
 
 #[test]
 fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
-    let scene = r##"Scene(
+    let scene = r#"Scene(
         maps: [(legend: {'.': (), '#': ()}, rows: ["..."])],
         actors: [
             (id: "cart", components: [Motion(direction: (1, 0), speed: 60)]),
@@ -48,7 +48,7 @@ fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
             Tween("cart", (of: Opacity, to: 0, seconds: 9)),
             Say("Hello"),
         ])],
-    )"##;
+    )"#;
     let mut game = game_of(&[
         ("main.scene.ron", scene),
         ("puff.prefab.ron", r#"Prefab(tags: ["puff"])"#),
@@ -67,25 +67,25 @@ fn a_scene_takes_all_that_it_owned_with_it_and_comes_back_fresh() {
 
 #[test]
 fn a_persistent_actor_arrives_on_a_door_without_setting_it_off() {
-    let hero = r##"Prefab(
+    let hero = r#"Prefab(
         variables: {"keys": 0},
         components: [Persistent, Character(speed: 60), Collider(shape: Circle(radius: 4))],
         children: [(tags: ["hat"])],
-    )"##;
+    )"#;
     let main = r##"Scene(actors: [
         (id: "hero", prefab: "hero"),
         (at: (30, 0), components: [Door(scene: "cave", at: "mouth")], rules: [
             (when: Enter("#player"), do: Add("other.keys")),
         ]),
     ])"##;
-    let cave = r##"Scene(actors: [
+    let cave = r#"Scene(actors: [
         (id: "hero", prefab: "hero", at: (0, 500)),
         (at: (0, 500), components: [Pickup(variable: "strays")]),
         (id: "mouth", at: (200, 0), components: [Door(scene: "main"), Facing(Up)], rules: [
             (when: Enter, do: Add("strays")),
             (when: StepOn, do: Add("strays")),
         ]),
-    ])"##;
+    ])"#;
     let mut game = game_of(&[
         ("hero.prefab.ron", hero),
         ("main.scene.ron", main),
@@ -124,7 +124,7 @@ fn rust_builds_scenes_and_one_that_fails_leaves_the_old_one_playing() {
     let mut game = Harness::new(&with_defaults(&[("main.scene.ron", main)]), builders).unwrap();
     let cast = |game: &Harness| ["hive", "bee", "rubble"].map(|id| game.find(id));
     let note = |on: On<SceneChangeFailed>, mut variables: ResMut<Variables>| {
-        variables.add(&on.change.scene, 1)
+        variables.add(&on.change.scene, 1);
     };
     game.world_mut().add_observer(note);
     let before = cast(&game);

@@ -124,23 +124,20 @@ fn a_damaged_game_is_refused_or_plays_and_never_panics() {
             .iter()
             .map(|(name, text)| (&**name, &**text))
             .collect();
-        match Game::load(&source(&files), app.world()) {
-            Err(report) => {
-                let report = report.to_string();
-                assert!(
-                    report.contains(".ron") && !report.contains('\u{1b}'),
-                    "{report}"
-                );
-            }
-            Ok(_) => {
-                let mut game = Harness::new(&source(&files), ()).unwrap();
-                game.hold("move", vec2(1.0, -0.5))
-                    .step(62)
-                    .tap("confirm")
-                    .step(2)
-                    .screen();
-                played += 1;
-            }
+        if let Err(report) = Game::load(&source(&files), app.world()) {
+            let report = report.to_string();
+            assert!(
+                report.contains(".ron") && !report.contains('\u{1b}'),
+                "{report}"
+            );
+        } else {
+            let mut game = Harness::new(&source(&files), ()).unwrap();
+            game.hold("move", vec2(1.0, -0.5))
+                .step(62)
+                .tap("confirm")
+                .step(2)
+                .screen();
+            played += 1;
         }
     }
     assert!((rounds / 20..rounds).contains(&played));

@@ -93,11 +93,11 @@ fn an_edit_of_a_widget_keeps_the_fields_that_it_does_not_name() {
 #[test]
 fn a_tile_that_is_set_shows_and_collides() {
     let mut game = play(
-        r##"Scene(
+        r#"Scene(
         maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: ["....."])],
         actors: [(id: "hero", tile: (0, 0), components: [HERO])],
         rules: [(when: Start, do: SetTile(Tile(3, 0), '#'))],
-    )"##,
+    )"#,
     );
     assert_near(
         game.hold("move", Vec2::X).step(60).position("hero"),
@@ -110,13 +110,13 @@ fn a_tile_that_is_set_shows_and_collides() {
 fn a_push_goes_its_distance_unless_a_wall_stops_it() {
     let pushed_to = |components: &str, distance: u32| {
         let mut game = play(&format!(
-            r##"Scene(
+            r#"Scene(
                 maps: [(legend: {{'.': (), '#': (collision: Solid)}}, rows: [".....#...."])],
                 actors: [
                     (id: "hero", tile: (1, 0), components: [{components}]),
                     (tile: (0, 0), rules: [(when: Start, do: Push("hero", {distance}))]),
                 ],
-            )"##
+            )"#
         ));
         game.step(30).position("hero").x.round()
     };

@@ -1,7 +1,7 @@
 use super::play;
 
 fn holds(condition: &str) -> bool {
-    let scene = r##"Scene(
+    let scene = r#"Scene(
         maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: ["..#..", "....."])],
         actors: [
             (id: "ann", tile: (0, 0), tags: ["hero"], variables: {"keys": 2}, components: [Collider], rules: [
@@ -12,7 +12,7 @@ fn holds(condition: &str) -> bool {
             (id: "cat", tile: (4, 0), tags: ["foe"]),
             (id: "dan", tags: ["foe"], enabled: false),
         ],
-    )"##;
+    )"#;
     play(&scene.replace("CONDITION", condition))
         .step(10)
         .variable("held")
