@@ -53,7 +53,7 @@ fn props() -> Files {
     let island = format!(
         r#"<map version="1.10" orientation="orthogonal" width="40" height="30" tilewidth="16" tileheight="16">
         <layer id="1" name="Ground" width="40" height="30"><data encoding="csv">{}</data></layer></map>"#,
-        ["0"; 1200].join(",")
+        vec!["0"; 1200].join(",")
     );
     let texts = [
         ("game.ron", "Game()"),
@@ -137,7 +137,7 @@ const BOOKKEEPING: &str = "Patrol.next Scroll.velocity Scroll.is_implicit Slider
     SpriteAnimation.heading SpriteAnimation.progress SpriteAnimation.time
     MenuList.widest MenuList.revealed MenuList.is_popup HoldButton.pointers HoldButton.has_key";
 
-fn is_an_authors(registration: &&TypeRegistration) -> bool {
+fn is_an_authors(registration: &TypeRegistration) -> bool {
     registration
         .type_info()
         .type_path()
@@ -151,7 +151,7 @@ fn every_component_of_the_kit_is_in_it_with_all_its_fields() {
     let (pages, game) = (pages(), empty_game());
     let registry = game.world().resource::<AppTypeRegistry>().read();
     let mut lacking = Vec::new();
-    for registration in registry.iter().filter(is_an_authors) {
+    for registration in registry.iter().filter(|it| is_an_authors(it)) {
         let name = registration.type_info().type_path_table().short_path();
         let names_it = |page: &&String| {
             ["`", "("]
@@ -199,7 +199,7 @@ fn the_defaults_in_its_tables_are_the_types_own() {
     let mut count = 0;
     for span in spans.filter(|it| it.contains(": ")) {
         let (name, _) = span.split_once('(').unwrap();
-        let mut kinds = registry.iter().filter(is_an_authors);
+        let mut kinds = registry.iter().filter(|it| is_an_authors(it));
         let kind = kinds
             .find(|it| it.type_info().type_path_table().short_path() == name)
             .unwrap();

@@ -63,13 +63,11 @@ impl Game {
     pub fn reload(source: &GameSource, world: &mut World) {
         world.remove_resource::<LoadError>();
         let outcome = Self::load(source, world).and_then(|game| {
-            match world.resource::<Scenes>().current.clone() {
-                Some(scene) => game.replace(world, scene),
-                None => {
-                    let _: () = game.start(world);
-                    Ok(())
-                }
+            if let Some(scene) = world.resource::<Scenes>().current.clone() {
+                return game.replace(world, scene);
             }
+            game.start(world);
+            Ok(())
         });
         if let Err(report) = outcome {
             error!("cannot read the game:\n{report}");
@@ -111,7 +109,7 @@ impl Game {
 }
 
 pub(crate) fn draw(error: Res<LoadError>, mut canvas: ResMut<Canvas>) {
-    let width = canvas.size().x.saturating_sub(2).clamp(1, 510) as u16;
+    let width = canvas.size().x.saturating_sub(4).clamp(1, 508) as u16;
     let mut errors = error.problems().iter().filter(|it| !it.is_warning);
     let mut text = StyledText::parse("<fg=bright-white;bg=#5a1d24>");
     text.push_plain(&errors.next().map(Problem::to_string).unwrap_or_default());

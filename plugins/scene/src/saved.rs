@@ -14,6 +14,9 @@ use crate::{SceneCause, Scenes, edits};
 
 const ORIGIN: &str = "kit.origin";
 
+/// A menu that Rust opened, which cannot be built again.
+type Passing = (With<Layout>, Without<Origin>, Without<Dialogue>, Allow<Disabled>);
+
 pub(crate) fn plugin(app: &mut App) {
     app.store_state_as(
         ORIGIN,
@@ -41,13 +44,6 @@ impl SavedScene {
     pub fn of(world: &mut World) -> Result<Self, String> {
         let scene = world.resource::<Scenes>().current.clone();
         let mut state = snapshot(world).map_err(|error| error.to_string())?;
-        // A menu that Rust opened cannot be built again.
-        type Passing = (
-            With<Layout>,
-            Without<Origin>,
-            Without<Dialogue>,
-            Allow<Disabled>,
-        );
         for key in world.query_filtered::<&SpawnKey, Passing>().iter(world) {
             state.entities.remove(key);
         }

@@ -192,8 +192,7 @@ impl Staged {
             spawner.adopt(camera, "camera");
         }
         spawner.adopt_strays(before);
-        let spawned = spawned_since(world, before).into_iter();
-        let cast = spawned
+        let cast = spawned_since(world, before).into_iter()
             .filter_map(|(_, it)| world.get::<Origin>(it).cloned())
             .collect();
         world.insert_resource(Opening { cast, ingredients });

@@ -111,16 +111,16 @@ fn a_persistent_actor_arrives_on_a_door_without_setting_it_off() {
 
 #[test]
 fn rust_builds_scenes_and_one_that_fails_leaves_the_old_one_playing() {
-    fn bees(mut commands: Commands) -> Result {
-        commands.spawn(Actor::new("bee"));
-        Ok(())
-    }
     fn collapse(mut commands: Commands) -> Result {
         commands.spawn(Actor::new("rubble"));
         Err("the roof fell in".into())
     }
+    let bees = |mut commands: Commands| -> Result {
+        commands.spawn(Actor::new("bee"));
+        Ok(())
+    };
     let main = r#"Scene(actors: [(id: "hive"), Door(scene: "mine")])"#;
-    let builders = |app: &mut App| _ = app.add_scene("main", bees).add_scene("mine", collapse);
+    let builders = move |app: &mut App| _ = app.add_scene("main", bees).add_scene("mine", collapse);
     let mut game = Harness::new(&with_defaults(&[("main.scene.ron", main)]), builders).unwrap();
     let cast = |game: &Harness| ["hive", "bee", "rubble"].map(|id| game.find(id));
     let note = |on: On<SceneChangeFailed>, mut variables: ResMut<Variables>| {

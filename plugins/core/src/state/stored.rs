@@ -189,9 +189,9 @@ impl Snapshot {
     /// Fails unless every value can be restored. A number that is not finite cannot.
     pub fn check(&self, world: &World) -> Result<(), StateError> {
         for (name, storage) in &world.resource::<Registry>().storages {
-            let components = self.entities.values().filter_map(|it| it.get(name));
+            let mut components = self.entities.values().filter_map(|it| it.get(name));
             let checked = match storage.subject {
-                Subject::Component(..) => components.map(storage.check).collect(),
+                Subject::Component(..) => components.try_for_each(storage.check),
                 Subject::Resource(..) => self.resources.get(name).map_or(Ok(()), storage.check),
             };
             checked.map_err(|cause| StateError {

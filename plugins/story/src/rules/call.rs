@@ -52,7 +52,8 @@ impl<'p> Call<'p, '_, '_, '_> {
     ) -> Option<T> {
         let name = piece.name();
         let Some(word) = words.clone().find(|word| word.name() == name) else {
-            let hint = suggestion(name, words.map(|it| it.name()).chain(own.iter().copied()));
+            let known: Vec<&str> = words.map(Word::name).collect();
+            let hint = suggestion(name, [&known, own].concat());
             let cause = match name {
                 "" => format!("expected a {kind}"),
                 _ => format!("unknown {kind} `{name}`{hint}"),

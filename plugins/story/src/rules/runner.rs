@@ -95,7 +95,7 @@ impl Runner<'_> {
             match *cue {
                 Cue::Resume => self.resume(seat),
                 Cue::Fire(other) if self.world.get::<Disabled>(seat.owner).is_none() => {
-                    self.fire(seat, other)
+                    self.fire(seat, other);
                 }
                 Cue::Fire(_) => {}
                 Cue::Guard => self.guard(seat),

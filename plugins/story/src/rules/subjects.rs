@@ -57,7 +57,7 @@ impl Variable {
         scope.has_stirred = true;
         match &self.holder {
             Some(holder) => scope.each(holder, |it| {
-                apply(&mut it.entry::<ActorVariables>().or_default().get_mut())
+                apply(&mut it.entry::<ActorVariables>().or_default().get_mut());
             }),
             None => apply(&mut scope.world.resource_mut()),
         }
@@ -131,14 +131,14 @@ impl<'p> Call<'p, '_, '_, '_> {
         self.context.at(self.document, piece, |context| {
             match &target {
                 Target::Other if !has_other => {
-                    Err("nothing is `other` here, since no second party sets this rule off")?
+                    Err("nothing is `other` here, since no second party sets this rule off")?;
                 }
                 Target::Own | Target::Parent if owner == RuleOwner::Scene => {
                     Err("a scene's own rule has no `self` or `parent`; name an actor")?;
                 }
                 Target::Id(id) => context.require_actor(id),
                 Target::Tag(tag) if tag != PLAYER && tag != WALL => {
-                    context.mention(NameKind::Tag, tag, false)
+                    context.mention(NameKind::Tag, tag, false);
                 }
                 _ => {}
             }
@@ -280,7 +280,7 @@ impl<'p> Call<'p, '_, '_, '_> {
         bare(&self.checked::<String>("tag", |tag, context| {
             match bare(tag).as_str() {
                 tag if tag.is_empty() || tag.contains(['#', '.']) => {
-                    Err("a tag is a name with no `#` or `.` in it")?
+                    Err("a tag is a name with no `#` or `.` in it")?;
                 }
                 tag if is_given_out => context.write(NameKind::Tag, tag),
                 PLAYER => {}

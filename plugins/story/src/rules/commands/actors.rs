@@ -22,7 +22,7 @@ pub(super) const WORDS: &[Word<()>] = &[
                     .entry::<Tags>()
                     .or_default()
                     .get_mut()
-                    .insert(tag.clone())
+                    .insert(tag.clone());
             });
         });
     }),
@@ -30,7 +30,7 @@ pub(super) const WORDS: &[Word<()>] = &[
         let (who, tag) = (call.who(), call.tag(false));
         call.step(move |scope| {
             scope.each(&who, |it| {
-                _ = it.get_mut::<Tags>().map(|mut tags| tags.remove(&tag))
+                _ = it.get_mut::<Tags>().map(|mut tags| tags.remove(&tag));
             });
         });
     }),
@@ -64,14 +64,14 @@ fn set_tile(call: &mut Call) {
             Some(map) => scope.actors(map).pop(),
             None => scope.sense(|senses, _| senses.first_map()),
         };
-        let cells = map.map(|map| cells_at(scope, map, &at)).unwrap_or_default();
+        let places = map.map(|map| cells_at(scope, map, &at)).unwrap_or_default();
         let tile = map.and_then(|map| scope.world.get::<Legend>(map)?.tile(symbol));
         match map
             .and_then(|map| scope.world.get_mut::<TileGrid>(map))
             .zip(tile)
         {
             // An actor that is off the map has no tile to change.
-            Some((mut tiles, tile)) => cells.into_iter().for_each(|cell| _ = tiles.set(cell, tile)),
+            Some((mut tiles, tile)) => places.into_iter().for_each(|cell| _ = tiles.set(cell, tile)),
             None => scope.fault(
                 "unknown-tile",
                 format!("this scene has no such map with {symbol:?} in its legend"),
@@ -156,7 +156,7 @@ fn push(call: &mut Call) {
                 .zip(from)
                 .map_or(back, |(at, from)| (at - from).normalize_or(back));
             scope.each_of(vec![actor], |it| {
-                _ = it.insert(Knockback::new(away * distance, seconds.as_secs_f32()))
+                _ = it.insert(Knockback::new(away * distance, seconds.as_secs_f32()));
             });
         }
     });

@@ -21,10 +21,10 @@ pub(super) const WORDS: &[Word<()>] = &[
     Word("Choose(text, options, speaker)", choose),
     Word("Set(variable, value)", |call| count(call, |_, value| value)),
     Word("Add(variable, value)", |call| {
-        count(call, i64::saturating_add)
+        count(call, i64::saturating_add);
     }),
     Word("Subtract(variable, value)", |call| {
-        count(call, i64::saturating_sub)
+        count(call, i64::saturating_sub);
     }),
     Word("Branch(if, do, else)", branch),
     Word("Wait(seconds)", |call| {

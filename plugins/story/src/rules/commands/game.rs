@@ -24,7 +24,7 @@ pub(super) const WORDS: &[Word<()>] = &[
         call.step(move |scope| scope.world.resource_mut::<Saves>().load(slot));
     }),
     Word("Quit", |call| {
-        call.step(|scope| _ = scope.world.write_message(AppExit::Success))
+        call.step(|scope| _ = scope.world.write_message(AppExit::Success));
     }),
 ];
 
@@ -48,9 +48,9 @@ fn set_paused(scope: &mut Scope, is_paused: bool) {
     ) = (is_paused, is_paused);
     let mut clock = scope.world.resource_mut::<Clock>();
     if is_paused {
-        clock.pause()
+        clock.pause();
     } else {
-        clock.resume()
+        clock.resume();
     }
 }
 

@@ -65,18 +65,18 @@ pub(super) const WORDS: &[Word<()>] = &[
         call.step(move |scope| scope.world.resource_mut::<Music>().play(&file));
     }),
     Word("StopMusic", |call| {
-        call.step(|scope| scope.world.resource_mut::<Music>().stop())
+        call.step(|scope| scope.world.resource_mut::<Music>().stop());
     }),
     Word("Lock", |call| {
         call.step(|scope| {
             (
                 scope.run.holds_input,
                 scope.world.resource_mut::<Holds>().input,
-            ) = (true, true)
+            ) = (true, true);
         });
     }),
     Word("Unlock", |call| {
-        call.step(|scope| scope.run.holds_input = false)
+        call.step(|scope| scope.run.holds_input = false);
     }),
     Word("Pan(to, seconds)", pan),
     Word("Open(what)", open),

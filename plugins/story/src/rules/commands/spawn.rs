@@ -47,7 +47,7 @@ pub(super) const WORDS: &[Word<()>] = &[
             scope
                 .all(&who)
                 .into_iter()
-                .for_each(|it| doom(scope.world, it))
+                .for_each(|it| doom(scope.world, it));
         });
     }),
     Word("Enable(who)", |call| {
@@ -127,7 +127,7 @@ impl Spawn {
         scope.world.flush();
         scope.has_stirred = true;
         scope.each_of(family(scope.world, entity), |member| {
-            _ = member.insert(Spawned)
+            _ = member.insert(Spawned);
         });
 
         let mut actor = scope.world.get_entity_mut(entity).ok()?;
