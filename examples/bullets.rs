@@ -82,8 +82,8 @@ fn build_arena(mut random: ResMut<Random>, mut commands: Commands) {
     }
 }
 
-fn art(shape: Source, side: f32, color: Color) -> Renderable {
-    let size = Vec2::splat(side);
+fn art(shape: Source, width: f32, color: Color) -> Renderable {
+    let size = Vec2::splat(width);
     Renderable::new(shape).with_size(size).with_color(color)
 }
 

@@ -59,8 +59,8 @@ pub mod prelude {
         ActionApp, ActionDef, ActionSource, Actions, Control, Controller, Lane,
     };
     pub use crate::motion::{
-        ActionMovement, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol, Route,
-        RouteEnded, RouteStep, Spot, Stepped, Wander,
+        ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol,
+        Route, RouteEnded, RouteStep, Spot, Stepped, Wander,
     };
     pub use crate::scene::{
         GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,

@@ -158,3 +158,27 @@ fn a_games_own_component_joins_the_hash_and_the_snapshot() {
     let state = snapshot(game.world_mut()).unwrap();
     assert_eq!(state.entities.values().next().unwrap()["health"], 3);
 }
+
+#[test]
+fn a_ball_bounces_round_a_room_at_its_own_angle() {
+    let mut game = Harness::from_scene(r#"Scene(
+        maps: [(legend: {'x': (collision: Solid), '.': ()}, rows: ["xxxxxxx", "x.....x", "x.....x", "x.....x", "xxxxxxx"])],
+        actors: [(id: "ball", tile: (1, 1), components: [
+            Bounce, Motion(direction: (0.8, -0.6), speed: 150),
+            Collider(shape: Circle(radius: 4), response: Solid), CollisionBody,
+        ])],
+    )"#).unwrap();
+    let mut turns = 0;
+    for _ in 0..1200 {
+        let before = game.actor("ball").get::<Motion>().unwrap().direction;
+        let after = game
+            .step(1)
+            .actor("ball")
+            .get::<Motion>()
+            .unwrap()
+            .direction;
+        assert_near(after.abs(), (0.8, 0.6));
+        turns += u32::from(after != before);
+    }
+    assert!((60..90).contains(&turns), "{turns}");
+}

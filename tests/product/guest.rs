@@ -109,9 +109,9 @@ fn a_host_can_add_a_renderer() {
 #[expect(unused_imports, reason = "naming them is the test")]
 mod preludes_do_not_clash {
     use super::{
-        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, ActorVariables, Bumped,
-        CameraBounds, CameraFollow, CameraShake, Cancelled, Canvas, CellPoint, Character, Chase,
-        Clip, ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
+        ActionApp, ActionDef, ActionMovement, ActionSource, Actions, Actor, ActorVariables, Bounce,
+        Bumped, CameraBounds, CameraFollow, CameraShake, Cancelled, Canvas, CellPoint, Character,
+        Chase, Clip, ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
         CollisionResponse, CollisionSystems, ColorMap, Committed, Compose, ContactEnter,
         ContactExit, ContactStay, Contacts, Control, Controller, DisplayPose, Facing, GameFiles,
         GameSource, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridPlace, GridWalker, Ground,

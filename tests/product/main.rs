@@ -14,6 +14,7 @@ mod rules;
 mod saves;
 mod scenes;
 mod stepping;
+mod stored;
 mod support;
 #[cfg(all(unix, feature = "terminal"))]
 mod terminal;

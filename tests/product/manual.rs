@@ -59,7 +59,6 @@ fn props() -> Files {
         ("game.ron", "Game()"),
         ("main.scene.ron", "Scene()"),
         ("room.scene.ron", "Scene()"),
-        ("outside.scene.ron", "Scene()"),
         ("arrow.prefab.ron", "Prefab()"),
         ("maps/island.tmx", &island),
     ];

@@ -36,7 +36,7 @@ fn load(game: &mut Harness, slot: SaveSlot) -> &mut Harness {
 
 /// Saves after `before`, and sees that a game that loads it goes on as the first one does.
 #[track_caller]
-pub(crate) fn assert_a_load_changes_nothing(source: &GameSource, before: &str, after: &str) {
+fn assert_a_load_changes_nothing(source: &GameSource, before: &str, after: &str) {
     let folder = tempfile::tempdir().unwrap();
     let [mut straight, mut loaded] = [(); 2].map(|()| saving_in(folder.path(), source));
     straight.play(before).unwrap().step(1);
@@ -81,41 +81,9 @@ fn a_fight_goes_on_from_a_save_as_if_there_had_been_none() {
     }
 }
 
-const BUSY: &str = r#"Scene(
-    camera: (follow: "hero"),
-    maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: ["........", "........", "........"])],
-    actors: [
-        (id: "hero", tile: (0, 0), components: [Persistent, Character(speed: 96), GridWalker]),
-        (id: "cat", tile: (7, 2), components: [GridWalker, Motion(speed: 48), Wander(pause: (0.1, 0.3))]),
-        (tile: (7, 0), components: [Motion(speed: 20), Chase(target: "cat"), Collider]),
-        (id: "dog", tile: (0, 2), components: [GridWalker, Glyph(text: "d")]),
-        (tile: (4, 1), components: [Collider], rules: [(when: After(0.2), do: Despawn)]),
-    ],
-    ui: [(id: "menu", enabled: false, components: [Panel, Modal], children: [Checkbox, Slider])],
-    rules: [
-        (when: Every(0.3), if: Chance(0.7), do: [Add("n", Between(1, 9)), Spawn(prefab: "spark", at: "cat", parent: "dog")]),
-        (when: Start, do: [
-            Wait(0.1),
-            SetTile(Tile(3, 1), '#'),
-            Edit("dog", Collider(shape: Circle(radius: 3))),
-            Tween("dog", (of: Opacity, to: 0.5, seconds: 2)),
-            Route("dog", [Go(Right, 2), Wait(0.2), Go(Left, 1)]),
-            Lock,
-            Pan(Tile(5, 0), 0.4),
-            Choose("Which?", {"One": Add("one"), "Two": Add("two")}),
-            Unlock,
-            Open("menu"),
-            Wait(1),
-            GoTo(scene: "main", transition: Fade),
-        ]),
-    ],
-)"#;
-const SPARK: &str =
-    r#"Prefab(components: [Lifetime(seconds: 0.7), Collider], children: [Glyph(text: "*")])"#;
-
 #[test]
 fn so_do_tweens_routes_tiles_dialogues_menus_and_changes_of_scene() {
-    let game = with_defaults(&[("main.scene.ron", BUSY), ("spark.prefab.ron", SPARK)]);
+    let game = GameSource::open(fixture("busy")).unwrap();
     for moves in 0..24 {
         let before = wander(1, moves, &["confirm"]);
         assert_a_load_changes_nothing(&game, &before, &wander(2, 16, &["confirm", "cancel"]));

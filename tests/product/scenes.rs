@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage::prelude::*;
 
-use crate::support::{assert_near, faults, fixture, problems, source};
+use crate::support::{assert_near, faults, fixture, game_of, problems, source, with_defaults};
 
 #[test]
 fn the_room_runs_on_defaults() {
@@ -193,4 +193,85 @@ fn a_walk_plays_its_clip_and_ends_facing_the_same_way() {
     frames.dedup();
     assert_eq!(frames, [7, 6, 8, 6, 7].map(Into::into));
     assert_eq!(frame(game.release("move").step(1)), 6.into());
+}
+
+#[test]
+fn a_title_with_no_map_leaves_the_cells_size_to_the_scenes_that_have_one() {
+    let level = r#"Scene(maps: [(legend: {'.': ()}, rows: ["."])])"#;
+    let game = game_of(&[("main.scene.ron", "Scene()"), ("one.scene.ron", level)]);
+    assert_eq!(
+        game.world().resource::<glyphstage::core::Stage>().cell_size,
+        uvec2(8, 16)
+    );
+}
+
+#[test]
+fn a_slip_of_syntax_or_of_naming_gets_advice() {
+    for (scene, advice) in [
+        ("# a note\nScene()", "a comment begins with `//`"),
+        (
+            "Scene(actors: [Glyph(text: \"x\"])",
+            "a bracket before it is not closed",
+        ),
+        (
+            r#"Scene(actors: [Glyph(text: "<fg=orange>x")])"#,
+            "the tag `<fg=orange>` is not valid",
+        ),
+        (
+            r#"Scene(actors: [(prefab: "ball")])"#,
+            "rename `ball.ron` to `ball.prefab.ron`",
+        ),
+        (
+            r#"Scene(rules: [(when: Start, do: Set("a", 1.5))])"#,
+            "expected a whole number",
+        ),
+        (
+            r##"Scene(rules: [(when: Start, if: Less(Count("#a"), 1))])"##,
+            "expected a variable",
+        ),
+        ("Scene(rules: [(when: [Start, Start])])", "one trigger"),
+        (
+            r#"Scene(rules: [(when: Every("rate"))])"#,
+            "expected a number",
+        ),
+        (
+            "Scene(actors: [(rules: [(when: Start, do: Teleport(to: (3, 4)))])])",
+            "`Tile(3, 4)`",
+        ),
+        (
+            r#"Scene(actors: [(tags: ["goal"], rules: [(when: StepOn("goal"))])])"#,
+            "did you mean `#goal`?",
+        ),
+        (
+            r#"Scene(actors: [HudText(text: "{n:04}")])"#,
+            "`{n:04}` is not a variable",
+        ),
+    ] {
+        let problems = problems(&with_defaults(&[
+            ("main.scene.ron", scene),
+            ("ball.ron", "Prefab()"),
+        ]));
+        assert!(problems[0].contains(advice), "{problems:?}");
+    }
+}
+
+#[test]
+fn what_is_legal_but_seldom_meant_is_a_warning() {
+    let game = Harness::from_scene(
+        r#"Scene(actors: [(
+        variables: {"hp": 3},
+        components: [Character, Collider(response: Solid)],
+        rules: [(when: Start, do: Subtract("hp"))],
+    )])"#,
+    )
+    .unwrap();
+    let warnings = game
+        .world()
+        .resource::<glyphstage::scene::Game>()
+        .warnings()
+        .to_string();
+    assert!(
+        warnings.contains("`self.hp`") && warnings.contains("`CollisionBody`"),
+        "{warnings}"
+    );
 }

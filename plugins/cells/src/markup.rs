@@ -17,10 +17,22 @@ const MODIFIERS: [(Modifier, &str, u32, u32); 5] = [
     (Modifier::REVERSED, "reverse", 7, 27),
 ];
 
-/// An SGR sequence whose extended colour is malformed. It holds the sequence's parameters.
+/// Markup that was meant to style text, and cannot.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
-#[error("the colour in `ESC[{0}m` is malformed: 38 and 48 take `5;n` or `2;r;g;b`, each up to 255")]
-pub struct MarkupError(String);
+#[non_exhaustive]
+pub enum MarkupError {
+    /// An SGR sequence, with these parameters.
+    #[error(
+        "the colour in `ESC[{0}m` is malformed: 38 and 48 take `5;n` or `2;r;g;b`, each up to 255"
+    )]
+    Sequence(String),
+    /// A tag that begins with `fg=`, `bg=` or `options=`.
+    #[error(
+        "the tag `<{0}>` is not valid: `fg` and `bg` take a terminal's colour such as `red`, or `#ff8800`, \
+         and `options` takes bold, dim, italic, underline and reverse"
+    )]
+    Tag(String),
+}
 
 /// The style that text is being written in.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +57,16 @@ impl Pen {
         if tag == "/" {
             self.style = self.outer.pop()?;
         } else {
-            let inner = with_tag(self.style, tag)?;
+            let inner = with_tag(self.style, tag);
+            if inner.is_none()
+                && ["fg=", "bg=", "options="]
+                    .iter()
+                    .any(|it| tag.starts_with(it))
+            {
+                self.error
+                    .get_or_insert_with(|| MarkupError::Tag(tag.into()));
+            }
+            let inner = inner?;
             self.outer.push(std::mem::replace(&mut self.style, inner));
         }
         self.plain_color = None;
@@ -62,7 +83,8 @@ impl Pen {
         };
         let changed = with_codes(self.style, self.plain_color, codes.split(';').map(number));
         if changed.is_none() {
-            self.error.get_or_insert_with(|| MarkupError(codes.into()));
+            self.error
+                .get_or_insert_with(|| MarkupError::Sequence(codes.into()));
         }
         (self.style, self.plain_color) = changed?;
         Some(())
@@ -179,7 +201,10 @@ mod tests {
     fn a_malformed_colour_is_an_error_and_stays_text() {
         for codes in ["38", "38;5", "48;5;256", "38;2;1;2", "38;9;1"] {
             let markup = format!("\x1b[{codes}mx");
-            assert_eq!(StyledText::check(&markup), Err(MarkupError(codes.into())));
+            assert_eq!(
+                StyledText::check(&markup),
+                Err(MarkupError::Sequence(codes.into()))
+            );
             assert_eq!(plain(&markup), format!("\u{FFFD}[{codes}mx"));
         }
     }

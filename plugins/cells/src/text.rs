@@ -39,7 +39,7 @@ impl StyledText {
         styled
     }
 
-    /// Fails if the markup has a malformed colour sequence, which [`Self::parse`] leaves as text.
+    /// Fails if the markup has a malformed tag or colour sequence, which [`Self::parse`] leaves as text.
     pub fn check(markup: &str) -> Result<(), MarkupError> {
         Self::parse(markup).pen.error.map_or(Ok(()), Err)
     }

@@ -13,6 +13,7 @@
 //! ```
 
 mod behaviours;
+mod bounce;
 mod errand;
 mod facing;
 mod free;
@@ -28,6 +29,7 @@ use glyphstage_core::{Phase, RequirePlugin, Simulation, SimulationMessageApp, St
 use glyphstage_input::ActionsPlugin;
 
 pub use behaviours::{Chase, Patrol, Wander};
+pub use bounce::Bounce;
 pub use errand::Spot;
 pub use facing::Facing;
 pub use free::{ActionMovement, Motion};
@@ -53,6 +55,7 @@ impl Plugin for MotionPlugin {
         );
         app.require_plugin::<ActionsPlugin>()
             .register_type::<ActionMovement>()
+            .register_type::<Bounce>()
             .register_type::<Chase>()
             .register_type::<Facing>()
             .register_type::<Gate>()
@@ -61,6 +64,7 @@ impl Plugin for MotionPlugin {
             .register_type::<Route>()
             .register_type::<Wander>()
             .register_state::<ActionMovement>("kit.action_movement")
+            .register_state::<Bounce>("kit.bounce")
             .register_state::<Chase>("kit.chase")
             .register_state::<Facing>("kit.facing")
             .register_state::<Gate>("kit.gate")
@@ -75,7 +79,12 @@ impl Plugin for MotionPlugin {
             .add_systems(
                 Simulation,
                 (
-                    (errand::let_go, free::steer, shove_walkers)
+                    (
+                        bounce::rebound.run_if(any_with_component::<Bounce>),
+                        errand::let_go,
+                        free::steer,
+                        shove_walkers,
+                    )
                         .chain()
                         .in_set(Phase::Update),
                     // Observers hear of arrivals once everything has moved.

@@ -23,6 +23,8 @@ pub struct SceneChange {
     pub transition: TransitionKind,
     /// Whether to forget the variables, the persistent actors and all that rules remember.
     pub is_new_game: bool,
+    /// The variables that a new game keeps, such as a best score.
+    pub keep: Vec<String>,
 }
 
 impl SceneChange {
@@ -33,6 +35,7 @@ impl SceneChange {
             spawn_point: None,
             transition: TransitionKind::Cut,
             is_new_game: false,
+            keep: Vec::new(),
         }
     }
 

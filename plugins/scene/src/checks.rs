@@ -104,11 +104,25 @@ impl<'a> CheckContext<'a> {
     /// Fails unless the game has this scene.
     pub fn require_scene(&self, id: &str) -> Result<(), String> {
         require_among("scene", id, self.known.scene_ids.iter())
+            .map_err(|cause| cause + &self.misnamed("scene", id))
     }
 
     /// Fails unless the game has this prefab.
     pub fn require_prefab(&self, id: &str) -> Result<(), String> {
         require_among("prefab", id, self.known.prefab_paths.keys())
+            .map_err(|cause| cause + &self.misnamed("prefab", id))
+    }
+
+    fn misnamed(&self, kind: &str, id: &str) -> String {
+        let found = self.files.read(&format!("{id}.ron"));
+        found.map_or_else(
+            |_| String::new(),
+            |_| format!("; rename `{id}.ron` to `{id}.{kind}.ron`"),
+        )
+    }
+
+    pub(crate) fn warn(&mut self, cause: &'static str) {
+        self.wanted.push(Want::Doubt(cause));
     }
 
     /// Fails unless the game has this action, and of this kind if one is given.

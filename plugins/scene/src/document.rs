@@ -128,10 +128,8 @@ pub(crate) fn parse_seed<'a, S: DeserializeSeed<'a>>(
     options.from_str_seed(piece.0, seed).map_err(|error| {
         let Piece(rest) = piece.at(error.span.start.line, error.span.start.col);
         let word = rest.trim_start();
-        (
-            Piece(if word.is_empty() { rest } else { word }),
-            explain(&error.code),
-        )
+        let at = Piece(if word.is_empty() { rest } else { word });
+        (at, explain(&error.code, at.0))
     })
 }
 
@@ -179,6 +177,19 @@ impl<'a, 'r> Document<'a, 'r> {
         }
         let parsed = parse_seed(piece, PhantomData);
         parsed.map_err(|(at, cause)| self.error(at, cause)).ok()
+    }
+
+    /// Parses a piece, or reports that it is not what was `expected`.
+    pub fn parse_as<'p, T: Deserialize<'p>>(
+        &mut self,
+        piece: Piece<'p>,
+        expected: &str,
+    ) -> Option<T> {
+        let parsed = quietly(piece);
+        if parsed.is_none() {
+            self.error(piece, format!("expected {expected}"));
+        }
+        parsed
     }
 
     /// Parses a text that a piece is short for, or reports at the piece why it cannot.
@@ -237,7 +248,8 @@ impl<'a, 'r> Document<'a, 'r> {
     }
 }
 
-fn explain(error: &ron::Error) -> String {
+/// `rest` is the text from the fault on.
+fn explain(error: &ron::Error, rest: &str) -> String {
     let unknown = |kind: &str, found: &str, expected: &[&str]| {
         let mut hint = suggestion(found, expected.iter().copied());
         if hint.is_empty() && (1..=16).contains(&expected.len()) {
@@ -253,6 +265,15 @@ fn explain(error: &ron::Error) -> String {
             expected, found, ..
         } => unknown("name", found, expected),
         ron::Error::ExceededRecursionLimit => "the nesting is deeper than the limit".into(),
+        _ if rest.starts_with(['#', ';']) => "a comment begins with `//`".into(),
+        ron::Error::ExpectedComma | ron::Error::ExpectedStructLikeEnd
+            if rest.starts_with([']', '}', ')']) =>
+        {
+            "a bracket before it is not closed".into()
+        }
+        ron::Error::ExpectedFloat => "expected a number".into(),
+        ron::Error::ExpectedInteger => "expected a whole number".into(),
+        ron::Error::ExpectedString => "expected text in double quotes".into(),
         // Reflection passes an error on as text, with what it found and expected in backticks.
         ron::Error::Message(message) => {
             let (head, tail) = message.rsplit_once(" expected").unwrap_or((message, ""));

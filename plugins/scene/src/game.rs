@@ -100,7 +100,11 @@ impl Game {
         let pictures = loader.pictures.paths().map(String::from);
         Ok(Self {
             source: source.clone(),
-            stage: stage_for(&settings, source, scenes.get(&start)),
+            stage: stage_for(
+                &settings,
+                source,
+                scenes.get(&start).into_iter().chain(scenes.values()),
+            ),
             settings,
             start,
             scene_ids: loader.known.scene_ids,
@@ -220,10 +224,14 @@ pub(crate) fn cell_size_for(tile_size: Vec2) -> UVec2 {
     cell.clamp(UVec2::ONE, UVec2::splat(MAX_CELL_SIDE))
 }
 
-fn stage_for(settings: &Settings, source: &GameSource, start: Option<&Arc<SceneData>>) -> Stage {
+fn stage_for<'a>(
+    settings: &Settings,
+    source: &GameSource,
+    mut scenes: impl Iterator<Item = &'a Arc<SceneData>>,
+) -> Stage {
     let mut stage = Stage::default();
-    let to_fit_tiles = start
-        .and_then(|it| it.floor())
+    let to_fit_tiles = scenes
+        .find_map(|it| it.floor())
         .map(|(tiles, _)| cell_size_for(tiles.tile_size()));
     let lone_title = source
         .lone_scene

@@ -37,7 +37,14 @@ fn check_frame(sheet: &Sheet, frame: &Frame, context: &mut CheckContext) -> Resu
 
 pub(crate) fn check_live_text(markup: &str, context: &mut CheckContext) -> Result<(), String> {
     check_markup(markup)?;
-    LiveText::shown_variables(markup).for_each(|name| mention_variable(name, context));
+    for name in LiveText::shown_variables(markup) {
+        if name.contains(['#', ':']) {
+            return Err(format!(
+                "`{{{name}}}` is not a variable, as `{{coins}}` and `{{hero.health}}` are"
+            ));
+        }
+        mention_variable(name, context);
+    }
     LiveText::hinted_actions(markup).try_for_each(|action| context.require_action(action, None))
 }
 

@@ -1,6 +1,7 @@
 //! What the components that move an actor must satisfy.
 
 use bevy::prelude::*;
+use glyphstage_collision::{Collider, CollisionBody, CollisionResponse};
 use glyphstage_input::ActionKind;
 use glyphstage_motion::{
     ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Route, RouteStep, Spot, Wander,
@@ -22,6 +23,7 @@ pub(crate) fn plugin(app: &mut App) {
         })
         .add_component_check::<Character>(|character, context| {
             ensure(character.speed >= 0.0, SPEED_RULE)?;
+            warn_of_a_ghost(context);
             context.require_action(&character.action, Some(ActionKind::Axis2d))
         })
         .add_component_check::<Gate>(|gate, _| {
@@ -51,6 +53,19 @@ pub(crate) fn plugin(app: &mut App) {
             require_speed(context)
         })
         .add_component_check(check_route);
+}
+
+fn warn_of_a_ghost(context: &mut CheckContext) {
+    let is_solid = context
+        .sibling::<Collider>()
+        .is_some_and(|it| it.response == CollisionResponse::Solid);
+    let is_stopped =
+        context.sibling::<CollisionBody>().is_some() || context.sibling::<GridWalker>().is_some();
+    if is_solid && !is_stopped {
+        context.warn(
+            "walls stop a solid `Character` only if it has a `CollisionBody` or a `GridWalker`",
+        );
+    }
 }
 
 fn check_route(route: &Route, context: &mut CheckContext) -> Result<(), String> {

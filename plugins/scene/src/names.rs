@@ -57,6 +57,8 @@ pub(crate) enum Want {
         name: String,
         lenient: bool,
     },
+    /// Nothing can meet it: it is only a warning.
+    Doubt(&'static str),
     /// Something that declares or reads a name that a rule writes.
     Reader {
         kind: NameKind,
@@ -77,6 +79,7 @@ pub(crate) struct Names {
     pub(crate) defined: BTreeMap<NameKind, BTreeSet<String>>,
     /// Those that something declares or reads.
     pub(crate) known: BTreeSet<(NameKind, String)>,
+    declared: BTreeSet<(NameKind, String)>,
     pub(crate) persistent: BTreeSet<String>,
     pub(crate) wanted: Vec<(Site, Want)>,
     /// Each file's text, by the name that messages give it.
@@ -90,6 +93,7 @@ type AllScenes = BTreeMap<String, Arc<SceneData>>;
 impl Names {
     pub(crate) fn define(&mut self, kind: NameKind, name: &str) {
         self.known.insert((kind, name.to_owned()));
+        self.declared.insert((kind, name.to_owned()));
         self.write(kind, name);
     }
 
@@ -100,12 +104,19 @@ impl Names {
         }
     }
 
+    fn is_declared(&self, kind: NameKind, name: &str) -> bool {
+        self.declared.contains(&(kind, name.to_owned()))
+    }
+
     pub(crate) fn report(&self, scenes: &AllScenes, report: &mut Report) {
         // What a file that could not be read defines is not known.
         let is_whole = !report.has_errors();
         let mut warned = BTreeSet::new();
         for (site, want) in &self.wanted {
-            let is_warning = matches!(want, Want::Name { .. } | Want::Reader { .. });
+            let is_warning = matches!(
+                want,
+                Want::Name { .. } | Want::Reader { .. } | Want::Doubt(_)
+            );
             if report.is_full() || (!is_whole && is_warning) {
                 continue;
             }
@@ -154,7 +165,10 @@ impl Names {
                 let scenes = self.searched(site.scene.as_ref(), all)?;
                 let ids = scenes.iter().flat_map(|it| &it.ids).chain(&self.persistent);
                 let is_there = scenes.iter().any(|scene| scene.ids.contains(id));
-                let hint = || suggestion(id, ids.map(String::as_str));
+                let tag = self
+                    .is_declared(NameKind::Tag, id)
+                    .then(|| format!("; did you mean `#{id}`?"));
+                let hint = || tag.unwrap_or_else(|| suggestion(id, ids.map(String::as_str)));
                 (!is_there).then(|| format!("there is no actor `{id}`{}", hint()))
             }
             Want::SpawnPoint { scene, id } => {
@@ -169,6 +183,17 @@ impl Names {
                     .iter()
                     .map(|it| it.check_tile(map.as_ref(), *cell, *symbol));
                 faults.try_fold(None, |first, next| next.err().map(|it| first.or(Some(it))))?
+            }
+            Want::Doubt(cause) => Some((*cause).to_owned()),
+            Want::Reader {
+                kind: NameKind::Variable,
+                name,
+            } if self.is_declared(NameKind::ActorVariable, name)
+                && !self.is_declared(NameKind::Variable, name) =>
+            {
+                Some(format!(
+                    "`game.ron` does not declare `{name}`, and an actor's own is written `self.{name}`"
+                ))
             }
             Want::Reader { kind, name } if self.known.contains(&(*kind, name.clone())) => None,
             Want::Reader { kind, name } => {

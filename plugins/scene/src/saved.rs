@@ -15,7 +15,12 @@ use crate::{SceneCause, Scenes, edits};
 const ORIGIN: &str = "kit.origin";
 
 /// A menu that Rust opened, which cannot be built again.
-type Passing = (With<Layout>, Without<Origin>, Without<Dialogue>, Allow<Disabled>);
+type Passing = (
+    With<Layout>,
+    Without<Origin>,
+    Without<Dialogue>,
+    Allow<Disabled>,
+);
 
 pub(crate) fn plugin(app: &mut App) {
     app.store_state_as(

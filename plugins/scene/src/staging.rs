@@ -158,7 +158,11 @@ impl Staged {
         }
         end_scene(world);
         if let Some(game) = world.get_resource::<Game>().filter(|_| change.is_new_game) {
-            world.insert_resource(game.first_variables());
+            let mut variables = game.first_variables();
+            for name in &change.keep {
+                variables.set(name, world.resource::<Variables>().get(name));
+            }
+            world.insert_resource(variables);
         }
         self.raise(world, |world| {
             if let Some(id) = &change.spawn_point {
@@ -192,7 +196,8 @@ impl Staged {
             spawner.adopt(camera, "camera");
         }
         spawner.adopt_strays(before);
-        let cast = spawned_since(world, before).into_iter()
+        let cast = spawned_since(world, before)
+            .into_iter()
             .filter_map(|(_, it)| world.get::<Origin>(it).cloned())
             .collect();
         world.insert_resource(Opening { cast, ingredients });

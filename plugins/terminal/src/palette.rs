@@ -41,10 +41,17 @@ impl Palette {
             (Self::Indexed, CellColor::Rgb(_)) => 16..=255,
             _ => return color,
         };
-        let wanted = usual_rgb(color);
+        let mut wanted = usual_rgb(color);
+        // Of 16 colours, the nearest to any dark hue is one grey. Its hue tells more.
+        let keeps_hue =
+            self == Self::Sixteen && chroma(wanted) >= 48.max(wanted.max_element() * 2 / 5);
+        if keeps_hue {
+            wanted = wanted * wanted.max_element().max(170) / wanted.max_element();
+        }
         candidates
             .map(CellColor::Indexed)
             .filter(|&candidate| Some(candidate) != unlike)
+            .filter(|&candidate| !keeps_hue || chroma(usual_rgb(candidate)) > 0)
             .min_by_key(|&candidate| usual_rgb(candidate).distance_squared(wanted))
             .unwrap_or(color)
     }
@@ -62,6 +69,10 @@ impl Palette {
         style.foreground = self.nearest(style.foreground, is_meant_to_show.then_some(hiding_color));
         style.on(reduced_paper)
     }
+}
+
+fn chroma(rgb: IVec3) -> i32 {
+    rgb.max_element() - rgb.min_element()
 }
 
 /// The first 16 colours are the user's to choose, so they are taken to be a VGA card's.
@@ -134,6 +145,11 @@ mod tests {
                 Palette::Sixteen,
                 [navy, Rgb([9; 3])],
                 [Indexed(4), Indexed(0)],
+            ),
+            (
+                Palette::Sixteen,
+                [Rgb([0x85, 0x65, 0x2c]), Rgb([0x1a, 0x5c, 0x26])],
+                [Indexed(3), Indexed(2)],
             ),
             (
                 Palette::Monochrome,

@@ -99,6 +99,8 @@ pub struct Layout {
     pub justify: Justify,
     /// Whether it hides what reaches outside it, as a panel and a scroller always do.
     pub clip: bool,
+    /// Whether it is filled with the theme's surface, as a panel is.
+    pub fill: bool,
     /// For a node with no parent, its place on the grid: the top left by default.
     pub place: GridPlace,
     /// For a node with no parent, columns to the right of its place and rows down, within the grid.
@@ -121,6 +123,7 @@ impl Default for Layout {
             align: CrossAlign::Stretch,
             justify: Justify::Start,
             clip: false,
+            fill: false,
             place: GridPlace::TopLeft,
             offset: IVec2::ZERO,
         }

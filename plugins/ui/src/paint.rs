@@ -8,7 +8,7 @@ use crate::brush::{Brush, Standing};
 use crate::control::Presses;
 use crate::tree::Placed;
 use crate::widget::Slot;
-use crate::{Focus, Panel, ReadOnly, Themes, UiTree};
+use crate::{Focus, Layout, Panel, ReadOnly, Themes, UiTree};
 
 pub(crate) fn paint(world: &mut World) {
     if world.resource::<UiTree>().roots().is_empty() {
@@ -65,6 +65,10 @@ fn paint_node<'w>(world: &'w World, placed: &Placed, brush: &mut Brush<'w, '_>) 
     prepare(placed, brush);
     if let Some(panel) = entity.get::<Panel>() {
         panel.paint(brush);
+    } else if entity.get::<Layout>().is_some_and(|layout| layout.fill) {
+        for row in 0..brush.size().y {
+            brush.rule(row, 0..brush.size().x, " ", brush.plain());
+        }
     }
     if let Some(slot) = entity.get::<Slot>() {
         let presses = world.resource::<Presses>();

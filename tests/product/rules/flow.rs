@@ -76,7 +76,7 @@ fn once_is_remembered_across_visits_but_not_into_a_new_game() {
         r#"Scene(rules: [
             (when: Start, once: true, do: Add("greeted")),
             (when: Start, do: Add("visits")),
-            (when: Signal("again"), do: NewGame("main")),
+            (when: Signal("again"), do: [Set("best", "visits"), NewGame(scene: "main", keep: "best")]),
         ])"#,
     )]);
     assert_eq!(
@@ -84,8 +84,11 @@ fn once_is_remembered_across_visits_but_not_into_a_new_game() {
         [1, 2]
     );
     assert_eq!(
-        variables(signal(&mut game, "again").step(1), ["greeted", "visits"]),
-        [1, 1]
+        variables(
+            signal(&mut game, "again").step(1),
+            ["greeted", "visits", "best"]
+        ),
+        [1, 1, 2]
     );
 }
 

@@ -110,3 +110,17 @@ fn texts_and_bars_show_variables() {
     assert_on_screen(&mut game, "HP 1");
     assert_eq!(game.screen()[2].trim(), "♥♡♡♡♡");
 }
+
+#[test]
+fn a_press_waits_for_a_move_in_the_same_tick_and_is_lost_in_a_fade() {
+    let mut game = play(
+        r#"Scene(ui: [(components: [Panel, Modal], children: [
+        (components: [Button(text: "a")], rules: [(when: Committed, do: Add("a"))]),
+        (components: [Button(text: "b")], rules: [(when: Committed, do: GoTo(scene: "main", transition: Fade))]),
+    ])])"#,
+    );
+    game.play("wait 3\nhold navigate down\ntap confirm\nrelease navigate\nwait 16\ntap confirm")
+        .unwrap();
+    assert_eq!(game.variable("a"), 0);
+    assert_eq!(game.play("wait 20\ntap confirm").unwrap().variable("a"), 1);
+}

@@ -55,7 +55,7 @@ impl<'p> Call<'p, '_, '_, '_> {
             let known: Vec<&str> = words.map(Word::name).collect();
             let hint = suggestion(name, [&known, own].concat());
             let cause = match name {
-                "" => format!("expected a {kind}"),
+                "" => format!("expected one {kind}"),
                 _ => format!("unknown {kind} `{name}`{hint}"),
             };
             self.document.error(piece, cause);

@@ -16,6 +16,8 @@ pub(crate) const WALL: &str = "wall";
 /// The stream of [`Random`] that rules draw from.
 pub(crate) const STREAM: &str = "rules";
 
+const A_VARIABLE: &str = r#"a variable, such as "coins" or "self.health""#;
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) enum Target {
     #[default]
@@ -178,6 +180,13 @@ impl<'p> Call<'p, '_, '_, '_> {
 
     pub(crate) fn place(&mut self, name: &str) -> Option<Place> {
         let piece = self.given(name)?;
+        if piece.0.starts_with('(') {
+            self.document.error(
+                piece,
+                "expected a place: an actor, `Tile(3, 4)` or `At(56, -72)`",
+            );
+            return None;
+        }
         if !piece.0.starts_with(char::is_uppercase) {
             return self.optional_target(name).map(Place::Actor);
         }
@@ -202,7 +211,7 @@ impl<'p> Call<'p, '_, '_, '_> {
         };
         self.context.at(self.document, piece, |context| {
             if name.is_empty() || holder == Some(Target::Any) {
-                Err("expected a variable, such as \"coins\" or \"self.health\"")?;
+                Err(format!("expected {A_VARIABLE}"))?;
             } else if is_written {
                 context.write(kind, name);
             } else {
@@ -218,12 +227,12 @@ impl<'p> Call<'p, '_, '_, '_> {
 
     /// The argument `variable`.
     pub(crate) fn variable(&mut self, is_written: bool) -> Variable {
-        let given = self
-            .needed("variable")
-            .zip(self.optional::<String>("variable"));
-        given
-            .map(|(piece, text)| self.variable_named(piece, &text, is_written))
-            .unwrap_or_default()
+        let piece = self.needed("variable");
+        let read = |piece| {
+            let text: String = self.document.parse_as(piece, A_VARIABLE)?;
+            Some(self.variable_named(piece, &text, is_written))
+        };
+        piece.and_then(read).unwrap_or_default()
     }
 
     /// The argument `value`, which is needed unless it has a default.
@@ -243,7 +252,10 @@ impl<'p> Call<'p, '_, '_, '_> {
             text if text.starts_with(char::is_uppercase) => {
                 self.word(piece, ("value", &[]), VALUES.iter())
             }
-            _ => self.document.parse(piece).map(Value::Number),
+            _ => self
+                .document
+                .parse_as(piece, "a whole number")
+                .map(Value::Number),
         });
         value.unwrap_or(Value::Number(default.unwrap_or(0)))
     }

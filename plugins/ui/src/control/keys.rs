@@ -10,7 +10,7 @@ use glyphstage_input::{Actions, Bindings, Control, EditKey, Pointer, Typed};
 
 use super::{NAVIGATE, Presses, focus, navigate, with_settled};
 use crate::widget::{self, Input, Reply};
-use crate::{Focus, HoldButton, ReadOnly, UiTree, scroll};
+use crate::{Focus, HoldButton, ReadOnly, Transition, UiTree, scroll};
 
 const OWN_ACTIONS: [&str; 3] = [NAVIGATE, "confirm", "cancel"];
 
@@ -47,7 +47,7 @@ pub(super) fn handle(world: &mut World, typed: &[Typed], was_typing: bool) {
             Typed::Key(key) => match key.key {
                 ArrowUp | ArrowDown | ArrowLeft | ArrowRight | Enter | Escape if !is_muted => {
                     if std::mem::take(&mut has_actions) {
-                        handle_actions(world);
+                        handle_actions(world, key.key != Enter);
                     }
                 }
                 _ => handle_key(world, *key),
@@ -56,7 +56,7 @@ pub(super) fn handle(world: &mut World, typed: &[Typed], was_typing: bool) {
         }
     }
     if has_actions {
-        handle_actions(world);
+        handle_actions(world, true);
     }
 }
 
@@ -86,7 +86,7 @@ fn handle_key(world: &mut World, key: EditKey) {
     });
 }
 
-fn handle_actions(world: &mut World) {
+fn handle_actions(world: &mut World, steers_first: bool) {
     let (actions, has_mouse) = (
         world.resource::<Actions>(),
         world.resource::<Presses>().has_mouse(),
@@ -95,6 +95,7 @@ fn handle_actions(world: &mut World) {
         actions.repeated_direction(NAVIGATE),
         actions.pressed("confirm"),
     );
+    let steers_first = steers_first && actions.just_pressed(NAVIGATE);
     // Either may be bound to the button that has just clicked.
     let [confirms, cancels] =
         ["confirm", "cancel"].map(|it| actions.just_pressed(it) && !has_mouse);
@@ -110,16 +111,22 @@ fn handle_actions(world: &mut World) {
         note_rivals(world);
     }
     if cancels {
-        with_settled(world, cancel);
-    } else if confirms {
-        with_settled(world, confirm);
-    } else if way != IVec2::ZERO {
+        return with_settled(world, cancel);
+    }
+    if way != IVec2::ZERO && (steers_first || !confirms) {
         let way = if way.y == 0 { way } else { ivec2(0, -way.y) };
         with_settled(world, |world| steer(world, way));
+    }
+    if confirms {
+        with_settled(world, confirm);
     }
 }
 
 fn confirm(world: &mut World) {
+    // A key that was meant for the last scene must not press what cannot be read yet.
+    if world.resource::<Transition>().is_playing() {
+        return;
+    }
     let node = focused(world);
     let earlier = std::mem::replace(&mut world.resource_mut::<HeldBack>().confirming, node);
     if let Some(earlier) = earlier {

@@ -49,13 +49,13 @@ pub(super) const WORDS: &[Word<()>] = &[
 ];
 
 fn set_tile(call: &mut Call) {
-    let (at, map) = (call.needed_place("at"), call.optional::<String>("map"));
+    let (place, map) = (call.needed_place("at"), call.optional::<String>("map"));
     let symbol = call.checked("tile", |&symbol: &char, context| {
-        let cell = match at {
+        let fixed = match place {
             Place::Spot(Spot::Tile(column, row)) => Some(uvec2(column, row)),
             _ => None,
         };
-        context.require_tile(map.clone(), cell, symbol);
+        context.require_tile(map.clone(), fixed, symbol);
         Ok(())
     });
     let map = map.map(Target::Id);
@@ -64,14 +64,16 @@ fn set_tile(call: &mut Call) {
             Some(map) => scope.actors(map).pop(),
             None => scope.sense(|senses, _| senses.first_map()),
         };
-        let places = map.map(|map| cells_at(scope, map, &at)).unwrap_or_default();
+        let cells = map
+            .map(|map| cells_at(scope, map, &place))
+            .unwrap_or_default();
         let tile = map.and_then(|map| scope.world.get::<Legend>(map)?.tile(symbol));
         match map
             .and_then(|map| scope.world.get_mut::<TileGrid>(map))
             .zip(tile)
         {
             // An actor that is off the map has no tile to change.
-            Some((mut tiles, tile)) => places.into_iter().for_each(|cell| _ = tiles.set(cell, tile)),
+            Some((mut tiles, tile)) => cells.into_iter().for_each(|cell| _ = tiles.set(cell, tile)),
             None => scope.fault(
                 "unknown-tile",
                 format!("this scene has no such map with {symbol:?} in its legend"),

@@ -85,7 +85,9 @@ fn choose(call: &mut Call) {
         call.commands(Some(commands));
         exits.push(reserve(call));
     }
-    exits.into_iter().for_each(|exit| land(call, exit));
+    for exit in exits {
+        land(call, exit);
+    }
     let end = call.steps.len();
     call.steps[fork] = step(move |scope| {
         scope.run.next = *scope
@@ -139,9 +141,9 @@ fn signal(call: &mut Call) {
         if scope.world.resource::<Inbox>().signals.len() + signals.len() > MAX_SIGNALS {
             scope.excess = Some(format!("there are more than {MAX_SIGNALS} signals at once"));
         } else {
-            signals
-                .into_iter()
-                .for_each(|signal| scope.world.trigger(signal));
+            for signal in signals {
+                scope.world.trigger(signal);
+            }
         }
     });
 }

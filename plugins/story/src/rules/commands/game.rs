@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_core::Clock;
+use glyphstage_scene::reading::NameKind;
 use glyphstage_scene::{SceneChange, Scenes};
 use glyphstage_ui::TransitionKind;
 
@@ -14,7 +15,9 @@ pub(super) const WORDS: &[Word<()>] = &[
     Word("Pause", |call| call.step(|scope| set_paused(scope, true))),
     Word("Resume", |call| call.step(|scope| set_paused(scope, false))),
     Word("GoTo(scene, at, transition)", |call| go_to(call, false)),
-    Word("NewGame(scene, at, transition)", |call| go_to(call, true)),
+    Word("NewGame(scene, at, transition, keep)", |call| {
+        go_to(call, true);
+    }),
     Word("Save(slot)", |call| {
         let slot = call.slot();
         call.step(move |scope| scope.world.resource_mut::<Saves>().save(slot));
@@ -59,6 +62,14 @@ fn go_to(call: &mut Call, is_new_game: bool) {
     let mut change =
         SceneChange::to(&scene).behind(call.optional("transition").unwrap_or(TransitionKind::Cut));
     change.is_new_game = is_new_game;
+    for piece in call.list(call.given("keep")) {
+        change
+            .keep
+            .extend(call.parse_checked(piece, |name: &String, context| {
+                context.mention(NameKind::Variable, name, false);
+                Ok(())
+            }));
+    }
     change.spawn_point = call.given("at").map(|_| {
         call.checked("at", |id: &String, context| {
             context.require_spawn_point(&scene, id);

@@ -1,0 +1,35 @@
+//! Rebounds from what is solid.
+
+use bevy::prelude::*;
+use glyphstage_collision::{CollisionResponse, Contacts};
+use glyphstage_core::Off;
+use serde::{Deserialize, Serialize};
+
+use crate::Motion;
+
+/// Mirrors its [`Motion`] off each solid that it runs into, and loses no speed.
+///
+/// Like anything that walls stop, it needs a solid collider and a `CollisionBody`.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+#[require(Motion)]
+pub struct Bounce;
+
+pub(crate) fn rebound(
+    contacts: Contacts,
+    mut balls: Query<(Entity, &mut Motion), (With<Bounce>, Without<Off<Bounce>>)>,
+) {
+    for (ball, mut motion) in &mut balls {
+        let mut solids: Vec<_> = contacts
+            .of(ball)
+            .filter(|it| it.response == CollisionResponse::Solid)
+            .collect();
+        // A wall's face goes before the corner of its next tile.
+        solids.sort_by(|a, b| b.depth.total_cmp(&a.depth));
+        for solid in solids {
+            if motion.direction.dot(solid.normal) > 0.0 {
+                motion.direction = motion.direction.reflect(solid.normal);
+            }
+        }
+    }
+}
