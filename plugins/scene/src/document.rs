@@ -265,7 +265,9 @@ fn explain(error: &ron::Error, rest: &str) -> String {
             expected, found, ..
         } => unknown("name", found, expected),
         ron::Error::ExceededRecursionLimit => "the nesting is deeper than the limit".into(),
-        _ if rest.starts_with(['#', ';']) => "a comment begins with `//`".into(),
+        _ if rest.starts_with('#') || *error == ron::Error::ExpectedAttribute => {
+            "a comment begins with `//`".into()
+        }
         ron::Error::ExpectedComma | ron::Error::ExpectedStructLikeEnd
             if rest.starts_with([']', '}', ')']) =>
         {

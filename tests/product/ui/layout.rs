@@ -186,7 +186,7 @@ fn a_filled_row_has_one_surface_and_no_border() {
         (components: [Layout(flow: Row, width: Percent(100), fill: true)], children: [Label(text: "a")]),
     ])"#).unwrap();
     let cells = game.step(1).cells();
-    let paper = |x, y| cells.cell(uvec2(x, y)).unwrap().style.background;
+    let paper = |x, y| cells.cell(uvec2(x, y)).map(|it| it.style.background);
     assert_eq!(paper(134, 0), paper(0, 0));
     assert_ne!(paper(134, 0), paper(134, 1));
 }

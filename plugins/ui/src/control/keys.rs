@@ -20,6 +20,8 @@ pub(super) struct HeldBack {
     actions: BTreeSet<String>,
     /// The control that `confirm` is holding down.
     confirming: Option<Entity>,
+    /// How `navigate` was pushed in the last tick.
+    push: Vec2,
 }
 
 fn focused(world: &World) -> Option<Entity> {
@@ -95,11 +97,13 @@ fn handle_actions(world: &mut World, steers_first: bool) {
         actions.repeated_direction(NAVIGATE),
         actions.pressed("confirm"),
     );
-    let steers_first = steers_first && actions.just_pressed(NAVIGATE);
+    let push = actions.axis_pair(NAVIGATE);
     // Either may be bound to the button that has just clicked.
     let [confirms, cancels] =
         ["confirm", "cancel"].map(|it| actions.just_pressed(it) && !has_mouse);
     let mut held_back = world.resource_mut::<HeldBack>();
+    // A repeat must not move the focus from under a press.
+    let steers_first = std::mem::replace(&mut held_back.push, push) != push && steers_first;
     if let Some(node) = held_back.confirming.take_if(|_| !is_down) {
         widget::send(world, node, Input::ConfirmReleased);
     }
