@@ -17,7 +17,12 @@ const RUNS: usize = 7;
 fn scene(actors: usize) -> String {
     let mut ron = "Scene(actors: [\n".to_owned();
     for n in 0..actors {
-        let (x, y, speed, radius) = (n % 300 * 24, n / 300 * 24, n as f32 / 8.0, 4.0 + n as f32 / 1e5);
+        let (x, y, speed, radius) = (
+            n % 300 * 24,
+            n / 300 * 24,
+            n as f32 / 8.0,
+            4.0 + n as f32 / 1e5,
+        );
         let _ = writeln!(
             ron,
             "(at: ({x}, {y}), components: [Glyph(text: \"{n}\"), Motion(direction: (1, 0), speed: {speed}), \
@@ -37,7 +42,9 @@ fn app() -> App {
 
 /// From text to entities, with every check.
 fn load_ours(world: &mut World, source: &GameSource) {
-    Game::load(source, world).expect("the scene has no faults").start(world);
+    Game::load(source, world)
+        .expect("the scene has no faults")
+        .start(world);
     world.run_schedule(PreStartup);
 }
 
@@ -53,7 +60,10 @@ fn load_bevys(world: &mut World, text: &str) -> Result<(), Box<dyn Error>> {
 }
 
 fn colliders(world: &mut World) -> Vec<Entity> {
-    world.query_filtered::<Entity, With<Collider>>().iter(world).collect()
+    world
+        .query_filtered::<Entity, With<Collider>>()
+        .iter(world)
+        .collect()
 }
 
 fn as_bevy_writes_it(source: &GameSource) -> Result<String, Box<dyn Error>> {
@@ -62,9 +72,16 @@ fn as_bevy_writes_it(source: &GameSource) -> Result<String, Box<dyn Error>> {
     load_ours(world, source);
     let (actors, registry) = (colliders(world), world.resource::<AppTypeRegistry>().read());
     let builder = DynamicWorldBuilder::from_world(world, &registry).deny_all();
-    let builder = builder.allow_component::<Transform>().allow_component::<Glyph>();
-    let builder = builder.allow_component::<Motion>().allow_component::<Collider>();
-    Ok(builder.extract_entities(actors.into_iter()).build().serialize(&registry)?)
+    let builder = builder
+        .allow_component::<Transform>()
+        .allow_component::<Glyph>();
+    let builder = builder
+        .allow_component::<Motion>()
+        .allow_component::<Collider>();
+    Ok(builder
+        .extract_entities(actors.into_iter())
+        .build()
+        .serialize(&registry)?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -79,10 +96,19 @@ fn main() -> Result<(), Box<dyn Error>> {
             samples[0].push(time(|| load_ours(apps[0].world_mut(), &source)));
             samples[1].push(time(|| outcome = load_bevys(apps[1].world_mut(), &bevys)));
             outcome?;
-            assert!(apps.iter_mut().all(|app| colliders(app.world_mut()).len() == actors));
+            assert!(
+                apps.iter_mut()
+                    .all(|app| colliders(app.world_mut()).len() == actors)
+            );
         }
-        let ([ms, peer], [size, peers]) = (samples.map(median), [ours, bevys].map(|it| it.len() as f64 / 1e6));
-        println!("| {actors} | {ms:.1} | {peer:.1} | {:.2}× | {size:.1}, {peers:.1} |", peer / ms);
+        let ([ms, peer], [size, peers]) = (
+            samples.map(median),
+            [ours, bevys].map(|it| it.len() as f64 / 1e6),
+        );
+        println!(
+            "| {actors} | {ms:.1} | {peer:.1} | {:.2}× | {size:.1}, {peers:.1} |",
+            peer / ms
+        );
     }
     Ok(())
 }

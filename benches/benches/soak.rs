@@ -41,8 +41,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let source = GameSource::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../assets"))?;
     let mut game = Harness::new(&source, ())?;
     let world = game.world();
-    let actions: Vec<_> = world.resource::<Actions>().defined().map(|it| it.0.to_owned()).collect();
-    let scenes: Vec<_> = world.resource::<Game>().scene_ids().map(String::from).collect();
+    let actions: Vec<_> = world
+        .resource::<Actions>()
+        .defined()
+        .map(|it| it.0.to_owned())
+        .collect();
+    let scenes: Vec<_> = world
+        .resource::<Game>()
+        .scene_ids()
+        .map(String::from)
+        .collect();
     let (mut visits, mut random) = (scenes.iter().cycle(), Xoshiro256PlusPlus::seed_from_u64(1));
 
     println!("\n| Ticks | Heap, MiB: least | most | Entities at most | Ticks not paused |");
@@ -60,7 +68,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             if tick % TICKS_IN_A_VISIT == 0
                 && let Some(scene) = visits.next()
             {
-                game.world_mut().resource_mut::<Scenes>().go_to(scene.as_str());
+                game.world_mut()
+                    .resource_mut::<Scenes>()
+                    .go_to(scene.as_str());
             }
         }
         let ticks = round * TICKS_IN_A_ROUND;
