@@ -50,7 +50,7 @@ impl<'a> Authored<'a> {
     /// A component by itself stands for an actor that has only that.
     fn read(document: &mut Document, piece: Piece<'a>) -> Option<Self> {
         let actor = match piece.name() {
-            "" | "Actor" => document.parse(piece)?,
+            "" | "Actor" => document.split(piece)?,
             _ => Self {
                 components: vec![piece],
                 ..default()

@@ -10,6 +10,7 @@ use serde::de::{DeserializeSeed, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::report::suggestion;
+use crate::skim::skim;
 use crate::{Problem, Report};
 
 /// RON counts each level about twice, so this allows some 60 levels of brackets.
@@ -48,7 +49,12 @@ impl<'a> Piece<'a> {
 
 impl<'de: 'a, 'a> Deserialize<'de> for Piece<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.trim().get_ron()))
+        if deserializer.is_human_readable() {
+            <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.trim().get_ron()))
+        } else {
+            // The skimmer has found its ends already.
+            <&str>::deserialize(deserializer).map(Self)
+        }
     }
 }
 
@@ -177,6 +183,14 @@ impl<'a, 'r> Document<'a, 'r> {
         }
         let parsed = parse_seed(piece, PhantomData);
         parsed.map_err(|(at, cause)| self.error(at, cause)).ok()
+    }
+
+    /// Like [`Self::parse`], but quicker, for a struct that holds only pieces and switches.
+    pub(crate) fn split<'p, T: Deserialize<'p>>(&mut self, piece: Piece<'p>) -> Option<T> {
+        if self.report.is_full() {
+            return None;
+        }
+        skim(piece).or_else(|| self.parse(piece))
     }
 
     /// Parses a piece, or reports that it is not what was `expected`.

@@ -40,6 +40,7 @@ mod reload;
 mod report;
 mod saved;
 mod scene;
+mod skim;
 mod source;
 mod staging;
 mod theme;

@@ -118,7 +118,7 @@ impl SceneData {
 
 impl Loader<'_> {
     pub(crate) fn scene(&mut self, document: &mut Document, id: &str) -> Option<SceneData> {
-        let authored: Authored = document.parse(document.whole())?;
+        let authored: Authored = document.split(document.whole())?;
         let mut scene = SceneData::named(id);
         if let Some(piece) = authored.tiled
             && let Some(path) = document.parse::<String>(piece)
