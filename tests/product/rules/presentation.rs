@@ -109,6 +109,13 @@ fn texts_and_bars_show_variables() {
     assert_eq!(full(signal(&mut game, "hit")), 1);
     assert_on_screen(&mut game, "HP 1");
     assert_eq!(game.screen()[2].trim(), "♥♡♡♡♡");
+    let cells = game.cells();
+    let behind = |row| cells.cell(uvec2(2, row)).unwrap().style.background;
+    assert_eq!(
+        behind(2),
+        behind(0),
+        "symbols are on the surface, as text is"
+    );
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Widget for Bar {
             let units = (max as usize).min(track.len());
             let filled = (value.ceil() as usize).min(units);
             let markup = full.repeat(filled) + &empty.repeat(units - filled);
-            let style = CellStyle::colored(self.color.unwrap_or(theme.accent));
+            let style = theme.ink(self.color.unwrap_or(theme.accent));
             brush.markup(ivec2(track.start, 0), &markup, style, track.len() as i32);
             return;
         }
