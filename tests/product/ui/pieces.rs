@@ -170,9 +170,9 @@ fn the_controls_screen_rebinds_and_the_hints_follow() {
     game.step(2).shows(&[
         "╔═ Controls ═══════════════════════════════════════════════╗",
         "║                                                          ║",
-        "║ Cancel              > [             Q, B             ] ┃ ║",
-        "║ Confirm               [       Enter, Space, A        ] │ ║",
-        "║ Move up               [   ↑, W, Left stick, D-pad    ] │ ║",
+        "║ Cancel              > [          Q · pad B           ] ┃ ║",
+        "║ Confirm               [     Enter, Space · pad A     ] │ ║",
+        "║ Move up               [ ↑, W · pad Left stick, D-pad ] │ ║",
         "║                                                          ║",
         "║ Cancel is now Q.                                         ║",
         "║                                                          ║",

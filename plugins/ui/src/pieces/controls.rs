@@ -1,7 +1,7 @@
 //! Rebinding.
 
 use bevy::prelude::*;
-use glyphstage_input::{Actions, Bindings, Control, Lane};
+use glyphstage_input::{Actions, Bindings, Control, DeviceKind, Lane};
 
 use super::{add_button, centered};
 use crate::control::NAVIGATE;
@@ -152,18 +152,29 @@ fn rebind(binding: &Binding, control: Control, bindings: &mut Bindings) -> Strin
     }
 }
 
+/// The pad's controls stand apart, since its A, B, X and Y would pass for keys.
+fn describe(controls: &[Control]) -> String {
+    let list = |device| {
+        let on_it = controls.iter().filter(|it| it.device() == device);
+        on_it.map(Control::to_string).collect::<Vec<_>>().join(", ")
+    };
+    match (&*list(DeviceKind::Keyboard), &*list(DeviceKind::Gamepad)) {
+        ("", "") => "unbound".into(),
+        (keys, "") => keys.into(),
+        ("", pad) => format!("pad {pad}"),
+        (keys, pad) => format!("{keys} · pad {pad}"),
+    }
+}
+
 pub(super) fn show_bindings(
     bindings: Res<Bindings>,
     mut buttons: Query<(Ref<Binding>, &mut Button)>,
 ) {
     for (binding, mut button) in &mut buttons {
         if bindings.is_changed() || binding.is_changed() {
-            let controls = bindings.controls(&binding.action, binding.lane).iter();
-            let labels: Vec<_> = controls.map(Control::to_string).collect();
             let text = match binding.waiting {
                 Some(left) => format!("… {}", left.ceil()),
-                None if labels.is_empty() => "unbound".into(),
-                None => labels.join(", "),
+                None => describe(bindings.controls(&binding.action, binding.lane)),
             };
             button.set_if_neq(Button::new(text));
         }
