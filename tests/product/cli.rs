@@ -59,7 +59,7 @@ fn the_seed_is_0_unless_given() {
 #[test]
 fn the_bundled_game_is_part_of_the_program() {
     let result = Run::of(program("sim --ticks 1").env_remove("CARGO_MANIFEST_DIR")).json();
-    assert_eq!(result["scene"], "garden");
+    assert_eq!(result["scene"], "title");
     run("check").assert_ends(0, "no faults");
 }
 

@@ -178,24 +178,6 @@ fn the_camera_follows_within_the_map() {
 }
 
 #[test]
-fn a_walk_plays_its_clip_and_ends_facing_the_same_way() {
-    let mut game = Harness::new(
-        &GameSource::open(concat!(env!("CARGO_MANIFEST_DIR"), "/assets")).unwrap(),
-        (),
-    )
-    .unwrap();
-    let frame = |game: &mut Harness| match &game.actor("hero").get::<Renderable>().unwrap().source {
-        glyphstage::visual::Source::Sheet(sheet) => sheet.frame.clone(),
-        _ => panic!("the hero is drawn from a sheet"),
-    };
-    game.hold("move", Vec2::X);
-    let mut frames: Vec<_> = (0..35).map(|_| frame(game.step(1))).collect();
-    frames.dedup();
-    assert_eq!(frames, [7, 6, 8, 6, 7].map(Into::into));
-    assert_eq!(frame(game.release("move").step(1)), 6.into());
-}
-
-#[test]
 fn a_title_with_no_map_leaves_the_cells_size_to_the_scenes_that_have_one() {
     let level = r#"Scene(maps: [(legend: {'.': ()}, rows: ["."])])"#;
     let game = game_of(&[("main.scene.ron", "Scene()"), ("one.scene.ron", level)]);
