@@ -185,7 +185,7 @@ impl<'a, 'r> Document<'a, 'r> {
         parsed.map_err(|(at, cause)| self.error(at, cause)).ok()
     }
 
-    /// Like [`Self::parse`], but quicker, for a struct that holds only pieces and switches.
+    /// Like [`Self::parse`], but quicker, for a struct that holds little but pieces.
     pub(crate) fn split<'p, T: Deserialize<'p>>(&mut self, piece: Piece<'p>) -> Option<T> {
         if self.report.is_full() {
             return None;

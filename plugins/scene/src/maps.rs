@@ -112,7 +112,7 @@ impl Loader<'_> {
         piece: Piece,
         scene: &mut SceneData,
     ) -> Option<MapData> {
-        let map: Authored = document.parse(piece)?;
+        let map: Authored = document.split(piece)?;
         let id = scene.claim_id(document, map.id);
         let corner = position(document, map.at).unwrap_or_default();
         let is_depth = |depth: &f32| depth.is_finite() && *depth <= 999.0;

@@ -119,6 +119,10 @@ impl SceneData {
 impl Loader<'_> {
     pub(crate) fn scene(&mut self, document: &mut Document, id: &str) -> Option<SceneData> {
         let authored: Authored = document.split(document.whole())?;
+        if let Some(&piece) = authored.actors.iter().chain(&authored.ui).nth(MAX_ACTORS) {
+            document.error(piece, format!("a scene is limited to {MAX_ACTORS} actors"));
+            return None;
+        }
         let mut scene = SceneData::named(id);
         if let Some(piece) = authored.tiled
             && let Some(path) = document.parse::<String>(piece)

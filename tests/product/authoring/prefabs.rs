@@ -122,3 +122,12 @@ fn prefabs_that_multiply_are_refused_without_being_spelt_out() {
         ["1:1 with its prefabs it comes to more than the limit of 500000 actors in 64 levels"]
     );
 }
+
+#[test]
+fn actors_past_the_limit_are_refused_before_any_is_read() {
+    let scene = format!("Scene(actors: [\n{}])", "Nonsense,\n".repeat(500_001));
+    assert_eq!(
+        problems(&GameSource::from_scene(&scene)),
+        ["500002:1 a scene is limited to 500000 actors"]
+    );
+}
