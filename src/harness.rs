@@ -6,7 +6,7 @@ use bevy::time::TimeUpdateStrategy;
 
 use crate::app::{base_app, keep_to_one_thread};
 use crate::cells::{Screen, compose};
-use crate::core::{Placements, Roster, StateHash, Variables, state_hash};
+use crate::core::{Clock, Placements, Roster, StateHash, Variables, state_hash};
 use crate::input::ActionSource;
 use crate::replay::{Playback, Recording, ReplayError, Script};
 use crate::scene::{Game, GameSource, Report};
@@ -102,9 +102,15 @@ impl Harness {
     /// The game must have been started from [`Recording::prepare`], and not stepped.
     pub fn verify(&mut self, recording: Recording) -> Result<u64, ReplayError> {
         Playback::start(self.world_mut(), recording)?;
+        // Nobody is watching, so each frame takes as many ticks as it can.
+        let ticks = self.world().resource::<Clock>().max_catch_up();
+        self.app
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks));
         loop {
             if let Some(outcome) = self.world().resource::<Playback>().outcome() {
                 self.world_mut().remove_resource::<Playback>();
+                self.app
+                    .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
                 return outcome;
             }
             self.app.update();

@@ -60,9 +60,9 @@ impl Flavor for &mut Mixer {
     #[inline]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         for chunk in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            self.absorb(u64::from_le_bytes(word));
+            // Most chunks are a byte or two of a varint, where a copy would be a call to `memcpy`.
+            let bytes = chunk.iter().rev();
+            self.absorb(bytes.fold(0, |word, &byte| word << 8 | u64::from(byte)));
         }
         Ok(())
     }

@@ -55,21 +55,37 @@ pub(crate) type Owners<'w, 's> = Query<
     Allow<Disabled>,
 >;
 
+#[derive(Clone, Copy)]
+struct Owner {
+    entity: Entity,
+    key: SpawnKey,
+    is_disabled: bool,
+}
+
 /// Asks about each rule, and gives the answers in the order that rules run.
 fn poll(
     owners: &mut Owners,
-    mut ask: impl FnMut(Entity, bool, &Rule, &mut RuleState, &mut Vec<Cue>),
+    mut ask: impl FnMut(Owner, &Rule, &mut RuleState, &mut Vec<Cue>),
 ) -> Vec<(Seat, Cue)> {
     let (mut all, mut cues) = (Vec::new(), Vec::new());
-    for (&key, owner, rules, mut states, is_disabled) in owners.iter_mut().sort::<&SpawnKey>() {
+    let in_order = owners.iter_mut().sort_unstable::<&SpawnKey>();
+    for (&key, entity, rules, mut states, is_disabled) in in_order {
+        let owner = Owner {
+            entity,
+            key,
+            is_disabled,
+        };
         for (index, (rule, state)) in rules.0.iter().zip(&mut states.0).enumerate() {
-            ask(owner, is_disabled, rule, state, &mut cues);
+            ask(owner, rule, state, &mut cues);
+            if cues.is_empty() {
+                continue;
+            }
             let room = MAX_CUES - all.len();
             let seated = |cue| {
                 (
                     Seat {
                         key,
-                        owner,
+                        owner: entity,
                         index,
                         rule: rule.clone(),
                     },
@@ -93,7 +109,12 @@ pub(crate) fn from_news(
         std::mem::take(&mut inbox.widgets),
     );
     signals.sort_by(|a, b| a.name.cmp(&b.name));
-    poll(&mut owners, |owner, is_disabled, rule, state, cues| {
+    poll(&mut owners, |owner, rule, state, cues| {
+        let Owner {
+            entity: owner,
+            key,
+            is_disabled,
+        } = owner;
         if let Some(Run {
             wait: Some(Wait::Dialogue(key)),
             answer,
@@ -134,9 +155,8 @@ pub(crate) fn from_news(
             }
             Trigger::Signal(name) => {
                 let named = &signals[signals.partition_point(|it| it.name < *name)..];
-                let key = senses.keys.get(owner).ok();
                 let heard = named.iter().take_while(|it| it.name == *name);
-                let heard = heard.filter(|it| it.receiver.is_none() || it.receiver.as_ref() == key);
+                let heard = heard.filter(|it| it.receiver.is_none_or(|receiver| receiver == key));
                 cues.extend(
                     heard.map(|it| Cue::Fire(it.sender.and_then(|it| senses.roster.entity(it)))),
                 );
@@ -174,7 +194,12 @@ pub(crate) fn from_tick(
         }
         None => true,
     };
-    poll(&mut owners, |owner, is_disabled, rule, state, cues| {
+    poll(&mut owners, |owner, rule, state, cues| {
+        let Owner {
+            entity: owner,
+            key,
+            is_disabled,
+        } = owner;
         cues.extend(
             state
                 .run
@@ -193,12 +218,7 @@ pub(crate) fn from_tick(
                 let is_heard = is_in_play || rule.owner == RuleOwner::Scene;
                 cues.extend((is_heard && actions.just_pressed(action)).then_some(Cue::Fire(None)));
             }
-            (_, Some(delta))
-                if !senses
-                    .keys
-                    .get(owner)
-                    .is_ok_and(|&it| senses.roster.is_newborn(it)) =>
-            {
+            (_, Some(delta)) if !senses.roster.is_newborn(key) => {
                 cues.extend(is_time(&rule.trigger, state, delta).then_some(Cue::Fire(None)));
                 surroundings.sense(owner, &rule.trigger, state, cues);
             }
@@ -259,6 +279,9 @@ impl Surroundings<'_> {
                 self.occupancy.get_or_init(|| senses.occupancy()),
             )
         };
+        if present.is_empty() && state.neighbors.is_empty() && self.bumps.is_empty() {
+            return;
+        }
         let before = std::mem::replace(
             &mut state.neighbors,
             present.iter().map(|it| it.0).collect(),
