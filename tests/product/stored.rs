@@ -5,6 +5,7 @@ use std::fs;
 use bevy::prelude::*;
 use glyphstage::core::{PlayerSettings, snapshot};
 use glyphstage::prelude::*;
+use glyphstage::replay::Recording;
 use glyphstage::story::SaveEnded;
 use serde_json::Value;
 
@@ -31,9 +32,15 @@ fn assert_within(stored: &Value, loaded: &Value, path: &str) {
     }
 }
 
+/// Between them they have every type that the kit saves.
 #[test]
-fn a_save_opens_whole() {
-    let text = fs::read_to_string(fixture("busy-v1.save")).unwrap();
+fn saves_open_whole() {
+    assert_opens_whole("busy-v1.save");
+    assert_opens_whole("talk-v1.save");
+}
+
+fn assert_opens_whole(save: &str) {
+    let text = fs::read_to_string(fixture(save)).unwrap();
     let folder = folder_of(&[("quick.save", &text)]);
     let mut game = Harness::new(&GameSource::open(fixture("busy")).unwrap(), ()).unwrap();
     let mut saves = Saves::in_folder(folder.path());
@@ -68,4 +75,13 @@ fn settings_open_whole() {
         ),
         (true, Some(true), 2.0)
     );
+}
+
+/// The golden recording has no rules, walkers or menus, whose hashes must hold too.
+#[test]
+fn a_recording_of_much_state_verifies() {
+    let recording = Recording::open(fixture("busy-v1.replay")).unwrap();
+    let source = recording.prepare(GameSource::open(fixture("busy")).unwrap());
+    let mut game = Harness::new(&source, ()).unwrap();
+    assert_eq!(game.verify(recording).unwrap(), 480);
 }
