@@ -22,7 +22,7 @@ pub struct Bar {
     pub value: f32,
     /// 1 by default.
     pub max: f32,
-    /// A variable to show in place of [`Self::value`], such as `hero.health`.
+    /// A variable to show in place of [`value`](field@Self::value), such as `hero.health`.
     pub variable: Option<String>,
     /// A variable to use in place of [`Self::max`].
     pub max_variable: Option<String>,

@@ -93,7 +93,7 @@ impl HoldButton {
         }
     }
 
-    /// Sets [`Self::value`].
+    /// Sets [`value`](field@Self::value).
     #[must_use]
     pub fn towards(mut self, value: Vec2) -> Self {
         self.value = value;
