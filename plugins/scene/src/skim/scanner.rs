@@ -16,9 +16,9 @@ pub(super) type Item<'a> = (Option<&'a str>, &'a str);
 
 impl<'a> Scanner<'a> {
     fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
-        let length = self.0.bytes().take_while(|&byte| accept(byte)).count();
+        let end = self.0.as_bytes().iter().position(|&byte| !accept(byte));
         let taken;
-        (taken, self.0) = self.0.split_at(length);
+        (taken, self.0) = self.0.split_at(end.unwrap_or(self.0.len()));
         taken
     }
 
@@ -74,17 +74,23 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    fn string(&mut self) -> Option<()> {
+        self.expect('"')?;
+        loop {
+            self.take_while(|byte| byte != b'"' && byte != b'\\');
+            if self.eat('"') {
+                return Some(());
+            }
+            self.character()?;
+        }
+    }
+
     fn value(&mut self, depth: usize) -> Option<&'a str> {
         let start = self.0;
         match start.bytes().next()? {
             b'(' | b'[' | b'{' => self.items(depth + 1, &mut drop)?,
             b'-' | b'0'..=b'9' => self.number()?,
-            b'"' => {
-                self.expect('"')?;
-                while !self.eat('"') {
-                    self.character()?;
-                }
-            }
+            b'"' => self.string()?,
             b'\'' => {
                 self.expect('\'')?;
                 self.character()?;
