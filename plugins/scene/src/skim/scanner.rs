@@ -15,6 +15,12 @@ pub(super) struct Scanner<'a>(pub(super) &'a str);
 pub(super) type Item<'a> = (Option<&'a str>, &'a str);
 
 impl<'a> Scanner<'a> {
+    #[inline]
+    fn peek(self) -> Option<u8> {
+        self.0.as_bytes().first().copied()
+    }
+
+    #[inline]
     fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
         let end = self.0.as_bytes().iter().position(|&byte| !accept(byte));
         let taken;
@@ -22,11 +28,17 @@ impl<'a> Scanner<'a> {
         taken
     }
 
-    fn eat(&mut self, sign: char) -> bool {
-        self.0.strip_prefix(sign).map(|it| self.0 = it).is_some()
+    #[inline]
+    fn eat(&mut self, sign: u8) -> bool {
+        let is_next = self.peek() == Some(sign);
+        if is_next {
+            self.0 = &self.0[1..];
+        }
+        is_next
     }
 
-    fn expect(&mut self, sign: char) -> Option<()> {
+    #[inline]
+    fn expect(&mut self, sign: u8) -> Option<()> {
         self.eat(sign).then_some(())
     }
 
@@ -34,7 +46,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn blanks(&mut self) -> Option<()> {
         loop {
             self.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
-            if !self.0.starts_with("//") {
+            if !matches!(self.0.as_bytes(), [b'/', b'/', ..]) {
                 return Some(());
             }
             self.0 = self.0.split_once('\n')?.1;
@@ -43,7 +55,7 @@ impl<'a> Scanner<'a> {
 
     /// The name that comes next, or nothing.
     pub(super) fn word(&mut self) -> &'a str {
-        if self.0.starts_with(|first: char| first.is_ascii_digit()) {
+        if matches!(self.peek(), Some(b'0'..=b'9')) {
             return "";
         }
         self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -55,9 +67,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn number(&mut self) -> Option<()> {
-        self.eat('-');
+        self.eat(b'-');
         self.digits()?;
-        if self.eat('.') {
+        if self.eat(b'.') {
             self.digits()
         } else {
             Some(())
@@ -75,10 +87,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn string(&mut self) -> Option<()> {
-        self.expect('"')?;
+        self.expect(b'"')?;
         loop {
             self.take_while(|byte| byte != b'"' && byte != b'\\');
-            if self.eat('"') {
+            if self.eat(b'"') {
                 return Some(());
             }
             self.character()?;
@@ -87,26 +99,26 @@ impl<'a> Scanner<'a> {
 
     fn value(&mut self, depth: usize) -> Option<&'a str> {
         let start = self.0;
-        match start.bytes().next()? {
+        match self.peek()? {
             b'(' | b'[' | b'{' => self.items(depth + 1, &mut drop)?,
             b'-' | b'0'..=b'9' => self.number()?,
             b'"' => self.string()?,
             b'\'' => {
-                self.expect('\'')?;
+                self.expect(b'\'')?;
                 self.character()?;
-                self.expect('\'')?;
+                self.expect(b'\'')?;
             }
             _ => match self.word() {
                 "true" | "false" | "None" => {}
                 "Some" => {
-                    self.expect('(').filter(|()| depth < MAX_DEPTH)?;
+                    self.expect(b'(').filter(|()| depth < MAX_DEPTH)?;
                     self.value(depth + 1)?;
-                    self.expect(')')?;
+                    self.expect(b')')?;
                 }
                 name if name.starts_with("NaN") || !name.starts_with(char::is_uppercase) => {
                     return None;
                 }
-                _ if self.0.starts_with('(') => self.items(depth + 1, &mut drop)?,
+                _ if self.peek() == Some(b'(') => self.items(depth + 1, &mut drop)?,
                 _ => {}
             },
         }
@@ -117,21 +129,21 @@ impl<'a> Scanner<'a> {
     fn field_name(&mut self) -> Option<&'a str> {
         let mut ahead = *self;
         let name = ahead.word();
-        ahead.expect(':').filter(|()| !name.is_empty())?;
+        ahead.expect(b':').filter(|()| !name.is_empty())?;
         *self = ahead;
         Some(name)
     }
 
     /// Passes over a pair of brackets, and shows `visit` what is between them.
     pub(super) fn items(&mut self, depth: usize, visit: &mut dyn FnMut(Item<'a>)) -> Option<()> {
-        let pairs = [('(', ')'), ('[', ']'), ('{', '}')];
+        let pairs = [(b'(', b')'), (b'[', b']'), (b'{', b'}')];
         let (open, close) = pairs.into_iter().find(|&(open, _)| self.eat(open))?;
         let mut has_keys = None;
         self.blanks().filter(|()| depth <= MAX_DEPTH)?;
         while !self.eat(close) {
             let key = match open {
-                '(' => self.field_name(),
-                '{' => Some((self.value(depth)?, self.expect(':')?).0),
+                b'(' => self.field_name(),
+                b'{' => Some((self.value(depth)?, self.expect(b':')?).0),
                 _ => None,
             };
             if *has_keys.get_or_insert(key.is_some()) != key.is_some() {
@@ -140,7 +152,7 @@ impl<'a> Scanner<'a> {
             self.blanks()?;
             visit((key, self.value(depth)?));
             self.blanks()?;
-            if !self.eat(',') {
+            if !self.eat(b',') {
                 return self.expect(close);
             }
             self.blanks()?;
