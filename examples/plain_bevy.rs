@@ -33,7 +33,7 @@ fn main() -> AppExit {
         .add_plugins(DefaultPlugins)
         .add_plugins((CollisionPlugin::in_schedule(Update), StageCameraPlugin))
         .insert_resource(ClearColor(Color::srgb_u8(17, 24, 32)))
-        .add_systems(Startup, (spawn_level, spawn_text))
+        .add_systems(Startup, spawn_level)
         .add_systems(Update, (walk.before(CollisionSystems), count_coins))
         .run()
 }
@@ -85,15 +85,6 @@ fn spawn_player(commands: &mut Commands, at: Transform) {
     commands.spawn((Camera2d, at, follow, CameraBounds(level)));
 }
 
-fn spawn_text(mut commands: Commands) {
-    let node = Node {
-        margin: px(12).all(),
-        padding: px(8).all(),
-        ..default()
-    };
-    commands.spawn((Text::default(), node, BackgroundColor(Color::BLACK)));
-}
-
 fn walk(
     time: Res<Time>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -113,7 +104,10 @@ fn collect_coin(contact: On<ContactEnter>, players: Query<&Player>, mut commands
     }
 }
 
-fn count_coins(coins: Query<&Coin>, mut text: Single<&mut Text>) {
+fn count_coins(coins: Query<&Coin>, window: Single<&mut Window>) {
     let line = format!("Arrows or WASD to walk. Coins left: {}", coins.count());
-    text.set_if_neq(Text(line));
+    let mut title = window
+        .into_inner()
+        .map_unchanged(|window| &mut window.title);
+    title.set_if_neq(line);
 }

@@ -7,7 +7,7 @@ use glyphstage::prelude::*;
 use glyphstage::scene::Game;
 use rand::RngExt;
 
-use super::{TILESET, game, layer, map, source, warnings};
+use super::{TILESET, game, layer, map, source, warnings, zstd};
 use crate::support::{problems, seeded};
 
 #[test]
@@ -17,7 +17,7 @@ fn a_fault_is_reported_with_its_place_and_cause() {
             r#"<layer width="{size}" height="{size}"><data encoding="base64" {data}</data></layer>"#
         )
     };
-    let bomb = BASE64_STANDARD.encode(zstd::encode_all(&*vec![0; 1 << 26], 1).unwrap());
+    let bomb = BASE64_STANDARD.encode(zstd(&vec![0; 1 << 26]));
     let image = |source: &str| {
         format!(r#"<tileset firstgid="9" tilewidth="8" tileheight="8"><image {source}/></tileset>"#)
     };

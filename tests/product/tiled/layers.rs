@@ -13,7 +13,7 @@ use glyphstage::prelude::*;
 use glyphstage::scene::TiledProperties;
 use glyphstage::tilemap::TileArt;
 
-use super::{BLUE, RED, game, layer, map, warnings};
+use super::{BLUE, RED, game, layer, map, warnings, zstd};
 
 const FLIP_Y: u32 = 1 << 30;
 
@@ -68,10 +68,7 @@ fn every_encoding_gives_the_same_map() {
             "compression=\"zlib\"",
             &mut ZlibEncoder::new(&*bytes, level),
         ),
-        packed(
-            "compression=\"zstd\"",
-            &mut &*zstd::encode_all(&*bytes, 0).unwrap(),
-        ),
+        packed("compression=\"zstd\"", &mut &*zstd(&bytes)),
     ];
     for data in all {
         let body = format!(r#"<layer name="a" width="3" height="2">{data}</data></layer>"#);

@@ -109,3 +109,7 @@ fn the_commands_take_a_map_by_itself_and_give_it_a_free_camera() {
     let moved = view(game.hold("move", Vec2::X).tap("confirm").step(60));
     assert_eq!((moved.center, moved.zoom), (vec2(48.0, -16.0), 2.0));
 }
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest)
+}

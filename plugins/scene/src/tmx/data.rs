@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::read::{GzDecoder, ZlibDecoder};
 use roxmltree::Node;
+use ruzstd::decoding::StreamingDecoder;
 
 /// Only hexagonal maps use this flag, and others are to ignore it.
 const HEX_TURN: u32 = 1 << 28;
@@ -77,7 +78,7 @@ fn unpack(packed: &[u8], compression: &str, limit: u64) -> io::Result<Vec<u8>> {
         "" => Box::new(packed),
         "gzip" => Box::new(GzDecoder::new(packed)),
         "zlib" => Box::new(ZlibDecoder::new(packed)),
-        "zstd" => Box::new(zstd::Decoder::new(packed)?),
+        "zstd" => Box::new(StreamingDecoder::new(packed).map_err(io::Error::other)?),
         other => return Err(io::Error::other(format!("`{other}` is not supported"))),
     };
     let mut bytes = Vec::new();
