@@ -1,51 +1,28 @@
-//! Where a camera wants to be.
+//! Makes a camera follow an entity.
 
 use bevy::prelude::*;
 use glyphstage_core::{Off, Roster, SpawnKey, Teleported};
 use serde::{Deserialize, Serialize};
 
-/// The area that a camera's view stays inside. If the view is larger, the area is centred in it.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CameraBounds(pub Rect);
-
-/// The positions from which a camera sees nothing outside its bounds.
-#[derive(Clone, Copy)]
-pub(crate) struct Range(Option<Rect>);
-
-impl Range {
-    /// `seen` is what the camera shows, relative to its position.
-    pub(crate) fn new(bounds: Option<&CameraBounds>, seen: Rect) -> Self {
-        Self(bounds.map(|CameraBounds(bounds)| {
-            let (min, max) = (bounds.min - seen.min, bounds.max - seen.max);
-            let middle = min.midpoint(max);
-            Rect {
-                min: min.min(middle),
-                max: max.max(middle),
-            }
-        }))
-    }
-
-    pub(crate) fn confine(self, point: Vec2) -> Vec2 {
-        self.0
-            .map_or(point, |range| point.max(range.min).min(range.max))
-    }
-}
+use crate::bounds::PositionLimits;
 
 /// Keeps a [`StageCamera`](crate::StageCamera), or a host's `Camera2d`, on its target.
 ///
 /// When the target is moved by [`Teleport`](glyphstage_core::Teleport), the camera cuts to it.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[require(Transform)]
-#[cfg_attr(feature = "camera2d", require(crate::host::Pace))]
+#[cfg_attr(feature = "camera2d", require(crate::target_clock::TargetClock))]
 pub struct CameraFollow {
     /// What to follow. If it is despawned, the camera stays where it is.
     pub target: Entity,
     /// 0 snaps. More closes the gap exponentially, at this rate per second.
+    #[doc(alias = "smoothing", alias = "damping")]
     pub responsiveness: f32,
     /// The size of a box, in world units, that the target can roam without moving the camera.
     pub dead_zone: Vec2,
-    /// Where the camera was heading, and after what.
+    /// The target of the last step, and the point that the camera was heading for.
     goal: Option<(Entity, Vec2)>,
+    /// Whether the target has teleported, so that the next step jumps to it.
     must_cut: bool,
 }
 
@@ -75,28 +52,28 @@ impl CameraFollow {
         self
     }
 
-    /// Where a camera at `from` is `seconds` later, and whether it cut to there.
+    /// Returns where a camera at `from` is `seconds` later, and whether it cut to there.
     pub(crate) fn advance(
         &mut self,
         from: Vec2,
         target: Vec2,
-        range: Range,
+        limits: PositionLimits,
         seconds: f32,
     ) -> (Vec2, bool) {
         let is_cut = std::mem::take(&mut self.must_cut);
         let is_smooth = self.responsiveness > 0.0 && !is_cut;
         if is_smooth && seconds <= 0.0 {
-            return (range.confine(from), false);
+            return (limits.clamp(from), false);
         }
-        let last = self.goal.filter(|(after, _)| *after == self.target);
+        let last = self.goal.filter(|(followed, _)| *followed == self.target);
         let last_goal = last.map(|(_, goal)| goal);
-        let slack = self.dead_zone.max(Vec2::ZERO) / 2.0;
+        let half_zone = self.dead_zone.max(Vec2::ZERO) / 2.0;
         let held = if is_cut {
             target
         } else {
             last_goal.unwrap_or(from)
         };
-        let goal = range.confine(held.max(target - slack).min(target + slack));
+        let goal = limits.clamp(held.max(target - half_zone).min(target + half_zone));
         self.goal = Some((self.target, goal));
 
         let decay = self.responsiveness * seconds;
@@ -107,11 +84,14 @@ impl CameraFollow {
         let start = last_goal.unwrap_or(goal);
         let closed = -ops::exp_m1(-decay);
         let lag = (start - from) * (1.0 - closed) + (goal - start) * (closed / decay);
-        (range.confine(goal - lag), false)
+        (limits.clamp(goal - lag), false)
     }
 }
 
-pub(crate) fn catch_up_with_teleport(moved: On<Teleported>, mut follows: Query<&mut CameraFollow>) {
+pub(crate) fn cut_to_teleported_target(
+    moved: On<Teleported>,
+    mut follows: Query<&mut CameraFollow>,
+) {
     for mut follow in &mut follows {
         if follow.target == moved.entity {
             follow.must_cut = true;
@@ -119,8 +99,9 @@ pub(crate) fn catch_up_with_teleport(moved: On<Teleported>, mut follows: Query<&
     }
 }
 
+/// A [`CameraFollow`] with its target as a `SpawnKey`, since entity IDs do not survive a load.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Stored {
+pub(crate) struct SavedFollow {
     target: Option<SpawnKey>,
     responsiveness: f32,
     dead_zone: Vec2,
@@ -129,9 +110,11 @@ pub(crate) struct Stored {
     is_off: bool,
 }
 
-pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> Stored {
-    let goal = follow.goal.filter(|(after, _)| *after == follow.target);
-    Stored {
+pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> SavedFollow {
+    let goal = follow
+        .goal
+        .filter(|(followed, _)| *followed == follow.target);
+    SavedFollow {
         target: world.get(follow.target).copied(),
         responsiveness: follow.responsiveness,
         dead_zone: follow.dead_zone,
@@ -141,23 +124,23 @@ pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> Sto
     }
 }
 
-pub(crate) fn restore(camera: &mut EntityWorldMut, stored: Option<Stored>) {
-    let Some(stored) = stored else {
+pub(crate) fn restore(camera: &mut EntityWorldMut, saved: Option<SavedFollow>) {
+    let Some(saved) = saved else {
         camera.remove::<CameraFollow>();
         return;
     };
-    let Some(target) = (stored.target).and_then(|key| camera.resource::<Roster>().entity(key))
+    let Some(target) = (saved.target).and_then(|key| camera.resource::<Roster>().entity(key))
     else {
         return;
     };
     camera.insert(CameraFollow {
         target,
-        responsiveness: stored.responsiveness,
-        dead_zone: stored.dead_zone,
-        goal: stored.goal.map(|goal| (target, goal)),
-        must_cut: stored.must_cut,
+        responsiveness: saved.responsiveness,
+        dead_zone: saved.dead_zone,
+        goal: saved.goal.map(|goal| (target, goal)),
+        must_cut: saved.must_cut,
     });
-    if stored.is_off {
+    if saved.is_off {
         camera.insert(Off::<CameraFollow>::default());
     }
 }

@@ -17,32 +17,40 @@
 //! With the feature `camera2d`, [`CameraFollow`], [`CameraBounds`] and [`CameraShake`] also work
 //! on a host's own `Camera2d`.
 
+mod access;
+mod bounds;
 mod follow;
 #[cfg(feature = "camera2d")]
 mod host;
+mod schedule;
 mod shake;
 mod stage;
+#[cfg(feature = "camera2d")]
+mod target_clock;
 
 use bevy::prelude::*;
 use glyphstage_core::{CorePlugin, Phase, Simulation, StateApp};
 
-pub use follow::{CameraBounds, CameraFollow};
+pub use bounds::CameraBounds;
+pub use follow::CameraFollow;
+pub use schedule::CameraSystems;
 pub use shake::CameraShake;
 pub use stage::{StageCamera, aim_view};
 
-/// Moves cameras after collision, and points the [`View`](glyphstage_core::View) through the newest.
+/// Moves cameras after collision, and points the [`View`](glyphstage_core::View) through the
+/// newest.
 #[derive(Default)]
 pub struct StageCameraPlugin;
 
 impl Plugin for StageCameraPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(CorePlugin)
-            .init_resource::<stage::CameraInUse>()
+            .init_resource::<stage::ActiveCamera>()
             .register_state::<StageCamera>("kit.camera")
             .register_state::<CameraBounds>("kit.camera_bounds")
             .register_state::<CameraShake>("kit.camera_shake")
             .store_state_as("kit.camera_follow", follow::store, follow::restore)
-            .add_observer(follow::catch_up_with_teleport)
+            .add_observer(follow::cut_to_teleported_target)
             .add_observer(stage::cut_on_teleport)
             .add_systems(
                 Simulation,
@@ -56,8 +64,3 @@ impl Plugin for StageCameraPlugin {
         app.add_plugins(host::plugin);
     }
 }
-
-/// The camera's systems: in [`Phase::Settled`] and [`Phase::Last`], and for a host's camera in
-/// `PostUpdate`.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CameraSystems;

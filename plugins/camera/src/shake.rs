@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 
 /// Shakes the view of the camera that it is on, less and less, and then removes itself.
 ///
-/// It uses none of the game's random numbers, and may carry the view past the camera's bounds.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// A shake uses none of the game's random numbers, and may carry the view past the camera's bounds.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[doc(alias = "screenshake")]
 pub struct CameraShake {
-    /// The furthest that it moves the view along each axis, in world units.
+    /// The furthest that the view moves along each axis, in world units.
     pub strength: f32,
-    /// How long it lasts.
+    /// How long the shake lasts.
     pub seconds: f32,
-    /// About how many times a second it swings to and fro: 12 by default.
+    /// About how many times a second the view swings to and fro: 12 by default.
     pub frequency: f32,
     elapsed: f32,
 }
@@ -30,7 +31,7 @@ impl CameraShake {
         }
     }
 
-    /// Lets time pass, and says whether the shake goes on.
+    /// Advances the shake, and returns whether it goes on.
     pub(crate) fn advance(&mut self, seconds: f32) -> bool {
         self.elapsed += seconds;
         self.elapsed < self.seconds

@@ -6,8 +6,8 @@ use glyphstage_core::{SpawnKey, planar};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::gather::{SlotHint, SweepOrigin};
-use crate::geometry::{Figure, overlap};
+use crate::geometry::{WorldShape, overlap};
+use crate::tracking::{SlotHint, SweepOrigin};
 
 /// A collider's outline, centred on its entity, before the entity's scale and rotation.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -45,12 +45,13 @@ fn default_radius() -> f32 {
 pub enum CollisionResponse {
     /// The contact is only reported.
     #[default]
+    #[doc(alias = "sensor")]
     Trigger,
     /// If the other is solid too, they are also pushed apart.
     Solid,
 }
 
-/// Makes an entity collide, at its current place in the world. It can be edited at any time.
+/// Makes an entity collide, at its current place in the world. The fields can change at any time.
 ///
 /// Two colliders meet when each one's `mask` shares a bit with the other's `layer`, and neither is
 /// an ancestor of the other. A scale of zero takes a collider out of the world.
@@ -66,9 +67,9 @@ pub struct Collider {
     pub offset: Vec2,
     /// `Trigger` by default.
     pub response: CollisionResponse,
-    /// The layers it is on, as bits: 1 by default, and never 0.
+    /// The layers that the collider is on, as bits: 1 by default, and never 0.
     pub layer: u32,
-    /// The layers it meets, as bits: all by default.
+    /// The layers that the collider meets, as bits: all by default.
     pub mask: u32,
 }
 
@@ -102,7 +103,7 @@ impl Collider {
         ColliderShape::Circle { radius }.into()
     }
 
-    /// Makes it solid.
+    /// Makes the collider solid.
     #[must_use]
     pub fn solid(mut self) -> Self {
         self.response = CollisionResponse::Solid;
@@ -116,23 +117,25 @@ impl Collider {
         self
     }
 
-    /// Sets the layers it is on and the layers it meets.
+    /// Sets [`Self::layer`] and [`Self::mask`].
     #[must_use]
     pub fn with_layers(mut self, layer: u32, mask: u32) -> Self {
-        (self.layer, self.mask) = (layer, mask);
+        self.layer = layer;
+        self.mask = mask;
         self
     }
 
-    /// Whether it touches `area`, when `to_world` places its entity. It needs no pass to have run.
+    /// Whether the collider touches `area`, when `to_world` places its entity. No pass need have
+    /// run.
     pub fn touches(&self, to_world: &Affine2, area: Rect) -> bool {
-        let area = Figure::aligned_box(area.center(), area.half_size());
-        let figure = Figure::of(self, to_world).ok().flatten();
-        figure.is_some_and(|figure| overlap(&figure, &area, 0.0).is_some())
+        let area = WorldShape::aligned_box(area.center(), area.half_size());
+        let shape = WorldShape::of(self, to_world).ok().flatten();
+        shape.is_some_and(|shape| overlap(&shape, &area, 0.0).is_some())
     }
 
     /// Says why a pass would skip this collider under `transform`, if it would.
     pub fn check(&self, transform: &Transform) -> Result<(), ColliderError> {
-        Figure::of(self, &planar(transform)).map(drop)
+        WorldShape::of(self, &planar(transform)).map(drop)
     }
 }
 
@@ -140,10 +143,10 @@ impl Collider {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BodyType {
-    /// It is pushed out of what it overlaps.
+    /// The body is pushed out of what it overlaps.
     #[default]
     Dynamic,
-    /// It is never pushed, like a collider with no body. Your own code may still move it.
+    /// The body is never pushed, like a collider with no body. Your own code may still move it.
     Static,
 }
 
@@ -152,6 +155,7 @@ pub enum BodyType {
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[doc(alias = "RigidBody")]
 pub struct CollisionBody {
     /// `Dynamic` by default.
     pub motion: BodyType,
@@ -180,8 +184,10 @@ impl CollisionBody {
         }
     }
 
-    /// Its share of a correction: 0 for a static body.
-    #[doc(hidden)]
+    /// The weight by which the body shares a correction with another: `1 / mass`, or 0 for a static
+    /// body.
+    ///
+    /// Fails if the mass is out of range, so this also validates a body before it is spawned.
     pub fn inverse_mass(&self) -> Result<f32, ColliderError> {
         // Within these bounds the sum of two inverse masses is finite and not zero.
         if !(1e-30..=1e30).contains(&self.mass) {
@@ -196,11 +202,12 @@ impl CollisionBody {
 
 /// Tests the whole of a collider's travel since the last pass, not only where it ends.
 ///
-/// A swept collider never misses a trigger. If it is a solid body it never passes a wall either, and
-/// slides along it. To jump, use [`Teleport`](glyphstage_core::Teleport).
+/// A swept collider never misses a trigger. If it is a solid body it never passes a wall either,
+/// and slides along it. To jump, use [`Teleport`](glyphstage_core::Teleport).
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(SweepOrigin)]
+#[doc(alias = "ccd", alias = "continuous", alias = "bullet")]
 pub struct Swept;
 
 /// Why a collider takes no part in a pass.
@@ -210,16 +217,16 @@ pub enum ColliderError {
     /// A dimension is not positive.
     #[error("a collider's width, height or radius must be greater than 0")]
     Size,
-    /// It is on no layer.
+    /// The collider is on no layer.
     #[error("a collider's layer must not be 0")]
     Layer,
     /// A circle's two scales differ.
     #[error("a circle collider must be scaled equally on both axes")]
     UnevenCircle,
-    /// Its place or size is not finite, or too large to compute with.
+    /// The collider's position or size is not finite, or too large to compute with.
     #[error("a collider's position and size must be finite, and below 1e15")]
     NonFinite,
-    /// Its body's mass is not positive and finite.
+    /// The body's mass is not positive and finite.
     #[error("a body's mass must be between 1e-30 and 1e30")]
     Mass,
 }

@@ -4,7 +4,7 @@
 //! [`Solid`](CollisionResponse::Solid), give one a [`CollisionBody`], and they push apart. Nothing
 //! but `Transform::translation` ever changes.
 //!
-//! It works on plain entities, in any schedule of any app:
+//! The plugin works on plain entities, in any schedule of any app:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -22,21 +22,28 @@
 //! assert_eq!(app.world().get::<Transform>(ball).unwrap().translation.x, 15.0);
 //! ```
 
+mod broad_phase;
 mod collider;
+mod contact_cache;
+mod contact_query;
 mod contacts;
-mod delivery;
-mod gather;
+mod diagnostics;
+mod dispatch;
+mod filter;
 mod geometry;
-mod index;
-mod ledger;
+mod listeners;
+mod obstacles;
 mod pass;
 mod proxies;
 mod query;
-mod scenery;
+mod save;
+mod settings;
 mod spatial_hash;
 mod stats;
-mod stored;
+mod sync;
 mod terrain;
+mod tracking;
+mod world;
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
@@ -45,8 +52,10 @@ use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp, State
 pub use collider::{
     BodyType, Collider, ColliderError, ColliderShape, CollisionBody, CollisionResponse, Swept,
 };
-pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay, Contacts, ReportStay};
+pub use contact_query::Contacts;
+pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay, ReportStay};
 pub use query::{Found, Hit, Outline, SpatialFilter, SpatialQuery};
+pub use settings::CollisionSettings;
 pub use stats::CollisionStats;
 pub use terrain::{Terrain, TileRule};
 
@@ -74,36 +83,12 @@ impl Default for CollisionPlugin {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CollisionSystems;
 
-/// The budgets of a pass.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CollisionSettings {
-    /// How often bodies push each other apart: 6, and kept within 1 to 32.
-    pub iterations: u8,
-    /// How many pairs, and how many tile contacts, a pass takes on before it rations them: 262,144.
-    ///
-    /// Past that, each collider gets only 16 more, so a pile-up cannot starve the rest of the world.
-    pub max_contacts: usize,
-    /// How much of a [`Swept`] collider's travel is tested in one pass: 16,384 units.
-    pub max_sweep: f32,
-}
-
-impl Default for CollisionSettings {
-    fn default() -> Self {
-        Self {
-            iterations: 6,
-            max_contacts: 1 << 18,
-            max_sweep: 16_384.0,
-        }
-    }
-}
-
 impl Plugin for CollisionPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, gather::plugin, stats::plugin))
+        app.add_plugins((CorePlugin, sync::plugin, diagnostics::plugin))
             .init_resource::<CollisionSettings>()
-            .init_resource::<delivery::StayObservers>()
-            .init_resource::<pass::CollisionWorld>()
+            .init_resource::<listeners::StayObservers>()
+            .init_resource::<world::CollisionWorld>()
             .register_type::<Collider>()
             .register_type::<CollisionBody>()
             .register_type::<ReportStay>()
@@ -112,8 +97,8 @@ impl Plugin for CollisionPlugin {
             .register_state::<CollisionBody>("kit.collision_body")
             .register_state::<Swept>("kit.swept")
             .register_state::<Terrain>("kit.terrain")
-            .store_state_resource_as("kit.contacts", stored::store, stored::restore)
-            .add_observer(delivery::forget_contacts)
+            .store_state_resource_as("kit.contacts", save::store, save::restore)
+            .add_observer(dispatch::clear_contacts)
             .add_schedule(pass_schedule())
             .add_systems(self.schedule, collide.in_set(CollisionSystems));
         if self.schedule == Simulation.intern() {
@@ -132,16 +117,17 @@ impl Plugin for CollisionPlugin {
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct CollisionPass;
 
-/// Each step needs the one before, so handing them to other threads would only cool the caches.
+/// Builds the schedule of one pass. It is single-threaded because each step needs the one before,
+/// so other threads would only add cache misses.
 fn pass_schedule() -> Schedule {
     let steps = (
-        delivery::find_stay_observers,
-        gather::gather,
+        listeners::find_stay_observers,
+        sync::sync_proxies,
         pass::run,
         pass::write_positions,
-        stats::publish,
-        delivery::write_messages,
-        delivery::trigger_observers,
+        diagnostics::publish,
+        dispatch::write_messages,
+        dispatch::trigger_observers,
     );
     let mut schedule = Schedule::new(CollisionPass);
     schedule

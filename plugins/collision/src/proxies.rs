@@ -5,87 +5,56 @@ use std::ops::{Index, IndexMut};
 use bevy::prelude::*;
 use glyphstage_core::SpawnKey;
 
-use crate::geometry::Figure;
-use crate::{Collider, CollisionResponse};
-
-/// Who meets whom, and how.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Policy {
-    pub(crate) layer: u32,
-    pub(crate) mask: u32,
-    pub(crate) solid: bool,
-}
-
-impl Policy {
-    pub(crate) fn of(collider: &Collider) -> Self {
-        Self {
-            layer: collider.layer,
-            mask: collider.mask,
-            solid: collider.response == CollisionResponse::Solid,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn meets(self, other: Self) -> bool {
-        self.layer & other.mask != 0 && other.layer & self.mask != 0
-    }
-
-    #[inline]
-    pub(crate) fn response(self, other: Self) -> CollisionResponse {
-        if self.solid && other.solid {
-            CollisionResponse::Solid
-        } else {
-            CollisionResponse::Trigger
-        }
-    }
-}
+use crate::filter::Filter;
+use crate::geometry::WorldShape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Active,
-    /// Disabled, scaled to nothing or faulty. It still hears its exits.
+    /// Disabled, scaled to nothing or faulty. The entity still gets its exit events.
     Inactive,
-    /// Its collider has gone, and its partners have yet to hear of it.
-    Leaving,
+    /// The collider has been removed, and its partners have yet to get their exit events.
+    Removed,
     /// Nothing refers to the slot.
     Vacant,
 }
 
-/// Which of the index's three hashes speaks for a proxy. Its entries in the others are stale.
+/// Which of the broad phase's three hashes holds a proxy. Entries in the other two are stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Residence {
-    Nowhere,
+pub(crate) enum Partition {
+    Unindexed,
     /// Immovable and unchanged, so that it costs a pass nothing.
     Resting,
-    /// Filed afresh on every pass.
+    /// Inserted again on every pass.
     Awake,
-    /// Awake, and pushed out of the box that it was filed under.
+    /// Awake, and pushed out of the bounds that it was inserted with.
     Escaped,
 }
 
+/// What a pass needs to know of one collider.
 #[derive(Clone, Copy, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Proxy {
-    pub(crate) figure: Figure,
+    pub(crate) shape: WorldShape,
     /// Zero for whatever cannot be pushed, triggers included.
     pub(crate) inverse_mass: f32,
-    pub(crate) policy: Policy,
+    pub(crate) filter: Filter,
     pub(crate) entity: Entity,
-    /// Where its centre was when the last pass ended.
+    /// The centre when the last pass ended.
     pub(crate) previous: Vec2,
-    /// The slot of its nearest ancestor that has a collider.
+    /// The slot of the nearest ancestor that has a collider.
     pub(crate) parent: Option<u32>,
-    /// Where its centre was when it was last paired.
-    pub(crate) filed_at: Vec2,
+    /// The centre when the proxy was last paired.
+    pub(crate) paired_at: Vec2,
     pub(crate) status: Status,
-    pub(crate) residence: Residence,
-    /// Bits for the directions in which it leans on something immovable, in this pass.
+    pub(crate) partition: Partition,
+    /// Bits for the directions in which the body presses on something immovable, in this pass.
     pub(crate) blocked: u8,
     pub(crate) near_wall: bool,
-    /// Whether the game has moved or edited it since the last pass began.
+    /// Whether the game has moved or edited the collider since the last pass began.
     pub(crate) changed: bool,
     /// What `changed` was as this pass began.
-    pub(crate) is_fresh: bool,
+    pub(crate) was_changed: bool,
     pub(crate) swept: bool,
     pub(crate) reports_stay: bool,
 }
@@ -101,35 +70,35 @@ impl Proxy {
         self.status == Status::Active
     }
 
-    /// How far it may be pushed before it must be paired again.
+    /// How far the proxy may be pushed before it must be paired again.
     #[inline]
-    pub(crate) fn leeway(&self) -> f32 {
+    pub(crate) fn margin(&self) -> f32 {
         if self.is_dynamic() {
-            0.25 * self.figure.inner_radius()
+            0.25 * self.shape.inner_radius()
         } else {
             0.0
         }
     }
 
     #[inline]
-    pub(crate) fn has_strayed(&self) -> bool {
-        (self.figure.center - self.filed_at).abs().max_element() > self.leeway()
+    pub(crate) fn has_left_margin(&self) -> bool {
+        (self.shape.center - self.paired_at).abs().max_element() > self.margin()
     }
 
-    /// Whether a wall may object to where it has been pushed.
+    /// Whether the proxy needs checking against walls after a push.
     #[inline]
-    pub(crate) fn may_meet_a_wall(&self) -> bool {
-        self.near_wall || self.has_strayed()
+    pub(crate) fn may_hit_wall(&self) -> bool {
+        self.near_wall || self.has_left_margin()
     }
 
-    /// Whether the pass has no reason to look at it.
+    /// Whether the proxy is unchanged, immovable and has no parent, so that it could rest.
     pub(crate) fn is_idle(&self) -> bool {
-        !self.is_fresh && !self.is_dynamic() && self.parent.is_none()
+        !self.was_changed && !self.is_dynamic() && self.parent.is_none()
     }
 
     #[inline]
     pub(crate) fn is_resting(&self) -> bool {
-        self.residence == Residence::Resting && self.is_active()
+        self.partition == Partition::Resting && self.is_active()
     }
 }
 
@@ -138,9 +107,9 @@ impl Proxy {
 pub(crate) struct Proxies {
     slots: Vec<Proxy>,
     keys: Vec<SpawnKey>,
-    /// How many slots are in order. Any after them wait for [`Self::tidy`].
+    /// How many slots are in order. Any after them wait for [`Self::compact`].
     sorted: usize,
-    leaving: Vec<u32>,
+    removed: Vec<u32>,
     vacant: usize,
     pub(crate) awake: Vec<u32>,
 }
@@ -185,11 +154,11 @@ impl Proxies {
         Some(slot as u32)
     }
 
-    /// Makes sure that a collider has a slot, which is final after [`Self::tidy`].
-    pub(crate) fn admit(&mut self, key: SpawnKey, entity: Entity, policy: Policy) {
+    /// Makes sure that a collider has a slot, which is final after [`Self::compact`].
+    pub(crate) fn insert(&mut self, key: SpawnKey, entity: Entity, filter: Filter) {
         if let Some(slot) = self.find(key) {
             self.vacant -= usize::from(self[slot].status == Status::Vacant);
-            if matches!(self[slot].status, Status::Leaving | Status::Vacant) {
+            if matches!(self[slot].status, Status::Removed | Status::Vacant) {
                 self[slot].status = Status::Inactive;
             }
             return;
@@ -199,52 +168,54 @@ impl Proxies {
         }
         self.keys.push(key);
         self.slots.push(Proxy {
-            figure: Figure::default(),
+            shape: WorldShape::default(),
             inverse_mass: 0.0,
-            policy,
+            filter,
             entity,
             previous: Vec2::ZERO,
             parent: None,
             status: Status::Inactive,
-            residence: Residence::Nowhere,
+            partition: Partition::Unindexed,
             blocked: 0,
             near_wall: false,
             changed: false,
-            is_fresh: false,
-            filed_at: Vec2::ZERO,
+            was_changed: false,
+            paired_at: Vec2::ZERO,
             swept: false,
             reports_stay: false,
         });
     }
 
-    /// Gives a proxy its figure for this pass, and wakes it.
+    /// Gives a proxy its shape for this pass, and wakes it.
     #[inline]
-    pub(crate) fn place(&mut self, slot: u32, figure: Figure) {
+    pub(crate) fn place(&mut self, slot: u32, shape: WorldShape) {
         let proxy = &mut self.slots[slot as usize];
         if !proxy.is_active() {
-            proxy.previous = figure.center;
+            proxy.previous = shape.center;
         } else if !proxy.changed {
-            proxy.previous = proxy.figure.center;
+            proxy.previous = proxy.shape.center;
         }
-        (proxy.figure, proxy.status, proxy.changed) = (figure, Status::Active, true);
-        if matches!(proxy.residence, Residence::Nowhere | Residence::Resting) {
-            proxy.residence = Residence::Awake;
+        proxy.shape = shape;
+        proxy.status = Status::Active;
+        proxy.changed = true;
+        if matches!(proxy.partition, Partition::Unindexed | Partition::Resting) {
+            proxy.partition = Partition::Awake;
             self.awake.push(slot);
         }
     }
 
     pub(crate) fn remove(&mut self, slot: u32) {
         if self[slot].status != Status::Vacant {
-            self[slot].status = Status::Leaving;
-            self.leaving.push(slot);
+            self[slot].status = Status::Removed;
+            self.removed.push(slot);
         }
     }
 
     /// Frees the slots of removed colliders, once a pass has ended their contacts.
-    pub(crate) fn vacate(&mut self) {
-        for slot in self.leaving.drain(..) {
+    pub(crate) fn free_removed(&mut self) {
+        for slot in self.removed.drain(..) {
             let proxy = &mut self.slots[slot as usize];
-            if proxy.status == Status::Leaving {
+            if proxy.status == Status::Removed {
                 proxy.status = Status::Vacant;
                 self.vacant += 1;
             }
@@ -254,7 +225,7 @@ impl Proxies {
     /// Closes up vacant slots and restores spawn order, if it is time to.
     ///
     /// Returns the new slot for each old one that was not vacant.
-    pub(crate) fn tidy(&mut self) -> Option<Vec<u32>> {
+    pub(crate) fn compact(&mut self) -> Option<Vec<u32>> {
         if self.sorted == self.keys.len() && self.vacant <= 64.max(self.keys.len() / 2) {
             return None;
         }
@@ -272,22 +243,23 @@ impl Proxies {
         for proxy in &mut self.slots {
             proxy.parent = proxy.parent.and_then(renumber);
         }
-        for list in [&mut self.awake, &mut self.leaving] {
+        for list in [&mut self.awake, &mut self.removed] {
             *list = list.iter().copied().filter_map(renumber).collect();
         }
-        (self.sorted, self.vacant) = (self.keys.len(), 0);
+        self.sorted = self.keys.len();
+        self.vacant = 0;
         Some(moved_to)
     }
 
-    /// Whether their layers agree and neither rides on the other.
+    /// Whether the layers of two proxies agree, and neither is an ancestor of the other.
     #[inline]
-    pub(crate) fn meet(&self, a: u32, b: u32) -> bool {
+    pub(crate) fn can_collide(&self, a: u32, b: u32) -> bool {
         let (first, second) = (&self[a], &self[b]);
         let are_roots = first.parent.is_none() && second.parent.is_none();
-        first.policy.meets(second.policy) && (are_roots || !self.are_kin(a, b))
+        first.filter.accepts(second.filter) && (are_roots || !self.are_related(a, b))
     }
 
-    fn are_kin(&self, a: u32, b: u32) -> bool {
+    fn are_related(&self, a: u32, b: u32) -> bool {
         self.ancestors(a).any(|slot| slot == b) || self.ancestors(b).any(|slot| slot == a)
     }
 

@@ -1,4 +1,4 @@
-//! Asking what is where.
+//! Ray casts, shape casts and overlap queries.
 
 use std::ops::ControlFlow;
 
@@ -6,9 +6,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 
-use crate::geometry::{Figure, Impact, cast, overlap};
-use crate::pass::CollisionWorld;
-use crate::scenery::{Maps, Obstacle, Scenery, Target, TerrainQuery};
+use crate::geometry::{Impact, WorldShape, cast, overlap};
+use crate::obstacles::{Maps, Obstacle, Obstacles, Target, TerrainQuery};
+use crate::world::CollisionWorld;
 use crate::{ColliderShape, CollisionResponse};
 
 /// Stands in for an infinite distance.
@@ -33,21 +33,21 @@ impl Default for SpatialFilter {
 }
 
 impl SpatialFilter {
-    /// Only what is on one of these layers.
+    /// Keeps only what is on one of these layers.
     #[must_use]
     pub fn on_layers(mut self, mask: u32) -> Self {
         self.mask = mask;
         self
     }
 
-    /// Only what is solid.
+    /// Keeps only what is solid.
     #[must_use]
     pub fn solid(mut self) -> Self {
         self.solid_only = true;
         self
     }
 
-    /// Not this collider or map.
+    /// Leaves out this collider or map.
     #[must_use]
     pub fn excluding(mut self, entity: Entity) -> Self {
         self.excluded.push(entity);
@@ -58,39 +58,42 @@ impl SpatialFilter {
 /// A collider, or one cell of a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "QueryResult")]
 pub struct Found {
     /// The collider or the map.
     pub entity: Entity,
-    /// The column and row, if it is a map.
+    /// The column and row, if the entity is a map.
     pub cell: Option<UVec2>,
 }
 
-/// What a cast met first.
+/// The first hit of a cast.
 #[derive(Clone, Copy, Debug, PartialEq, Deref)]
 #[non_exhaustive]
+#[doc(alias = "RayHit", alias = "ShapeHit")]
 pub struct Hit {
-    /// What it met.
+    /// The collider or tile that was hit.
     #[deref]
     pub found: Found,
-    /// How far it had come: 0 if it started inside.
+    /// How far the cast travelled: 0 if it started inside.
     pub distance: f32,
-    /// Where the ray, or the centre of the shape, was then.
+    /// Where the ray, or the centre of the shape, was at the hit.
     pub position: Vec2,
-    /// The unit vector out of the surface that it met.
+    /// The unit vector out of the surface that was hit.
     pub normal: Vec2,
 }
 
 /// A collider or a tile as collision sees it, for drawing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "DebugShape")]
 pub struct Outline {
-    /// Whose it is.
+    /// The collider or tile that has this outline.
     pub found: Found,
     /// The shape, at its size in the world.
     pub shape: ColliderShape,
-    /// Its place and turn in the world.
+    /// The shape's position and rotation in the world.
     pub isometry: Isometry2d,
-    /// Whether it is solid.
+    /// Whether the shape is solid.
     pub response: CollisionResponse,
 }
 
@@ -119,6 +122,7 @@ pub struct SpatialQuery<'w, 's> {
 
 impl SpatialQuery<'_, '_> {
     /// The first thing on a ray. `max_distance` may be infinite.
+    #[doc(alias = "raycast")]
     pub fn cast_ray(
         &self,
         origin: Vec2,
@@ -126,10 +130,11 @@ impl SpatialQuery<'_, '_> {
         max_distance: f32,
         filter: &SpatialFilter,
     ) -> Option<Hit> {
-        self.cast(point_figure(origin)?, *direction, max_distance, filter)
+        self.cast(point_shape(origin)?, *direction, max_distance, filter)
     }
 
     /// The first thing that a moving shape meets.
+    #[doc(alias = "shapecast")]
     pub fn cast_shape(
         &self,
         shape: ColliderShape,
@@ -139,7 +144,7 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialFilter,
     ) -> Option<Hit> {
         self.cast(
-            shape_figure(shape, start.into())?,
+            placed_shape(shape, start.into())?,
             *direction,
             max_distance,
             filter,
@@ -147,8 +152,9 @@ impl SpatialQuery<'_, '_> {
     }
 
     /// Everything that holds a point.
+    #[doc(alias = "point_intersections")]
     pub fn at_point(&self, point: Vec2, filter: &SpatialFilter) -> Vec<Found> {
-        let touching = self.touching(point_figure(point), filter);
+        let touching = self.touching(point_shape(point), filter);
         touching
             .iter()
             .map(|obstacle| self.identify(obstacle))
@@ -156,13 +162,14 @@ impl SpatialQuery<'_, '_> {
     }
 
     /// Everything that a shape touches.
+    #[doc(alias = "shape_intersections", alias = "overlap")]
     pub fn in_shape(
         &self,
         shape: ColliderShape,
         place: impl Into<Isometry2d>,
         filter: &SpatialFilter,
     ) -> Vec<Found> {
-        let touching = self.touching(shape_figure(shape, place.into()), filter);
+        let touching = self.touching(placed_shape(shape, place.into()), filter);
         touching
             .iter()
             .map(|obstacle| self.identify(obstacle))
@@ -172,11 +179,11 @@ impl SpatialQuery<'_, '_> {
     /// The outline of everything that touches `area`.
     pub fn outlines(&self, area: Rect, filter: &SpatialFilter) -> Vec<Outline> {
         let (width, height) = area.size().into();
-        let area = shape_figure(ColliderShape::Box { width, height }, area.center().into());
+        let area = placed_shape(ColliderShape::Box { width, height }, area.center().into());
         let outline = |obstacle: &Obstacle| {
-            let Figure { center, half, axis } = obstacle.figure;
+            let WorldShape { center, half, axis } = obstacle.shape;
             let (width, height) = (2.0 * half).into();
-            let (shape, rotation) = if obstacle.figure.is_circle() {
+            let (shape, rotation) = if obstacle.shape.is_circle() {
                 (ColliderShape::Circle { radius: half.x }, Rot2::IDENTITY)
             } else {
                 (
@@ -188,7 +195,7 @@ impl SpatialQuery<'_, '_> {
                 found: self.identify(obstacle),
                 shape,
                 isometry: Isometry2d::new(center, rotation),
-                response: obstacle.policy.response(obstacle.policy),
+                response: obstacle.filter.response(obstacle.filter),
             }
         };
         self.touching(area, filter).iter().map(outline).collect()
@@ -196,7 +203,7 @@ impl SpatialQuery<'_, '_> {
 
     fn cast(
         &self,
-        figure: Figure,
+        shape: WorldShape,
         direction: Vec2,
         limit: f32,
         filter: &SpatialFilter,
@@ -206,31 +213,32 @@ impl SpatialQuery<'_, '_> {
         }
         let mut limit = limit.min(FARTHEST);
         let mut first: Option<(Obstacle, Impact)> = None;
-        self.scenery().along(&figure, direction, limit, |obstacle| {
-            if self.passes(filter, &obstacle)
-                && let Some(impact) = cast(&figure, direction, limit, &obstacle.figure)
-                && first.is_none_or(|(best, _)| {
-                    impact.distance < limit || obstacle.target < best.target
-                })
-            {
-                (first, limit) = (Some((obstacle, impact)), impact.distance);
-            }
-            limit
-        });
+        self.obstacles()
+            .along(&shape, direction, limit, |obstacle| {
+                if self.passes(filter, &obstacle)
+                    && let Some(impact) = cast(&shape, direction, limit, &obstacle.shape)
+                    && first.is_none_or(|(best, _)| {
+                        impact.distance < limit || obstacle.target < best.target
+                    })
+                {
+                    first = Some((obstacle, impact));
+                    limit = impact.distance;
+                }
+                limit
+            });
         first.map(|(obstacle, impact)| Hit {
             found: self.identify(&obstacle),
             distance: impact.distance,
-            position: figure.center + direction * impact.distance,
+            position: shape.center + direction * impact.distance,
             normal: -impact.normal,
         })
     }
 
-    fn touching(&self, figure: Option<Figure>, filter: &SpatialFilter) -> Vec<Obstacle> {
+    fn touching(&self, shape: Option<WorldShape>, filter: &SpatialFilter) -> Vec<Obstacle> {
         let mut touching = Vec::new();
-        if let Some(figure) = figure {
-            let _ = self.scenery().query(figure.bounds(0.0), |obstacle| {
-                if self.passes(filter, &obstacle)
-                    && overlap(&figure, &obstacle.figure, 0.0).is_some()
+        if let Some(shape) = shape {
+            let _ = self.obstacles().query(shape.bounds(0.0), |obstacle| {
+                if self.passes(filter, &obstacle) && overlap(&shape, &obstacle.shape, 0.0).is_some()
                 {
                     touching.push(obstacle);
                 }
@@ -242,8 +250,8 @@ impl SpatialQuery<'_, '_> {
     }
 
     fn passes(&self, filter: &SpatialFilter, obstacle: &Obstacle) -> bool {
-        obstacle.policy.layer & filter.mask != 0
-            && (obstacle.policy.solid || !filter.solid_only)
+        obstacle.filter.layer & filter.mask != 0
+            && (obstacle.filter.solid || !filter.solid_only)
             && !filter.excluded.contains(&self.identify(obstacle).entity)
     }
 
@@ -255,10 +263,10 @@ impl SpatialQuery<'_, '_> {
         Found { entity, cell }
     }
 
-    fn scenery(&self) -> Scenery<'_> {
-        Scenery {
+    fn obstacles(&self) -> Obstacles<'_> {
+        Obstacles {
             proxies: &self.world.proxies,
-            index: &self.world.index,
+            broad_phase: &self.world.broad_phase,
             maps: Maps {
                 list: &self.world.maps,
                 terrain: &self.terrain,
@@ -267,10 +275,10 @@ impl SpatialQuery<'_, '_> {
     }
 }
 
-fn point_figure(point: Vec2) -> Option<Figure> {
-    point.is_finite().then(|| Figure::circle(point, 0.0))
+fn point_shape(point: Vec2) -> Option<WorldShape> {
+    point.is_finite().then(|| WorldShape::circle(point, 0.0))
 }
 
-fn shape_figure(shape: ColliderShape, place: Isometry2d) -> Option<Figure> {
-    Figure::of(&shape.into(), &Affine2::from(place)).ok()?
+fn placed_shape(shape: ColliderShape, place: Isometry2d) -> Option<WorldShape> {
+    WorldShape::of(&shape.into(), &Affine2::from(place)).ok()?
 }

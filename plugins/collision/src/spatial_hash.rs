@@ -1,8 +1,8 @@
 //! Finds the boxes that overlap, in time that grows with their number and not with their spread.
 //!
 //! Boxes are grouped into levels by size, each with cells as large as its largest box. A box is
-//! filed once, under the cell of its minimum corner. Cells hash to buckets so that neighbours in a
-//! row stay neighbours in memory, where four corners are sifted at a time.
+//! stored once, under the cell of its minimum corner. Cells hash to buckets so that neighbours in a
+//! row stay neighbours in memory, where four corners are tested at a time.
 
 use std::ops::{ControlFlow, Range};
 
@@ -12,7 +12,7 @@ use bevy::prelude::*;
 /// Each size class spans a factor of four.
 const SIZE_CLASSES: usize = 32;
 const LANES: usize = 4;
-/// How many entries are sifted before their pairs are visited.
+/// How many entries are searched for candidates before their pairs are visited.
 const BLOCK: usize = 256;
 /// Slightly oversized cells allow for rounding, and keep regular layouts from crowding into a few
 /// buckets.
@@ -22,15 +22,16 @@ const CELL_SLACK: f64 = 1.0317;
 struct Item {
     bounds: Rect,
     slot: u32,
-    /// Its size class at first, and its bucket once it is filed.
+    /// The box's size class at first, and its bucket once the hash is built.
     group: u32,
 }
 
 #[inline]
-fn touch(a: Rect, b: Rect) -> bool {
+fn intersects(a: Rect, b: Rect) -> bool {
     (a.min.cmple(b.max) & b.min.cmple(a.max)).all()
 }
 
+/// The grid for the boxes of one size class.
 #[derive(Clone, Copy, Default)]
 struct Level {
     largest: Vec2,
@@ -44,7 +45,8 @@ struct Level {
 }
 
 impl Level {
-    /// No box lies this many of its own widths from the origin, as `f32` could not tell its sides apart.
+    /// No box lies this many of its own widths from the origin, as `f32` could not tell its sides
+    /// apart.
     const MAX_CELLS: f32 = 1e12;
 
     /// The cell of a point within [`Self::MAX_CELLS`], counted from an arbitrary origin.
@@ -64,17 +66,17 @@ impl Level {
 
     /// A little more than any box of the level extends from its minimum corner.
     #[inline]
-    fn reach(&self) -> Vec2 {
+    fn max_extent(&self) -> Vec2 {
         self.largest * 1.001
     }
 
     /// Where the corners of the boxes that may touch this one lie, with the buckets to search in
     /// its own row and in the row above. The other neighbours search for it in their turn.
     #[inline]
-    fn neighbourhood(&self, corner: Vec2) -> (Rect, Range<usize>, Range<usize>) {
+    fn neighborhood(&self, corner: Vec2) -> (Rect, Range<usize>, Range<usize>) {
         let window = Rect {
-            min: corner - self.reach(),
-            max: corner + self.reach(),
+            min: corner - self.max_extent(),
+            max: corner + self.max_extent(),
         };
         let own = self.bucket(self.cell(corner));
         let above = (own + self.row_stride - 1) & (self.buckets - 1);
@@ -84,13 +86,13 @@ impl Level {
 
 /// Which of the four entries after an entry, and of the four from `above`, are near it.
 #[derive(Clone, Copy, Default)]
-struct Sifted {
+struct Candidates {
     entry: u32,
     above: u32,
     hits: u32,
 }
 
-impl Sifted {
+impl Candidates {
     /// The `hits` of an entry whose neighbours do not fit in those two runs.
     const TOO_MANY: u32 = u32::MAX;
 }
@@ -102,7 +104,8 @@ fn size_class(size: Vec2) -> usize {
     (exponent.saturating_sub(EXPONENT_OF_TINY) as usize / 2).min(SIZE_CLASSES - 1)
 }
 
-/// Fill it with [`Self::clear`], [`Self::insert`] and [`Self::file`], which reuse its memory.
+/// A set of boxes. Fill it with [`Self::clear`], [`Self::insert`] and [`Self::build`], which reuse
+/// its memory.
 #[derive(Default)]
 pub(crate) struct SpatialHash {
     items: Vec<Item>,
@@ -126,7 +129,7 @@ impl SpatialHash {
         }
     }
 
-    /// Adds a box, which can be found after [`Self::file`].
+    /// Adds a box, which can be found after [`Self::build`].
     #[inline]
     pub(crate) fn insert(&mut self, slot: u32, bounds: Rect) {
         let class = size_class(bounds.size());
@@ -143,7 +146,7 @@ impl SpatialHash {
     }
 
     /// Sorts the boxes into buckets, by counting.
-    pub(crate) fn file(&mut self) {
+    pub(crate) fn build(&mut self) {
         let buckets = self.lay_out_levels();
         self.starts.clear();
         self.starts.resize(buckets + 1, 0);
@@ -178,7 +181,7 @@ impl SpatialHash {
         }
     }
 
-    /// Returns the number of buckets in all.
+    /// Sizes the cells and buckets of each level, and returns the total number of buckets.
     fn lay_out_levels(&mut self) -> usize {
         let mut buckets = 0;
         for level in self.classes.iter_mut().filter(|level| level.len > 0) {
@@ -229,25 +232,25 @@ impl SpatialHash {
     fn pairs_within(&self, level: &Level, visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>) {
         let mut found = |entry, other| {
             let (item, other) = (self.item(entry), self.item(other));
-            if touch(item.bounds, other.bounds) {
+            if intersects(item.bounds, other.bounds) {
                 visit(item.slot, other.slot)?;
             }
             ControlFlow::Continue(())
         };
         let entries = self.entries(level, 0..level.buckets);
-        let mut sifted = [Sifted::default(); BLOCK];
+        let mut candidates = [Candidates::default(); BLOCK];
         for first in entries.clone().step_by(BLOCK) {
             let block = first..entries.end.min(first + BLOCK);
-            let count = self.sift_block(level, block, &mut sifted);
-            for &Sifted {
+            let count = self.find_candidates(level, block, &mut candidates);
+            for &Candidates {
                 entry,
                 above,
                 mut hits,
-            } in &sifted[..count]
+            } in &candidates[..count]
             {
                 let (entry, above) = (entry as usize, above as usize);
-                if hits == Sifted::TOO_MANY {
-                    let _ = self.scan_neighbours(level, entry, &mut |other| found(entry, other));
+                if hits == Candidates::TOO_MANY {
+                    let _ = self.scan_neighbors(level, entry, &mut |other| found(entry, other));
                     continue;
                 }
                 while hits != 0 {
@@ -264,27 +267,27 @@ impl SpatialHash {
     ///
     /// This is the hottest loop of a pass, so it has no branch that depends on the boxes.
     #[inline(never)]
-    fn sift_block(
+    fn find_candidates(
         &self,
         level: &Level,
         block: Range<usize>,
-        sifted: &mut [Sifted; BLOCK],
+        candidates: &mut [Candidates; BLOCK],
     ) -> usize {
         let starts = &self.starts[level.first_bucket..][..=level.buckets];
         let start_of = |bucket: usize| starts[bucket.min(starts.len() - 1)] as usize;
         let mut count = 0;
         for entry in block {
-            let (window, own, above) = level.neighbourhood(vec2(self.xs[entry], self.ys[entry]));
+            let (window, own, above) = level.neighborhood(vec2(self.xs[entry], self.ys[entry]));
             let runs = [
                 entry + 1..start_of(own.end),
                 start_of(above.start)..start_of(above.end),
             ];
             let [beside, over] = runs.clone().map(|run| run.end - run.start);
             let fits = (beside.max(over) <= LANES) & (own.end.max(above.end) <= level.buckets);
-            let hits = self.sift(runs[0].start, beside % 8, window)
-                | self.sift(runs[1].start, over % 8, window) << LANES;
-            let hits = std::hint::select_unpredictable(fits, hits, Sifted::TOO_MANY);
-            sifted[count % BLOCK] = Sifted {
+            let hits = self.overlap_mask(runs[0].start, beside % 8, window)
+                | self.overlap_mask(runs[1].start, over % 8, window) << LANES;
+            let hits = std::hint::select_unpredictable(fits, hits, Candidates::TOO_MANY);
+            candidates[count % BLOCK] = Candidates {
                 entry: entry as u32,
                 above: runs[1].start as u32,
                 hits,
@@ -294,13 +297,13 @@ impl SpatialHash {
         count
     }
 
-    fn scan_neighbours(
+    fn scan_neighbors(
         &self,
         level: &Level,
         entry: usize,
         found: &mut impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (window, own, above) = level.neighbourhood(vec2(self.xs[entry], self.ys[entry]));
+        let (window, own, above) = level.neighborhood(vec2(self.xs[entry], self.ys[entry]));
         self.scan_buckets(level, own, entry + 1, window, found)?;
         self.scan_buckets(level, above, 0, window, found)
     }
@@ -312,12 +315,12 @@ impl SpatialHash {
         visit: &mut impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let window = Rect {
-            min: area.min - level.reach(),
+            min: area.min - level.max_extent(),
             max: area.max,
         };
         let mut found = |entry| {
             let item = self.item(entry);
-            if touch(item.bounds, area) {
+            if intersects(item.bounds, area) {
                 visit(item.slot)?;
             }
             ControlFlow::Continue(())
@@ -383,7 +386,7 @@ impl SpatialHash {
         found: &mut impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for start in entries.clone().step_by(LANES) {
-            let mut hits = self.sift(start, (entries.end - start).min(LANES), window);
+            let mut hits = self.overlap_mask(start, (entries.end - start).min(LANES), window);
             while hits != 0 {
                 found(start + hits.trailing_zeros() as usize)?;
                 hits &= hits - 1;
@@ -394,7 +397,7 @@ impl SpatialHash {
 
     /// A bit for each of up to four entries whose corner is in `window`.
     #[inline]
-    fn sift(&self, start: usize, count: usize, window: Rect) -> u32 {
+    fn overlap_mask(&self, start: usize, count: usize, window: Rect) -> u32 {
         let lanes = |column: &[f32]| Vec4::from_slice(&column[start..start + LANES]);
         let (xs, ys) = (lanes(&self.xs), lanes(&self.ys));
         let inside = xs.cmpge(Vec4::splat(window.min.x))
@@ -437,7 +440,7 @@ mod tests {
             for item in &items {
                 hash.insert(item.slot, item.bounds);
             }
-            hash.file();
+            hash.build();
 
             let mut pairs = Vec::new();
             hash.for_each_pair(|a, b| {
@@ -445,7 +448,11 @@ mod tests {
                 ControlFlow::Continue(())
             });
             pairs.sort_unstable();
-            let touching = |area| items.iter().filter(move |item| touch(item.bounds, area));
+            let touching = |area| {
+                items
+                    .iter()
+                    .filter(move |item| intersects(item.bounds, area))
+            };
             let expected: Vec<_> = items
                 .iter()
                 .flat_map(|a| touching(a.bounds).map(|b| (a.slot, b.slot)))

@@ -7,17 +7,17 @@ use glyphstage_core::{TileChunk, TileGrid, TileId};
 use serde::{Deserialize, Serialize};
 
 use crate::CollisionResponse;
-use crate::proxies::Policy;
+use crate::filter::Filter;
 
 /// How a tile collides. The fields mean what they do on a [`Collider`](crate::Collider).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TileRule {
-    /// Whether it blocks.
+    /// Whether the tile blocks.
     pub response: CollisionResponse,
-    /// The layers it is on.
+    /// The layers that the tile is on.
     pub layer: u32,
-    /// The layers it meets.
+    /// The layers that the tile meets.
     pub mask: u32,
 }
 
@@ -36,8 +36,8 @@ impl TileRule {
         }
     }
 
-    pub(crate) fn policy(self) -> Policy {
-        Policy {
+    pub(crate) fn filter(self) -> Filter {
+        Filter {
             layer: self.layer,
             mask: self.mask,
             solid: self.response == CollisionResponse::Solid,
@@ -59,7 +59,8 @@ impl TileRule {
 /// World::new().spawn((TileGrid::new(&floor, Vec2::splat(16.0)), terrain));
 /// # Ok::<(), GridError>(())
 /// ```
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[doc(alias = "TilemapCollider")]
 pub struct Terrain {
     rules: Vec<Option<TileRule>>,
     /// By row, then by column.
@@ -119,7 +120,7 @@ impl Terrain {
         places
     }
 
-    /// Whether there is no such chunk. On a dense map it finds out with one look.
+    /// Whether [`Self::chunks_in`] would find nothing. On a dense map, one lookup answers that.
     pub(crate) fn is_empty_in(&self, tiles: &TileGrid, area: URect) -> bool {
         tiles.chunk(area.min / TileChunk::SIDE).is_none() && self.chunks_in(tiles, area).is_empty()
     }

@@ -7,27 +7,30 @@ use glyphstage_tilemap::Floor;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::errand::{Errand, Outcome, Planner, Task};
+use crate::planner::Planner;
+use crate::task::{MoveTask, Outcome, Task};
 use crate::{Facing, Motion, Spot};
 
-/// The seconds before a blocked mover tries again, and before one that found no way looks again.
+/// The seconds before a blocked mover tries again.
 const RETRY: f32 = 0.25;
+/// The seconds before a mover that found no path searches again.
 const SEARCH_AGAIN: f32 = 1.0;
 /// Chasers search at every step, so each search is short.
 const CHASE_SEARCH_LIMIT: usize = 1024;
 
-/// Goes after an actor while that is in range. It comes before a [`Patrol`] and a [`Wander`].
+/// Goes after an actor while that is in range. A chase has priority over [`Patrol`] and [`Wander`].
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing, Errand)]
+#[require(Motion, Facing, MoveTask)]
 #[non_exhaustive]
 pub struct Chase {
     /// The actor's ID: `hero` by default.
     pub target: String,
     /// How near the target must be, in world units: 128 by default.
     pub range: f32,
-    /// How near it comes before it only watches. With the default of 0 it bumps into the target.
+    /// How near the chaser comes before it only watches. With the default of 0, it bumps into the
+    /// target.
     pub stop_at: f32,
 }
 
@@ -48,10 +51,17 @@ impl Chase {
     }
 
     pub(crate) fn next(&self, target: Vec2, last: Outcome, planner: &mut Planner) -> Task {
-        let (here, gap) = (planner.here, planner.here.distance(target) - self.stop_at);
-        let is_going = gap > 0.01 && last != Outcome::Blocked;
-        let way = is_going.then(|| planner.way_to(target, CHASE_SEARCH_LIMIT));
-        match way.flatten().unwrap_or_default().first() {
+        let here = planner.here;
+        let gap = here.distance(target) - self.stop_at;
+        let path = if gap > 0.01 && last != Outcome::Blocked {
+            planner
+                .path_to(target, CHASE_SEARCH_LIMIT)
+                .unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        // Only the start of the path is followed, since the target moves.
+        match path.first() {
             Some(&cell) if planner.is_walker => Task::go([cell], None),
             Some(&corner) => {
                 let stretch = planner.tile_size().min_element().min(gap);
@@ -69,14 +79,14 @@ impl Chase {
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing, Errand)]
+#[require(Motion, Facing, MoveTask)]
 #[non_exhaustive]
 pub struct Patrol {
-    /// After the last comes the first.
+    /// The places to visit. After the last comes the first.
     pub points: Vec<Spot>,
-    /// The seconds that it stands at each.
+    /// The seconds that the mover stands at each place.
     pub pause: f32,
-    /// The index of the one that it is heading for.
+    /// The index of the place that the mover is heading for.
     pub next: usize,
 }
 
@@ -99,8 +109,8 @@ impl Patrol {
             Outcome::Arrived => self.pause.max(0.0),
             Outcome::Blocked if is_beside => self.pause.max(RETRY),
             Outcome::Blocked => return Task::Wait(RETRY),
-            Outcome::Fresh | Outcome::Waited => match planner.way_to(goal, Floor::SEARCH_LIMIT) {
-                Some(way) => return Task::go(way, None),
+            Outcome::Idle | Outcome::Waited => match planner.path_to(goal, Floor::SEARCH_LIMIT) {
+                Some(path) => return Task::go(path, None),
                 None => SEARCH_AGAIN,
             },
         };
@@ -113,14 +123,15 @@ impl Patrol {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing, Errand)]
+#[require(Motion, Facing, MoveTask)]
 #[non_exhaustive]
 pub struct Wander {
-    /// How far it strays from home, in world units: 64 by default. From further off it goes home.
+    /// How far the mover strays from home, in world units: 64 by default. From further off, it goes
+    /// home.
     pub radius: f32,
     /// The fewest and the most seconds between tries: 1.5 and 4 by default.
     pub pause: (f32, f32),
-    /// By default, where it first wanders.
+    /// The centre of the wandering. By default, where the mover first wanders.
     pub home: Option<Spot>,
 }
 
@@ -149,20 +160,19 @@ impl Wander {
             return rest;
         }
         if here.distance(home) > self.radius {
-            let way = planner.way_to(home, Floor::SEARCH_LIMIT);
-            return way.map_or(Task::Wait(SEARCH_AGAIN), |way| Task::go(way, None));
+            let path = planner.path_to(home, Floor::SEARCH_LIMIT);
+            return path.map_or(Task::Wait(SEARCH_AGAIN), |path| Task::go(path, None));
         }
         let goal = if planner.is_walker {
             Some(planner.beside(Facing::ALL[(chance * 4.0) as usize]))
         } else {
             let (sin, cos) = ops::sin_cos(chance * TAU);
             let goal = here + vec2(cos, sin) * planner.tile_size();
-            let is_clear = planner
-                .surroundings
-                .is_straight(planner.mover, [here, goal]);
-            let floor = planner.surroundings.floor.as_ref().map(Floor::layout);
-            let leaves_map =
-                floor.is_some_and(|it| it.cell_at(here).is_some() && it.cell_at(goal).is_none());
+            let is_clear = planner.obstacles.is_line_clear(planner.mover, [here, goal]);
+            let floor = planner.obstacles.floor.as_ref().map(Floor::layout);
+            let leaves_map = floor.is_some_and(|layout| {
+                layout.cell_at(here).is_some() && layout.cell_at(goal).is_none()
+            });
             (is_clear && !leaves_map).then_some(goal)
         };
         let goal = goal.filter(|goal| goal.distance(home) <= self.radius);

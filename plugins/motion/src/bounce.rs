@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Motion;
 
-/// Mirrors its [`Motion`] off each solid that it runs into, and loses no speed.
+/// Mirrors the entity's [`Motion`] off each solid that it runs into, with no loss of speed.
 ///
-/// Like anything that walls stop, it needs a solid collider and a `CollisionBody`.
+/// Like anything that walls stop, the entity needs a solid collider and a `CollisionBody`.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(Motion)]
@@ -22,9 +22,10 @@ pub(crate) fn rebound(
     for (ball, mut motion) in &mut balls {
         let mut solids: Vec<_> = contacts
             .of(ball)
-            .filter(|it| it.response == CollisionResponse::Solid)
+            .filter(|contact| contact.response == CollisionResponse::Solid)
             .collect();
-        // A wall's face goes before the corner of its next tile.
+        // The deepest contact goes first, so that a wall's face wins over the corner of its next
+        // tile.
         solids.sort_by(|a, b| b.depth.total_cmp(&a.depth));
         for solid in solids {
             if motion.direction.dot(solid.normal) > 0.0 {

@@ -1,11 +1,8 @@
 //! Which way an actor looks.
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, SpawnKey};
+use glyphstage_core::SpawnKey;
 use serde::{Deserialize, Serialize};
-
-use crate::Motion;
-use crate::free::MovesFreely;
 
 /// Which way an actor looks: the way it last moved, or tried to.
 #[derive(
@@ -26,10 +23,11 @@ pub enum Facing {
 }
 
 impl Facing {
-    /// All four.
+    /// All four facings.
     pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
 
-    /// The nearest to a direction in the world, unless that is zero. A diagonal counts as sideways.
+    /// The facing nearest to a direction in the world, unless that is zero. A diagonal counts as
+    /// sideways.
     pub fn of(direction: Vec2) -> Option<Self> {
         // Rounding must not decide a diagonal.
         let is_sideways = direction.x.abs() >= 0.999 * direction.y.abs();
@@ -41,7 +39,7 @@ impl Facing {
         })
     }
 
-    /// Its direction in the world, where y is up.
+    /// The direction in the world, where y is up.
     pub fn direction(self) -> Dir2 {
         match self {
             Self::Up => Dir2::Y,
@@ -51,16 +49,8 @@ impl Facing {
         }
     }
 
-    /// From a cell to the one that it faces, where rows run downwards.
+    /// The offset from a cell to the one in front, where rows run downwards.
     pub fn step(self) -> IVec2 {
         self.direction().as_ivec2() * ivec2(1, -1)
-    }
-}
-
-pub(crate) fn turn(mut movers: Query<(&Motion, &mut Facing), (MovesFreely, Without<Off<Facing>>)>) {
-    for (motion, mut facing) in &mut movers {
-        if let Some(way) = Facing::of(motion.direction) {
-            facing.set_if_neq(way);
-        }
     }
 }

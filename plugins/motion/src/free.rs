@@ -1,89 +1,11 @@
-//! Moving by a direction and a speed.
+//! Moves and turns the entities that are not bound to the grid.
 
 use bevy::prelude::*;
 use glyphstage_core::{FaultReporter, Off, Roster, SpawnKey};
-use glyphstage_input::Actions;
-use serde::{Deserialize, Serialize};
 
-use crate::{Facing, GridWalker};
+use crate::{Facing, GridWalker, Motion};
 
-/// Adds `direction × speed × delta` to the position on every step.
-///
-/// A step that would not be finite is reported as a fault, and the entity stays where it is. On a
-/// [`GridWalker`], the same motion is made in whole steps.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Transform, SpawnKey)]
-#[non_exhaustive]
-pub struct Motion {
-    /// It is not normalised, so its length scales the speed.
-    pub direction: Vec2,
-    /// Units per second.
-    pub speed: f32,
-}
-
-impl Motion {
-    /// Moves along `direction` at `speed`.
-    pub fn new(direction: Vec2, speed: f32) -> Self {
-        Self { direction, speed }
-    }
-}
-
-/// Sets the [`Motion`]'s direction from a 2D action.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing)]
-#[non_exhaustive]
-pub struct ActionMovement {
-    /// `move` by default.
-    pub action: String,
-    /// Multiplies the input: 1 by default. Set it in [`Phase::Input`](glyphstage_core::Phase::Input)
-    /// to sprint in the same step.
-    pub scale: f32,
-}
-
-impl Default for ActionMovement {
-    fn default() -> Self {
-        Self::new("move")
-    }
-}
-
-impl ActionMovement {
-    /// Steers by this action.
-    pub fn new(action: impl Into<String>) -> Self {
-        Self {
-            action: action.into(),
-            scale: 1.0,
-        }
-    }
-}
-
-pub(crate) fn steer(
-    actions: Res<Actions>,
-    roster: Res<Roster>,
-    mut steered: Query<
-        (Entity, &SpawnKey, &ActionMovement, &mut Motion),
-        Without<Off<ActionMovement>>,
-    >,
-    mut faults: FaultReporter,
-) {
-    for (entity, &key, movement, mut motion) in &mut steered {
-        let direction = actions.axis_pair(&movement.action) * movement.scale;
-        if !direction.is_finite() {
-            faults.report(
-                entity,
-                "non-finite",
-                "its ActionMovement's scale is not finite",
-            );
-        } else if !roster.is_newborn(key) && motion.direction != direction {
-            motion.direction = direction;
-        }
-    }
-}
-
-pub(crate) type MovesFreely = (
+type MovesFreely = (
     Without<Off<Motion>>,
     Or<(Without<GridWalker>, With<Off<GridWalker>>)>,
 );
@@ -112,4 +34,14 @@ pub(crate) fn integrate(
                 faults.report(entity, "non-finite", cause);
             }
         });
+}
+
+pub(crate) fn update_facing(
+    mut movers: Query<(&Motion, &mut Facing), (MovesFreely, Without<Off<Facing>>)>,
+) {
+    for (motion, mut facing) in &mut movers {
+        if let Some(heading) = Facing::of(motion.direction) {
+            facing.set_if_neq(heading);
+        }
+    }
 }

@@ -5,17 +5,16 @@ use glyphstage_collision::{Collider, ColliderShape, SpatialFilter, SpatialQuery}
 use glyphstage_core::{Off, Placements, SpawnKey};
 use serde::{Deserialize, Serialize};
 
-use crate::errand::layout_of;
-use crate::surroundings::Survey;
+use crate::obstacles::ObstacleQuery;
 use crate::{Facing, GridWalker, Route, RouteStep};
 
-/// How much smaller than its collider a mover is cast, so that what it only touches lets it by.
+/// How much a collider is shrunk for the cast, so that what it only touches does not stop it.
 const SKIN: f32 = 0.5;
 
 /// Shoves an entity, on top of its own motion, and then removes itself. Anything solid stops it.
 ///
 /// A [`GridWalker`] goes whole tiles along the nearest axis, by a [`Route`].
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[require(Transform, SpawnKey)]
 pub struct Knockback {
     offset: Vec2,
@@ -43,18 +42,23 @@ fn shrunk(shape: ColliderShape) -> ColliderShape {
     }
 }
 
-pub(crate) fn shove_walkers(
+/// Turns each grid walker's knockback into a route, which ends with the walker facing as before.
+pub(crate) fn knock_back_walkers(
     walkers: Query<(Entity, &Knockback, &Facing), (With<GridWalker>, Without<Off<GridWalker>>)>,
-    survey: Survey,
+    obstacle_query: ObstacleQuery,
     mut commands: Commands,
 ) {
-    for (entity, shove, &facing) in &walkers {
+    for (entity, knockback, &facing) in &walkers {
         commands.entity(entity).remove::<Knockback>();
-        if let Some(way) = Facing::of(shove.offset) {
-            let tile = layout_of(&survey.surroundings()).tile_size();
-            let tiles = (shove.offset.length() / (tile * *way.direction()).length()).round();
-            let route = Route::new([RouteStep::Go(way, tiles as u32), RouteStep::Face(facing)]);
-            let step_time = shove.seconds / tiles.max(1.0);
+        if let Some(direction) = Facing::of(knockback.offset) {
+            let tile = obstacle_query.obstacles().layout().tile_size();
+            let tiles =
+                (knockback.offset.length() / (tile * *direction.direction()).length()).round();
+            let route = Route::new([
+                RouteStep::Go(direction, tiles as u32),
+                RouteStep::Face(facing),
+            ]);
+            let step_time = knockback.seconds / tiles.max(1.0);
             commands
                 .entity(entity)
                 .insert(route.with_step_time(step_time));
@@ -62,38 +66,42 @@ pub(crate) fn shove_walkers(
     }
 }
 
-/// Each shoved entity, with how far it gets in its parent's space.
-pub(crate) fn plan(
+/// Works out how far each shoved entity gets in this step, in its parent's space.
+pub(crate) fn plan_steps(
     time: Res<Time>,
-    mut shoved: Query<(Entity, &mut Knockback, Option<&Collider>), Without<Off<Knockback>>>,
+    mut knockbacks: Query<(Entity, &mut Knockback, Option<&Collider>), Without<Off<Knockback>>>,
     (spatial, placements): (SpatialQuery, Placements),
     mut commands: Commands,
 ) -> Vec<(Entity, Vec2)> {
     let mut steps = Vec::new();
-    for (entity, mut shove, collider) in &mut shoved {
-        let step = shove.offset * (time.delta_secs() / shove.seconds).min(1.0);
-        shove.offset -= step;
-        shove.seconds -= time.delta_secs();
-        let mut is_over = shove.seconds <= 0.0;
-        if let Ok((way, mut length)) = Dir2::new_and_length(step) {
+    for (entity, mut knockback, collider) in &mut knockbacks {
+        let step = knockback.offset * (time.delta_secs() / knockback.seconds).min(1.0);
+        knockback.offset -= step;
+        knockback.seconds -= time.delta_secs();
+        let mut is_over = knockback.seconds <= 0.0;
+        if let Ok((direction, mut length)) = Dir2::new_and_length(step) {
             let to_world = placements.to_world(entity).unwrap_or_default();
             let solids = SpatialFilter::default().solid().excluding(entity);
             let hit = match collider {
-                Some(it) => {
-                    let (from, filter) = (
-                        to_world.transform_point2(it.offset),
-                        solids.on_layers(it.mask),
-                    );
-                    spatial.cast_shape(shrunk(it.shape), from, way, length + SKIN, &filter)
+                Some(collider) => {
+                    let from = to_world.transform_point2(collider.offset);
+                    let filter = solids.on_layers(collider.mask);
+                    spatial.cast_shape(
+                        shrunk(collider.shape),
+                        from,
+                        direction,
+                        length + SKIN,
+                        &filter,
+                    )
                 }
-                None => spatial.cast_ray(to_world.translation, way, length + SKIN, &solids),
+                None => spatial.cast_ray(to_world.translation, direction, length + SKIN, &solids),
             };
             if let Some(hit) = hit {
-                length = (hit.distance - SKIN / hit.normal.dot(*way).abs()).max(0.0);
+                length = (hit.distance - SKIN / hit.normal.dot(*direction).abs()).max(0.0);
                 is_over = true;
             }
             let to_parent = placements.parent_to_world(entity).matrix2.inverse();
-            steps.push((entity, to_parent * (way * length)));
+            steps.push((entity, to_parent * (direction * length)));
         }
         if is_over {
             commands.entity(entity).remove::<Knockback>();
@@ -102,7 +110,7 @@ pub(crate) fn plan(
     steps
 }
 
-pub(crate) fn shove(In(steps): In<Vec<(Entity, Vec2)>>, mut movers: Query<&mut Transform>) {
+pub(crate) fn apply_steps(In(steps): In<Vec<(Entity, Vec2)>>, mut movers: Query<&mut Transform>) {
     for (entity, step) in steps {
         if let Ok(mut transform) = movers.get_mut(entity)
             && step.is_finite()

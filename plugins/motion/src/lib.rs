@@ -14,44 +14,57 @@
 
 mod behaviours;
 mod bounce;
-mod errand;
 mod facing;
 mod free;
+mod gate;
+mod input;
 mod knockback;
+mod motion;
+mod move_context;
+mod movement;
+mod obstacles;
+mod planner;
 mod route;
-mod surroundings;
-mod travel;
-mod trip;
+mod stride;
+mod task;
+mod time_budget;
 mod walker;
 
 use bevy::prelude::*;
-use glyphstage_core::{Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_core::{
+    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, Teleported,
+};
 use glyphstage_input::ActionsPlugin;
 
 pub use behaviours::{Chase, Patrol, Wander};
 pub use bounce::Bounce;
-pub use errand::Spot;
 pub use facing::Facing;
-pub use free::{ActionMovement, Motion};
+pub use gate::Gate;
+pub use input::ActionMovement;
 pub use knockback::Knockback;
+pub use motion::Motion;
 pub use route::{Route, RouteEnded, RouteStep};
-pub use surroundings::{Gate, Obstacle};
-pub use walker::{Bumped, GridWalker, Stepped, Stride};
+pub use stride::Stride;
+pub use task::Spot;
+pub use walker::{Bumped, GridWalker, Obstacle, Stepped};
 
-/// Applies [`ActionMovement`] in [`Phase::Update`], and moves all that moves in [`Phase::Integrate`].
+/// Applies [`ActionMovement`] in [`Phase::Update`], and moves all that moves in
+/// [`Phase::Integrate`].
 #[derive(Default)]
 pub struct MotionPlugin;
 
 impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
-        let is_shoving = any_with_component::<Knockback>;
-        let shove_walkers = knockback::shove_walkers.run_if(is_shoving);
+        let has_knockback = any_with_component::<Knockback>;
+        let knock_back_walkers = knockback::knock_back_walkers.run_if(has_knockback);
         let moving = (
-            walker::cancel_pending_steps,
-            facing::turn,
-            travel::travel.pipe(travel::arrive),
+            input::cancel_pending_steps,
+            free::update_facing,
+            movement::plan_moves.pipe(movement::apply_moves),
             free::integrate,
-            knockback::plan.pipe(knockback::shove).run_if(is_shoving),
+            knockback::plan_steps
+                .pipe(knockback::apply_steps)
+                .run_if(has_knockback),
         );
         app.require_plugin::<ActionsPlugin>()
             .register_type::<ActionMovement>()
@@ -73,17 +86,20 @@ impl Plugin for MotionPlugin {
             .register_state::<Route>("kit.route")
             .register_state::<Wander>("kit.wander")
             .register_state::<Knockback>("kit.knockback")
-            // Restoring a route drops the errand, which must therefore be restored after it.
-            .add_plugins((errand::plugin, walker::plugin))
+            // Restoring a route cancels the task, which must therefore be restored after it.
+            .register_state::<task::MoveTask>("kit.errand")
+            .add_observer(task::cancel::<Teleported, ()>)
+            .add_observer(task::cancel::<Insert, Route>)
+            .add_plugins(walker::plugin)
             .add_simulation_message::<RouteEnded>()
             .add_systems(
                 Simulation,
                 (
                     (
                         bounce::rebound.run_if(any_with_component::<Bounce>),
-                        errand::let_go,
-                        free::steer,
-                        shove_walkers,
+                        task::reset_steering,
+                        input::steer,
+                        knock_back_walkers,
                     )
                         .chain()
                         .in_set(Phase::Update),

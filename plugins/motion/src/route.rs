@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use glyphstage_tilemap::Floor;
 use serde::{Deserialize, Serialize};
 
-use crate::errand::{Errand, Outcome, Planner, Task};
+use crate::planner::Planner;
+use crate::task::{MoveTask, Outcome, Task};
 use crate::{Facing, Motion, Spot};
 
 /// One part of a [`Route`].
@@ -36,10 +37,11 @@ pub enum RouteStep {
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing, Errand)]
+#[require(Motion, Facing, MoveTask)]
 #[non_exhaustive]
+#[doc(alias = "path", alias = "MoveRoute")]
 pub struct Route {
-    /// What it has yet to begin.
+    /// The steps that have yet to begin.
     pub steps: VecDeque<RouteStep>,
     /// The seconds that each tile takes. By default the mover goes at its own speed.
     pub step_time: Option<f32>,
@@ -61,7 +63,7 @@ impl Route {
         self
     }
 
-    /// The next task, or else whether the route was completed.
+    /// The next task, or `Err(completed)` when the route has ended.
     pub(crate) fn next(&mut self, last: Outcome, planner: &mut Planner) -> Result<Task, bool> {
         if last == Outcome::Blocked {
             return Err(false);
@@ -70,15 +72,15 @@ impl Route {
         while let Some(step) = self.steps.pop_front() {
             match step {
                 RouteStep::Go(_, 0) => {}
-                RouteStep::Go(way, tiles) => {
-                    self.steps.push_front(RouteStep::Go(way, tiles - 1));
-                    return Ok(Task::go([planner.beside(way)], step_time));
+                RouteStep::Go(facing, tiles) => {
+                    self.steps.push_front(RouteStep::Go(facing, tiles - 1));
+                    return Ok(Task::go([planner.beside(facing)], step_time));
                 }
                 RouteStep::To(spot) => {
-                    let way = planner.way_to(planner.point_of(spot), Floor::SEARCH_LIMIT);
-                    return way.map(|way| Task::go(way, step_time)).ok_or(false);
+                    let path = planner.path_to(planner.point_of(spot), Floor::SEARCH_LIMIT);
+                    return path.map(|path| Task::go(path, step_time)).ok_or(false);
                 }
-                RouteStep::Face(way) => *planner.facing = way,
+                RouteStep::Face(facing) => *planner.facing = facing,
                 RouteStep::Wait(seconds) => return Ok(Task::Wait(seconds.max(0.0))),
             }
         }
@@ -92,6 +94,6 @@ impl Route {
 pub struct RouteEnded {
     /// The mover.
     pub entity: Entity,
-    /// False if it was blocked, or found no way.
+    /// False if the mover was blocked, or found no path.
     pub completed: bool,
 }

@@ -6,8 +6,9 @@ use image::{Rgba, RgbaImage, imageops};
 /// An image that is cut into frames of one size, counted row by row from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "atlas", alias = "spritesheet")]
 pub struct TileSheet {
-    /// Its path in the game's folder.
+    /// The image's path in the game's folder.
     pub image: String,
     /// A frame's size in pixels.
     pub frame_size: UVec2,
@@ -34,7 +35,8 @@ impl TileSheet {
     /// Sets [`Self::margin`] and [`Self::spacing`].
     #[must_use]
     pub fn with_gaps(mut self, margin: u32, spacing: u32) -> Self {
-        (self.margin, self.spacing) = (margin, spacing);
+        self.margin = margin;
+        self.spacing = spacing;
         self
     }
 
@@ -45,7 +47,7 @@ impl TileSheet {
         room / self.pitch().max(UVec2::ONE)
     }
 
-    /// One of its frames.
+    /// The art of the frame with this index.
     pub fn frame(&self, index: u32) -> TileArt {
         let columns = self.columns.max(1);
         let offset = uvec2(index % columns, index / columns).saturating_mul(self.pitch());
@@ -60,24 +62,25 @@ impl TileSheet {
 }
 
 /// What a window shows for a tile: a part of an image.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct TileArt {
     /// The image's path in the game's folder.
     pub image: String,
     /// The part to show, from the image's top left.
     pub pixels: URect,
-    /// Swaps its rows and columns, before the other flips. With `flip_x`, it turns clockwise.
+    /// Swaps the art's rows and columns, before the other flips. With `flip_x`, it turns clockwise.
     pub flip_diagonal: bool,
-    /// Mirrors it left to right.
+    /// Mirrors the art left to right.
     pub flip_x: bool,
-    /// Mirrors it top to bottom.
+    /// Mirrors the art top to bottom.
     pub flip_y: bool,
-    /// Multiplies its red, green, blue and opacity.
+    /// Multiplies the art's red, green, blue and opacity.
     pub tint: [u8; 4],
-    /// A colour of the image that stands for none.
+    /// A colour key: pixels of this colour are transparent.
     pub transparent: Option<[u8; 3]>,
-    /// What it covers, in world units from the bottom left of its cell. `None` is just the cell.
+    /// What the art covers, in world units from the bottom left of its cell. `None` is just the
+    /// cell.
     pub area: Option<Rect>,
 }
 
@@ -103,13 +106,16 @@ impl TileArt {
         self
     }
 
-    /// Whether its pixels are all in an image of this size.
+    /// Whether [`Self::pixels`] lies within an image of this size.
     pub fn fits(&self, image_size: UVec2) -> bool {
         !self.pixels.is_empty() && self.pixels.max.cmple(image_size).all()
     }
 
-    /// Its pixels as they show, given those of its image, unless it does not fit in that.
-    #[doc(hidden)]
+    /// Cuts the art out of its `image`, and applies the flips, the colour key and the tint.
+    ///
+    /// These are the pixels to put in a texture, or to give to
+    /// [`TileFace::blocks`](crate::TileFace::blocks). Returns `None` if the art does not fit in the
+    /// image.
     pub fn cut_from(&self, image: &RgbaImage) -> Option<RgbaImage> {
         if !self.fits(image.dimensions().into()) {
             return None;

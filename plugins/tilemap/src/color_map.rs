@@ -8,14 +8,16 @@ use serde::{Deserialize, Serialize};
 use crate::face::half_blocks;
 use crate::{Fog, Geometry};
 
-/// Fills cells of any [`Geometry`] with colours, in a window and in a terminal. It does not collide.
+/// Fills cells of any [`Geometry`] with colours, in a window and in a terminal. It does not
+/// collide.
 ///
 /// The entity's position is the geometry's origin, and its depth works as that of any map.
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Clone)]
 #[require(SpawnKey, Transform)]
 #[non_exhaustive]
 pub struct ColorMap {
-    /// The shape of its cells.
+    /// The shape of the map's cells.
     pub geometry: Geometry,
     /// Each cell's red, green and blue in sRGB, unless it is empty.
     pub colors: Grid<Option<[u8; 3]>>,
@@ -29,8 +31,8 @@ impl ColorMap {
 
     /// The cell, empty or not, that holds a point relative to the map's position.
     pub fn cell_at(&self, point: Vec2) -> Option<UVec2> {
-        let cell = UVec2::try_from(self.geometry.cell_at(point)).ok();
-        cell.filter(|&cell| point.is_finite() && self.colors.contains(cell))
+        let cell = UVec2::try_from(self.geometry.cell_at(point)).ok()?;
+        (point.is_finite() && self.colors.contains(cell)).then_some(cell)
     }
 }
 
@@ -40,7 +42,8 @@ pub(crate) fn draw(
     placements: Placements,
     mut canvas: ResMut<Canvas>,
 ) {
-    let (cells, quarter) = (view.cells(), view.cell_extent().with_x(0.0) / 4.0);
+    let cells = view.cells();
+    let quarter = view.cell_extent().with_x(0.0) / 4.0;
     for (entity, &key, map) in &maps {
         let position = placements.position(entity).unwrap_or_default();
         let color_at = |point: Vec2| *map.colors.get(map.cell_at(point - position.truncate())?)?;
@@ -49,7 +52,7 @@ pub(crate) fn draw(
             for at in (cells.min.x..cells.max.x).map(|column| CellPoint(ivec2(column, row))) {
                 let center = *view.cell_to_world(at);
                 let cell = half_blocks([center + quarter, center - quarter].map(color_at));
-                if let Some(cell) = cell.and_then(|cell| fog.veil(center, cell)) {
+                if let Some(cell) = cell.and_then(|cell| fog.dim_cell(center, cell)) {
                     painter.put(at, cell);
                 }
             }

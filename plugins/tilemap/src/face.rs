@@ -10,26 +10,28 @@ use image::RgbaImage;
 use crate::TileArt;
 
 /// The two looks of a tile at one moment: text for a terminal, and perhaps art for a window.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[doc(alias = "TileFrame")]
 pub struct TileFace {
-    text: Text,
+    text: FaceText,
     art: Option<TileArt>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-enum Text {
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Clone)]
+enum FaceText {
     /// Each row by column, with a gap after each wide grapheme.
     Pattern(Vec<Vec<Option<Cell>>>),
     /// Colours that stretch over the tile, two to a cell.
-    Swatch(Grid<Option<[u8; 3]>>),
+    Blocks(Grid<Option<[u8; 3]>>),
 }
 
 /// Where a cell of the grid lies on a face.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct FaceSample {
     /// In cells from the top left.
     pub(crate) offset: UVec2,
-    /// Its centre and its height, as fractions of the face.
+    /// The cell's centre and its height, as fractions of the face.
     pub(crate) center: Vec2,
     pub(crate) height: f32,
 }
@@ -43,13 +45,15 @@ impl TileFace {
             .rows()
             .map(|row| row.iter().flat_map(columns).collect());
         Self {
-            text: Text::Pattern(rows.collect()),
+            text: FaceText::Pattern(rows.collect()),
             art: None,
         }
     }
 
-    /// Blocks in the colours of `pixels`, with as much detail as this many `cells` can show.
-    #[doc(hidden)]
+    /// A face of half-block characters in the colours of `pixels`, with as much detail as this many
+    /// `cells` can show.
+    ///
+    /// Use it to give a tile that only has art a look in the terminal.
     pub fn blocks(pixels: &RgbaImage, cells: UVec2) -> Self {
         let size = UVec2::from(pixels.dimensions());
         let samples = cells.saturating_mul(uvec2(1, 2)).min(size).max(UVec2::ONE);
@@ -58,7 +62,8 @@ impl TileFace {
             mean_color(pixels, URect { min, max })
         };
         Self {
-            text: Grid::generate(samples, mean).map_or(Text::Pattern(Vec::new()), Text::Swatch),
+            text: Grid::generate(samples, mean)
+                .map_or(FaceText::Pattern(Vec::new()), FaceText::Blocks),
             art: None,
         }
     }
@@ -70,26 +75,26 @@ impl TileFace {
         self
     }
 
-    /// Its art.
+    /// The art that a window shows, if the face has any.
     pub fn art(&self) -> Option<&TileArt> {
         self.art.as_ref()
     }
 
-    /// Its text over this many cells: each grapheme, with its offset from the top left.
+    /// The face's text over this many cells: each grapheme, with its offset from the top left.
     pub fn cells(&self, size: UVec2) -> impl Iterator<Item = (UVec2, Cell)> {
         cells_of(URect::from_corners(UVec2::ZERO, size)).filter_map(move |offset| {
-            let spot = Spot {
+            let sample = FaceSample {
                 offset,
                 center: (offset.as_vec2() + 0.5) / size.as_vec2(),
                 height: (size.y as f32).recip(),
             };
-            Some((offset, self.cell_at(spot)?))
+            Some((offset, self.cell_at(sample)?))
         })
     }
 
-    /// The columns and rows of its glyph. Blocks have no size of their own.
+    /// The columns and rows of the face's glyph. Blocks have no size of their own.
     pub(crate) fn glyph_size(&self) -> Option<UVec2> {
-        let Text::Pattern(rows) = &self.text else {
+        let FaceText::Pattern(rows) = &self.text else {
             return None;
         };
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
@@ -97,14 +102,15 @@ impl TileFace {
     }
 
     #[inline]
-    pub(crate) fn cell_at(&self, spot: Spot) -> Option<Cell> {
+    pub(crate) fn cell_at(&self, sample: FaceSample) -> Option<Cell> {
         match &self.text {
-            Text::Pattern(rows) => {
-                let row = &rows[(spot.offset.y as usize).checked_rem(rows.len())?];
-                row[(spot.offset.x as usize).checked_rem(row.len())?]
+            FaceText::Pattern(rows) => {
+                let row = &rows[(sample.offset.y as usize).checked_rem(rows.len())?];
+                row[(sample.offset.x as usize).checked_rem(row.len())?]
             }
-            Text::Swatch(colors) => half_blocks([-0.25, 0.25].map(|down| {
-                let at = (spot.center + vec2(0.0, down * spot.height)) * colors.size().as_vec2();
+            FaceText::Blocks(colors) => half_blocks([-0.25, 0.25].map(|down| {
+                let at =
+                    (sample.center + vec2(0.0, down * sample.height)) * colors.size().as_vec2();
                 *colors.get(at.as_uvec2().min(colors.size() - 1))?
             })),
         }
@@ -117,14 +123,14 @@ pub(crate) fn half_blocks(halves: [Option<[u8; 3]>; 2]) -> Option<Cell> {
     static BLOCKS: LazyLock<[Cell; 3]> =
         LazyLock::new(|| ["▀", "▄", "█"].map(|symbol| Cell::new(symbol, default())));
     let [top, bottom, whole] = &*BLOCKS;
-    let (mut cell, ink, paper) = match halves {
+    let (mut cell, foreground, background) = match halves {
         [None, None] => return None,
         [None, Some(lower)] => (*bottom, lower, None),
         [Some(upper), lower] if lower == Some(upper) => (*whole, upper, lower),
         [Some(upper), lower] => (*top, upper, lower),
     };
-    cell.style.foreground = CellColor::Rgb(ink);
-    cell.style.background = paper.map(CellColor::Rgb);
+    cell.style.foreground = CellColor::Rgb(foreground);
+    cell.style.background = background.map(CellColor::Rgb);
     Some(cell)
 }
 

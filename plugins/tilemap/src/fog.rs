@@ -7,14 +7,15 @@ use glyphstage_cells::{Cell, CellColor};
 use glyphstage_core::{Off, Placements, SceneEnding, SpawnKey, TileLayout};
 use serde::{Deserialize, Serialize};
 
-use crate::Ground;
+use crate::{Floor, Ground};
 
-/// Brings down the [`Fog`], and clears it as far as this entity can see.
+/// Turns the [`Fog`] on, and clears it as far as this entity can see.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Transform, SpawnKey)]
 #[non_exhaustive]
+#[doc(alias = "fov", alias = "vision", alias = "viewshed")]
 pub struct Sight {
     /// In tiles: 8 by default, and at most [`MAX_SIGHT`](crate::MAX_SIGHT).
     pub radius: u32,
@@ -39,19 +40,21 @@ impl Sight {
 }
 
 /// What the player knows of a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[doc(alias = "Visibility", alias = "explored")]
 pub enum Seen {
-    /// Nothing shows there.
+    /// The cell has never been in view, and nothing shows there.
     Never,
-    /// Its tiles show dimly, and its actors do not show.
+    /// The cell has been in view before. Its tiles show dimly, and its actors do not show.
     Before,
-    /// It is in view.
+    /// The cell is in view.
     Now,
 }
 
 impl Seen {
-    /// How much of a tile's colour gives way to the background.
-    #[doc(hidden)]
+    /// How much of a tile's colour gives way to the background, from 0 to 1.
+    ///
+    /// A renderer of your own can use this to dim the fog as the kit's renderers do.
     pub fn dimming(self) -> f32 {
         match self {
             Self::Never => 1.0,
@@ -62,7 +65,7 @@ impl Seen {
 }
 
 /// Cells as one bit each, in blocks of 8×8.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 struct CellSet(BTreeMap<u64, u64>);
 
 impl CellSet {
@@ -82,29 +85,33 @@ impl CellSet {
     }
 }
 
-/// Hides the cells of the [`Floor`](crate::Floor) that no [`Sight`] has in view.
+/// Hides the cells of the [`Floor`] that no [`Sight`] has in view.
 ///
-/// It comes down with the first `Sight`, is brought up to date at the end of each tick, and lifts
-/// when the scene ends.
-#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+/// The fog begins with the first `Sight`, is updated at the end of each tick, and is lifted when
+/// the scene ends.
+#[derive(Resource, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Resource)]
+#[doc(alias = "FogOfWar")]
 pub struct Fog {
-    is_down: bool,
+    #[serde(rename = "is_down")]
+    is_active: bool,
     remembered: CellSet,
     #[serde(skip)]
     in_view: CellSet,
     #[serde(skip)]
+    #[reflect(ignore)]
     layout: Option<TileLayout>,
 }
 
 impl Fog {
-    /// Where its cells are, unless there is no fog.
+    /// Where the fog's cells are in the world, unless there is no fog.
     pub fn layout(&self) -> Option<TileLayout> {
         self.layout
     }
 
     /// What the player knows of a cell.
     pub fn of(&self, cell: UVec2) -> Seen {
-        if !self.is_down || self.in_view.contains(cell) {
+        if !self.is_active || self.in_view.contains(cell) {
             Seen::Now
         } else if self.remembered.contains(cell) {
             Seen::Before
@@ -127,36 +134,36 @@ impl Fog {
         self.remembered.insert(cell);
     }
 
-    /// Forgets all, and shows all unless there is still a [`Sight`].
+    /// Forgets every cell, and shows the whole map unless there is still a [`Sight`].
     pub fn lift(&mut self) {
         *self = Self::default();
     }
 
-    /// How a tile's cell shows at a point in the world.
+    /// Dims a tile's cell for a point in the world, or returns `None` if the fog hides it.
     #[inline]
-    pub(crate) fn veil(&self, point: Vec2, mut cell: Cell) -> Option<Cell> {
+    pub(crate) fn dim_cell(&self, point: Vec2, mut cell: Cell) -> Option<Cell> {
         let seen = self.at(point);
         cell.style = cell.style.faded(CellColor::Default, seen.dimming());
         (seen != Seen::Never).then_some(cell)
     }
 }
 
-pub(crate) fn look_around(
-    eyes: Query<(Entity, &Sight), Without<Off<Sight>>>,
+pub(crate) fn update_fog(
+    viewers: Query<(Entity, &Sight), Without<Off<Sight>>>,
     (ground, placements): (Ground, Placements),
     mut fog: ResMut<Fog>,
 ) {
-    if eyes.is_empty() && !fog.is_down {
+    if viewers.is_empty() && !fog.is_active {
         return;
     }
     let floor = ground.floor();
-    fog.layout = floor.as_ref().map(crate::Floor::layout);
+    fog.layout = floor.as_ref().map(Floor::layout);
     fog.in_view.0.clear();
     let Some(floor) = floor else {
         return;
     };
-    fog.is_down = true;
-    for (entity, sight) in &eyes {
+    fog.is_active = true;
+    for (entity, sight) in &viewers {
         let position = placements.position(entity).unwrap_or_default();
         if let Some(eye) = floor.layout().cell_at(position.truncate()) {
             for cell in floor.field_of_view(eye, sight.radius, sight.mask) {

@@ -11,7 +11,7 @@ use glyphstage_core::{
     WorldPoint,
 };
 
-use crate::face::Spot;
+use crate::face::FaceSample;
 use crate::{Fog, LooseTile, Tileset};
 
 /// What one column or row of cells covers of a map, along that axis.
@@ -19,20 +19,21 @@ struct Span {
     cell: i32,
     /// The cell's centre in the world.
     center: f32,
-    middle: Option<Middle>,
+    center_tile: Option<CenterTile>,
     /// The tiles that would show in this cell and no other.
     tiles: Range<u32>,
 }
 
-/// The tile at a cell's centre, and how far into it that is.
+/// The tile at a cell's centre, and how far into the tile that is: in cells, and as a fraction.
 #[derive(Clone, Copy)]
-struct Middle {
+struct CenterTile {
     tile: u32,
     cells: u32,
     fraction: f32,
 }
 
-struct Map<'a> {
+/// Draws one map, by sampling it at the centre of each cell of the view.
+struct MapRenderer<'a> {
     layout: TileLayout,
     tiles: &'a TileGrid,
     tileset: &'a Tileset,
@@ -42,28 +43,31 @@ struct Map<'a> {
     time: Duration,
 }
 
-impl Map<'_> {
+impl MapRenderer<'_> {
     fn spans(&self, axis: usize) -> Vec<Span> {
         let width = f64::from(self.view.cell_extent()[axis] / self.tiles.tile_size()[axis]);
-        let (cells, count) = (self.view.cells(), self.tiles.size()[axis]);
+        let cells = self.view.cells();
+        let count = self.tiles.size()[axis];
         let span = |cell| {
             let center = *self.view.cell_to_world(CellPoint(IVec2::splat(cell)));
             let along = self.layout.along(center)[axis];
-            let middle = (0.0..f64::from(count)).contains(&along).then(|| Middle {
-                tile: along as u32,
-                cells: (along.fract() / width) as u32,
-                fraction: along.fract() as f32,
-            });
+            let center_tile = (0.0..f64::from(count))
+                .contains(&along)
+                .then(|| CenterTile {
+                    tile: along as u32,
+                    cells: (along.fract() / width) as u32,
+                    fraction: along.fract() as f32,
+                });
             let first_after = |edge: f64| ((edge - 0.5).ceil() as u32).min(count);
             let tiles = if width > 1.0 {
                 first_after(along - width / 2.0)..first_after(along + width / 2.0)
             } else {
-                middle.map_or(0..0, |Middle { tile, .. }| tile..tile + 1)
+                center_tile.map_or(0..0, |CenterTile { tile, .. }| tile..tile + 1)
             };
             Span {
                 cell,
                 center: center[axis],
-                middle,
+                center_tile,
                 tiles,
             }
         };
@@ -78,17 +82,17 @@ impl Map<'_> {
     }
 
     #[inline]
-    fn glyph(&self, tile: TileId, spot: Spot) -> Option<Cell> {
+    fn glyph(&self, tile: TileId, sample: FaceSample) -> Option<Cell> {
         let look = self.tileset.look(tile)?;
         if self.tileset.has_loose_tiles() && look.is_loose() {
             return None;
         }
-        look.faces().get(look.index_at(self.time))?.cell_at(spot)
+        look.faces().get(look.index_at(self.time))?.cell_at(sample)
     }
 
     /// Where tiles are smaller than cells, a solid one shows before any other, so no wall vanishes.
     fn solid_glyph(&self, column: &Span, row: &Span) -> Option<Cell> {
-        let whole = Spot {
+        let whole = FaceSample {
             offset: UVec2::ZERO,
             center: Vec2::splat(0.5),
             height: 1.0,
@@ -103,36 +107,41 @@ impl Map<'_> {
     }
 
     fn draw(&self, painter: &mut Painter) {
-        let (tile_size, cell_extent) = (self.tiles.tile_size(), self.view.cell_extent());
+        let tile_size = self.tiles.tile_size();
+        let cell_extent = self.view.cell_extent();
         let may_lose_walls = tile_size.cmplt(cell_extent).any() && self.terrain.is_some();
-        let mut at_hand = (UVec2::MAX, None);
-        let mut glyph_at = |x: Middle, y: Middle| {
+        // Neighbouring cells mostly share a chunk, so the last one is kept.
+        let mut chunk_place = UVec2::MAX;
+        let mut chunk = None;
+        let mut glyph_at = |x: CenterTile, y: CenterTile| {
             let place = uvec2(x.tile, y.tile);
-            if at_hand.0 != place / TileChunk::SIDE {
-                at_hand.0 = place / TileChunk::SIDE;
-                at_hand.1 = self.tiles.chunk(at_hand.0);
+            if chunk_place != place / TileChunk::SIDE {
+                chunk_place = place / TileChunk::SIDE;
+                chunk = self.tiles.chunk(chunk_place);
             }
-            let spot = Spot {
+            let sample = FaceSample {
                 offset: uvec2(x.cells, y.cells),
                 center: vec2(x.fraction, y.fraction),
                 height: cell_extent.y / tile_size.y,
             };
-            self.glyph(at_hand.1?.tile(place)?, spot)
+            self.glyph(chunk?.tile(place)?, sample)
         };
         let columns = self.spans(0);
         for row in self.spans(1) {
             let mut is_covered = false;
             for column in &columns {
-                let solid = may_lose_walls
-                    .then(|| self.solid_glyph(column, &row))
-                    .flatten();
+                let solid = if may_lose_walls {
+                    self.solid_glyph(column, &row)
+                } else {
+                    None
+                };
                 // Writing over the right half of a wide glyph would blank it.
                 if std::mem::take(&mut is_covered) && solid.is_none_or(|cell| cell.width() == 2) {
                     continue;
                 }
-                let cell = solid.or_else(|| glyph_at(column.middle?, row.middle?));
+                let cell = solid.or_else(|| glyph_at(column.center_tile?, row.center_tile?));
                 let center = vec2(column.center, row.center);
-                if let Some(cell) = cell.and_then(|cell| self.fog.veil(center, cell)) {
+                if let Some(cell) = cell.and_then(|cell| self.fog.dim_cell(center, cell)) {
                     painter.put(CellPoint(ivec2(column.cell, row.cell)), cell);
                     is_covered = cell.width() == 2;
                 }
@@ -156,13 +165,13 @@ impl Map<'_> {
         for row in shown.min.y..shown.max.y {
             for at in (shown.min.x..shown.max.x).map(|column| ivec2(column, row)) {
                 let offset = at.saturating_sub(first).as_uvec2();
-                let cell = face.cell_at(Spot {
+                let cell = face.cell_at(FaceSample {
                     offset,
                     center: (offset.as_vec2() + 0.5) / size,
                     height: size.y.recip(),
                 });
                 let center = *self.view.cell_to_world(CellPoint(at));
-                if let Some(cell) = cell.and_then(|cell| self.fog.veil(center, cell)) {
+                if let Some(cell) = cell.and_then(|cell| self.fog.dim_cell(center, cell)) {
                     painter.put(CellPoint(at), cell);
                 }
             }
@@ -180,7 +189,7 @@ pub(crate) fn draw_maps(
     let in_view = Rect::from_center_size(view.center, view.extent() + 4.0 * extent);
     for (entity, &key, tiles, tileset, terrain) in &maps {
         let position = placements.position(entity).unwrap_or_default();
-        let map = Map {
+        let map = MapRenderer {
             layout: tiles.layout(position.truncate()),
             tiles,
             tileset,

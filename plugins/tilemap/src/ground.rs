@@ -1,4 +1,4 @@
-//! The scene's maps as one lattice of walls and open cells.
+//! The scene's maps as one grid of walls and open cells, for pathfinding and sight.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -9,6 +9,7 @@ use crate::{Geometry, field_of_view};
 
 /// Finds the scene's [`Floor`].
 #[derive(SystemParam)]
+#[doc(alias = "NavGridQuery")]
 pub struct Ground<'w, 's> {
     maps: Query<
         'w,
@@ -33,8 +34,10 @@ impl Ground<'_, '_> {
         let walls = maps
             .iter()
             .filter_map(|&((map, _, tiles), (terrain, is_off))| {
-                let terrain = terrain.filter(|_| !is_off)?;
-                Some((map, layout_of(map, tiles), tiles, terrain))
+                if is_off {
+                    return None;
+                }
+                Some((map, layout_of(map, tiles), tiles, terrain?))
             });
         Some(Floor {
             layout: layout_of(first, tiles),
@@ -47,6 +50,7 @@ impl Ground<'_, '_> {
 /// The cells of the scene's first map, with the solid tiles of all its maps as walls.
 ///
 /// Each `mask` has the collision layers whose tiles count; `u32::MAX` is all of them.
+#[doc(alias = "NavGrid", alias = "pathfinding")]
 pub struct Floor<'a> {
     layout: TileLayout,
     size: UVec2,
@@ -54,10 +58,10 @@ pub struct Floor<'a> {
 }
 
 impl Floor<'_> {
-    /// The most cells that a search for a path looks round.
+    /// The most cells that a search for a path expands.
     pub const SEARCH_LIMIT: usize = 1 << 16;
 
-    /// Where its cells are in the world.
+    /// Where the floor's cells are in the world.
     pub fn layout(&self) -> TileLayout {
         self.layout
     }
@@ -68,14 +72,18 @@ impl Floor<'_> {
         cell.filter(|cell| cell.cmplt(self.size).all())
     }
 
-    /// What must be clear for a cell to be open: all but its rim, which neighbours may touch.
-    #[doc(hidden)]
+    /// The area of the world that must be clear for a cell to be open.
+    ///
+    /// The cell's rim is left out, so that what only touches the cell from next door does not block
+    /// it. Test your own obstacles against this area to agree with [`Self::is_open`].
     pub fn room_in(&self, cell: UVec2) -> Rect {
         Rect::from_center_size(self.layout.center_of(cell), self.layout.tile_size() * 0.875)
     }
 
-    /// The first map that has a solid tile in an area of the world.
-    #[doc(hidden)]
+    /// The first map, in spawn order, that has a solid tile in an area of the world.
+    ///
+    /// Unlike [`Self::is_open`], this works for areas that are not cells, and tells which map
+    /// blocks.
     pub fn wall_in(&self, area: Rect, mask: u32) -> Option<Entity> {
         let blocks =
             |rule: TileRule| rule.response == CollisionResponse::Solid && rule.layer & mask != 0;
@@ -93,6 +101,7 @@ impl Floor<'_> {
     }
 
     /// A shortest way round the walls, with no diagonals: the cells after `from`, up to `to`.
+    #[doc(alias = "astar")]
     pub fn find_path(&self, from: UVec2, to: UVec2, mask: u32) -> Option<Vec<UVec2>> {
         self.find_path_where(from, to, Self::SEARCH_LIMIT, |cell| {
             self.is_open(cell.as_ivec2(), mask)
@@ -108,17 +117,20 @@ impl Floor<'_> {
         mut is_open: impl FnMut(UVec2) -> bool,
     ) -> Option<Vec<UVec2>> {
         let size = self.layout.tile_size();
-        let (squares, from, to) = (Geometry::Square { size }, from.as_ivec2(), to.as_ivec2());
+        let squares = Geometry::Square { size };
+        let (from, to) = (from.as_ivec2(), to.as_ivec2());
         let mut cost = |place| (place == from || is_open(self.cell(place)?)).then_some(1);
         cost(to)?;
         // A short search backwards finds out that a goal is walled in, without combing the floor.
-        let (short, mut neighbors_tried) = (limit / 16, 0);
+        let short = limit / 16;
+        let mut neighbors_tried = 0;
         let back = squares.find_path(to, from, short, |place| {
             neighbors_tried += 1;
             cost(place)
         });
         let path = match back {
             Some(back) => back.into_iter().rev().chain([to]).skip(1).collect(),
+            // The search ran out of cells before it reached its limit, so there is no path.
             None if neighbors_tried < 4 * short => return None,
             None => squares.find_path(from, to, limit, cost)?,
         };

@@ -1,5 +1,5 @@
-//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look, and what can be reached and seen
-//! among them.
+//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look, and what can be reached and
+//! seen among them.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -52,7 +52,7 @@ impl Plugin for TilemapsPlugin {
             .register_state::<Sight>("kit.sight")
             .register_state_resource::<Fog>("kit.fog")
             .add_observer(fog::lift_when_scene_ends)
-            .add_systems(Simulation, fog::look_around.after(Phase::Last))
+            .add_systems(Simulation, fog::update_fog.after(Phase::Last))
             .add_systems(
                 Compose,
                 (glyphs::draw_maps, color_map::draw)

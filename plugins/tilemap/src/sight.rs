@@ -12,15 +12,15 @@ struct Slope {
     forward: i32,
 }
 
-/// The part of one line of cells, across the way of looking, that is not in shadow.
-struct Opening {
+/// The lit part of one row of cells, at `depth` cells from the eye.
+struct LitSpan {
     depth: i32,
     from: Slope,
     to: Slope,
 }
 
-impl Opening {
-    /// The cells that it overlaps by more than a point.
+impl LitSpan {
+    /// The sideways offsets of the cells that the span overlaps by more than a point.
     fn sides(&self) -> std::ops::RangeInclusive<i32> {
         let nearest = |side, forward| i32::div_euclid(2 * self.depth * side + forward, 2 * forward);
         nearest(self.from.side, self.from.forward)..=-nearest(-self.to.side, self.to.forward)
@@ -44,6 +44,7 @@ impl Opening {
 /// let seen = field_of_view(IVec2::ZERO, 8, |cell| cell == pillar);
 /// assert!(seen.contains(&pillar) && !seen.contains(&ivec2(3, 0)));
 /// ```
+#[doc(alias = "fov", alias = "shadowcasting")]
 pub fn field_of_view(
     eye: IVec2,
     radius: u32,
@@ -53,19 +54,22 @@ pub fn field_of_view(
     let mut seen = vec![eye];
     for forward in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
         let [from, to] = [-1, 1].map(|side| Slope { side, forward: 1 });
-        let mut openings = vec![Opening { depth: 1, from, to }];
-        while let Some(opening) = openings.pop() {
-            let depth = opening.depth;
-            let mut go_on = |from, to| {
+        let mut spans = vec![LitSpan { depth: 1, from, to }];
+        while let Some(span) = spans.pop() {
+            let depth = span.depth;
+            let mut scan_next_row = |from, to| {
                 let depth = depth + 1;
-                openings.extend((depth <= radius).then_some(Opening { depth, from, to }));
+                if depth <= radius {
+                    spans.push(LitSpan { depth, from, to });
+                }
             };
             let mut lit_from = None;
-            for side in opening.sides() {
+            for side in span.sides() {
                 let offset = forward * depth + forward.perp() * side;
                 let cell = eye.wrapping_add(offset);
                 let is_wall = is_opaque(cell);
-                if (is_wall || opening.holds_center(side))
+                // Requiring an open cell's centre to be lit is what makes sight symmetric.
+                if (is_wall || span.holds_center(side))
                     && offset.length_squared() <= radius * (radius + 1)
                 {
                     seen.push(cell);
@@ -76,18 +80,18 @@ pub fn field_of_view(
                 };
                 match lit_from {
                     Some(from) if is_wall => {
-                        go_on(from, edge);
+                        scan_next_row(from, edge);
                         lit_from = None;
                     }
                     None if !is_wall => {
-                        let is_first = side == *opening.sides().start();
-                        lit_from = Some(if is_first { opening.from } else { edge });
+                        let is_first = side == *span.sides().start();
+                        lit_from = Some(if is_first { span.from } else { edge });
                     }
                     _ => {}
                 }
             }
             if let Some(from) = lit_from {
-                go_on(from, opening.to);
+                scan_next_row(from, span.to);
             }
         }
     }

@@ -9,10 +9,10 @@ use glyphstage_core::{SpawnKey, TileGrid, TileId};
 use crate::TileFace;
 
 /// Forgives the rounding of a tick to whole nanoseconds.
-const SLACK: Duration = Duration::from_micros(1);
+const TIME_EPSILON: Duration = Duration::from_micros(1);
 
 /// How one kind of tile looks: a face, or a loop of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
 pub struct TileLook {
     faces: Vec<TileFace>,
     /// When each face gives way to the next.
@@ -42,7 +42,8 @@ impl TileLook {
         }
     }
 
-    /// Sorts it by y among the actors of its map's depth, as if it were one in its cell's centre.
+    /// Sorts the tile by y among the actors of its map's depth, as if it were one in its cell's
+    /// centre.
     ///
     /// A glyph that is larger than the tile stands on it.
     #[must_use]
@@ -51,7 +52,7 @@ impl TileLook {
         self
     }
 
-    /// Its faces.
+    /// The faces, in the order in which they show.
     pub fn faces(&self) -> &[TileFace] {
         &self.faces
     }
@@ -62,15 +63,19 @@ impl TileLook {
         let [_, .., period] = self.ends[..] else {
             return 0;
         };
-        let into_loop = (time + SLACK).as_nanos().checked_rem(period.as_nanos());
+        let into_loop = (time + TIME_EPSILON)
+            .as_nanos()
+            .checked_rem(period.as_nanos());
         into_loop.map_or(0, |time| {
             self.ends.partition_point(|end| end.as_nanos() <= time)
         })
     }
 
-    /// Whether it is tall or has art that leaves its cell; see [`Tileset::loose_tiles`].
+    /// Whether the tile is tall, or has art that leaves its cell.
+    ///
+    /// A renderer skips such tiles when it draws the map, and draws them from
+    /// [`Tileset::loose_tiles`] instead.
     #[inline]
-    #[doc(hidden)]
     pub fn is_loose(&self) -> bool {
         self.is_tall || self.art_areas().next().is_some()
     }
@@ -83,27 +88,28 @@ impl TileLook {
 /// Gives the [`TileGrid`] on the same entity its looks. `Off<Tileset>` hides the map.
 ///
 /// A map covers the maps and actors of a lesser depth, and lies under the actors of its own.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 pub struct Tileset {
     looks: Vec<TileLook>,
-    /// How far loose tiles can be from what they cover: in world units as art, and in cells as text.
+    /// How far loose tiles can be from what they cover: in world units as art, and in cells as
+    /// text.
     reach: Option<(Vec2, UVec2)>,
 }
 
-/// A tile that a renderer draws by itself, rather than with the rest of its map.
+/// A tile that a renderer draws by itself, rather than with the rest of its map, because it is
+/// sorted among actors or reaches outside its cell. See [`Tileset::loose_tiles`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct LooseTile<'a> {
-    /// Its cell.
+    /// The tile's column and row.
     pub cell: UVec2,
-    /// Its kind.
+    /// The kind of tile.
     pub tile: TileId,
-    /// How it looks.
+    /// How the tile looks.
     pub look: &'a TileLook,
-    /// Its cell in the world.
+    /// The tile's cell in the world.
     pub bounds: Rect,
-    /// Its place in the picture.
+    /// The tile's place in the order of drawing.
     pub order: DrawOrder,
 }
 
@@ -159,8 +165,12 @@ impl Tileset {
         self.looks.get(usize::from(tile.0))
     }
 
-    /// The loose tiles that may show in `area` of the world, row by row, of a map at `position`.
-    #[doc(hidden)]
+    /// The loose tiles that may show in `area` of the world, row by row, for a renderer to draw one
+    /// by one.
+    ///
+    /// The first argument is the map: its tiles, its position in the world and its key.
+    /// `cell_extent` is the size in the world of a cell of text, which decides how far glyphs
+    /// reach.
     pub fn loose_tiles(
         &self,
         (tiles, position, key): (&TileGrid, Vec3, SpawnKey),

@@ -16,9 +16,9 @@
 //! assert_eq!(app.world().get::<Transform>(door).unwrap().translation.x, 25.0);
 //! ```
 
+mod evaluate;
 mod playback;
 mod property;
-mod sweep;
 mod tween;
 mod value;
 
@@ -30,11 +30,13 @@ pub use property::Property;
 pub use tween::{Tween, TweenClock, TweenError};
 pub use value::TweenValue;
 
-/// Plays [`Tween`]s: in [`Phase::Tweens`] on the simulation's clock, and else in [`PresentationTweenSystems`].
+/// Plays [`Tween`]s: in [`Phase::Tweens`] on the simulation's clock, and else in
+/// [`PresentationTweenSystems`].
 #[derive(Default)]
 pub struct TweenPlugin;
 
-/// Tweens on the presentation clock advance. It runs on every tick, just after the world's step.
+/// Advances the tweens on the presentation clock. The set runs on every tick, just after the
+/// world's step.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PresentationTweenSystems;
 
@@ -51,8 +53,8 @@ impl Plugin for TweenPlugin {
             .store_link::<TweenOf>("kit.tween_of")
             .add_simulation_message::<TweenEnded>()
             .add_observer(playback::start)
-            .add_observer(playback::replace_rivals)
-            .add_observer(playback::announce_end)
+            .add_observer(playback::cancel_conflicting)
+            .add_observer(playback::send_ended)
             .configure_sets(
                 Simulation,
                 PresentationTweenSystems

@@ -6,44 +6,49 @@ use bevy::prelude::*;
 use glyphstage_core::{FaultReporter, PlayerSettings, Roster, SpawnKey};
 use serde::{Deserialize, Serialize};
 
-use crate::sweep::{SLACK, Stretch};
+use crate::evaluate::{Interval, TIME_EPSILON};
 use crate::{Tween, TweenClock};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Progress {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+enum PlayState {
     Playing,
     Paused,
+    /// The tween jumps to its end the next time that tweens advance.
     Finishing,
     Finished,
 }
 
-/// A [`Tween`] that is playing: an entity of its own, with a [`TweenOf`]. Despawn that to cancel it.
+/// A [`Tween`] that is playing: an entity of its own, with a [`TweenOf`]. Despawn that to cancel
+/// it.
 ///
-/// It first advances in the tick after the one that spawned it, and waits while its owner is
-/// disabled. It cancels any of its owner's earlier tweens that change a property that it changes.
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The tween first advances in the tick after the one that spawned it, and waits while its owner is
+/// disabled. Starting it cancels the owner's earlier tweens that change any of the same properties.
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[require(SpawnKey)]
+#[doc(alias = "Animator", alias = "TweenPlayer")]
 pub struct Tweening {
     tween: Tween,
     time: f64,
-    progress: Progress,
-    /// Multiplies its time from now on: 1 by default.
+    progress: PlayState,
+    /// Multiplies the tween's time from now on: 1 by default.
     pub speed: f32,
 }
 
 /// The entity that a [`Tweening`] changes, and ends with.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
 #[relationship(relationship_target = OwnedTweens)]
 pub struct TweenOf(pub Entity);
 
 /// The [`Tweening`]s of this entity.
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Reflect)]
 #[relationship_target(relationship = TweenOf, linked_spawn)]
 pub struct OwnedTweens(Vec<Entity>);
 
-/// Puts this entity's tweens on the presentation clock, unless they say otherwise.
-#[derive(Component, Clone, Copy, Debug, Default)]
-#[doc(hidden)]
+/// Puts this entity's tweens on [`TweenClock::Presentation`], unless they name a clock.
+///
+/// The kit's UI has this marker. Add it to anything else that must keep animating while the world
+/// is paused.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 pub struct Presented;
 
 /// Sent, and triggered on a tween's owner, once when the tween ends for any reason.
@@ -54,7 +59,7 @@ pub struct TweenEnded {
     pub entity: Entity,
     /// The tween's name.
     pub name: String,
-    /// False if it was cancelled or replaced, or its owner was despawned.
+    /// False if the tween was cancelled or replaced, or its owner was despawned.
     pub completed: bool,
 }
 
@@ -64,53 +69,56 @@ impl Tweening {
         Self {
             tween,
             time: 0.0,
-            progress: Progress::Playing,
+            progress: PlayState::Playing,
             speed: 1.0,
         }
     }
 
-    /// Its tween's name.
+    /// The tween's name.
     pub fn name(&self) -> &str {
         &self.tween.name
     }
 
-    /// Holds it where it is.
+    /// Holds the tween where it is.
     pub fn pause(&mut self) {
-        if self.progress == Progress::Playing {
-            self.progress = Progress::Paused;
+        if self.progress == PlayState::Playing {
+            self.progress = PlayState::Paused;
         }
     }
 
     /// Goes on after [`Self::pause`].
     pub fn resume(&mut self) {
-        if self.progress == Progress::Paused {
-            self.progress = Progress::Playing;
+        if self.progress == PlayState::Paused {
+            self.progress = PlayState::Playing;
         }
     }
 
-    /// Takes it to its end by the end of this tick. Says false, and does nothing, if it has no end.
+    /// Takes the tween to its end by the end of this tick. Returns false, and does nothing, if the
+    /// tween has no end.
     pub fn finish(&mut self) -> bool {
         let has_end = self.tween.total_seconds().is_finite();
         if has_end {
-            self.progress = Progress::Finishing;
+            self.progress = PlayState::Finishing;
         }
         has_end
     }
 
     fn advance(&mut self, seconds: f64, owner: &mut EntityWorldMut) -> Result<(), String> {
-        let (early, end) = (self.time, self.tween.total_seconds());
+        let early = self.time;
+        let end = self.tween.total_seconds();
         self.time = match self.progress {
-            Progress::Finishing => end,
+            PlayState::Finishing => end,
+            // `clamp` lets NaN through, and `max` then turns it into 0.
             _ => early + seconds * f64::from(self.speed.clamp(0.0, f32::MAX).max(0.0)),
         };
-        let time = Stretch {
+        let time = Interval {
             early,
             late: self.time,
             is_backwards: false,
         };
-        self.tween.sweep(time, owner)?;
-        if self.time + SLACK >= end {
-            self.progress = Progress::Finished;
+        self.tween.play_interval(time, owner)?;
+        if self.time + TIME_EPSILON >= end {
+            self.progress = PlayState::Finished;
         }
         Ok(())
     }
@@ -125,7 +133,8 @@ pub(crate) fn start(inserted: On<Insert, Tween>, mut commands: Commands) {
     commands.entity(inserted.entity).queue_silenced(spawn);
 }
 
-pub(crate) fn replace_rivals(
+/// Checks a new tween, and cancels its owner's earlier tweens of the same properties.
+pub(crate) fn cancel_conflicting(
     inserted: On<Insert, Tweening>,
     tweens: Query<(Entity, &Tweening, &TweenOf)>,
     owners: Query<&OwnedTweens, Allow<Disabled>>,
@@ -150,7 +159,7 @@ pub(crate) fn replace_rivals(
     }
 }
 
-pub(crate) fn announce_end(
+pub(crate) fn send_ended(
     removed: On<Remove, Tweening>,
     tweens: Query<(&Tweening, &TweenOf), Allow<Disabled>>,
     mut commands: Commands,
@@ -159,13 +168,14 @@ pub(crate) fn announce_end(
         let ended = TweenEnded {
             entity,
             name: tweening.name().to_owned(),
-            completed: tweening.progress == Progress::Finished,
+            completed: tweening.progress == PlayState::Finished,
         };
         commands.write_message(ended.clone());
         commands.trigger(ended);
     }
 }
 
+/// The tweens that advance on `clock` in this tick, with their owners, in spawn order.
 fn due(
     In(clock): In<TweenClock>,
     (roster, settings): (Res<Roster>, Res<PlayerSettings>),
@@ -185,8 +195,8 @@ fn due(
         } else {
             TweenClock::Simulation
         });
-        let is_running = tweening.progress == Progress::Playing && !roster.is_newborn(key);
-        if tweening.progress == Progress::Finishing || (is_running && own_clock == clock) {
+        let is_running = tweening.progress == PlayState::Playing && !roster.is_newborn(key);
+        if tweening.progress == PlayState::Finishing || (is_running && own_clock == clock) {
             due.push((entity, owner));
         }
     }
@@ -204,7 +214,7 @@ pub(crate) fn advance(world: &mut World, clock: TweenClock) {
             Ok(mut owner) => tweening.advance(seconds, &mut owner),
             Err(_) => continue,
         };
-        let is_over = outcome.is_err() || tweening.progress == Progress::Finished;
+        let is_over = outcome.is_err() || tweening.progress == PlayState::Finished;
         if let Some(mut stored) = world.get_mut(entity) {
             *stored = tweening;
         }

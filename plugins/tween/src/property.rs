@@ -13,17 +13,17 @@ use crate::TweenValue;
 #[derive(Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Property {
-    /// How far from its place it is drawn: a vector.
+    /// How far from its position the entity is drawn: a vector.
     Offset,
-    /// How it is drawn turned: a number of radians.
+    /// The angle at which the entity is drawn: a number of radians.
     Rotation,
-    /// How it is drawn stretched: a vector.
+    /// The scale at which the entity is drawn: a vector.
     Scale,
-    /// How solid it is drawn: a number from 0 to 1.
+    /// The opacity with which the entity is drawn: a number from 0 to 1.
     Opacity,
-    /// Where it really is: a vector.
+    /// The entity's real position, in its `Transform`: a vector.
     Position,
-    /// A field of one of its reflected components, such as `Renderable.color`.
+    /// A field of one of the entity's reflected components, such as `Renderable.color`.
     Field(String),
 }
 
@@ -37,8 +37,10 @@ impl fmt::Display for Property {
 }
 
 impl Property {
-    /// The short name of its component, and the path to it from there.
-    #[doc(hidden)]
+    /// The short type name of the property's component, and the reflection path to the field in it.
+    ///
+    /// A tool can find the component by this name, and give it to [`Self::value_in`], to check a
+    /// tween before it plays.
     pub fn path(&self) -> (&str, &str) {
         match self {
             Self::Offset => ("DisplayPose", "offset"),
@@ -50,8 +52,9 @@ impl Property {
         }
     }
 
-    /// Its value in its component, if there is such a field and that can be tweened.
-    #[doc(hidden)]
+    /// Reads the property from `component`, which is the one that [`Self::path`] names.
+    ///
+    /// Returns `None` if there is no such field, or if its type cannot be tweened.
     pub fn value_in(&self, component: &dyn Reflect) -> Option<TweenValue> {
         let field = component.reflect_path(self.path().1).ok()?;
         match (self, TweenValue::of_field(field)?) {
@@ -60,14 +63,15 @@ impl Property {
         }
     }
 
-    /// Whether one is the other, or a part of it.
+    /// Whether the two properties are the same, or one is a part of the other.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        let ((own, own_path), (other, other_path)) = (self.path(), other.path());
+        let (own, own_path) = self.path();
+        let (other, other_path) = other.path();
         let mut parts = own_path.split('.').zip(other_path.split('.'));
         own == other && parts.all(|(own, other)| own == other)
     }
 
-    /// Sets it to what `change` makes of its present value, or else says what is wrong.
+    /// Sets the property to what `change` makes of its present value, or else says what is wrong.
     pub(crate) fn update(
         &self,
         entity: &mut EntityWorldMut,
@@ -101,6 +105,7 @@ fn find_component(entity: &EntityWorldMut, name: &str) -> Option<ReflectComponen
     let components = world.inspect_entity(entity.id()).ok()?;
     let mutable = components.filter(|info| info.mutable());
     let mut registrations = mutable.filter_map(|info| registry.get(info.type_id()?));
-    let named = registrations.find(|it| it.type_info().type_path_table().short_path() == name);
+    let named = registrations
+        .find(|registration| registration.type_info().type_path_table().short_path() == name);
     named?.data().cloned()
 }

@@ -13,25 +13,26 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TweenClock {
-    /// It stops while the world is paused.
+    /// Stops while the world is paused.
     Simulation,
-    /// It does not.
+    /// Runs on while the world is paused.
     Presentation,
 }
 
 /// A change of one property, a wait, a sequence or a parallel group.
 ///
-/// Inserted on an entity, it replaces itself with a [`Tweening`](crate::Tweening) of that entity.
+/// Inserted on an entity, a `Tween` replaces itself with a [`Tweening`](crate::Tweening) of that
+/// entity.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Default, Deserialize, Clone)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tween {
-    /// What it changes. With no property and no parts, it only waits.
+    /// The property to change. With no property and no parts, the tween only waits.
     pub of: Option<Property>,
     /// By default, the value that the property has when this part first begins.
     pub from: Option<TweenValue>,
-    /// The value that it ends on, exactly.
+    /// The exact value that the property ends on.
     pub to: Option<TweenValue>,
     /// How long the change or the wait takes.
     pub seconds: f32,
@@ -41,21 +42,21 @@ pub struct Tween {
     pub sequence: Vec<Self>,
     /// Parts that begin together.
     pub parallel: Vec<Self>,
-    /// The seconds before its first run.
+    /// The seconds before the first run.
     pub delay: f32,
     /// How many more runs follow the first.
     pub repeat: u32,
-    /// Whether it repeats without end.
+    /// Whether the tween repeats without end.
     pub forever: bool,
     /// Whether every second run goes backwards.
     pub yoyo: bool,
-    /// Multiplies its time: 1 by default.
+    /// Multiplies the tween's time: 1 by default.
     pub speed: f32,
     /// For a whole tween. By default it is the simulation's, or the presentation's for UI.
     pub clock: Option<TweenClock>,
     /// For a whole tween: reduced motion finishes it at once, or holds it if it has no end.
     pub decorative: bool,
-    /// For a whole tween: tells it from its entity's others.
+    /// For a whole tween: tells it from the entity's other tweens.
     pub name: String,
 }
 
@@ -69,10 +70,10 @@ pub enum TweenError {
     /// A time is negative, or a number is not finite.
     #[error("a tween's numbers must be finite, and its times and speed not negative")]
     Range,
-    /// Its two ends are of different kinds.
+    /// `from` and `to` are of different kinds.
     #[error("a tween's `from` and `to` must be the same kind of value")]
     Mismatch,
-    /// It loops for ever and takes no time.
+    /// The tween loops for ever and takes no time.
     #[error("a tween that repeats for ever must take some time")]
     InstantLoop,
     /// Something is to follow a part that has no end.
@@ -81,7 +82,7 @@ pub enum TweenError {
     /// Two parallel parts change one property.
     #[error("two parallel tweens both change `{0}`")]
     Shared(Property),
-    /// It is past a limit.
+    /// The tween has too many parts, or is nested too deeply.
     #[error("a tween is limited to {MAX_PARTS} parts, nested {MAX_DEPTH} deep")]
     TooLarge,
 }
@@ -198,14 +199,15 @@ impl Tween {
         self
     }
 
-    /// Each property that it changes, with the value that it takes it to.
-    #[doc(hidden)]
+    /// Each property that the tween or any of its parts changes, with the value that it ends on.
+    ///
+    /// Use it to check a tween against an entity's components, or to find tweens that conflict.
     pub fn changes(&self) -> Vec<(&Property, TweenValue)> {
         let own = self.of.as_ref().zip(self.to);
         (own.into_iter().chain(self.parts().flat_map(Self::changes))).collect()
     }
 
-    /// The seconds that it takes, which may be infinite.
+    /// The seconds that the tween takes, which may be infinite.
     pub fn total_seconds(&self) -> f64 {
         let runs = self.runs() * self.run_time();
         f64::from(self.delay)
@@ -216,7 +218,7 @@ impl Tween {
             }
     }
 
-    /// Says why it cannot play, if it cannot.
+    /// Says why the tween cannot play, if it cannot.
     pub fn check(&self) -> Result<(), TweenError> {
         self.check_size(0, &mut 0)?;
         self.check_parts()
@@ -230,10 +232,11 @@ impl Tween {
         }
     }
 
+    /// The length of one run, before `speed` is applied.
     pub(crate) fn run_time(&self) -> f64 {
-        let in_turn: f64 = self.sequence.iter().map(Self::total_seconds).sum();
-        let together = self.parallel.iter().map(Self::total_seconds);
-        f64::from(self.seconds) + together.fold(in_turn, f64::max)
+        let sequential: f64 = self.sequence.iter().map(Self::total_seconds).sum();
+        let parallel = self.parallel.iter().map(Self::total_seconds);
+        f64::from(self.seconds) + parallel.fold(sequential, f64::max)
     }
 
     fn parts(&self) -> impl Iterator<Item = &Self> {
@@ -258,42 +261,48 @@ impl Tween {
         ];
         let amounts = [self.seconds, self.delay, self.speed];
         let is_endless = |part: &Self| part.total_seconds().is_infinite();
-        let faults = [
-            (
-                shapes.into_iter().filter(|&is| is).count() > 1
-                    || self.of.is_some() != self.to.is_some()
-                    || (self.from.is_some() && self.to.is_none()),
-                TweenError::Shape,
-            ),
-            (
-                !amounts.iter().all(|it| (0.0..f32::INFINITY).contains(it))
-                    || !self.from.iter().chain(&self.to).all(|it| it.is_finite())
-                    || !self.ease.sample_clamped(0.5).is_finite(),
-                TweenError::Range,
-            ),
-            (
-                (self.from.zip(self.to)).is_some_and(|(from, to)| !from.is_like(to)),
-                TweenError::Mismatch,
-            ),
-            (
-                self.forever && self.run_time() == 0.0,
-                TweenError::InstantLoop,
-            ),
-            (
-                self.sequence.iter().rev().skip(1).any(is_endless)
-                    || (self.runs() > 1.0 && self.run_time().is_infinite()),
-                TweenError::AfterEndless,
-            ),
-        ];
-        if let Some((_, fault)) = faults.into_iter().find(|(is_found, _)| *is_found) {
-            return Err(fault);
+        if shapes.into_iter().filter(|&is_used| is_used).count() > 1
+            || self.of.is_some() != self.to.is_some()
+            || (self.from.is_some() && self.to.is_none())
+        {
+            return Err(TweenError::Shape);
         }
+        if !amounts
+            .iter()
+            .all(|amount| (0.0..f32::INFINITY).contains(amount))
+            || !self
+                .from
+                .iter()
+                .chain(&self.to)
+                .all(|value| value.is_finite())
+            || !self.ease.sample_clamped(0.5).is_finite()
+        {
+            return Err(TweenError::Range);
+        }
+        if let (Some(from), Some(to)) = (self.from, self.to)
+            && !from.is_like(to)
+        {
+            return Err(TweenError::Mismatch);
+        }
+        if self.forever && self.run_time() == 0.0 {
+            return Err(TweenError::InstantLoop);
+        }
+        if self.sequence.iter().rev().skip(1).any(is_endless)
+            || (self.runs() > 1.0 && self.run_time().is_infinite())
+        {
+            return Err(TweenError::AfterEndless);
+        }
+        self.check_parallel_parts()
+    }
+
+    /// Fails if two parallel parts change the same property.
+    fn check_parallel_parts(&self) -> Result<(), TweenError> {
         let mut taken = Vec::<&Property>::new();
         for part in &self.parallel {
             let own: Vec<_> = part.changes().into_iter().map(|change| change.0).collect();
             if let Some(&shared) = own
                 .iter()
-                .find(|own| taken.iter().any(|it| it.overlaps(own)))
+                .find(|own| taken.iter().any(|other| other.overlaps(own)))
             {
                 return Err(TweenError::Shared(shared.clone()));
             }

@@ -6,22 +6,23 @@ use serde::{Deserialize, Serialize};
 
 /// A number, a vector or a colour. RON writes them as `0.5`, `(1, 2)` and `"#ff8800"`.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[serde(try_from = "Authored", into = "Authored")]
+#[serde(try_from = "RawValue", into = "RawValue")]
 #[non_exhaustive]
 pub enum TweenValue {
-    /// For a field of any kind of number. A whole one takes the nearest.
+    /// For a field of any kind of number. An integer field is rounded to the nearest.
     Number(f64),
     /// For a `Vec2`.
     Vec2(Vec2),
     /// For a `Vec3`.
     Vec3(Vec3),
-    /// For a `Color`. It is blended in sRGB.
+    /// For a `Color`, which is blended in sRGB.
     Color(Srgba),
 }
 
+/// A [`TweenValue`] as it is written in a file.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a number, a vector or a colour")]
-enum Authored {
+enum RawValue {
     Number(f64),
     Vec2(f32, f32),
     Vec3(f32, f32, f32),
@@ -29,18 +30,18 @@ enum Authored {
     Name(String),
 }
 
-impl TryFrom<Authored> for TweenValue {
+impl TryFrom<RawValue> for TweenValue {
     type Error = String;
 
-    fn try_from(authored: Authored) -> Result<Self, String> {
-        Ok(match authored {
-            Authored::Number(number) => Self::Number(number),
-            Authored::Vec2(x, y) => Self::Vec2(vec2(x, y)),
-            Authored::Vec3(x, y, z) => Self::Vec3(vec3(x, y, z)),
-            Authored::Rgba(red, green, blue, alpha) => {
+    fn try_from(raw: RawValue) -> Result<Self, String> {
+        Ok(match raw {
+            RawValue::Number(number) => Self::Number(number),
+            RawValue::Vec2(x, y) => Self::Vec2(vec2(x, y)),
+            RawValue::Vec3(x, y, z) => Self::Vec3(vec3(x, y, z)),
+            RawValue::Rgba(red, green, blue, alpha) => {
                 Self::Color(Srgba::new(red, green, blue, alpha))
             }
-            Authored::Name(name) => {
+            RawValue::Name(name) => {
                 let rgb = CellColor::parse(&name).and_then(CellColor::rgb);
                 let rgb = rgb.ok_or_else(|| format!("`{name}` is not a colour"))?;
                 Self::Color(Srgba::from_u8_array_no_alpha(rgb))
@@ -49,13 +50,13 @@ impl TryFrom<Authored> for TweenValue {
     }
 }
 
-impl From<TweenValue> for Authored {
+impl From<TweenValue> for RawValue {
     fn from(value: TweenValue) -> Self {
         match value {
             TweenValue::Number(number) => Self::Number(number),
             TweenValue::Vec2(Vec2 { x, y }) => Self::Vec2(x, y),
             TweenValue::Vec3(Vec3 { x, y, z }) => Self::Vec3(x, y, z),
-            TweenValue::Color(it) => Self::Rgba(it.red, it.green, it.blue, it.alpha),
+            TweenValue::Color(color) => Self::Rgba(color.red, color.green, color.blue, color.alpha),
         }
     }
 }
@@ -102,7 +103,8 @@ macro_rules! for_numbers {
 
 #[allow(clippy::cast_lossless, reason = "one cast serves every kind of number")]
 impl TweenValue {
-    /// The value of a field, if it is of a type that can be tweened. No colour counts as white.
+    /// The value of a field, if its type can be tweened. An `Option<Color>` of `None` counts as
+    /// white.
     pub(crate) fn of_field(field: &dyn PartialReflect) -> Option<Self> {
         macro_rules! read {
             ($number:ty, $round:expr) => {
@@ -145,8 +147,9 @@ impl TweenValue {
         }
     }
 
-    /// Whether both are numbers, or the same kind of vector, or colours.
-    #[doc(hidden)]
+    /// Whether both values are numbers, or the same kind of vector, or colours.
+    ///
+    /// A tween can only take a property to a value that is like the one it holds.
     pub fn is_like(self, other: Self) -> bool {
         std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }

@@ -1,30 +1,35 @@
-//! When a moving figure first meets a still one.
+//! Shape casts: where a moving shape first hits a still one.
 
 use bevy::prelude::*;
 
-use super::{Figure, overlap};
+use super::{WorldShape, overlap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Impact {
-    /// How far the mover has come: 0 if it touched from the start.
+    /// How far the moving shape travelled: 0 if it touched from the start.
     pub(crate) distance: f32,
-    /// The unit vector from the mover towards what it met.
+    /// The unit vector from the moving shape towards what it hit.
     pub(crate) normal: Vec2,
 }
 
-/// Moves `mover` along the unit vector `direction`, for at most `limit`, against `target`.
-pub(crate) fn cast(mover: &Figure, direction: Vec2, limit: f32, target: &Figure) -> Option<Impact> {
-    if let Some(start) = overlap(mover, target, 0.0) {
+/// Moves `moving` along the unit vector `direction`, for at most `limit`, against `target`.
+pub(crate) fn cast(
+    moving: &WorldShape,
+    direction: Vec2,
+    limit: f32,
+    target: &WorldShape,
+) -> Option<Impact> {
+    if let Some(start) = overlap(moving, target, 0.0) {
         return Some(Impact {
             distance: 0.0,
             normal: start.normal,
         });
     }
-    let offset = target.center - mover.center;
-    let impact = match (mover.is_circle(), target.is_circle()) {
-        (true, true) => ray_at_circle(direction, offset, mover.half.x + target.half.x),
-        (true, false) => circle_at_box(mover, direction, target),
-        (false, true) => circle_at_box(target, -direction, mover).map(|impact| Impact {
+    let offset = target.center - moving.center;
+    let impact = match (moving.is_circle(), target.is_circle()) {
+        (true, true) => ray_at_circle(direction, offset, moving.half.x + target.half.x),
+        (true, false) => circle_at_box(moving, direction, target),
+        (false, true) => circle_at_box(target, -direction, moving).map(|impact| Impact {
             normal: -impact.normal,
             ..impact
         }),
@@ -32,10 +37,11 @@ pub(crate) fn cast(mover: &Figure, direction: Vec2, limit: f32, target: &Figure)
             let axes = [
                 target.axis,
                 target.axis.perp(),
-                mover.axis,
-                mover.axis.perp(),
+                moving.axis,
+                moving.axis.perp(),
             ];
-            let slabs = axes.map(|axis| (axis, mover.reach(axis) + target.reach(axis)));
+            let slabs =
+                axes.map(|axis| (axis, moving.extent_along(axis) + target.extent_along(axis)));
             ray_at_slabs(direction, offset, &slabs)
         }
     };
@@ -56,23 +62,27 @@ fn ray_at_circle(direction: Vec2, center: Vec2, radius: f32) -> Option<Impact> {
     })
 }
 
-/// A ray from the origin against the shape that lies within each `(axis, reach)` of `center`.
+/// A ray from the origin against the shape that lies within each `(axis, extent)` of `center`.
 fn ray_at_slabs(direction: Vec2, center: Vec2, slabs: &[(Vec2, f32)]) -> Option<Impact> {
-    let (mut enter, mut leave, mut normal) = (f32::NEG_INFINITY, f32::INFINITY, direction);
-    for &(axis, reach) in slabs {
+    let mut enter = f32::NEG_INFINITY;
+    let mut leave = f32::INFINITY;
+    let mut normal = direction;
+    for &(axis, extent) in slabs {
         let axis = axis * direction.dot(axis).signum();
-        let (speed, middle) = (direction.dot(axis).abs(), center.dot(axis));
+        let speed = direction.dot(axis).abs();
+        let middle = center.dot(axis);
         if speed == 0.0 {
-            if middle.abs() > reach {
+            if middle.abs() > extent {
                 return None;
             }
             continue;
         }
-        let near = (middle - reach) / speed;
+        let near = (middle - extent) / speed;
         if near > enter {
-            (enter, normal) = (near, axis);
+            enter = near;
+            normal = axis;
         }
-        leave = leave.min((middle + reach) / speed);
+        leave = leave.min((middle + extent) / speed);
     }
     (enter <= leave && leave >= 0.0).then_some(Impact {
         distance: enter.max(0.0),
@@ -80,7 +90,8 @@ fn ray_at_slabs(direction: Vec2, center: Vec2, slabs: &[(Vec2, f32)]) -> Option<
     })
 }
 
-fn circle_at_box(circle: &Figure, direction: Vec2, block: &Figure) -> Option<Impact> {
+/// Casts a circle at a box, as a ray at the box grown by the radius.
+fn circle_at_box(circle: &WorldShape, direction: Vec2, block: &WorldShape) -> Option<Impact> {
     let radius = circle.half.x;
     let direction = block.to_local(direction);
     let center = block.to_local(block.center - circle.center);
@@ -106,7 +117,7 @@ mod tests {
 
     use super::*;
 
-    fn any_figure(random: &mut impl RngExt) -> Figure {
+    fn any_shape(random: &mut impl RngExt) -> WorldShape {
         let mut pair = |low, high| {
             vec2(
                 random.random_range(low..high),
@@ -115,9 +126,9 @@ mod tests {
         };
         let (center, half, turn) = (pair(-30.0, 30.0), pair(1.0, 12.0), pair(-1.0, 1.0));
         match random.random_range(0..3) {
-            0 => Figure::circle(center, half.x),
-            1 => Figure::aligned_box(center, half),
-            _ => Figure {
+            0 => WorldShape::circle(center, half.x),
+            1 => WorldShape::aligned_box(center, half),
+            _ => WorldShape {
                 center,
                 half,
                 axis: turn.normalize(),
@@ -132,20 +143,20 @@ mod tests {
         let random = random.stream("casts");
         let mut hits = 0;
         for _ in 0..3000 {
-            let (mover, target) = (any_figure(random), any_figure(random));
+            let (moving, target) = (any_shape(random), any_shape(random));
             let direction = Vec2::from_angle(random.random_range(0.0..6.3));
             let depth_at = |distance: f32| {
-                let arrived = mover.at(mover.center + direction * distance);
+                let arrived = moving.at(moving.center + direction * distance);
                 overlap(&arrived, &target, 0.01)
             };
-            let impact = cast(&mover, direction, 60.0, &target);
+            let impact = cast(&moving, direction, 60.0, &target);
             let clear_until = impact.map_or(60.0, |impact| impact.distance);
             for step in 0..(clear_until / STEP) as u32 {
                 assert!(depth_at(step as f32 * STEP).is_none_or(|early| early.depth < 0.001));
             }
             if let Some(impact) = impact.filter(|impact| impact.distance > 0.0) {
-                let touch = depth_at(impact.distance).expect("they touch at the impact");
-                assert!(touch.depth.abs() < 0.001);
+                let data = depth_at(impact.distance).expect("they touch at the impact");
+                assert!(data.depth.abs() < 0.001);
                 assert!(impact.normal.is_normalized() && impact.normal.dot(direction) >= 0.0);
                 hits += 1;
             }

@@ -1,11 +1,11 @@
-//! How deeply two figures overlap.
+//! How deeply two shapes overlap.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Figure;
+use super::WorldShape;
 
-/// The shortest way to part two figures.
+/// The minimum translation that separates two shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Overlap {
     /// The unit vector from the first towards the second.
@@ -24,9 +24,9 @@ impl Overlap {
     }
 }
 
-/// The overlap of two figures, unless a gap wider than `tolerance` parts them.
+/// The overlap of two shapes, unless a gap wider than `tolerance` parts them.
 #[inline]
-pub(crate) fn overlap(a: &Figure, b: &Figure, tolerance: f32) -> Option<Overlap> {
+pub(crate) fn overlap(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
     if a.is_circle() && b.is_circle() {
         within(b.center - a.center, a.half.x + b.half.x, tolerance)
     } else {
@@ -34,9 +34,9 @@ pub(crate) fn overlap(a: &Figure, b: &Figure, tolerance: f32) -> Option<Overlap>
     }
 }
 
-/// Kept apart, so that the test of two circles is small enough to inline.
+/// The tests that involve a box. They are not inlined, so that the test of two circles can be.
 #[inline(never)]
-fn with_a_box(a: &Figure, b: &Figure, tolerance: f32) -> Option<Overlap> {
+fn with_a_box(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
     if a.is_circle() {
         circle_and_box(a, b, tolerance)
     } else if b.is_circle() {
@@ -67,7 +67,7 @@ fn side(offset: f32) -> f32 {
     if offset < 0.0 { -1.0 } else { 1.0 }
 }
 
-fn circle_and_box(circle: &Figure, block: &Figure, tolerance: f32) -> Option<Overlap> {
+fn circle_and_box(circle: &WorldShape, block: &WorldShape, tolerance: f32) -> Option<Overlap> {
     let center = block.to_local(circle.center - block.center);
     let to_box = center.clamp(-block.half, block.half) - center;
     let local = if to_box.length_squared() > 1e-20 {
@@ -89,7 +89,8 @@ fn circle_and_box(circle: &Figure, block: &Figure, tolerance: f32) -> Option<Ove
     })
 }
 
-fn boxes(a: &Figure, b: &Figure, tolerance: f32) -> Option<Overlap> {
+/// The separating axis test.
+fn boxes(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
     let axes = [b.axis, b.axis.perp(), a.axis, a.axis.perp()];
     let distinct = if a.axis == b.axis { 2 } else { 4 };
     let mut shallowest: Option<Overlap> = None;

@@ -4,37 +4,38 @@ use std::ops::ControlFlow;
 
 use bevy::prelude::*;
 
-use super::{Mover, Pass, Push, RATION, Work, sweep};
-use crate::ledger::Pair;
-use crate::proxies::{Proxies, Proxy, Residence};
+use super::constraint::Constraint;
+use super::context::{OVERFLOW_QUOTA, Pass};
+use super::scratch::{Scratch, SolverBody};
+use super::sweep;
+use crate::contact_cache::Pair;
+use crate::proxies::{Partition, Proxies, Proxy};
 
 /// The area in which a proxy may meet something in this pass.
 #[inline]
-fn reach(slot: u32, proxy: &Proxy, work: &Work, max_sweep: f32) -> Rect {
+fn fat_bounds(slot: u32, proxy: &Proxy, scratch: &Scratch, max_sweep: f32) -> Rect {
     if proxy.swept {
-        swept_reach(slot, proxy, work, max_sweep)
+        swept_fat_bounds(slot, proxy, scratch, max_sweep)
     } else {
-        proxy.figure.bounds(proxy.leeway())
+        proxy.shape.bounds(proxy.margin())
     }
 }
 
 #[inline(never)]
-fn swept_reach(slot: u32, proxy: &Proxy, work: &Work, max_sweep: f32) -> Rect {
-    let bounds_at = |point| proxy.figure.at(point).bounds(proxy.leeway());
-    let path = sweep::path(slot, proxy, &work.corners, max_sweep);
+fn swept_fat_bounds(slot: u32, proxy: &Proxy, scratch: &Scratch, max_sweep: f32) -> Rect {
+    let bounds_at = |point| proxy.shape.at(point).bounds(proxy.margin());
+    let path = sweep::path(slot, proxy, &scratch.waypoints, max_sweep);
     path.map(bounds_at)
-        .fold(bounds_at(proxy.figure.center), |area, next| {
-            area.union(next)
-        })
+        .fold(bounds_at(proxy.shape.center), |area, next| area.union(next))
 }
 
-/// Collects pairs freely up to a budget, and then only a ration for each collider.
+/// Collects pairs freely up to a budget, and then only a quota for each collider.
 struct Collector<'a> {
     proxies: &'a Proxies,
     pairs: &'a mut Vec<Pair>,
     budget: usize,
-    /// The collider now being served, and how much of its ration it has taken.
-    served: (u32, usize),
+    /// The collider whose pairs are being collected, and how much of its quota it has used.
+    quota_used: (u32, usize),
     is_capped: bool,
 }
 
@@ -45,16 +46,16 @@ impl<'a> Collector<'a> {
             proxies,
             pairs,
             budget,
-            served: (u32::MAX, 0),
+            quota_used: (u32::MAX, 0),
             is_capped: false,
         }
     }
 
     #[inline]
     fn offer(&mut self, slot: u32, other: u32) -> ControlFlow<()> {
-        if self.proxies.meet(slot, other) {
+        if self.proxies.can_collide(slot, other) {
             if self.pairs.len() >= self.budget {
-                self.take_from_ration(slot)?;
+                self.use_quota(slot)?;
             }
             self.pairs.push(Pair::new(slot, other));
         }
@@ -62,14 +63,14 @@ impl<'a> Collector<'a> {
     }
 
     #[cold]
-    fn take_from_ration(&mut self, slot: u32) -> ControlFlow<()> {
-        let taken = if self.served.0 == slot {
-            self.served.1
+    fn use_quota(&mut self, slot: u32) -> ControlFlow<()> {
+        let taken = if self.quota_used.0 == slot {
+            self.quota_used.1
         } else {
             0
         };
-        self.served = (slot, taken + 1);
-        if taken < RATION {
+        self.quota_used = (slot, taken + 1);
+        if taken < OVERFLOW_QUOTA {
             return ControlFlow::Continue(());
         }
         self.is_capped = true;
@@ -77,19 +78,21 @@ impl<'a> Collector<'a> {
     }
 }
 
-impl Work {
+impl Scratch {
     /// Resets an awake proxy, and adds it to the lists that it belongs in.
     #[inline]
-    fn enrol(&mut self, slot: u32, proxy: &mut Proxy) {
-        let center = proxy.figure.center;
-        (proxy.residence, proxy.blocked, proxy.near_wall) = (Residence::Awake, 0, false);
-        if !proxy.is_fresh {
+    fn add_proxy(&mut self, slot: u32, proxy: &mut Proxy) {
+        let center = proxy.shape.center;
+        proxy.partition = Partition::Awake;
+        proxy.blocked = 0;
+        proxy.near_wall = false;
+        if !proxy.was_changed {
             proxy.previous = center;
             self.idle += usize::from(proxy.is_idle());
         }
         if proxy.is_dynamic() {
-            proxy.filed_at = center;
-            self.movers.push(Mover {
+            proxy.paired_at = center;
+            self.bodies.push(SolverBody {
                 slot,
                 placed: center,
                 anchor: center,
@@ -100,54 +103,56 @@ impl Work {
             self.swept.push(slot);
         }
         if proxy.parent.is_some() {
-            self.riders.push(slot);
+            self.attached.push(slot);
         }
     }
 }
 
 impl Pass<'_> {
-    /// Readies the awake proxies for the pass, and files them.
-    pub(super) fn file_awake(&mut self) {
-        let work = &mut *self.work;
-        work.movers.clear();
-        work.corners.clear();
-        work.swept.clear();
-        work.riders.clear();
-        work.escaped.clear();
-        work.idle = 0;
-        self.index.awake.clear();
-        self.index.escaped.clear();
+    /// Resets the awake proxies for the pass, and rebuilds their spatial hash.
+    pub(super) fn index_awake(&mut self) {
+        let scratch = &mut *self.scratch;
+        scratch.bodies.clear();
+        scratch.waypoints.clear();
+        scratch.swept.clear();
+        scratch.attached.clear();
+        scratch.escaped.clear();
+        scratch.idle = 0;
+        self.broad_phase.awake.clear();
+        self.broad_phase.escaped.clear();
 
         let mut awake = std::mem::take(&mut self.proxies.awake);
         awake.sort_unstable();
         for &slot in &awake {
             let proxy = &mut self.proxies[slot];
-            proxy.is_fresh = std::mem::take(&mut proxy.changed);
+            proxy.was_changed = std::mem::take(&mut proxy.changed);
             if !proxy.is_active() {
-                proxy.residence = Residence::Nowhere;
+                proxy.partition = Partition::Unindexed;
                 continue;
             }
-            work.enrol(slot, proxy);
-            let bounds = reach(slot, proxy, work, self.settings.max_sweep);
-            self.index.awake.insert(slot, bounds);
+            scratch.add_proxy(slot, proxy);
+            let bounds = fat_bounds(slot, proxy, scratch, self.settings.max_sweep);
+            self.broad_phase.awake.insert(slot, bounds);
         }
-        if self.index.awake.len() < awake.len() {
+        if self.broad_phase.awake.len() < awake.len() {
             awake.retain(|&slot| self.proxies[slot].is_active());
         }
         self.proxies.awake = awake;
-        self.index.awake.file();
+        self.broad_phase.awake.build();
     }
 
     pub(super) fn find_pairs(&mut self) {
         let budget = self
             .settings
             .max_contacts
-            .saturating_sub(self.ledgers.pairs.carried);
-        let mut collector = Collector::new(self.proxies, &mut self.work.pairs, budget);
-        self.index.awake.for_each_pair(|a, b| collector.offer(a, b));
-        if self.index.resting.len() > 0 {
-            for (slot, bounds) in self.index.awake.iter() {
-                let _ = self.index.resting.query(bounds, |other| {
+            .saturating_sub(self.caches.pairs.carried);
+        let mut collector = Collector::new(self.proxies, &mut self.scratch.pairs, budget);
+        self.broad_phase
+            .awake
+            .for_each_pair(|a, b| collector.offer(a, b));
+        if self.broad_phase.resting.len() > 0 {
+            for (slot, bounds) in self.broad_phase.awake.iter() {
+                let _ = self.broad_phase.resting.query(bounds, |other| {
                     if self.proxies[other].is_resting() {
                         collector.offer(slot, other)?;
                     }
@@ -157,98 +162,109 @@ impl Pass<'_> {
         }
         self.stats.contacts_capped |= collector.is_capped;
 
-        let work = &mut *self.work;
-        work.pairs.sort_unstable();
-        work.late_pairs.clear();
-        work.pushes.clear();
-        work.watched.clear();
+        let scratch = &mut *self.scratch;
+        scratch.pairs.sort_unstable();
+        scratch.late_pairs.clear();
+        scratch.constraints.clear();
+        scratch.passive_pairs.clear();
         classify(
-            &work.pairs,
+            &scratch.pairs,
             self.proxies,
-            &mut work.pushes,
-            &mut work.watched,
+            &mut scratch.constraints,
+            &mut scratch.passive_pairs,
         );
-        self.stats.candidates = work.pairs.len();
+        self.stats.candidates = scratch.pairs.len();
 
         if !self.maps.list.is_empty() {
-            for mover in &work.movers {
-                let proxy = &mut self.proxies[mover.slot];
-                proxy.near_wall |= self.maps.any_solid(proxy.figure.bounds(proxy.leeway()));
+            for body in &scratch.bodies {
+                let proxy = &mut self.proxies[body.slot];
+                proxy.near_wall |= self.maps.any_solid(proxy.shape.bounds(proxy.margin()));
             }
         }
     }
 
-    /// Notes that a proxy has left the area for which it was paired.
+    /// Marks a proxy that has left the bounds for which it was paired, so that it is paired again.
     pub(super) fn escape(&mut self, slot: u32) {
-        if self.proxies[slot].residence != Residence::Escaped {
-            self.proxies[slot].residence = Residence::Escaped;
-            self.work.escaped.push(slot);
+        if self.proxies[slot].partition != Partition::Escaped {
+            self.proxies[slot].partition = Partition::Escaped;
+            self.scratch.escaped.push(slot);
         }
-        self.proxies[slot].filed_at = self.proxies[slot].figure.center;
-        self.work.unpaired.push(slot);
+        self.proxies[slot].paired_at = self.proxies[slot].shape.center;
+        self.scratch.unpaired.push(slot);
     }
 
-    /// Finds the pairs that escapes have brought about, and returns whether there were any.
+    /// Finds the new pairs of escaped proxies, and returns whether there were any.
     pub(super) fn pair_escapes(&mut self) -> bool {
-        if self.work.unpaired.is_empty() {
+        if self.scratch.unpaired.is_empty() {
             return false;
         }
-        let mut found = std::mem::take(&mut self.work.found);
-        let (work, max_sweep) = (&*self.work, self.settings.max_sweep);
-        let reach_of = |slot| reach(slot, &self.proxies[slot], work, max_sweep);
-        self.index.escaped.clear();
-        for &slot in &work.escaped {
-            self.index.escaped.insert(slot, reach_of(slot));
+        let mut found = std::mem::take(&mut self.scratch.found);
+        let scratch = &*self.scratch;
+        let max_sweep = self.settings.max_sweep;
+        let bounds_of = |slot| fat_bounds(slot, &self.proxies[slot], scratch, max_sweep);
+        self.broad_phase.escaped.clear();
+        for &slot in &scratch.escaped {
+            self.broad_phase.escaped.insert(slot, bounds_of(slot));
         }
-        self.index.escaped.file();
+        self.broad_phase.escaped.build();
 
-        let taken = self.ledgers.pairs.carried + self.stats.candidates;
+        let taken = self.caches.pairs.carried + self.stats.candidates;
         let budget = self.settings.max_contacts.saturating_sub(taken);
         let mut collector = Collector::new(self.proxies, &mut found, budget);
-        for &slot in &work.unpaired {
-            let _ = self.index.query(self.proxies, reach_of(slot), |other| {
-                if other != slot {
-                    collector.offer(slot, other)?;
-                }
-                ControlFlow::Continue(())
-            });
+        for &slot in &scratch.unpaired {
+            let _ = self
+                .broad_phase
+                .query(self.proxies, bounds_of(slot), |other| {
+                    if other != slot {
+                        collector.offer(slot, other)?;
+                    }
+                    ControlFlow::Continue(())
+                });
         }
         self.stats.contacts_capped |= collector.is_capped;
 
-        let work = &mut *self.work;
+        let scratch = &mut *self.scratch;
         found.sort_unstable();
         found.dedup();
         found.retain(|pair| {
-            work.pairs.binary_search(pair).is_err() && work.late_pairs.binary_search(pair).is_err()
+            scratch.pairs.binary_search(pair).is_err()
+                && scratch.late_pairs.binary_search(pair).is_err()
         });
-        work.late_pairs.extend(&found);
-        work.late_pairs.sort_unstable();
-        classify(&found, self.proxies, &mut work.pushes, &mut work.watched);
+        scratch.late_pairs.extend(&found);
+        scratch.late_pairs.sort_unstable();
+        classify(
+            &found,
+            self.proxies,
+            &mut scratch.constraints,
+            &mut scratch.passive_pairs,
+        );
         self.stats.candidates += found.len();
-        for slot in work.unpaired.drain(..) {
+        for slot in scratch.unpaired.drain(..) {
             let proxy = &mut self.proxies[slot];
-            proxy.near_wall |= self.maps.any_solid(proxy.figure.bounds(proxy.leeway()));
+            proxy.near_wall |= self.maps.any_solid(proxy.shape.bounds(proxy.margin()));
         }
-        work.found = found;
-        !work.found.is_empty()
+        scratch.found = found;
+        !scratch.found.is_empty()
     }
 }
 
+/// Sorts pairs into those that the solver separates and those that it skips.
 fn classify(
     pairs: &[Pair],
     proxies: &mut Proxies,
-    pushes: &mut Vec<Push>,
-    watched: &mut Vec<Pair>,
+    constraints: &mut Vec<Constraint>,
+    passive_pairs: &mut Vec<Pair>,
 ) {
     for &pair in pairs {
         let (a, b) = pair.slots();
         if proxies[a].is_dynamic() && proxies[b].is_dynamic() {
-            pushes.push(Push::new(pair, &proxies[a].figure, &proxies[b].figure));
+            constraints.push(Constraint::new(pair, &proxies[a].shape, &proxies[b].shape));
             continue;
         }
-        if proxies[a].policy.solid && proxies[b].policy.solid {
-            (proxies[a].near_wall, proxies[b].near_wall) = (true, true);
+        if proxies[a].filter.solid && proxies[b].filter.solid {
+            proxies[a].near_wall = true;
+            proxies[b].near_wall = true;
         }
-        watched.push(pair);
+        passive_pairs.push(pair);
     }
 }

@@ -1,13 +1,14 @@
-//! Tests the whole way that swept colliders travelled.
+//! Continuous collision: tests the whole path that each swept collider travelled.
 
 use bevy::prelude::*;
 
-use super::{Corner, Pass, RATION};
+use super::context::{OVERFLOW_QUOTA, Pass};
+use super::scratch::Waypoint;
 use crate::CollisionResponse;
-use crate::geometry::{Figure, Impact, Overlap, cast};
-use crate::ledger::{Pair, Touch};
+use crate::contact_cache::{ContactData, Pair};
+use crate::geometry::{Impact, Overlap, WorldShape, cast};
+use crate::obstacles::{Obstacle, Target};
 use crate::proxies::Proxy;
-use crate::scenery::{Obstacle, Target};
 
 /// How often a body may turn along a wall in one pass.
 const MAX_SLIDES: usize = 4;
@@ -16,50 +17,59 @@ const MAX_SLIDES: usize = 4;
 pub(super) fn path(
     slot: u32,
     proxy: &Proxy,
-    corners: &[Corner],
+    waypoints: &[Waypoint],
     max_sweep: f32,
 ) -> impl Iterator<Item = Vec2> + Clone {
-    let corners = &corners[corners.partition_point(|corner| corner.slot < slot)..];
-    let corners = &corners[..corners.partition_point(|corner| corner.slot == slot)];
-    let last_corner = corners.last().map_or(proxy.previous, |corner| corner.at);
-    let end = last_corner.move_towards(proxy.figure.center, max_sweep.max(0.0));
-    let corners = corners.iter().map(|corner| corner.at);
-    std::iter::once(proxy.previous).chain(corners).chain([end])
+    let waypoints = &waypoints[waypoints.partition_point(|waypoint| waypoint.slot < slot)..];
+    let waypoints = &waypoints[..waypoints.partition_point(|waypoint| waypoint.slot == slot)];
+    let last_waypoint = waypoints
+        .last()
+        .map_or(proxy.previous, |waypoint| waypoint.at);
+    let end = last_waypoint.move_towards(proxy.shape.center, max_sweep.max(0.0));
+    let waypoints = waypoints.iter().map(|waypoint| waypoint.at);
+    std::iter::once(proxy.previous)
+        .chain(waypoints)
+        .chain([end])
 }
 
 /// Each straight part of a path, as its start, direction and length.
-fn legs(path: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = (Vec2, Vec2, f32)> {
+fn segments(path: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = (Vec2, Vec2, f32)> {
     path.clone().zip(path.skip(1)).filter_map(|(from, to)| {
         let (direction, length) = (to - from).normalize_and_length();
         (length > 0.0).then_some((from, direction, length))
     })
 }
 
-fn crossing(impact: Impact, response: CollisionResponse, resolved: bool) -> Touch {
+fn crossing(impact: Impact, response: CollisionResponse, resolved: bool) -> ContactData {
     let overlap = Overlap {
         normal: impact.normal,
         depth: 0.0,
     };
-    Touch {
+    ContactData {
         overlap,
         response,
         resolved,
     }
 }
 
-fn is_corner_to_corner(mover: &Figure, direction: Vec2, impact: Impact, target: &Figure) -> bool {
-    let mover = mover.at(mover.center + direction * impact.distance);
-    let shared_along = |across| mover.depth_along(across, target);
+fn is_corner_to_corner(
+    moving: &WorldShape,
+    direction: Vec2,
+    impact: Impact,
+    target: &WorldShape,
+) -> bool {
+    let moving = moving.at(moving.center + direction * impact.distance);
+    let shared_along = |across| moving.depth_along(across, target);
     let across = impact.normal.perp();
-    shared_along(across).min(shared_along(-across)) <= mover.tolerance()
+    shared_along(across).min(shared_along(-across)) <= moving.tolerance()
 }
 
 impl Pass<'_> {
     pub(super) fn stop_swept_bodies(&mut self) {
-        for index in 0..self.work.swept.len() {
-            let slot = self.work.swept[index];
+        for index in 0..self.scratch.swept.len() {
+            let slot = self.scratch.swept[index];
             let proxy = self.proxies[slot];
-            let travel = proxy.figure.center - proxy.previous;
+            let travel = proxy.shape.center - proxy.previous;
             self.stats.sweeps_capped += usize::from(travel.length() > self.settings.max_sweep);
             if proxy.is_dynamic() {
                 self.slide(
@@ -72,7 +82,7 @@ impl Pass<'_> {
 
     /// Moves a body from where it was by `travel`, turning along the walls that it meets.
     fn slide(&mut self, slot: u32, mut travel: Vec2) {
-        let mut body = self.proxies[slot].figure.at(self.proxies[slot].previous);
+        let mut body = self.proxies[slot].shape.at(self.proxies[slot].previous);
         for turn in 0..MAX_SLIDES {
             let (direction, length) = travel.normalize_and_length();
             let Some((obstacle, impact)) = self.first_stop(slot, &body, direction, length) else {
@@ -83,54 +93,54 @@ impl Pass<'_> {
                 break;
             };
             body.center += direction * impact.distance;
-            if !self.scenery().is_wall(slot, &obstacle) {
+            if !self.obstacles().is_wall(slot, &obstacle) {
                 break;
             }
             if impact.distance > 0.0 {
-                body.center -= impact.normal * body.depth_along(impact.normal, &obstacle.figure);
+                body.center -= impact.normal * body.depth_along(impact.normal, &obstacle.shape);
             }
             let remainder = direction * (length - impact.distance);
             let depth = remainder.dot(impact.normal);
             travel = remainder - impact.normal * depth;
 
-            let mut touch = crossing(impact, CollisionResponse::Solid, true);
-            touch.overlap.depth = depth + body.tolerance();
-            self.ledgers.note(slot, obstacle.target, touch);
-            self.work.corners.push(Corner {
+            let mut data = crossing(impact, CollisionResponse::Solid, true);
+            data.overlap.depth = depth + body.tolerance();
+            self.caches.record(slot, obstacle.target, data);
+            self.scratch.waypoints.push(Waypoint {
                 slot,
                 at: body.center,
             });
             self.stats.corrections += 1;
         }
-        self.proxies[slot].figure.center = body.center;
+        self.proxies[slot].shape.center = body.center;
         self.proxies[slot].near_wall = true;
     }
 
-    /// What first stops a body: a wall at once, or another body before it is too deep to push.
+    /// The first obstacle that stops a body. A wall stops it on contact, and another body stops it
+    /// just before the overlap is too deep to push apart.
     fn first_stop(
         &self,
         slot: u32,
-        body: &Figure,
+        body: &WorldShape,
         direction: Vec2,
         length: f32,
     ) -> Option<(Obstacle, Impact)> {
         if length == 0.0 {
             return None;
         }
-        // A slightly smaller figure glides over the seams of a floor that the real one rests on.
-        let core = Figure {
+        // A slightly smaller shape glides over the seams of a floor that the real one rests on.
+        let core = WorldShape {
             half: (body.half - body.tolerance()).max(body.half / 2.0),
             ..*body
         };
-        let scenery = self.scenery();
+        let obstacles = self.obstacles();
         let mut first: Option<(Obstacle, Impact)> = None;
-        scenery.along(&core, direction, length, |obstacle| {
+        obstacles.along(&core, direction, length, |obstacle| {
             let limit = first.map_or(length, |(_, impact)| impact.distance);
-            let impact = scenery
-                .blocks(slot, &obstacle)
-                .then(|| cast(&core, direction, limit, &obstacle.figure));
-            let Some(mut impact) = impact
-                .flatten()
+            if !obstacles.blocks(slot, &obstacle) {
+                return limit;
+            }
+            let Some(mut impact) = cast(&core, direction, limit, &obstacle.shape)
                 .filter(|impact| impact.normal.dot(direction) > 1e-6)
             else {
                 return limit;
@@ -141,9 +151,9 @@ impl Pass<'_> {
                 if self.proxies[other].swept {
                     return limit;
                 }
-                let pushable_depth = 0.9 * body.inner_radius().min(obstacle.figure.inner_radius());
+                let pushable_depth = 0.9 * body.inner_radius().min(obstacle.shape.inner_radius());
                 impact.distance += pushable_depth / impact.normal.dot(direction);
-            } else if is_corner_to_corner(&core, direction, impact, &obstacle.figure) {
+            } else if is_corner_to_corner(&core, direction, impact, &obstacle.shape) {
                 // Landing right on a seam meets the floor and the next piece's side together.
                 impact.distance += body.tolerance();
             }
@@ -156,39 +166,40 @@ impl Pass<'_> {
         first
     }
 
-    /// Notes a pair, one or both swept, if they met on the way.
-    pub(super) fn note_crossing(&mut self, pair: Pair) {
+    /// Records a contact for a pair, one or both swept, if they met on the way.
+    pub(super) fn record_crossing(&mut self, pair: Pair) {
         let (mut slot, mut other) = pair.slots();
         if !self.proxies[slot].swept {
             (slot, other) = (other, slot);
         }
-        let (mover, target) = (&self.proxies[slot], &self.proxies[other]);
-        let response = mover.policy.response(target.policy);
-        if response == CollisionResponse::Solid && mover.is_dynamic() && !target.swept {
+        let (moving, target) = (&self.proxies[slot], &self.proxies[other]);
+        let response = moving.filter.response(target.filter);
+        // A solid body has already been stopped by `slide`.
+        if response == CollisionResponse::Solid && moving.is_dynamic() && !target.swept {
             return;
         }
-        // Starting inside something is no news, unless the last pass did not see it.
-        let is_news = |impact: &Impact| impact.distance > 0.0 || !self.ledgers.pairs.contains(pair);
+        // An overlap at the start of the path only counts if the last pass did not report it.
+        let is_new = |impact: &Impact| impact.distance > 0.0 || !self.caches.pairs.contains(pair);
         let first_impact = |path: &mut dyn Iterator<Item = (Vec2, Vec2, f32)>| {
             path.filter_map(|(from, direction, length)| {
-                cast(&mover.figure.at(from), direction, length, &target.figure)
+                cast(&moving.shape.at(from), direction, length, &target.shape)
             })
-            .find(is_news)
+            .find(is_new)
         };
         let impact = if target.swept {
-            // Seen from the target, the mover has made both their journeys.
-            let start = mover.previous + (target.figure.center - target.previous);
-            first_impact(&mut legs([start, mover.figure.center].into_iter()))
+            // Relative to the target, the swept collider has made both of their moves.
+            let start = moving.previous + (target.shape.center - target.previous);
+            first_impact(&mut segments([start, moving.shape.center].into_iter()))
         } else {
-            first_impact(&mut legs(path(
+            first_impact(&mut segments(path(
                 slot,
-                mover,
-                &self.work.corners,
+                moving,
+                &self.scratch.waypoints,
                 self.settings.max_sweep,
             )))
         };
         if let Some(impact) = impact {
-            self.ledgers.note(
+            self.caches.record(
                 slot,
                 Target::Collider(other),
                 crossing(impact, response, false),
@@ -196,31 +207,34 @@ impl Pass<'_> {
         }
     }
 
-    /// Notes the tiles that a swept collider crossed.
-    pub(super) fn note_tile_crossings(&mut self, slot: u32) {
+    /// Records the tiles that a swept collider crossed.
+    pub(super) fn record_tile_crossings(&mut self, slot: u32) {
         let proxy = &self.proxies[slot];
-        let ledger = &mut self.ledgers.tiles;
-        let allowance = self.settings.max_contacts.max(ledger.load() + RATION);
-        for (from, direction, length) in legs(path(
+        let cache = &mut self.caches.tiles;
+        let allowance = self
+            .settings
+            .max_contacts
+            .max(cache.count() + OVERFLOW_QUOTA);
+        for (from, direction, length) in segments(path(
             slot,
             proxy,
-            &self.work.corners,
+            &self.scratch.waypoints,
             self.settings.max_sweep,
         )) {
-            let figure = proxy.figure.at(from);
-            self.maps.along(&figure, direction, length, |obstacle| {
-                let response = proxy.policy.response(obstacle.policy);
+            let shape = proxy.shape.at(from);
+            self.maps.along(&shape, direction, length, |obstacle| {
+                let response = proxy.filter.response(obstacle.filter);
                 if let Target::Tile(tile) = obstacle.target
-                    && proxy.policy.meets(obstacle.policy)
+                    && proxy.filter.accepts(obstacle.filter)
                     && !(response == CollisionResponse::Solid && proxy.is_dynamic())
-                    && let Some(impact) = cast(&figure, direction, length, &obstacle.figure)
-                    && (impact.distance > 0.0 || !ledger.contains((slot, tile)))
+                    && let Some(impact) = cast(&shape, direction, length, &obstacle.shape)
+                    && (impact.distance > 0.0 || !cache.contains((slot, tile)))
                 {
-                    if ledger.load() >= allowance {
+                    if cache.count() >= allowance {
                         self.stats.contacts_capped = true;
                         return 0.0;
                     }
-                    ledger.note((slot, tile), crossing(impact, response, false));
+                    cache.record((slot, tile), crossing(impact, response, false));
                 }
                 length
             });

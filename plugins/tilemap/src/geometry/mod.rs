@@ -19,7 +19,7 @@ const ROOT_3: f64 = 1.732_050_807_568_877_2;
 /// assert_eq!(hexes.distance(IVec2::ZERO, cell), 2);
 /// assert_eq!(hexes.range(cell, 1).count(), 7);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Geometry {
@@ -144,10 +144,11 @@ impl Geometry {
         }
     }
 
-    /// A cheapest way from neighbour to neighbour: the cells after `from`, up to and including `to`.
+    /// A cheapest way from neighbour to neighbour: the cells after `from`, up to and including
+    /// `to`.
     ///
     /// `cost` is that of entering a cell, which counts as at least 1, or `None` if it is blocked.
-    /// The search gives up after looking round `limit` cells, since a tiling has no edge.
+    /// The search gives up after expanding `limit` cells, since a tiling has no edge.
     pub fn find_path(
         self,
         from: IVec2,

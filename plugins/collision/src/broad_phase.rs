@@ -1,15 +1,15 @@
-//! Where the proxies are: the broad phase.
+//! The broad phase: finds the proxies that are near an area.
 
 use std::ops::ControlFlow;
 
 use bevy::prelude::*;
 
-use crate::proxies::{Proxies, Residence};
+use crate::proxies::{Partition, Proxies};
 use crate::spatial_hash::SpatialHash;
 
-/// One hash for each [`Residence`], so that only what moves is filed on every pass.
+/// One spatial hash for each [`Partition`], so that a pass only inserts the proxies that move.
 #[derive(Default)]
-pub(crate) struct Index {
+pub(crate) struct BroadPhase {
     pub(crate) resting: SpatialHash,
     pub(crate) awake: SpatialHash,
     pub(crate) escaped: SpatialHash,
@@ -17,7 +17,7 @@ pub(crate) struct Index {
     wasted: usize,
 }
 
-impl Index {
+impl BroadPhase {
     /// Visits, once each, the active slots that may touch `area`.
     #[inline]
     pub(crate) fn query(
@@ -27,13 +27,14 @@ impl Index {
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let hashes = [
-            (&self.resting, Residence::Resting),
-            (&self.awake, Residence::Awake),
-            (&self.escaped, Residence::Escaped),
+            (&self.resting, Partition::Resting),
+            (&self.awake, Partition::Awake),
+            (&self.escaped, Partition::Escaped),
         ];
-        hashes.into_iter().try_for_each(|(hash, residence)| {
+        hashes.into_iter().try_for_each(|(hash, partition)| {
             hash.query(area, |slot| {
-                if proxies[slot].residence == residence && proxies[slot].is_active() {
+                // A proxy that changes partition leaves a stale entry in its old hash.
+                if proxies[slot].partition == partition && proxies[slot].is_active() {
                     visit(slot)?;
                 }
                 ControlFlow::Continue(())
@@ -41,9 +42,9 @@ impl Index {
         })
     }
 
-    /// Lays the `idle` awake proxies to rest, once filing them on every pass has cost as much as
-    /// building the resting hash again would.
-    pub(crate) fn rest_when_it_pays(&mut self, proxies: &mut Proxies, idle: usize) {
+    /// Moves the `idle` awake proxies to the resting hash, once inserting them on every pass has
+    /// cost as much as rebuilding that hash would.
+    pub(crate) fn rest_idle_proxies(&mut self, proxies: &mut Proxies, idle: usize) {
         self.wasted += idle;
         if idle == 0 || self.wasted < self.resting.len() + idle {
             return;
@@ -52,7 +53,7 @@ impl Index {
         awake.retain(|&slot| {
             let proxy = &mut proxies[slot];
             if proxy.is_idle() {
-                proxy.residence = Residence::Resting;
+                proxy.partition = Partition::Resting;
             }
             !proxy.is_idle()
         });
@@ -63,9 +64,9 @@ impl Index {
     pub(crate) fn rebuild_resting(&mut self, proxies: &Proxies) {
         self.resting.clear();
         for slot in (0..proxies.len()).filter(|&slot| proxies[slot].is_resting()) {
-            self.resting.insert(slot, proxies[slot].figure.bounds(0.0));
+            self.resting.insert(slot, proxies[slot].shape.bounds(0.0));
         }
-        self.resting.file();
+        self.resting.build();
         self.wasted = 0;
     }
 }

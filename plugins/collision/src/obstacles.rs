@@ -1,4 +1,4 @@
-//! One way to look for colliders and tiles alike.
+//! Searches colliders and tiles through one interface.
 
 use std::ops::ControlFlow;
 
@@ -6,9 +6,10 @@ use bevy::prelude::*;
 use glyphstage_core::{Off, SpawnKey, TileChunk, TileGrid, cells_of};
 
 use crate::Terrain;
-use crate::geometry::{Figure, cast};
-use crate::index::Index;
-use crate::proxies::{Policy, Proxies};
+use crate::broad_phase::BroadPhase;
+use crate::filter::Filter;
+use crate::geometry::{WorldShape, cast};
+use crate::proxies::Proxies;
 
 pub(crate) type TerrainQuery<'w, 's> =
     Query<'w, 's, (&'static TileGrid, &'static Terrain), Without<Off<Terrain>>>;
@@ -21,7 +22,7 @@ pub(crate) struct Map {
     pub(crate) corner: Vec2,
 }
 
-/// One cell of one map. They sort by map in spawn order, and then row by row.
+/// One cell of one map. Tiles sort by map in spawn order, and then row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tile {
     pub(crate) map_key: SpawnKey,
@@ -46,17 +47,19 @@ impl Tile {
     }
 }
 
+/// Identifies a collider by its slot, or a tile. The order breaks ties between hits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
     Collider(u32),
     Tile(Tile),
 }
 
+/// A collider or a tile that a search found.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Obstacle {
     pub(crate) target: Target,
-    pub(crate) figure: Figure,
-    pub(crate) policy: Policy,
+    pub(crate) shape: WorldShape,
+    pub(crate) filter: Filter,
 }
 
 /// The maps, in spawn order, with their tiles as they are now.
@@ -83,43 +86,45 @@ impl<'a> Maps<'a> {
     }
 
     pub(crate) fn any_solid(self, area: Rect) -> bool {
-        self.query(area, |tile| stop_if(tile.policy.solid))
+        self.query(area, |tile| stop_if(tile.filter.solid))
             .is_break()
     }
 
-    /// Visits, perhaps more than once, the tiles that `figure` may meet on its way.
+    /// Visits, perhaps more than once, the tiles that `shape` may meet on its way.
     ///
-    /// `visit` returns how much of the way is still of interest.
+    /// `visit` returns the distance up to which the search goes on.
     pub(crate) fn along(
         self,
-        figure: &Figure,
+        shape: &WorldShape,
         direction: Vec2,
         mut limit: f32,
         mut visit: impl FnMut(Obstacle) -> f32,
     ) {
-        for (map, parts) in self.each() {
-            let layout = parts.0.layout(map.corner);
+        for (map, (tiles, terrain)) in self.each() {
+            let layout = tiles.layout(map.corner);
             let bounds = layout.bounds();
-            let whole = Figure::aligned_box(bounds.center(), bounds.half_size());
-            let Some(arrival) = cast(figure, direction, limit, &whole) else {
+            let whole = WorldShape::aligned_box(bounds.center(), bounds.half_size());
+            let Some(arrival) = cast(shape, direction, limit, &whole) else {
                 continue;
             };
             // Short stretches keep a diagonal from visiting the whole square that it spans.
-            let stretch = 4.0 * parts.0.tile_size().max(figure.half).max_element();
-            let crossing = 2.0 * (whole.half.length() + figure.half.length());
+            let stretch = 4.0 * tiles.tile_size().max(shape.half).max_element();
+            let crossing = 2.0 * (whole.half.length() + shape.half.length());
             let distance = |step: u64| arrival.distance + step as f32 * stretch;
-            let (mut step, mut stride) = (0, 1);
+            let mut step = 0;
+            let mut stride = 1;
             while step <= u64::from((crossing / stretch) as u32) && distance(step) <= limit {
                 let end = limit.min(distance(step + stride));
-                let area = swath(figure, direction, distance(step), end);
+                let area = swept_bounds(shape, direction, distance(step), end);
                 // Strides grow over empty chunks, and shrink again at the next that is not.
-                let is_empty = parts.1.is_empty_in(parts.0, layout.cells_in(area));
+                let is_empty = terrain.is_empty_in(tiles, layout.cells_in(area));
                 if is_empty {
-                    (step, stride) = (step + stride, 2 * stride);
+                    step += stride;
+                    stride *= 2;
                 } else if stride > 1 {
                     stride /= 2;
                 } else {
-                    let _ = tiles_in(map, parts, area, &mut |tile| {
+                    let _ = tiles_in(map, (tiles, terrain), area, &mut |tile| {
                         limit = visit(tile);
                         ControlFlow::Continue(())
                     });
@@ -151,8 +156,8 @@ fn tiles_in(
         };
         visit(Obstacle {
             target: Target::Tile(Tile::new(map, cell)),
-            figure: Figure::aligned_box(layout.center_of(cell), tiles.tile_size() / 2.0),
-            policy: rule.policy(),
+            shape: WorldShape::aligned_box(layout.center_of(cell), tiles.tile_size() / 2.0),
+            filter: rule.filter(),
         })
     };
     let cells = layout.cells_in(area);
@@ -162,6 +167,7 @@ fn tiles_in(
     if cells.size().max_element() <= 2 * TileChunk::SIDE {
         return cells_of(cells).try_for_each(visit_cell);
     }
+    // A large area skips its empty chunks, but is still visited row by row.
     let chunks = terrain.chunks_in(tiles, cells);
     for band in chunks.chunk_by(|a, b| a.y == b.y) {
         for row in 0..TileChunk::SIDE {
@@ -175,28 +181,28 @@ fn tiles_in(
     ControlFlow::Continue(())
 }
 
-/// The bounds of `figure` as it travels from distance `start` to `end`.
-fn swath(figure: &Figure, direction: Vec2, start: f32, end: f32) -> Rect {
-    let bounds_at = |distance| figure.at(figure.center + direction * distance).bounds(0.0);
+/// The bounds of `shape` as it travels from distance `start` to `end`.
+fn swept_bounds(shape: &WorldShape, direction: Vec2, start: f32, end: f32) -> Rect {
+    let bounds_at = |distance| shape.at(shape.center + direction * distance).bounds(0.0);
     bounds_at(start).union(bounds_at(end))
 }
 
-/// Everything that collides.
+/// A view of every collider and tile.
 #[derive(Clone, Copy)]
-pub(crate) struct Scenery<'a> {
+pub(crate) struct Obstacles<'a> {
     pub(crate) proxies: &'a Proxies,
-    pub(crate) index: &'a Index,
+    pub(crate) broad_phase: &'a BroadPhase,
     pub(crate) maps: Maps<'a>,
 }
 
-impl Scenery<'_> {
+impl Obstacles<'_> {
     /// Visits, once each, the colliders and tiles that may touch `area`.
     pub(crate) fn query(
         self,
         area: Rect,
         mut visit: impl FnMut(Obstacle) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.index
+        self.broad_phase
             .query(self.proxies, area, |slot| visit(self.obstacle(slot)))?;
         self.maps.query(area, visit)
     }
@@ -204,45 +210,46 @@ impl Scenery<'_> {
     /// Like [`Maps::along`], for colliders as well.
     pub(crate) fn along(
         self,
-        figure: &Figure,
+        shape: &WorldShape,
         direction: Vec2,
         mut limit: f32,
         mut visit: impl FnMut(Obstacle) -> f32,
     ) {
         // Near things usually end the search, so each stretch doubles the way covered.
-        let (mut start, mut end) = (0.0, 64.0_f32.max(4.0 * figure.half.max_element()));
+        let (mut start, mut end) = (0.0, 64.0_f32.max(4.0 * shape.half.max_element()));
         while start <= limit {
-            let area = swath(figure, direction, start, limit.min(end));
-            let _ = self.index.query(self.proxies, area, |slot| {
+            let area = swept_bounds(shape, direction, start, limit.min(end));
+            let _ = self.broad_phase.query(self.proxies, area, |slot| {
                 limit = visit(self.obstacle(slot));
                 ControlFlow::Continue(())
             });
             (start, end) = (end, 2.0 * end);
         }
-        self.maps.along(figure, direction, limit, visit);
+        self.maps.along(shape, direction, limit, visit);
     }
 
     /// Whether the obstacle and the collider in `slot` are solid to each other.
     pub(crate) fn blocks(self, slot: u32, obstacle: &Obstacle) -> bool {
-        let policy = self.proxies[slot].policy;
-        (policy.solid && obstacle.policy.solid)
+        let filter = self.proxies[slot].filter;
+        (filter.solid && obstacle.filter.solid)
             && match obstacle.target {
-                Target::Collider(other) => other != slot && self.proxies.meet(slot, other),
-                Target::Tile(_) => policy.meets(obstacle.policy),
+                Target::Collider(other) => other != slot && self.proxies.can_collide(slot, other),
+                Target::Tile(_) => filter.accepts(obstacle.filter),
             }
     }
 
     /// Whether the obstacle blocks the collider in `slot`, and cannot be pushed.
     pub(crate) fn is_wall(self, slot: u32, obstacle: &Obstacle) -> bool {
-        let yields = matches!(obstacle.target, Target::Collider(o) if self.proxies[o].is_dynamic());
+        let yields =
+            matches!(obstacle.target, Target::Collider(other) if self.proxies[other].is_dynamic());
         !yields && self.blocks(slot, obstacle)
     }
 
     fn obstacle(self, slot: u32) -> Obstacle {
         Obstacle {
             target: Target::Collider(slot),
-            figure: self.proxies[slot].figure,
-            policy: self.proxies[slot].policy,
+            shape: self.proxies[slot].shape,
+            filter: self.proxies[slot].filter,
         }
     }
 }

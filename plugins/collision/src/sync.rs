@@ -7,10 +7,12 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use glyphstage_core::{FaultReporter, Off, Placements, SpawnKey, Teleported, TileGrid};
 
-use crate::geometry::Figure;
-use crate::pass::CollisionWorld;
-use crate::proxies::{Policy, Proxies, Proxy, Status};
-use crate::scenery::Map;
+use crate::filter::Filter;
+use crate::geometry::WorldShape;
+use crate::obstacles::Map;
+use crate::proxies::{Proxies, Proxy, Status};
+use crate::tracking::{SlotHint, SweepOrigin};
+use crate::world::CollisionWorld;
 use crate::{Collider, ColliderError, CollisionBody, ReportStay, Swept, Terrain};
 
 /// Components whose coming or going changes how an entity collides.
@@ -32,25 +34,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(mark_stale::<Remove>)
         .add_observer(remove_proxy)
         .add_observer(deactivate_proxy)
-        .add_observer(note_spawn_point)
+        .add_observer(record_spawn_point)
         .add_observer(restart_sweep);
-}
-
-/// Where a collider's proxy was last found.
-#[derive(Component, Default)]
-pub(crate) struct SlotHint(u32);
-
-/// Overrides where a sweep starts from, for a collider that has just been spawned or teleported.
-#[derive(Component, Default)]
-pub(crate) struct SweepOrigin {
-    translation: Option<Vec2>,
-    has_collided: bool,
-}
-
-impl SweepOrigin {
-    pub(crate) fn is_set(&self) -> bool {
-        self.translation.is_some()
-    }
 }
 
 /// The entities to read again in full, along with their descendants.
@@ -98,13 +83,14 @@ fn deactivate_proxy(
     }
 }
 
-/// A bullet has usually moved once before its first pass.
-fn note_spawn_point(
+/// Starts the first sweep at the spawn point, since a bullet has usually moved once before its
+/// first pass.
+fn record_spawn_point(
     inserted: On<Insert, (Swept, Transform)>,
     mut swept: Query<(&Transform, &mut SweepOrigin)>,
 ) {
     if let Ok((transform, mut origin)) = swept.get_mut(inserted.entity)
-        && !origin.has_collided
+        && !origin.has_synced
     {
         origin.translation = Some(transform.translation.truncate());
     }
@@ -156,7 +142,7 @@ pub(crate) struct Colliders<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
 }
 
-pub(crate) fn gather(
+pub(crate) fn sync_proxies(
     mut world: ResMut<CollisionWorld>,
     mut stale: ResMut<Stale>,
     mut colliders: Colliders,
@@ -165,10 +151,12 @@ pub(crate) fn gather(
     placements: Placements,
     maps: Query<(Entity, &SpawnKey, Ref<TileGrid>, Ref<Terrain>), Without<Off<Terrain>>>,
 ) {
-    let (world, stale) = (&mut *world, &mut stale.0);
+    let world = &mut *world;
+    let stale = &mut stale.0;
     colliders.add_descendants(stale);
     colliders.scan(&mut world.proxies, stale);
 
+    // Slots are handed out in spawn order, so that results never depend on entity IDs.
     let keyed = |entity| Some((*colliders.details.get(entity).ok()?.key, entity));
     ordered.clear();
     ordered.extend(stale.drain(..).filter_map(keyed));
@@ -178,12 +166,12 @@ pub(crate) fn gather(
         if let Ok(details) = colliders.details.get(entity) {
             world
                 .proxies
-                .admit(key, entity, Policy::of(details.collider));
+                .insert(key, entity, Filter::of(details.collider));
         }
     }
-    if let Some(moved_to) = world.proxies.tidy() {
-        world.ledgers.renumber(&moved_to);
-        world.index.rebuild_resting(&world.proxies);
+    if let Some(moved_to) = world.proxies.compact() {
+        world.caches.renumber(&moved_to);
+        world.broad_phase.rebuild_resting(&world.proxies);
     }
     for &(key, entity) in &ordered {
         if let Some(slot) = world.proxies.find(key)
@@ -193,10 +181,11 @@ pub(crate) fn gather(
             faults.report(entity, error.code(), error);
         }
     }
-    gather_maps(world, &maps, &placements, &mut faults);
+    sync_maps(world, &maps, &placements, &mut faults);
 }
 
 impl Colliders<'_, '_> {
+    /// Adds the children of moved entities, and all descendants of stale ones, to `stale`.
     fn add_descendants(&self, stale: &mut Vec<Entity>) {
         /// Ends the walk round a hierarchy that has been bent into a loop.
         const MAX_DEPTH: usize = 256;
@@ -223,11 +212,12 @@ impl Colliders<'_, '_> {
         };
         for (entities, keys, mut hints, transforms, colliders, bodies, is_child) in tables {
             let hints = hints.bypass_change_detection();
-            let (moved, edited) = (Changes::of(&transforms), Changes::of(&colliders));
-            let reweighed = bodies.as_ref().map(Changes::of);
+            let moved = ChangedRows::of(&transforms);
+            let edited = ChangedRows::of(&colliders);
+            let body_edited = bodies.as_ref().map(ChangedRows::of);
             for start in (0..entities.len()).step_by(BLOCK) {
                 let rows = start..entities.len().min(start + BLOCK);
-                for changes in [Some(edited), reweighed, is_child.then_some(moved)]
+                for changes in [Some(edited), body_edited, is_child.then_some(moved)]
                     .iter()
                     .flatten()
                 {
@@ -238,13 +228,17 @@ impl Colliders<'_, '_> {
                 }
                 for row in moved.among(rows) {
                     let SlotHint(hint) = &mut hints[row];
-                    let is_own = |slot| proxies.get(slot).filter(|p| p.entity == entities[row]);
+                    let is_own = |slot| {
+                        proxies
+                            .get(slot)
+                            .filter(|proxy| proxy.entity == entities[row])
+                    };
                     if is_own(*hint).is_none() {
                         *hint = proxies.find(keys[row]).unwrap_or(u32::MAX);
                     }
-                    match Figure::of_root(&colliders[row], &transforms[row]) {
-                        Ok(Some(figure)) if is_own(*hint).is_some_and(Proxy::is_active) => {
-                            proxies.place(*hint, figure);
+                    match WorldShape::of_root(&colliders[row], &transforms[row]) {
+                        Ok(Some(shape)) if is_own(*hint).is_some_and(Proxy::is_active) => {
+                            proxies.place(*hint, shape);
                         }
                         _ => stale.push(entities[row]),
                     }
@@ -253,6 +247,7 @@ impl Colliders<'_, '_> {
         }
     }
 
+    /// Reads the collider in `slot` again in full.
     fn refresh(
         &mut self,
         proxies: &mut Proxies,
@@ -269,26 +264,28 @@ impl Colliders<'_, '_> {
             return Ok(());
         };
         let origin = details.origin.and_then(|mut origin| {
-            origin.has_collided = true;
+            origin.has_synced = true;
             origin.translation.take()
         });
         let is_on = !details.disabled && !details.collider_off;
-        let figure = if is_on {
-            Figure::of(details.collider, &to_world)?
+        let shape = if is_on {
+            WorldShape::of(details.collider, &to_world)?
         } else {
             None
         };
-        let Some(figure) = figure else {
+        let Some(shape) = shape else {
             proxies[slot].status = Status::Inactive;
             return Ok(());
         };
-        let body = details.body.filter(|_| !details.body_off);
-        let inverse_mass = body.map_or(Ok(0.0), CollisionBody::inverse_mass)?;
+        let inverse_mass = match details.body {
+            Some(body) if !details.body_off => body.inverse_mass()?,
+            _ => 0.0,
+        };
 
-        proxies.place(slot, figure);
+        proxies.place(slot, shape);
         let proxy = &mut proxies[slot];
-        proxy.policy = Policy::of(details.collider);
-        proxy.inverse_mass = if proxy.policy.solid {
+        proxy.filter = Filter::of(details.collider);
+        proxy.inverse_mass = if proxy.filter.solid {
             inverse_mass
         } else {
             0.0
@@ -298,7 +295,7 @@ impl Colliders<'_, '_> {
         if let Some(origin) = origin.filter(|origin| origin.is_finite()) {
             let travel = details.transform.translation.truncate() - origin;
             proxy.previous =
-                figure.center - placements.parent_to_world(entity).transform_vector2(travel);
+                shape.center - placements.parent_to_world(entity).transform_vector2(travel);
         }
         Ok(())
     }
@@ -306,13 +303,13 @@ impl Colliders<'_, '_> {
 
 /// Which rows of a table column have changed since this system last ran.
 #[derive(Clone, Copy)]
-struct Changes<'a> {
+struct ChangedRows<'a> {
     ticks: &'a [Tick],
     now: u32,
     age_of_last_run: u32,
 }
 
-impl<'a> Changes<'a> {
+impl<'a> ChangedRows<'a> {
     fn of<T>(column: &ContiguousRef<'a, T>) -> Self {
         let now = column.this_run_tick().get();
         Self {
@@ -333,7 +330,8 @@ impl<'a> Changes<'a> {
     }
 }
 
-fn gather_maps(
+/// Lists the maps that collide, in spawn order, and notes whether any has changed.
+fn sync_maps(
     world: &mut CollisionWorld,
     maps: &Query<(Entity, &SpawnKey, Ref<TileGrid>, Ref<Terrain>), Without<Off<Terrain>>>,
     placements: &Placements,

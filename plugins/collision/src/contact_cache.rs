@@ -3,12 +3,11 @@
 use std::cmp::Ordering;
 
 use bevy::prelude::*;
-
 use serde::{Deserialize, Serialize};
 
 use crate::CollisionResponse;
 use crate::geometry::Overlap;
-use crate::scenery::{Target, Tile};
+use crate::obstacles::{Target, Tile};
 
 /// Two slots, the lower first, packed so that pairs sort quickly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,18 +25,18 @@ impl Pair {
     }
 }
 
-/// What a pass saw of one contact, from the side of its first participant.
+/// The geometry and response of one contact, from the side of its first participant.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Touch {
+pub(crate) struct ContactData {
     pub(crate) overlap: Overlap,
     pub(crate) response: CollisionResponse,
     pub(crate) resolved: bool,
 }
 
-impl Touch {
+impl ContactData {
     /// A contact that moved nothing. A gap within the tolerance counts as a depth of 0.
     #[inline]
-    pub(crate) fn seen(mut overlap: Overlap, response: CollisionResponse) -> Self {
+    pub(crate) fn unresolved(mut overlap: Overlap, response: CollisionResponse) -> Self {
         overlap.depth = overlap.depth.max(0.0);
         Self {
             overlap,
@@ -54,9 +53,9 @@ impl Touch {
         }
     }
 
-    /// Keeps the deeper of two sightings.
+    /// Combines two records of one contact, keeping the deeper overlap.
     #[inline]
-    pub(crate) fn absorb(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         if other.overlap.depth > self.overlap.depth {
             self.overlap = other.overlap;
         }
@@ -64,75 +63,83 @@ impl Touch {
     }
 }
 
+/// Whether a contact began, went on or ended in a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
+pub(crate) enum EventKind {
     Enter,
     Stay,
     Exit,
 }
 
-pub(crate) struct Ledger<K> {
+/// The contacts of one kind, by key. Comparing two sorted passes gives the events in a
+/// deterministic order.
+pub(crate) struct ContactCache<K> {
     /// The contacts of the last finished pass, sorted.
-    pub(crate) current: Vec<(K, Touch)>,
-    /// What that pass has to tell, sorted.
-    pub(crate) news: Vec<(Change, K, Touch)>,
-    /// How many of its contacts that pass took over untested.
+    pub(crate) current: Vec<(K, ContactData)>,
+    /// The events of that pass, sorted.
+    pub(crate) events: Vec<(EventKind, K, ContactData)>,
+    /// How many contacts that pass kept from the one before without testing them.
     pub(crate) carried: usize,
-    /// This pass's sightings that came in order, as most do.
-    in_order: Vec<(K, Touch)>,
-    /// The rest, numbered so that sorting them is deterministic.
-    strays: Vec<(K, u32, Touch)>,
-    spare: Vec<(K, Touch)>,
+    /// This pass's records that came in key order, as most do.
+    in_order: Vec<(K, ContactData)>,
+    /// The other records, numbered so that sorting them is deterministic.
+    out_of_order: Vec<(K, u32, ContactData)>,
+    /// An old list, kept for its allocation.
+    spare: Vec<(K, ContactData)>,
 }
 
-impl<K> Default for Ledger<K> {
+impl<K> Default for ContactCache<K> {
     fn default() -> Self {
         Self {
             current: Vec::new(),
-            news: Vec::new(),
+            events: Vec::new(),
             carried: 0,
             in_order: Vec::new(),
-            strays: Vec::new(),
+            out_of_order: Vec::new(),
             spare: Vec::new(),
         }
     }
 }
 
-impl<K: Copy + Ord> Ledger<K> {
+impl<K: Copy + Ord> ContactCache<K> {
     pub(crate) fn contains(&self, key: K) -> bool {
         self.current
             .binary_search_by_key(&key, |&(key, _)| key)
             .is_ok()
     }
 
-    /// The sightings so far, with the contacts that are likely to be carried again.
-    pub(crate) fn load(&self) -> usize {
-        self.carried + self.in_order.len() + self.strays.len()
+    /// How many contacts count against the budget: this pass's records, and those that are likely
+    /// to be carried over again.
+    pub(crate) fn count(&self) -> usize {
+        self.carried + self.in_order.len() + self.out_of_order.len()
     }
 
-    /// Notes a sighting from a loop that mostly runs in order.
+    /// Records a contact from a loop that mostly runs in key order, which saves sorting it.
     #[inline]
-    pub(crate) fn note_next(&mut self, key: K, touch: Touch) {
+    pub(crate) fn record_in_order(&mut self, key: K, data: ContactData) {
         if self.in_order.last().is_none_or(|&(last, _)| last < key) {
-            self.in_order.push((key, touch));
+            self.in_order.push((key, data));
         } else {
-            self.note(key, touch);
+            self.record(key, data);
         }
     }
 
-    pub(crate) fn note(&mut self, key: K, touch: Touch) {
-        self.strays.push((key, self.strays.len() as u32, touch));
+    pub(crate) fn record(&mut self, key: K, data: ContactData) {
+        self.out_of_order
+            .push((key, self.out_of_order.len() as u32, data));
     }
 
-    /// Ends a pass. Contacts that it did not see end too, unless they were `untested`.
-    pub(crate) fn close(&mut self, untested: impl Fn(K) -> bool, wants_stay: impl Fn(K) -> bool) {
-        self.merge_strays();
+    /// Ends a pass and works out its events. A contact that was not recorded ends, unless it was
+    /// `untested`.
+    pub(crate) fn finish(&mut self, untested: impl Fn(K) -> bool, wants_stay: impl Fn(K) -> bool) {
+        self.merge_out_of_order();
         let before = std::mem::replace(&mut self.current, std::mem::take(&mut self.spare));
         self.current.clear();
-        self.news.clear();
+        self.events.clear();
         self.carried = 0;
 
-        let (mut old, mut new) = (before.iter().peekable(), self.in_order.iter().peekable());
+        let mut old = before.iter().peekable();
+        let mut new = self.in_order.iter().peekable();
         loop {
             let order = match (old.peek(), new.peek()) {
                 (Some(old), Some(new)) => old.0.cmp(&new.0),
@@ -146,18 +153,19 @@ impl<K: Copy + Ord> Ledger<K> {
                 is = was;
                 self.carried += 1;
             }
+            // A contact whose response has changed ends, and begins again.
             let stays = was
                 .zip(is)
                 .is_some_and(|(was, is)| was.1.response == is.1.response);
-            if let Some((key, touch)) = was.filter(|_| !stays) {
-                self.news.push((Change::Exit, key, touch));
+            if !stays && let Some((key, data)) = was {
+                self.events.push((EventKind::Exit, key, data));
             }
-            if let Some((key, touch)) = is {
-                self.current.push((key, touch));
+            if let Some((key, data)) = is {
+                self.current.push((key, data));
                 if !stays {
-                    self.news.push((Change::Enter, key, touch));
+                    self.events.push((EventKind::Enter, key, data));
                 } else if wants_stay(key) {
-                    self.news.push((Change::Stay, key, touch));
+                    self.events.push((EventKind::Stay, key, data));
                 }
             }
         }
@@ -165,68 +173,70 @@ impl<K: Copy + Ord> Ledger<K> {
         self.in_order.clear();
     }
 
-    fn merge_strays(&mut self) {
-        if self.strays.is_empty() {
+    /// Sorts the out-of-order records into the others, leaving one record for each key.
+    fn merge_out_of_order(&mut self) {
+        if self.out_of_order.is_empty() {
             return;
         }
-        self.strays
+        self.out_of_order
             .sort_unstable_by_key(|&(key, number, _)| (key, number));
         self.spare.clear();
-        let mut strays = self
-            .strays
+        let mut out_of_order = self
+            .out_of_order
             .drain(..)
-            .map(|(key, _, touch)| (key, touch))
+            .map(|(key, _, data)| (key, data))
             .peekable();
         for &next in &self.in_order {
             self.spare.extend(std::iter::from_fn(|| {
-                strays.next_if(|stray| stray.0 <= next.0)
+                out_of_order.next_if(|record| record.0 <= next.0)
             }));
             self.spare.push(next);
         }
-        self.spare.extend(strays);
+        self.spare.extend(out_of_order);
         self.spare.dedup_by(|later, first| {
             let is_same = later.0 == first.0;
             if is_same {
-                first.1.absorb(later.1);
+                first.1.merge(later.1);
             }
             is_same
         });
         std::mem::swap(&mut self.in_order, &mut self.spare);
     }
 
-    pub(crate) fn resume_from(&mut self, contacts: impl Iterator<Item = (K, Touch)>) {
+    pub(crate) fn restore(&mut self, contacts: impl Iterator<Item = (K, ContactData)>) {
         self.current = contacts.collect();
         self.current.sort_by_key(|&(key, _)| key);
         self.current.dedup_by_key(|&mut (key, _)| key);
     }
 
-    fn forget(&mut self) {
+    fn clear(&mut self) {
         self.current.clear();
-        self.news.clear();
+        self.events.clear();
         self.carried = 0;
     }
 }
 
 /// The contacts between colliders, and those of colliders with tiles.
 #[derive(Default)]
-pub(crate) struct Ledgers {
-    pub(crate) pairs: Ledger<Pair>,
-    pub(crate) tiles: Ledger<(u32, Tile)>,
+pub(crate) struct ContactCaches {
+    pub(crate) pairs: ContactCache<Pair>,
+    pub(crate) tiles: ContactCache<(u32, Tile)>,
 }
 
-impl Ledgers {
-    /// Notes a sighting from the side of `slot`.
-    pub(crate) fn note(&mut self, slot: u32, target: Target, touch: Touch) {
+impl ContactCaches {
+    /// Records a contact that was measured from the side of `slot`.
+    pub(crate) fn record(&mut self, slot: u32, target: Target, data: ContactData) {
         match target {
             Target::Collider(other) if other < slot => {
-                self.pairs.note(Pair::new(slot, other), touch.reversed());
+                self.pairs.record(Pair::new(slot, other), data.reversed());
             }
-            Target::Collider(other) => self.pairs.note(Pair::new(slot, other), touch),
-            Target::Tile(tile) => self.tiles.note((slot, tile), touch),
+            Target::Collider(other) => self.pairs.record(Pair::new(slot, other), data),
+            Target::Tile(tile) => self.tiles.record((slot, tile), data),
         }
     }
 
-    /// Follows [`Proxies::tidy`](crate::proxies::Proxies::tidy), which keeps their order.
+    /// Applies the new slots from [`Proxies::compact`](crate::proxies::Proxies::tidy). That keeps
+    /// their order, so the lists stay sorted.
     pub(crate) fn renumber(&mut self, moved_to: &[u32]) {
         for (pair, _) in &mut self.pairs.current {
             let (a, b) = pair.slots();
@@ -237,8 +247,8 @@ impl Ledgers {
         }
     }
 
-    pub(crate) fn forget(&mut self) {
-        self.pairs.forget();
-        self.tiles.forget();
+    pub(crate) fn clear(&mut self) {
+        self.pairs.clear();
+        self.tiles.clear();
     }
 }

@@ -1,0 +1,80 @@
+//! Steers actors from the player's actions.
+
+use bevy::prelude::*;
+use glyphstage_core::{FaultReporter, Off, Roster, SpawnKey};
+use glyphstage_input::Actions;
+use serde::{Deserialize, Serialize};
+
+use crate::{Facing, Motion, Stride};
+
+/// Sets the [`Motion`]'s direction from a 2D action.
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[require(Motion, Facing)]
+#[non_exhaustive]
+pub struct ActionMovement {
+    /// `move` by default.
+    pub action: String,
+    /// Multiplies the input: 1 by default. Set it in
+    /// [`Phase::Input`](glyphstage_core::Phase::Input) to sprint in the same step.
+    pub scale: f32,
+}
+
+impl Default for ActionMovement {
+    fn default() -> Self {
+        Self::new("move")
+    }
+}
+
+impl ActionMovement {
+    /// Steers by this action.
+    pub fn new(action: impl Into<String>) -> Self {
+        Self {
+            action: action.into(),
+            scale: 1.0,
+        }
+    }
+}
+
+pub(crate) fn steer(
+    actions: Res<Actions>,
+    roster: Res<Roster>,
+    mut steered: Query<
+        (Entity, &SpawnKey, &ActionMovement, &mut Motion),
+        Without<Off<ActionMovement>>,
+    >,
+    mut faults: FaultReporter,
+) {
+    for (entity, &key, movement, mut motion) in &mut steered {
+        let direction = actions.axis_pair(&movement.action) * movement.scale;
+        if !direction.is_finite() {
+            faults.report(
+                entity,
+                "non-finite",
+                "its ActionMovement's scale is not finite",
+            );
+        } else if !roster.is_newborn(key) && motion.direction != direction {
+            motion.direction = direction;
+        }
+    }
+}
+
+/// Drops buffered steps when the actions are cleared, as they are by menus, dialogue, pausing and
+/// the loss of focus.
+pub(crate) fn cancel_pending_steps(
+    actions: Res<Actions>,
+    mut times_cleared: Local<u64>,
+    mut walkers: Query<(&ActionMovement, &mut Motion, &mut Stride), Without<Off<ActionMovement>>>,
+) {
+    if std::mem::replace(&mut *times_cleared, actions.times_cleared()) == actions.times_cleared() {
+        return;
+    }
+    for (movement, mut motion, mut stride) in &mut walkers {
+        stride.cancel_pending();
+        // The walker may have been steered earlier in this tick, before the actions were cleared.
+        if actions.axis_pair(&movement.action) == Vec2::ZERO {
+            motion.direction = Vec2::ZERO;
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Moves grid walkers, and steers what has a route or a behaviour, one by one in spawn order.
+
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use glyphstage_collision::Collider;
+use glyphstage_core::{FaultReporter, Glide, Off, Placements, Random, Roster, SpawnKey};
+
+use crate::move_context::{MoveContext, MoveEvent};
+use crate::obstacles::{Mover, ObstacleQuery};
+use crate::task::{Behavior, MoveTask};
+use crate::{Chase, Facing, GridWalker, Motion, Patrol, Route, Stride, Wander};
+
+/// A component, and whether it is switched off.
+type Switchable<C> = (Option<&'static mut C>, Has<Off<C>>);
+
+/// The component, unless it is absent or switched off.
+fn enabled<'a, C>((component, is_off): &'a mut (Option<Mut<C>>, bool)) -> Option<&'a mut C> {
+    if *is_off {
+        None
+    } else {
+        component.as_deref_mut()
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Behaviors {
+    move_task: &'static mut MoveTask,
+    route: Switchable<Route>,
+    chase: Switchable<Chase>,
+    patrol: Switchable<Patrol>,
+    wander: Switchable<Wander>,
+}
+
+impl BehaviorsItem<'_, '_> {
+    /// Runs the behaviour with the highest priority. Returns false if the actor has none.
+    fn update(
+        &mut self,
+        context: &mut MoveContext,
+        random: &mut Random,
+        locate: impl Fn(&str) -> Option<Vec2>,
+    ) -> bool {
+        // A task only carries on under the behaviour that gave it.
+        let earlier = self.move_task.task.take();
+        let task_of = |behavior| {
+            earlier
+                .filter(|(by, _)| *by == behavior)
+                .map(|(_, task)| task)
+        };
+        let chase = enabled(&mut self.chase).and_then(|chase| {
+            let target = locate(&chase.target)?;
+            (target.distance(context.here) <= chase.range).then_some((chase, target))
+        });
+        let behavior;
+        let mut task;
+        if let Some(route) = enabled(&mut self.route) {
+            behavior = Behavior::Route;
+            task = task_of(behavior);
+            context.run(&mut task, random, |last, planner| route.next(last, planner));
+        } else if let Some((chase, target)) = chase {
+            behavior = Behavior::Chase;
+            task = task_of(behavior);
+            context.run(&mut task, random, |last, planner| {
+                Ok(chase.next(target, last, planner))
+            });
+        } else if let Some(patrol) = enabled(&mut self.patrol) {
+            behavior = Behavior::Patrol;
+            task = task_of(behavior);
+            context.run(&mut task, random, |last, planner| {
+                Ok(patrol.next(last, planner))
+            });
+        } else if let Some(wander) = enabled(&mut self.wander) {
+            behavior = Behavior::Wander;
+            task = task_of(behavior);
+            context.run(&mut task, random, |last, planner| {
+                Ok(wander.next(last, planner))
+            });
+        } else {
+            return false;
+        }
+        self.move_task.task = task.map(|task| (behavior, task));
+        true
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct MoverData {
+    entity: Entity,
+    key: &'static SpawnKey,
+    motion: &'static mut Motion,
+    is_stopped: Has<Off<Motion>>,
+    facing: Switchable<Facing>,
+    walker: Option<(&'static GridWalker, &'static mut Stride)>,
+    is_walker_off: Has<Off<GridWalker>>,
+    collider: Option<&'static Collider>,
+    behaviors: Option<Behaviors>,
+}
+
+/// The results of [`plan_moves`], which reads transforms and so cannot write them.
+#[derive(Default)]
+pub(crate) struct PendingMoves {
+    /// Each walker, its new position if it has stepped, and its glide.
+    walkers: Vec<(Entity, Option<Vec2>, Vec2)>,
+    events: Vec<MoveEvent>,
+}
+
+pub(crate) fn plan_moves(
+    (time, roster): (Res<Time>, Res<Roster>),
+    mut movers: Query<MoverData, Or<(With<GridWalker>, With<MoveTask>)>>,
+    obstacle_query: ObstacleQuery,
+    mut random: ResMut<Random>,
+    mut faults: FaultReporter,
+) -> PendingMoves {
+    let mut pending = PendingMoves::default();
+    if movers.is_empty() {
+        return pending;
+    }
+    let placements = &obstacle_query.placements;
+    let delta = time.delta_secs();
+    let locate = |id: &str| {
+        let target = roster
+            .find(id)
+            .filter(|&target| obstacle_query.is_enabled(target))?;
+        Some(placements.to_world(target)?.translation)
+    };
+    let mut obstacles = obstacle_query.obstacles();
+    for mut actor in movers.iter_mut().sort::<&SpawnKey>() {
+        let entity = actor.entity;
+        let key = *actor.key;
+        let start = placements.to_world(entity).unwrap_or_default().translation;
+        if roster.is_newborn(key) || !start.is_finite() {
+            continue;
+        }
+        let (walker, stride) = if actor.is_walker_off {
+            (None, None)
+        } else {
+            actor.walker.unzip()
+        };
+        let mut stride = stride.map(Mut::into_inner);
+        let mut here = start;
+        if let Some(stride) = &mut stride {
+            stride.begin_tick(actor.motion.direction * f32::from(!actor.is_stopped));
+            let layout = obstacles.layout();
+            match layout.cell_at(start) {
+                Some(cell) => here = layout.center_of(cell),
+                None => faults.report(entity, "off-map", "a GridWalker must be on the first map"),
+            }
+        }
+        let mask = match (walker, actor.collider) {
+            (Some(walker), _) => walker.mask,
+            (None, Some(collider)) => collider.mask,
+            (None, None) => u32::MAX,
+        };
+        let mut context = MoveContext {
+            obstacles: &mut obstacles,
+            events: &mut pending.events,
+            entity,
+            mover: Mover { key, mask },
+            stride,
+            facing: actor.facing.0.as_deref().copied().unwrap_or_default(),
+            speed: actor.motion.speed,
+            here,
+            time_left: delta,
+            steps: 0,
+        };
+        let has_behavior = match &mut actor.behaviors {
+            Some(behaviors) if !actor.is_stopped => {
+                behaviors.update(&mut context, &mut random, locate)
+            }
+            _ => false,
+        };
+        if !has_behavior && let Some(&walker) = walker {
+            context.follow_input(walker);
+        }
+
+        if let (Some(mut facing), false) = actor.facing {
+            facing.set_if_neq(context.facing);
+        }
+        let [from, to] = [start, context.here].map(|point| to_parent(placements, entity, point));
+        if let Some(stride) = context.stride {
+            let place = (context.here != start).then_some(to);
+            pending.walkers.push((entity, place, stride.offset()));
+        } else if has_behavior && let Some(mut behaviors) = actor.behaviors {
+            // A free mover is only steered here. `free::integrate` moves it, like any other.
+            let direction = (to - from) / (actor.motion.speed * delta);
+            actor.motion.direction = if direction.is_finite() {
+                direction
+            } else {
+                Vec2::ZERO
+            };
+            behaviors.move_task.has_steered = true;
+        }
+    }
+    pending
+}
+
+fn to_parent(placements: &Placements, entity: Entity, point: Vec2) -> Vec2 {
+    let to_parent = placements.parent_to_world(entity).inverse();
+    to_parent.transform_point2(point)
+}
+
+pub(crate) fn apply_moves(
+    In(pending): In<PendingMoves>,
+    mut walkers: Query<(&mut Transform, &mut Glide)>,
+    mut commands: Commands,
+) {
+    fn announce<E>(commands: &mut Commands, event: E)
+    where
+        E: Message + Copy + for<'a> Event<Trigger<'a>: Default>,
+    {
+        commands.write_message(event);
+        commands.trigger(event);
+    }
+
+    for (entity, place, offset) in pending.walkers {
+        if let Ok((mut transform, mut glide)) = walkers.get_mut(entity) {
+            glide.set_if_neq(Glide(offset));
+            if let Some(place) = place.filter(|place| place.is_finite()) {
+                transform.translation = place.extend(transform.translation.z);
+            }
+        }
+    }
+    // Routes go first, so that any observer can give the mover a new one.
+    for event in &pending.events {
+        if let MoveEvent::RouteEnded(finished) = event {
+            commands.entity(finished.entity).try_remove::<Route>();
+        }
+    }
+    for event in pending.events {
+        match event {
+            MoveEvent::Stepped(event) => announce(&mut commands, event),
+            MoveEvent::Bumped(event) => announce(&mut commands, event),
+            MoveEvent::RouteEnded(event) => announce(&mut commands, event),
+        }
+    }
+}
