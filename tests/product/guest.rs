@@ -1,6 +1,7 @@
 //! The kit beside a host's own code.
 
-use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
+use bevy::app::{FixedMain, FixedMainScheduleOrder, MainScheduleOrder};
+use bevy::ecs::schedule::{InternedScheduleLabel, LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
 use glyphstage::cells::CellsPlugin;
 use glyphstage::core::{AfterTick, BeforeTick, RendererApp, run_tick};
@@ -8,36 +9,86 @@ use glyphstage::prelude::*;
 use glyphstage::{audio, camera, input, motion, replay, scene, story, tilemap, tween, visual};
 use leafwing_input_manager::prelude::*;
 
-use crate::support::game_with;
-
 #[derive(Actionlike, Clone, Debug, PartialEq, Eq, Hash, Reflect)]
 enum Own {
     Jump,
 }
 
-#[test]
-fn the_kits_systems_have_one_order() {
-    let mut game = game_with(|app| {
-        app.add_controller("one", [(Own::Jump, ActionDef::button([]))]);
-        for label in [
-            BeforeTick.intern(),
-            Simulation.intern(),
-            AfterTick.intern(),
-            Compose.intern(),
-        ] {
-            app.edit_schedule(label, |schedule| {
-                schedule.set_build_settings(ScheduleBuildSettings {
-                    ambiguity_detection: LogLevel::Error,
-                    ..default()
-                });
-            });
+/// An app with the whole kit that has never been updated, so none of its schedules is built.
+fn unbuilt_app() -> App {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, bevy::input::InputPlugin, GlyphstagePlugins))
+        .add_controller("one", [(Own::Jump, ActionDef::button([]))]);
+    app.finish();
+    app.cleanup();
+    app
+}
+
+/// Every schedule outside Bevy's main loop. Finding them this way takes in the private ones too.
+fn kit_schedules(world: &World) -> Vec<InternedScheduleLabel> {
+    let main = world.resource::<MainScheduleOrder>();
+    let mut main_loop = vec![Main.intern(), FixedMain.intern()];
+    main_loop.extend(&main.startup_labels);
+    main_loop.extend(&main.labels);
+    main_loop.extend(&world.resource::<FixedMainScheduleOrder>().labels);
+    world
+        .resource::<Schedules>()
+        .iter()
+        .map(|(_, schedule)| schedule.label())
+        .filter(|label| !main_loop.contains(label))
+        .collect()
+}
+
+/// Builds a schedule, and fails if two of its systems conflict and have no order.
+///
+/// Running a tick would not do: Bevy checks a schedule only when it first runs, and some never run
+/// in an empty game.
+fn build_strictly(world: &mut World, label: InternedScheduleLabel) -> Result<(), String> {
+    world.schedule_scope(label, |world, schedule| {
+        schedule.set_build_settings(ScheduleBuildSettings {
+            ambiguity_detection: LogLevel::Error,
+            ..default()
+        });
+        match schedule.initialize(world) {
+            Ok(Some(_)) => Ok(()),
+            Ok(None) => panic!("{label:?} was already built, so it has not been checked"),
+            Err(error) => Err(error.to_string(schedule.graph(), world)),
         }
-    });
-    assert_eq!(game.step(1).screen().len(), 36);
+    })
 }
 
 #[test]
-fn each_plugin_works_alone() {
+fn the_kits_systems_have_one_order() {
+    let mut app = unbuilt_app();
+    let labels = kit_schedules(app.world());
+    for public in [
+        BeforeTick.intern(),
+        Simulation.intern(),
+        ui::UiUpdate.intern(),
+        AfterTick.intern(),
+        Compose.intern(),
+    ] {
+        assert!(labels.contains(&public), "{public:?} is not checked");
+    }
+    for label in labels {
+        if let Err(error) = build_strictly(app.world_mut(), label) {
+            panic!("in {label:?}: {error}");
+        }
+    }
+}
+
+#[test]
+fn the_check_of_order_finds_an_ambiguity_in_each_schedule() {
+    let mut app = unbuilt_app();
+    for label in kit_schedules(app.world()) {
+        app.add_systems(label, (|_: ResMut<Variables>| {}, |_: Res<Variables>| {}));
+        let outcome = build_strictly(app.world_mut(), label);
+        assert!(outcome.is_err(), "{label:?} accepted an ambiguity");
+    }
+}
+
+#[test]
+fn each_plugin_added_alone_runs_a_tick_without_panicking() {
     let plugins: [fn(&mut App) -> &mut App; 13] = [
         |app| app.add_plugins(CellsPlugin),
         |app| app.add_plugins(input::ActionsPlugin),

@@ -1,4 +1,4 @@
-//! What widgets tell the game. Each is a message, and an event on the widget.
+//! The events that widgets send to the game. Each is both a message and an event on the widget.
 
 use bevy::prelude::*;
 use glyphstage_core::SimulationMessageApp;
@@ -13,20 +13,20 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum UiValue {
-    /// A button has none.
+    /// No value, as for a button.
     #[default]
     None,
-    /// A checkbox's.
+    /// Whether a checkbox is checked.
     Bool(bool),
-    /// A slider's or a number input's.
+    /// The number of a slider or a number input.
     Number(f64),
-    /// The place of a select's option, a menu's item or a dialogue's choice, from 0.
+    /// The index of a select's option, a menu's item or a dialogue's choice, from 0.
     Index(usize),
-    /// A text input's.
+    /// The accepted text of a text input.
     Text(String),
 }
 
-/// A widget's value has become another.
+/// Sent when a widget's value changes, whether the player or the game changed it.
 #[derive(EntityEvent, Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ValueChanged {
@@ -34,7 +34,7 @@ pub struct ValueChanged {
     pub entity: Entity,
     /// The new value.
     pub value: UiValue,
-    /// False if the game set it.
+    /// Whether the player made the change. False if the game set the value.
     pub by_player: bool,
 }
 
@@ -51,14 +51,15 @@ impl ValueChanged {
 /// The player has pressed a button, chosen an item, finished a change or come to a dialogue's end.
 #[derive(EntityEvent, Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Submit", alias = "Activate")]
 pub struct Committed {
     /// The widget.
     pub entity: Entity,
-    /// Its value.
+    /// The widget's value.
     pub value: UiValue,
 }
 
-/// An edit or a drag was broken off, or the player backed out of a modal.
+/// Sent when an edit or a drag is abandoned, or the player backs out of a modal.
 #[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cancelled {
@@ -66,8 +67,8 @@ pub struct Cancelled {
     pub entity: Entity,
 }
 
-/// Sends an event both ways, and lets its observers have their effect.
-pub(crate) fn announce<E>(world: &mut World, event: E)
+/// Writes an event as a message and triggers it, then applies its observers' commands.
+pub(crate) fn emit<E>(world: &mut World, event: E)
 where
     E: Message + Clone + for<'a> Event<Trigger<'a>: Default>,
 {

@@ -9,13 +9,14 @@ use serde::Deserialize;
 /// A width or a height, which includes the node's border and padding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "Val", alias = "Dimension")]
 pub enum Length {
-    /// What its contents need, or what its parent stretches it to.
+    /// The size that the node's contents need, or that its parent stretches it to.
     #[default]
     Auto,
-    /// Columns or rows.
+    /// A number of columns or rows.
     Cells(u16),
-    /// Of the room inside its parent, or of the grid.
+    /// A percentage of the room inside the parent, or of the grid for a root.
     Percent(f32),
 }
 
@@ -28,6 +29,7 @@ impl From<u16> for Length {
 /// How a node's children follow each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "FlexDirection")]
 pub enum Flow {
     /// Downwards.
     #[default]
@@ -42,6 +44,7 @@ pub enum Flow {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
+#[doc(alias = "AlignItems")]
 pub enum CrossAlign {
     #[default]
     Stretch,
@@ -54,6 +57,7 @@ pub enum CrossAlign {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
+#[doc(alias = "JustifyContent")]
 pub enum Justify {
     #[default]
     Start,
@@ -65,41 +69,43 @@ pub enum Justify {
 
 /// Makes an entity a node of the UI. Every widget and panel has one.
 ///
-/// Its children that have one are its contents, in their order. It is an actor, so it can have an
-/// ID, it ends with the scene, and Bevy's `Disabled` takes it out of the UI.
+/// The node's contents are those of its children that have a `Layout`, in their order. A node
+/// is an actor, so it can have an ID and ends with the scene. Bevy's `Disabled` takes it out of
+/// the UI.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Actor, Presented)]
 #[non_exhaustive]
+#[doc(alias = "Node", alias = "Style")]
 pub struct Layout {
-    /// A column by default.
+    /// How the children are arranged: in a column by default.
     pub flow: Flow,
     /// Whether children that do not fit start another row or column.
     pub wrap: bool,
-    /// `Auto` by default.
+    /// The width, which is `Auto` by default.
     pub width: Length,
-    /// `Auto` by default.
+    /// The height, which is `Auto` by default.
     pub height: Length,
-    /// The fewest columns and rows. It wins over [`Self::max`].
+    /// The smallest size, in columns and rows. This wins over [`Self::max`].
     pub min: Option<UVec2>,
-    /// The most columns and rows.
+    /// The largest size, in columns and rows.
     pub max: Option<UVec2>,
-    /// Its share of its parent's spare room: none by default.
+    /// The node's share of its parent's spare room: none by default.
     pub grow: f32,
-    /// Its share of what its parent lacks: 1 by default.
+    /// The node's share of the shrinking when its parent is too small: 1 by default.
     pub shrink: f32,
     /// Columns inside each side, and rows inside the top and the bottom.
     pub padding: UVec2,
     /// Columns and rows between children.
     pub gap: UVec2,
-    /// Stretched by default.
+    /// Where children sit across the flow: stretched by default.
     pub align: CrossAlign,
-    /// At the start by default.
+    /// Where children sit along the flow: at the start by default.
     pub justify: Justify,
-    /// Whether it hides what reaches outside it, as a panel and a scroller always do.
+    /// Whether the node hides what reaches outside it, as a panel and a scroller always do.
     pub clip: bool,
-    /// Whether it is filled with the theme's surface, as a panel is.
+    /// Whether the node is filled with the theme's surface colour, as a panel is.
     pub fill: bool,
     /// For a node with no parent, its place on the grid: the top left by default.
     pub place: GridPlace,
@@ -131,12 +137,12 @@ impl Default for Layout {
 }
 
 impl Layout {
-    /// Children one below another.
+    /// A node with its children one below another.
     pub fn column() -> Self {
         Self::default()
     }
 
-    /// Children side by side.
+    /// A node with its children side by side.
     pub fn row() -> Self {
         Self {
             flow: Flow::Row,
@@ -144,7 +150,7 @@ impl Layout {
         }
     }
 
-    /// Children row by row, in this many columns.
+    /// A node with its children in rows of this many columns.
     pub fn grid(columns: u8) -> Self {
         Self {
             flow: Flow::Grid(columns),
@@ -180,7 +186,7 @@ impl Layout {
         self
     }
 
-    /// Gives it a share of 1 of its parent's spare room.
+    /// Sets [`Self::grow`] to 1, so that the node fills its parent's spare room.
     #[must_use]
     pub fn growing(mut self) -> Self {
         self.grow = 1.0;
@@ -199,4 +205,5 @@ impl Layout {
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Layout)]
+#[doc(alias = "Viewport")]
 pub struct WorldView;

@@ -21,21 +21,30 @@
 //! assert_eq!(screen[2].trim_end(), "║   [x] Wrap it ║");
 //! ```
 
-mod brush;
-mod control;
+mod dispatch;
 mod events;
+mod focus;
+mod input;
 mod layout;
+mod markers;
+mod modal;
 mod paint;
+mod paint_context;
 mod panel;
-mod pieces;
+mod presets;
+mod rect;
+mod schedule;
 mod scroll;
+mod scrolling;
 mod settings_file;
+mod sync;
 mod theme;
 mod tree;
+mod update;
 mod widget;
 mod widgets;
 
-use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
 use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
@@ -43,78 +52,55 @@ use glyphstage_input::ActionSystems;
 use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
 use glyphstage_visual::VisualPlugin;
 
-pub use control::{
-    AutoFocus, Dismiss, Focus, InputDisabled, Modal, PointerPhase, ReadOnly, WorldPointer,
-};
+use crate::schedule::UiUpdateSystems;
+
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
+pub use focus::Focus;
+pub use input::{PointerPhase, WorldPointer};
 pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
+pub use markers::{AutoFocus, InputDisabled, ReadOnly};
+pub use modal::{Dismiss, Modal};
 pub use panel::Panel;
-pub use pieces::{
+pub use presets::{
     ControlsScreen, Covered, Dialogue, MessageLog, PauseMenu, SettingsScreen, SlotsWanted, Toast,
     Toasts, Transition, TransitionKind,
 };
+pub use schedule::{UiSystems, UiUpdate};
 pub use scroll::Scroll;
 pub use settings_file::SettingsFile;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
+pub use update::settle;
 pub use widgets::{
     Bar, Button, Checkbox, HoldButton, Label, MenuList, NumberInput, Select, Slider, TextInput,
 };
 
-/// Lays out, draws and works the UI, and defines the action `navigate`.
+/// Lays out and draws the UI, handles its input, and defines the action `navigate`.
 #[derive(Default)]
 pub struct UiPlugin;
 
-/// When the UI runs in a tick. Both run while the world is paused.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UiSystems {
-    /// In [`Phase::First`]: it takes its share of the input, before the game sees any.
-    Input,
-    /// Just before [`Phase::Last`]: it takes in the tick's changes.
-    Settle,
-}
-
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-struct Settle;
-
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum SettleSystems {
-    /// The ready-made pieces bring their own nodes up to date.
-    Pieces,
-    Widgets,
-    Tree,
-}
-
 impl Plugin for UiPlugin {
     fn build(&self, app: &mut App) {
-        let mut settling = Schedule::new(Settle);
-        settling
-            .set_executor(SingleThreadedExecutor::new())
-            .configure_sets(
-                (
-                    SettleSystems::Pieces,
-                    SettleSystems::Widgets,
-                    SettleSystems::Tree,
-                )
-                    .chain(),
-            );
         app.require_plugin::<VisualPlugin>()
             .require_plugin::<TweenPlugin>()
-            .add_schedule(settling)
+            .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()
-            .add_plugins((control::plugin, events::plugin, tree::plugin))
-            .add_plugins((widget::plugin, widgets::plugin, pieces::plugin))
+            .add_plugins((input::plugin, events::plugin, tree::plugin))
+            .add_plugins((widgets::plugin, presets::plugin))
             .register_type::<Layout>()
             .register_type::<Panel>()
             .register_type::<Scroll>()
+            .register_type::<Themes>()
             .register_type::<WorldView>()
             .register_state::<Scroll>("kit.scroll")
             .configure_sets(
                 Simulation,
                 (
-                    (UiSystems::Input.in_set(Phase::First)).after(ActionSystems::Apply),
-                    (UiSystems::Settle.after(PresentationTweenSystems))
+                    UiSystems::Input
+                        .in_set(Phase::First)
+                        .after(ActionSystems::Apply),
+                    UiSystems::Settle
+                        .after(PresentationTweenSystems)
                         .before(ActionSystems::Release),
                 ),
             )
@@ -124,14 +110,32 @@ impl Plugin for UiPlugin {
     }
 }
 
-/// Takes in what has changed in the UI: lays it out, and moves the focus if it must.
-///
-/// It runs at the end of every tick. Call it yourself to see a change before then.
-#[doc(hidden)]
-pub fn settle(world: &mut World) {
-    if tree::is_in_use(world) {
-        // An observer that calls this from within it finds the schedule gone, and need not run it.
-        let _ = world.try_run_schedule(Settle);
-        control::settle_focus(world);
-    }
+/// Builds [`UiUpdate`], less the system that each widget adds when it is registered.
+fn ui_update_schedule() -> Schedule {
+    // Commands are applied once, after all of these, so each sees the same set of nodes.
+    let prepare = (
+        presets::update_dialogue_queue,
+        presets::show_bindings,
+        widgets::admit_held_actions,
+        sync::refresh_live_text,
+    )
+        .chain_ignore_deferred();
+    let layout = (tree::mark_changed, tree::lay_out, widgets::reveal_cursors).chain();
+
+    let mut schedule = Schedule::new(UiUpdate);
+    schedule
+        .set_executor(SingleThreadedExecutor::new())
+        .configure_sets(
+            (
+                UiUpdateSystems::Prepare,
+                UiUpdateSystems::Widgets,
+                UiUpdateSystems::Layout,
+            )
+                .chain(),
+        )
+        .add_systems((
+            prepare.in_set(UiUpdateSystems::Prepare),
+            layout.in_set(UiUpdateSystems::Layout),
+        ));
+    schedule
 }

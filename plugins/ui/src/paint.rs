@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, Layer};
 use glyphstage_visual::LiveText;
 
-use crate::brush::{Brush, Standing};
-use crate::control::Presses;
-use crate::tree::Placed;
-use crate::widget::Slot;
+use crate::input::PointerState;
+use crate::paint_context::{InteractionState, PaintContext};
+use crate::tree::PlacedNode;
+use crate::widget::WidgetState;
 use crate::{Focus, Layout, Panel, ReadOnly, Themes, UiTree};
 
 pub(crate) fn paint(world: &mut World) {
@@ -15,91 +15,99 @@ pub(crate) fn paint(world: &mut World) {
         return;
     }
     world.resource_scope(|world, mut canvas: Mut<Canvas>| {
-        let (tree, world) = (world.resource::<UiTree>(), &*world);
+        let world = &*world;
+        let tree = world.resource::<UiTree>();
         for root in tree.roots() {
             let mut painter = canvas.layer(if root.is_modal {
                 Layer::MODAL
             } else {
                 Layer::UI
             });
-            let mut brush = Brush {
+            let mut context = PaintContext {
                 painter: &mut painter,
                 theme: world.resource::<Themes>().current(*world.resource()),
                 texts: LiveText::of(world),
-                standing: Standing::default(),
+                interaction: InteractionState::default(),
                 area: IRect::EMPTY,
                 clip: IRect::EMPTY,
-                hole: IRect::EMPTY,
+                cutout: IRect::EMPTY,
                 opacity: 1.0,
                 backdrop: CellColor::Default,
                 wrapped: None,
             };
             let visible = root.visible(world);
-            let view = visible.iter().rposition(|it| it.node.shows_world);
+            let view = visible.iter().rposition(|placed| placed.node.shows_world);
             for (index, placed) in visible.iter().enumerate() {
-                let over = view.filter(|&view| index <= view);
-                brush.hole = over.map_or(IRect::EMPTY, |view| visible[view].inner());
-                paint_node(world, placed, &mut brush);
+                // Nodes behind the world's view leave it unpainted. Nodes in front may cover it.
+                context.cutout = match view {
+                    Some(view) if index <= view => visible[view].inner(),
+                    _ => IRect::EMPTY,
+                };
+                paint_node(world, placed, &mut context);
             }
+            // Scroll bars come last, so that no child covers its parent's bar.
             for placed in &visible {
-                paint_bar(world, placed, &mut brush);
+                paint_scroll_bar(world, placed, &mut context);
             }
         }
     });
 }
 
-fn prepare(placed: &Placed, brush: &mut Brush) {
-    (brush.area, brush.clip, brush.opacity) = (placed.area(), placed.clip, placed.opacity);
-    brush.standing = Standing::default();
-    brush.backdrop = if placed.fades_within_panel {
-        brush.theme.surface
+fn prepare(placed: &PlacedNode, context: &mut PaintContext) {
+    context.area = placed.area();
+    context.clip = placed.clip;
+    context.opacity = placed.opacity;
+    context.interaction = InteractionState::default();
+    context.backdrop = if placed.fades_within_panel {
+        context.theme.surface
     } else {
         CellColor::Default
     };
 }
 
-fn paint_node<'w>(world: &'w World, placed: &Placed, brush: &mut Brush<'w, '_>) {
+fn paint_node<'w>(world: &'w World, placed: &PlacedNode, context: &mut PaintContext<'w, '_>) {
     let Ok(entity) = world.get_entity(placed.node.entity) else {
         return;
     };
-    prepare(placed, brush);
+    prepare(placed, context);
     if let Some(panel) = entity.get::<Panel>() {
-        panel.paint(brush);
+        panel.paint(context);
     } else if entity.get::<Layout>().is_some_and(|layout| layout.fill) {
-        for row in 0..brush.size().y {
-            brush.rule(row, 0..brush.size().x, " ", brush.plain());
+        for row in 0..context.size().y {
+            context.fill_row(row, 0..context.size().x, " ", context.text_style());
         }
     }
-    if let Some(slot) = entity.get::<Slot>() {
-        let presses = world.resource::<Presses>();
-        brush.standing = Standing {
+    if let Some(state) = entity.get::<WidgetState>() {
+        let pointers = world.resource::<PointerState>();
+        context.interaction = InteractionState {
             is_focused: world.resource::<Focus>().get() == Some(entity.id()),
-            is_hovered: presses.hovered() == Some(entity.id()),
-            is_pressed: presses.is_pressing(entity.id()),
+            is_hovered: pointers.hovered() == Some(entity.id()),
+            is_pressed: pointers.is_pressing(entity.id()),
             is_disabled: placed.node.is_disabled,
             is_read_only: entity.contains::<ReadOnly>(),
         };
-        (brush.area, brush.clip) = (placed.content(), placed.clip.intersect(placed.inner()));
-        brush.wrapped = slot.wrapped.as_ref();
-        (slot.kind.paint)(entity, brush);
+        context.area = placed.content();
+        context.clip = placed.clip.intersect(placed.inner());
+        context.wrapped = state.wrapped.as_ref();
+        (state.vtable.paint)(entity, context);
     }
 }
 
-fn paint_bar(world: &World, placed: &Placed, brush: &mut Brush) {
-    let Some(bar) = placed.bar() else {
+fn paint_scroll_bar(world: &World, placed: &PlacedNode, context: &mut PaintContext) {
+    let Some(bar) = placed.scroll_bar() else {
         return;
     };
-    prepare(placed, brush);
-    let theme = brush.theme;
+    prepare(placed, context);
+    let theme = context.theme;
     let is_focused = world.resource::<Focus>().get() == Some(placed.node.entity);
     let thumb = match (is_focused, bar.axis) {
-        (true, _) => Cell::new("█", theme.ink(theme.accent)),
-        (false, 0) => Cell::new("━", theme.ink(theme.text)),
-        (false, _) => Cell::new("┃", theme.ink(theme.text)),
+        (true, _) => Cell::new("█", theme.on_surface(theme.accent)),
+        (false, 0) => Cell::new("━", theme.on_surface(theme.text)),
+        (false, _) => Cell::new("┃", theme.on_surface(theme.text)),
     };
-    let track = Cell::new(["─", "│"][bar.axis], theme.ink(theme.line));
+    let track = Cell::new(["─", "│"][bar.axis], theme.on_surface(theme.line));
     for (area, cell) in [(bar.track, track), (bar.thumb, thumb)] {
-        let [min, max] = [area.min, area.max].map(|at| at - brush.area.min);
-        brush.fill(IRect { min, max }, cell);
+        let [min, max] = [area.min, area.max].map(|at| at - context.area.min);
+        context.fill(IRect { min, max }, cell);
     }
 }

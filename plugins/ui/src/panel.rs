@@ -5,11 +5,11 @@ use glyphstage_cells::{Border, Cell, Modifier};
 use serde::Deserialize;
 
 use crate::Layout;
-use crate::brush::Brush;
+use crate::paint_context::PaintContext;
 
 /// Gives a node a surface and a border, with a column of room inside each side.
 ///
-/// It takes the presses that fall on it, and clips what it holds.
+/// A panel blocks the presses that fall on it, and clips its contents.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,14 +20,14 @@ pub struct Panel {
     pub title: String,
     /// Markup in the bottom border, such as `{key:cancel} back`.
     pub help: String,
-    /// The theme's by default.
+    /// The style of the border: the theme's by default.
     pub border: Option<Border>,
 }
 
 impl Panel {
-    /// The columns and rows that it takes on each side.
+    /// The columns and rows that the border and its margin take on each side.
     pub(crate) const EDGE: UVec2 = uvec2(2, 1);
-    /// The columns that its corners and the spaces round a title take.
+    /// The columns of the top border that a title cannot use: the corners, and the spaces round it.
     pub(crate) const TITLE_ROOM: i32 = 6;
 
     /// A panel with a title.
@@ -52,12 +52,11 @@ impl Panel {
         self
     }
 
-    pub(crate) fn paint(&self, brush: &mut Brush) {
-        let (theme, last) = (brush.theme, brush.size() - 1);
-        let (lines, style) = (
-            self.border.unwrap_or(theme.border).lines(),
-            theme.ink(theme.line),
-        );
+    pub(crate) fn paint(&self, context: &mut PaintContext) {
+        let theme = context.theme;
+        let last = context.size() - 1;
+        let lines = self.border.unwrap_or(theme.border).lines();
+        let style = theme.on_surface(theme.line);
         for (min, max, symbol) in [
             (IVec2::ONE, last - 1, " "),
             (ivec2(1, 0), ivec2(last.x - 1, 0), lines.horizontal_top),
@@ -69,17 +68,17 @@ impl Panel {
             (last.with_x(0), last.with_x(0), lines.bottom_left),
             (last, last, lines.bottom_right),
         ] {
-            brush.fill(IRect { min, max: max + 1 }, Cell::new(symbol, style));
+            context.fill(IRect { min, max: max + 1 }, Cell::new(symbol, style));
         }
-        let mut title = theme.ink(theme.accent);
+        let mut title = theme.on_surface(theme.accent);
         title.modifiers = Modifier::BOLD;
-        let help = theme.ink(theme.muted);
+        let help = theme.on_surface(theme.muted);
         for (markup, row, style) in [(&self.title, 0, title), (&self.help, last.y, help)] {
-            let room = brush.size().x - Self::TITLE_ROOM;
+            let room = context.size().x - Self::TITLE_ROOM;
             if !markup.is_empty() && room > 0 {
-                let width = brush.markup(ivec2(3, row), markup, style, room);
-                brush.write(ivec2(2, row), " ", style);
-                brush.write(ivec2(3 + width, row), " ", style);
+                let width = context.print_markup(ivec2(3, row), markup, style, room);
+                context.print_plain(ivec2(2, row), " ", style);
+                context.print_plain(ivec2(3 + width, row), " ", style);
             }
         }
     }

@@ -5,10 +5,10 @@ use glyphstage_cells::{Border, CellColor, CellStyle, Modifier};
 use glyphstage_core::PlayerSettings;
 
 /// The colours of the UI, and the border of its panels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct Theme {
-    /// Behind everything.
+    /// The background of panels and text.
     pub surface: CellColor,
     /// Ordinary text.
     pub text: CellColor,
@@ -16,7 +16,7 @@ pub struct Theme {
     pub muted: CellColor,
     /// Borders and tracks.
     pub line: CellColor,
-    /// Behind buttons and fields.
+    /// The background of buttons and fields.
     pub control: CellColor,
     /// Titles, values and what has the focus.
     pub accent: CellColor,
@@ -55,7 +55,9 @@ impl Theme {
         border: Border::Double,
     };
 
-    /// Dimming darkens text, which on a pale surface would make it stand out.
+    /// The colour and modifiers of disabled text.
+    ///
+    /// A pale surface gets no dimming, because darker text would stand out more on it.
     pub(crate) fn disabled(&self) -> (CellColor, Modifier) {
         match self.surface.rgb() {
             Some([_, green, _]) if green >= 128 => (self.line, Modifier::empty()),
@@ -63,21 +65,22 @@ impl Theme {
         }
     }
 
-    /// A colour on the surface.
-    pub(crate) fn ink(&self, color: CellColor) -> CellStyle {
+    /// The style of text of this colour on the theme's surface.
+    pub(crate) fn on_surface(&self, color: CellColor) -> CellStyle {
         CellStyle::colored(color).on(self.surface)
     }
 }
 
 /// The game's two themes. The player's [`PlayerSettings`] can choose between them.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default)]
 #[non_exhaustive]
 pub struct Themes {
-    /// [`Theme::DARK`] by default.
+    /// The dark theme: [`Theme::DARK`] by default.
     pub dark: Theme,
-    /// [`Theme::LIGHT`] by default.
+    /// The light theme: [`Theme::LIGHT`] by default.
     pub light: Theme,
-    /// Whether the light one is used until the player chooses.
+    /// Whether the light theme is used until the player chooses.
     pub starts_light: bool,
 }
 
@@ -92,7 +95,7 @@ impl Default for Themes {
 }
 
 impl Themes {
-    /// The one in use.
+    /// The theme in use under these settings.
     pub fn current(&self, settings: PlayerSettings) -> &Theme {
         if self.is_light(settings) {
             &self.light

@@ -1,23 +1,25 @@
-//! Where nodes are now, with scrolling and display poses, which need no layout.
+//! Where nodes are now, after scrolling and display poses. Neither needs a new layout.
 
 use bevy::prelude::*;
 use glyphstage_core::{DisplayPose, View};
 
-use super::{Node, Root, UiTree, holds};
+use super::nodes::{Node, Root, UiTree};
 use crate::Scroll;
+use crate::rect::{contains_cell, translated};
 
-/// With more children than this, those in view are found by bisection.
-const FEW: usize = 32;
+/// With more children than this, the visible ones are found by binary search.
+const BISECT_THRESHOLD: usize = 32;
 
-pub(crate) struct Placed<'t> {
+/// A node at its present position on the grid.
+pub(crate) struct PlacedNode<'t> {
     pub(crate) node: &'t Node,
-    /// From where it was laid out.
-    shift: IVec2,
-    /// How far its contents have scrolled.
+    /// How far the node is from where it was laid out.
+    displacement: IVec2,
+    /// How far the node's own contents have scrolled.
     scrolled: IVec2,
     pub(crate) clip: IRect,
     pub(crate) opacity: f32,
-    /// Whether a solid panel lies behind it.
+    /// Whether an opaque panel is behind the node, so that it fades into the panel's colour.
     pub(crate) fades_within_panel: bool,
 }
 
@@ -27,14 +29,7 @@ pub(crate) struct ScrollBar {
     pub(crate) thumb: IRect,
 }
 
-fn moved(area: IRect, by: IVec2) -> IRect {
-    IRect {
-        min: area.min + by,
-        max: area.max + by,
-    }
-}
-
-impl<'t> Placed<'t> {
+impl<'t> PlacedNode<'t> {
     fn new(world: &World, node: &'t Node, parent: Option<&Self>) -> Self {
         let pose = world
             .get::<DisplayPose>(node.entity)
@@ -46,17 +41,19 @@ impl<'t> Placed<'t> {
             .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));
         let mut placed = Self {
             node,
-            shift: offset.as_ivec2(),
+            displacement: offset.as_ivec2(),
             scrolled: IVec2::ZERO,
             clip: IRect::from_corners(IVec2::ZERO, world.resource::<View>().grid.as_ivec2()),
+            // `clamp` keeps a NaN, and `max` turns it into 0.
             opacity: pose.opacity.clamp(0.0, 1.0).max(0.0),
             fades_within_panel: false,
         };
         if let Some(scroll) = world.get::<Scroll>(node.entity) {
-            placed.scrolled[node.axis] = scroll.within(node.slack).round() as i32;
+            placed.scrolled[node.scroll_axis] =
+                scroll.clamped_offset(node.max_scroll).round() as i32;
         }
         if let Some(parent) = parent {
-            placed.shift += parent.shift - parent.scrolled;
+            placed.displacement += parent.displacement - parent.scrolled;
             placed.clip = parent.clip_for_children();
             placed.opacity *= parent.opacity;
             placed.fades_within_panel =
@@ -66,36 +63,41 @@ impl<'t> Placed<'t> {
     }
 
     pub(crate) fn area(&self) -> IRect {
-        moved(self.node.area, self.shift)
+        translated(self.node.area, self.displacement)
     }
 
     pub(crate) fn inner(&self) -> IRect {
-        moved(self.node.inner, self.shift)
+        translated(self.node.inner, self.displacement)
     }
 
-    /// All of its contents, of which [`Self::inner`] shows.
+    /// The area of all the node's contents. Only the part within [`Self::inner`] shows.
     pub(crate) fn content(&self) -> IRect {
-        let mut content = moved(self.inner(), -self.scrolled);
-        content.max[self.node.axis] += self.node.slack;
+        let mut content = translated(self.inner(), -self.scrolled);
+        content.max[self.node.scroll_axis] += self.node.max_scroll;
         content
     }
 
     pub(crate) fn shows(&self, cell: IVec2) -> bool {
-        holds(self.clip, cell) && holds(self.area(), cell)
+        contains_cell(self.clip, cell) && contains_cell(self.area(), cell)
     }
 
-    pub(crate) fn bar(&self) -> Option<ScrollBar> {
-        let Node { axis, slack, .. } = *self.node;
-        let (mut track, across) = (self.inner(), 1 - axis);
+    pub(crate) fn scroll_bar(&self) -> Option<ScrollBar> {
+        let Node {
+            scroll_axis: axis,
+            max_scroll,
+            ..
+        } = *self.node;
+        let mut track = self.inner();
+        let across = 1 - axis;
         let length = track.size()[axis];
-        if slack == 0 || length == 0 {
+        if max_scroll == 0 || length == 0 {
             return None;
         }
         track.max[across] = self.area().max[across];
         track.min[across] = track.max[across] - 1;
-        let share = length as f32 / (length + slack) as f32;
-        let size = ((length as f32 * share) as i32).max(1);
-        let along = self.scrolled[axis] as f32 / slack as f32;
+        let visible_fraction = length as f32 / (length + max_scroll) as f32;
+        let size = ((length as f32 * visible_fraction) as i32).max(1);
+        let along = self.scrolled[axis] as f32 / max_scroll as f32;
         let mut thumb = track;
         thumb.min[axis] += ((length - size) as f32 * along).round() as i32;
         thumb.max[axis] = thumb.min[axis] + size;
@@ -103,7 +105,7 @@ impl<'t> Placed<'t> {
     }
 
     fn clip_for_children(&self) -> IRect {
-        if self.node.clips || self.node.slack > 0 {
+        if self.node.clips || self.node.max_scroll > 0 {
             self.clip.intersect(self.inner())
         } else {
             self.clip
@@ -112,42 +114,51 @@ impl<'t> Placed<'t> {
 }
 
 impl Root {
-    /// The nodes that may show, from the back.
-    pub(crate) fn visible(&self, world: &World) -> Vec<Placed<'_>> {
+    /// The nodes that may be visible, from back to front.
+    pub(crate) fn visible(&self, world: &World) -> Vec<PlacedNode<'_>> {
         let mut visible = Vec::new();
         self.visit(
             world,
-            Placed::new(world, &self.nodes[0], None),
+            PlacedNode::new(world, &self.nodes[0], None),
             &mut visible,
         );
         visible
     }
 
-    pub(crate) fn place(&self, world: &World, index: usize) -> Placed<'_> {
+    pub(crate) fn place(&self, world: &World, index: usize) -> PlacedNode<'_> {
         let node = &self.nodes[index];
         let parent = node.parent.map(|parent| self.place(world, parent));
-        Placed::new(world, node, parent.as_ref())
+        PlacedNode::new(world, node, parent.as_ref())
     }
 
-    fn visit<'t>(&'t self, world: &World, placed: Placed<'t>, visible: &mut Vec<Placed<'t>>) {
+    fn visit<'t>(
+        &'t self,
+        world: &World,
+        placed: PlacedNode<'t>,
+        visible: &mut Vec<PlacedNode<'t>>,
+    ) {
         if placed.opacity == 0.0 {
             return;
         }
-        let (node, index) = (placed.node, visible.len());
-        let room = moved(placed.clip_for_children(), placed.scrolled - placed.shift);
+        let node = placed.node;
+        let index = visible.len();
+        let room = translated(
+            placed.clip_for_children(),
+            placed.scrolled - placed.displacement,
+        );
         let mut children = &node.children[..];
-        let has_many = children.len() > FEW;
-        if let Some(axis) = node.line.filter(|_| has_many) {
+        let has_many = children.len() > BISECT_THRESHOLD;
+        if has_many && let Some(axis) = node.flow_axis {
             let area = |&child: &usize| self.nodes[child].area;
-            children =
-                &children[children.partition_point(|it| area(it).max[axis] <= room.min[axis])..];
-            children =
-                &children[..children.partition_point(|it| area(it).min[axis] < room.max[axis])];
+            let first = children.partition_point(|child| area(child).max[axis] <= room.min[axis]);
+            children = &children[first..];
+            let count = children.partition_point(|child| area(child).min[axis] < room.max[axis]);
+            children = &children[..count];
         }
         visible.push(placed);
         for child in children.iter().map(|&child| &self.nodes[child]) {
             if !(has_many && child.area.intersect(room).is_empty()) {
-                let child = Placed::new(world, child, Some(&visible[index]));
+                let child = PlacedNode::new(world, child, Some(&visible[index]));
                 self.visit(world, child, visible);
             }
         }
@@ -155,7 +166,13 @@ impl Root {
 }
 
 impl UiTree {
-    pub(crate) fn place(&self, world: &World, entity: Entity) -> Option<Placed<'_>> {
+    /// The cells that a node covers now, with an exclusive maximum. Returns `None` if the entity is
+    /// not in the UI.
+    pub fn area_of(world: &World, entity: Entity) -> Option<IRect> {
+        Some(world.get_resource::<Self>()?.place(world, entity)?.area())
+    }
+
+    pub(crate) fn place(&self, world: &World, entity: Entity) -> Option<PlacedNode<'_>> {
         self.find(entity)
             .map(|(root, index)| root.place(world, index))
     }
@@ -165,17 +182,29 @@ impl UiTree {
         self.roots.iter().rev().find_map(|root| {
             let mut under = root.visible(world);
             under.retain(|placed| placed.shows(cell));
-            let on_bar = |it: &&Placed| it.bar().is_some_and(|bar| holds(bar.track, cell));
-            let opens = |it: &Placed| it.node.shows_world && holds(it.inner(), cell);
-            let takes = |it: &&Placed| {
-                it.node.is_panel || it.node.is_control || it.node.slack > 0 || opens(it)
+            let on_bar = |placed: &&PlacedNode| {
+                placed
+                    .scroll_bar()
+                    .is_some_and(|bar| contains_cell(bar.track, cell))
             };
-            let top = under.iter().rfind(on_bar).or(under.iter().rfind(takes))?;
-            (!opens(top)).then_some((top.node.entity, root.entity()))
+            let is_on_world = |placed: &PlacedNode| {
+                placed.node.shows_world && contains_cell(placed.inner(), cell)
+            };
+            let takes_press = |placed: &&PlacedNode| {
+                placed.node.is_panel
+                    || placed.node.is_control
+                    || placed.node.max_scroll > 0
+                    || is_on_world(placed)
+            };
+            let top = under
+                .iter()
+                .rfind(on_bar)
+                .or(under.iter().rfind(takes_press))?;
+            (!is_on_world(top)).then_some((top.node.entity, root.entity()))
         })
     }
 
-    /// The cells that the UI leaves to the world, if it has a say.
+    /// The cells of the topmost [`WorldView`](crate::WorldView), if there is one.
     pub(crate) fn world_region(&self, world: &World) -> Option<URect> {
         let views = self
             .roots

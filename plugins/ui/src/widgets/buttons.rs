@@ -5,8 +5,8 @@ use glyphstage_input::{ActionSource, Actions};
 use serde::Deserialize;
 
 use crate::Layout;
-use crate::brush::{Brush, GUTTER};
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
+use crate::paint_context::{GUTTER, PaintContext};
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 
 /// Sends [`Committed`](crate::Committed) on `confirm`, or on a press and a release inside it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
@@ -15,43 +15,44 @@ use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
 #[require(Layout)]
 #[non_exhaustive]
 pub struct Button {
-    /// Markup.
+    /// The button's caption, as markup.
     pub text: String,
 }
 
 impl Button {
-    /// A button that says this.
+    /// A button with this caption.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into() }
     }
 }
 
-fn measure(text: &str, texts: &mut Measurer) -> Natural {
-    Natural::control("", texts.width(text) + 4, texts)
+fn measure(text: &str, texts: &mut TextMeasurer) -> IntrinsicSize {
+    IntrinsicSize::of_control("", texts.width(text) + 4, texts)
 }
 
-fn paint(text: &str, [left, right]: [&str; 2], brush: &mut Brush) {
-    let (width, style) = (brush.size().x, brush.control());
-    brush.begin_control("", 0);
-    brush.rule(0, GUTTER..width, " ", style);
-    brush.write(ivec2(GUTTER, 0), left, style);
-    brush.write(ivec2(width - 1, 0), right, style);
-    brush.centered(GUTTER + 1..width - 1, text, style);
+fn paint(text: &str, [left, right]: [&str; 2], context: &mut PaintContext) {
+    let width = context.size().x;
+    let style = context.control_style();
+    context.begin_control("", 0);
+    context.fill_row(0, GUTTER..width, " ", style);
+    context.print_plain(ivec2(GUTTER, 0), left, style);
+    context.print_plain(ivec2(width - 1, 0), right, style);
+    context.print_centered(GUTTER + 1..width - 1, text, style);
 }
 
 impl Widget for Button {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         measure(&self.text, texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        paint(&self.text, ["[", "]"], brush);
+    fn paint(&self, context: &mut PaintContext) {
+        paint(&self.text, ["[", "]"], context);
     }
 
-    fn handle(&mut self, input: Input, _: &mut Context) -> Reply {
+    fn handle(&mut self, input: WidgetInput, _: &mut EventContext) -> Response {
         match input {
-            Input::Confirm | Input::Click(_) => Reply::Commit,
-            _ => Reply::Ignored,
+            WidgetInput::Confirm | WidgetInput::Click(_) => Response::Commit,
+            _ => Response::Ignored,
         }
     }
 }
@@ -63,11 +64,11 @@ impl Widget for Button {
 #[require(Layout, ActionSource)]
 #[non_exhaustive]
 pub struct HoldButton {
-    /// Markup.
+    /// The button's caption, as markup.
     pub text: String,
-    /// `confirm` by default.
+    /// The action that the button pushes: `confirm` by default.
     pub action: String,
-    /// How it pushes an axis: `(1, 0)` by default.
+    /// The value that the button gives an axis: `(1, 0)` by default.
     pub value: Vec2,
     #[serde(skip)]
     pointers: u8,
@@ -82,7 +83,7 @@ impl Default for HoldButton {
 }
 
 impl HoldButton {
-    /// One that holds an action's button.
+    /// A button that presses an action while it is held.
     pub fn new(text: impl Into<String>, action: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -100,38 +101,42 @@ impl HoldButton {
         self
     }
 
-    /// Such a one lets the player's own `confirm` through, since by pushing it, it would hold itself.
+    /// Whether the button pushes `confirm`. Such a button ignores that action and lets it through
+    /// to the game, or it would hold itself down.
     pub(crate) fn is_confirm(&self) -> bool {
         self.action == "confirm"
     }
 
-    /// Whether a key or a pointer is holding it.
+    /// Whether a key or a pointer is holding the button.
     pub fn is_held(&self) -> bool {
         self.has_key || self.pointers > 0
     }
 }
 
 impl Widget for HoldButton {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         measure(&self.text, texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        brush.standing.is_pressed = self.is_held();
-        paint(&self.text, ["(", ")"], brush);
+    fn paint(&self, context: &mut PaintContext) {
+        context.interaction.is_pressed = self.is_held();
+        paint(&self.text, ["(", ")"], context);
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
         let was_held = self.is_held();
         match input {
-            Input::Confirm if !self.is_confirm() => self.has_key = true,
-            Input::ConfirmReleased | Input::Blur { .. } => self.has_key = false,
-            Input::Press(_) => self.pointers = self.pointers.saturating_add(1),
-            Input::Release | Input::Abort => self.pointers = self.pointers.saturating_sub(1),
-            _ => return Reply::Ignored,
+            WidgetInput::Confirm if !self.is_confirm() => self.has_key = true,
+            WidgetInput::ConfirmReleased | WidgetInput::Blur { .. } => self.has_key = false,
+            WidgetInput::Press(_) => self.pointers = self.pointers.saturating_add(1),
+            WidgetInput::Release | WidgetInput::Abort => {
+                self.pointers = self.pointers.saturating_sub(1);
+            }
+            _ => return Response::Ignored,
         }
         if self.is_held() != was_held {
-            let (entity, action) = (context.entity, self.action.clone());
+            let entity = context.entity;
+            let action = self.action.clone();
             let value = self.value * f32::from(self.is_held());
             context.commands.push(move |world: &mut World| {
                 world.resource_mut::<Actions>().admit(&action);
@@ -140,12 +145,12 @@ impl Widget for HoldButton {
                 }
             });
         }
-        Reply::Grab
+        Response::Grab
     }
 }
 
-/// The UI's own context must not mute the actions that its buttons push.
-pub(super) fn admit_held(buttons: Query<&HoldButton>, mut actions: ResMut<Actions>) {
+/// Lets the actions of held buttons work, although the UI's own context would mute them.
+pub(crate) fn admit_held_actions(buttons: Query<&HoldButton>, mut actions: ResMut<Actions>) {
     for button in buttons.iter().filter(|button| button.is_held()) {
         actions.admit(&button.action);
     }

@@ -1,10 +1,10 @@
-//! On or off.
+//! A checkbox.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::brush::{Brush, GUTTER};
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
+use crate::paint_context::{GUTTER, PaintContext};
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 use crate::{Layout, UiValue};
 
 /// Toggles on `confirm` or a click.
@@ -16,7 +16,7 @@ use crate::{Layout, UiValue};
 pub struct Checkbox {
     /// Markup after the box.
     pub label: String,
-    /// False by default.
+    /// Whether the box is checked: false by default.
     pub checked: bool,
 }
 
@@ -31,27 +31,32 @@ impl Checkbox {
 }
 
 impl Widget for Checkbox {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
-        Natural::control(&self.label, 3, texts)
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
+        IntrinsicSize::of_control(&self.label, 3, texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        brush.begin_control("", 0);
+    fn paint(&self, context: &mut PaintContext) {
+        context.begin_control("", 0);
         let mark = if self.checked { "[x]" } else { "[ ]" };
-        brush.write(ivec2(GUTTER, 0), mark, brush.control());
-        let room = brush.size().x - GUTTER - 4;
-        brush.markup(ivec2(GUTTER + 4, 0), &self.label, brush.label(), room);
+        context.print_plain(ivec2(GUTTER, 0), mark, context.control_style());
+        let room = context.size().x - GUTTER - 4;
+        context.print_markup(
+            ivec2(GUTTER + 4, 0),
+            &self.label,
+            context.label_style(),
+            room,
+        );
     }
 
     fn value(&self) -> UiValue {
         UiValue::Bool(self.checked)
     }
 
-    fn handle(&mut self, input: Input, _: &mut Context) -> Reply {
-        if !matches!(input, Input::Confirm | Input::Click(_)) {
-            return Reply::Ignored;
+    fn handle(&mut self, input: WidgetInput, _: &mut EventContext) -> Response {
+        if !matches!(input, WidgetInput::Confirm | WidgetInput::Click(_)) {
+            return Response::Ignored;
         }
         self.checked = !self.checked;
-        Reply::Commit
+        Response::Commit
     }
 }

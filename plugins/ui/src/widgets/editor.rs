@@ -6,29 +6,30 @@ use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellStyle, Modifier, StyledText};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::brush::{Brush, columns, first_row};
-use crate::widget::Input;
+use crate::paint_context::{PaintContext, cells_width, first_row};
+use crate::widget::WidgetInput;
 
 /// Bounds a flood of combining marks, which add no grapheme.
 const MAX_GRAPHEME_BYTES: usize = 32;
 
-/// Each method takes the text that has been accepted, which shows until there is a draft.
+/// The state of an edit. Methods take the widget's accepted text, which stands in until there is a
+/// draft.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Editor {
     draft: Option<String>,
-    /// The bytes after the caret.
+    /// The caret, as the number of bytes after it, so that the default is the end of any text.
     tail: usize,
-    /// The bytes after the other end of what is selected.
-    mark: Option<usize>,
-    /// What an input method has yet to settle on.
+    /// The fixed end of the selection, as the number of bytes after it.
+    anchor: Option<usize>,
+    /// Text that an input method is still composing.
     composing: String,
 }
 
 fn width_of(text: &str) -> i32 {
-    columns(first_row(&StyledText::plain(text)))
+    cells_width(first_row(&StyledText::plain(text)))
 }
 
-/// Where the last `tail` bytes begin, or else the next grapheme does.
+/// The first grapheme boundary that has at most `tail` bytes after it.
 fn boundary(text: &str, tail: usize) -> usize {
     let wanted = text.len().saturating_sub(tail);
     let mut starts = text.grapheme_indices(true).map(|(start, _)| start);
@@ -44,58 +45,61 @@ impl Editor {
         !self.composing.is_empty()
     }
 
-    /// Ends the edit.
+    /// Ends the edit, and returns its draft if there is one.
     pub(super) fn take(&mut self) -> Option<String> {
         std::mem::take(self).draft
     }
 
     /// The text before the caret and after it.
-    fn halves<'a>(&'a self, accepted: &'a str) -> (&'a str, &'a str) {
+    fn split_at_caret<'a>(&'a self, accepted: &'a str) -> (&'a str, &'a str) {
         let text = self.draft().unwrap_or(accepted);
         text.split_at(boundary(text, self.tail))
     }
 
     fn selection(&self, accepted: &str) -> Range<usize> {
         let text = self.draft().unwrap_or(accepted);
-        let [caret, mark] =
-            [self.tail, self.mark.unwrap_or(self.tail)].map(|it| boundary(text, it));
-        caret.min(mark)..caret.max(mark)
+        let [caret, anchor] =
+            [self.tail, self.anchor.unwrap_or(self.tail)].map(|tail| boundary(text, tail));
+        caret.min(anchor)..caret.max(anchor)
     }
 
-    /// Says whether there was one.
+    /// Deletes the selected text. Returns whether there was any.
     fn erase_selection(&mut self, accepted: &str) -> bool {
-        let (text, selection) = (self.draft().unwrap_or(accepted), self.selection(accepted));
+        let text = self.draft().unwrap_or(accepted);
+        let selection = self.selection(accepted);
         let (before, after) = (&text[..selection.start], &text[selection.end..]);
         if !selection.is_empty() {
-            (self.tail, self.draft) = (after.len(), Some([before, after].concat()));
+            let draft = [before, after].concat();
+            self.tail = after.len();
+            self.draft = Some(draft);
         }
-        self.mark = None;
+        self.anchor = None;
         !selection.is_empty()
     }
 
-    /// Says whether the input was for it.
-    pub(super) fn handle(&mut self, accepted: &str, input: Input, max_length: usize) -> bool {
+    /// Applies an input to the text. Returns whether the editor used it.
+    pub(super) fn handle(&mut self, accepted: &str, input: WidgetInput, max_length: usize) -> bool {
         let (key, by_word) = match input {
-            Input::Text(text) => {
+            WidgetInput::Text(text) => {
                 self.erase_selection(accepted);
                 self.insert(accepted, text, max_length);
                 return true;
             }
-            Input::Composing(text) => {
+            WidgetInput::Composing(text) => {
                 text.clone_into(&mut self.composing);
                 return true;
             }
-            Input::Arrow(IVec2 { x: -1, y: 0 }) => (KeyCode::ArrowLeft, false),
-            Input::Arrow(IVec2 { x: 1, y: 0 }) => (KeyCode::ArrowRight, false),
-            Input::Key(key) => (key.key, key.control),
+            WidgetInput::Arrow(IVec2 { x: -1, y: 0 }) => (KeyCode::ArrowLeft, false),
+            WidgetInput::Arrow(IVec2 { x: 1, y: 0 }) => (KeyCode::ArrowRight, false),
+            WidgetInput::Key(key) => (key.key, key.control),
             _ => return false,
         };
         let erases = matches!(key, KeyCode::Backspace | KeyCode::Delete);
         if erases && self.erase_selection(accepted) {
             return true;
         }
-        let (before, after) = self.halves(accepted);
-        let (back, forth) = if by_word {
+        let (before, after) = self.split_at_caret(accepted);
+        let (backward, forward) = if by_word {
             let last = before.unicode_word_indices().next_back();
             let next = after.unicode_word_indices().next();
             (
@@ -103,52 +107,52 @@ impl Editor {
                 next.map_or(after.len(), |(start, word)| start + word.len()),
             )
         } else {
-            let (last, next) = (
-                before.graphemes(true).next_back(),
-                after.graphemes(true).next(),
-            );
+            let last = before.graphemes(true).next_back();
+            let next = after.graphemes(true).next();
             (last.map_or(0, str::len), next.map_or(0, str::len))
         };
         let (tail, edited) = match key {
-            KeyCode::ArrowLeft => (after.len() + back, None),
-            KeyCode::ArrowRight => (after.len() - forth, None),
+            KeyCode::ArrowLeft => (after.len() + backward, None),
+            KeyCode::ArrowRight => (after.len() - forward, None),
             KeyCode::Home => (before.len() + after.len(), None),
             KeyCode::End => (0, None),
             KeyCode::Backspace => (
                 after.len(),
-                Some([&before[..before.len() - back], after].concat()),
+                Some([&before[..before.len() - backward], after].concat()),
             ),
             KeyCode::Delete => (
-                after.len() - forth,
-                Some([before, &after[forth..]].concat()),
+                after.len() - forward,
+                Some([before, &after[forward..]].concat()),
             ),
             _ => return false,
         };
-        let selects = !erases && matches!(input, Input::Key(key) if key.shift);
-        self.mark = selects.then_some(self.mark.unwrap_or(self.tail));
+        let selects = !erases && matches!(input, WidgetInput::Key(key) if key.shift);
+        self.anchor = selects.then_some(self.anchor.unwrap_or(self.tail));
         self.tail = tail;
         self.draft = edited.or(self.draft.take());
         true
     }
 
-    /// What does not fit is dropped.
+    /// Inserts text at the caret, and drops whatever exceeds `max_length` graphemes.
     fn insert(&mut self, accepted: &str, text: &str, max_length: usize) {
-        let (before, after) = self.halves(accepted);
+        let (before, after) = self.split_at_caret(accepted);
         let mut typed = before.to_owned() + &text.replace('\n', " ");
         let room = max_length.saturating_sub(after.graphemes(true).count());
-        let most = typed
+        let limit = typed
             .grapheme_indices(true)
             .nth(room)
-            .map_or(typed.len(), |it| it.0);
-        let most = typed.floor_char_boundary(most.min(max_length * MAX_GRAPHEME_BYTES));
-        typed.truncate(most.max(before.len()));
-        (self.tail, self.draft) = (after.len(), Some(typed + after));
+            .map_or(typed.len(), |(start, _)| start);
+        let limit = typed.floor_char_boundary(limit.min(max_length * MAX_GRAPHEME_BYTES));
+        typed.truncate(limit.max(before.len()));
+        let draft = typed + after;
+        self.tail = after.len();
+        self.draft = Some(draft);
         self.composing.clear();
     }
 
     /// The columns that have scrolled out of a field of this width, and the caret's column in it.
     pub(super) fn caret(&self, accepted: &str, width: i32) -> (i32, i32) {
-        let (before, after) = self.halves(accepted);
+        let (before, after) = self.split_at_caret(accepted);
         let column = width_of(before) + width_of(&self.composing);
         let under = after.graphemes(true).next().map_or(1, width_of);
         let hidden = (column + under - width).max(0);
@@ -156,7 +160,7 @@ impl Editor {
     }
 
     /// Puts the caret before the grapheme at a column of the field.
-    pub(super) fn point_at(&mut self, accepted: &str, column: i32, width: i32) {
+    pub(super) fn move_caret_to(&mut self, accepted: &str, column: i32, width: i32) {
         let text = self.draft().unwrap_or(accepted);
         let mut left = column + self.caret(accepted, width).0;
         let under = text.grapheme_indices(true).find(|(_, grapheme)| {
@@ -164,36 +168,40 @@ impl Editor {
             left < 0
         });
         self.tail = under.map_or(0, |(start, _)| text.len() - start);
-        self.mark = None;
+        self.anchor = None;
     }
 
     pub(super) fn paint(
         &self,
-        brush: &mut Brush,
+        context: &mut PaintContext,
         field: Range<i32>,
         accepted: &str,
         placeholder: &str,
     ) {
-        let (theme, standing, width) = (brush.theme, brush.standing, field.len() as i32);
-        let is_editable = !(standing.is_read_only || standing.is_disabled);
-        let mut style = brush.control();
+        let theme = context.theme;
+        let interaction = context.interaction;
+        let width = field.len() as i32;
+        let is_editable = !(interaction.is_read_only || interaction.is_disabled);
+        let mut style = context.control_style();
         if is_editable {
             style = CellStyle::colored(theme.text).on(theme.control);
             style.modifiers = Modifier::UNDERLINED;
         }
-        brush.rule(0, field.clone(), " ", style);
-        let ((before, after), start) = (self.halves(accepted), ivec2(field.start, 0));
+        context.fill_row(0, field.clone(), " ", style);
+        let (before, after) = self.split_at_caret(accepted);
+        let start = ivec2(field.start, 0);
         let text = StyledText::plain(&[before, &self.composing, after].concat());
         let mut hint = style;
         hint.foreground = theme.muted;
-        if first_row(&text).is_empty() && !standing.is_focused {
-            brush.markup(start, placeholder, hint, width);
-        } else if !(standing.is_focused && is_editable) {
-            brush.line(start, first_row(&text), style, width);
+        if first_row(&text).is_empty() && !interaction.is_focused {
+            context.print_markup(start, placeholder, hint, width);
+        } else if !(interaction.is_focused && is_editable) {
+            context.print_cells(start, first_row(&text), style, width);
         } else {
             let (hidden, caret) = self.caret(accepted, width);
             let composed = caret - width_of(&self.composing)..caret;
-            let (whole, selection) = (self.draft().unwrap_or(accepted), self.selection(accepted));
+            let whole = self.draft().unwrap_or(accepted);
+            let selection = self.selection(accepted);
             let column_at = |byte| width_of(&whole[..byte]) - hidden;
             let selected = column_at(selection.start)..column_at(selection.end);
             let mut column = -hidden;
@@ -208,7 +216,7 @@ impl Editor {
                     cell.style.foreground = theme.accent;
                 }
                 if column >= 0 && column + cell.width() as i32 <= width {
-                    brush.put(start + ivec2(column, 0), cell);
+                    context.put(start + ivec2(column, 0), cell);
                 }
                 column += cell.width() as i32;
             }
@@ -226,16 +234,17 @@ mod tests {
 
     #[test]
     fn shift_selects_and_the_next_edit_replaces_that() {
-        let key = |code, control| Input::Key(EditKey::new(code).with_modifiers(true, control));
+        let key =
+            |code, control| WidgetInput::Key(EditKey::new(code).with_modifiers(true, control));
         let mut editor = Editor::default();
-        let mut edit = |inputs: &[Input]| {
+        let mut edit = |inputs: &[WidgetInput]| {
             for &input in inputs {
                 editor.handle("café au lait", input, 20);
             }
             editor.draft().unwrap().to_owned()
         };
         let word = key(KeyCode::ArrowLeft, true);
-        assert_eq!(edit(&[word, word, Input::Text("noir")]), "café noir");
+        assert_eq!(edit(&[word, word, WidgetInput::Text("noir")]), "café noir");
         assert_eq!(
             edit(&[key(KeyCode::Home, false), key(KeyCode::Delete, false)]),
             ""
@@ -263,7 +272,7 @@ mod tests {
             let mut key = EditKey::new(code);
             (key.control, key.shift) = (random.random_bool(0.1), random.random_bool(0.3));
             let text = texts[random.random_range(0..texts.len())];
-            let input = [Input::Key(key), Input::Text(text)][random.random_range(0..2)];
+            let input = [WidgetInput::Key(key), WidgetInput::Text(text)][random.random_range(0..2)];
             assert!(editor.handle("é", input, 12));
             // Taking out one half of a flag can split the pairs after it anew.
             assert!(editor.draft().unwrap_or_default().graphemes(true).count() <= 14);

@@ -1,14 +1,14 @@
-//! Text.
+//! A label of text.
 
 use bevy::prelude::*;
-use glyphstage_cells::{Align, Cell, StyledText};
+use glyphstage_cells::{Align, StyledText};
 use serde::Deserialize;
 
 use crate::Layout;
-use crate::brush::{Brush, columns};
-use crate::widget::{Measurer, Natural, Widget};
+use crate::paint_context::{PaintContext, cells_width};
+use crate::widget::{IntrinsicSize, TextMeasurer, Widget};
 
-/// Text of any number of rows. Presses pass through it.
+/// Text of any number of rows. Presses pass through a label.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,11 +17,11 @@ use crate::widget::{Measurer, Natural, Widget};
 pub struct Label {
     /// Markup, in which `{coins}` shows a variable and `{key:confirm}` an action's control.
     pub text: String,
-    /// At the left by default.
+    /// How each row is aligned: to the left by default.
     pub align: Align,
     /// Whether long rows break, as by default, or are cut short.
     pub wrap: bool,
-    /// Whether it is in the theme's muted colour.
+    /// Whether the text is in the theme's muted colour.
     pub muted: bool,
     /// Whether the text is shown as it is, and never read as markup.
     pub literal: bool,
@@ -76,58 +76,51 @@ impl Label {
     }
 }
 
-impl Natural {
-    pub(crate) fn of_wrapping(text: StyledText) -> Self {
-        /// A longer word is broken, rather than pushing its neighbours out.
-        const LONGEST_WORD: i32 = 16;
-        let is_space = |cell: &Cell| cell.symbol() == " ";
-        let words = text.rows().flat_map(|row| row.split(is_space));
-        Self {
-            size: text.size().max(IVec2::Y),
-            min_width: words.map(columns).max().unwrap_or(0).min(LONGEST_WORD),
-            wraps: Some(text),
-        }
-    }
-}
-
-/// Prints those rows of a text that can be seen.
-pub(crate) fn paint_rows(brush: &mut Brush, text: &StyledText, align: Align, is_muted: bool) {
-    let (theme, room, shown) = (brush.theme, brush.size().x, brush.rows());
-    let style = theme.ink(if is_muted { theme.muted } else { theme.text });
+/// Prints the visible rows of a text.
+pub(crate) fn paint_rows(
+    context: &mut PaintContext,
+    text: &StyledText,
+    align: Align,
+    is_muted: bool,
+) {
+    let theme = context.theme;
+    let room = context.size().x;
+    let shown = context.visible_rows();
+    let style = theme.on_surface(if is_muted { theme.muted } else { theme.text });
     for (row, cells) in (0..shown.end)
         .zip(text.rows())
         .skip(shown.start.max(0) as usize)
     {
-        let spare = (room - columns(cells)).max(0);
+        let spare = (room - cells_width(cells)).max(0);
         let column = match align {
             Align::Left => 0,
             Align::Center => spare / 2,
             Align::Right => spare,
         };
-        brush.line(ivec2(column, row), cells, style, room);
+        context.print_cells(ivec2(column, row), cells, style, room);
     }
 }
 
 impl Widget for Label {
     const IS_CONTROL: bool = false;
 
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
-        let natural = Natural::of_wrapping(self.styled(|markup| texts.resolve(markup)));
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
+        let intrinsic = IntrinsicSize::of_text(self.styled(|markup| texts.resolve(markup)));
         if self.wrap {
-            return natural;
+            return intrinsic;
         }
-        Natural {
-            min_width: natural.size.x.min(1),
-            wraps: None,
-            ..natural
+        IntrinsicSize {
+            min_width: intrinsic.size.x.min(1),
+            wrapping_text: None,
+            ..intrinsic
         }
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        if let Some(wrapped) = brush.wrapped {
-            return paint_rows(brush, wrapped, self.align, self.muted);
+    fn paint(&self, context: &mut PaintContext) {
+        if let Some(wrapped) = context.wrapped {
+            return paint_rows(context, wrapped, self.align, self.muted);
         }
-        let text = self.styled(|markup| brush.texts.resolve(markup));
-        paint_rows(brush, &text, self.align, self.muted);
+        let text = self.styled(|markup| context.texts.resolve(markup));
+        paint_rows(context, &text, self.align, self.muted);
     }
 }

@@ -3,27 +3,28 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::brush::{Brush, GUTTER};
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
-use crate::{Scroll, UiValue};
+use crate::paint_context::{GUTTER, PaintContext};
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
+use crate::{Scroll, UiValue, scrolling};
 
 /// Items of markup, one to a row, with a cursor. `confirm` or a click commits one.
 ///
-/// Only the rows in view are drawn, so it can be of any length.
+/// Only the rows in view are drawn, so the list can be of any length.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Scroll)]
+#[doc(alias = "ListBox")]
 pub struct MenuList {
     items: Vec<String>,
-    /// The item that the cursor is on.
+    /// The index of the item that the cursor is on.
     pub selected: usize,
-    /// Whether its ends are joined, as by default, or else lead to the controls beyond them.
+    /// Whether the cursor wraps at the ends, as by default, or moves on to the next control.
     pub looping: bool,
     /// The widest item's width, so that moving the cursor need not measure them all.
     #[serde(skip)]
     widest: Option<i32>,
-    /// The cursor that has been scrolled into view.
+    /// The last position of the cursor that was scrolled into view.
     #[serde(skip)]
     revealed: usize,
     #[serde(skip)]
@@ -49,12 +50,12 @@ impl MenuList {
         }
     }
 
-    /// Its items.
+    /// The list's items.
     pub fn items(&self) -> &[String] {
         &self.items
     }
 
-    /// Its items, to change.
+    /// The list's items, to change.
     pub fn items_mut(&mut self) -> &mut Vec<String> {
         self.widest = None;
         &mut self.items
@@ -62,7 +63,7 @@ impl MenuList {
 }
 
 /// Scrolls to each cursor that has moved, once its list has been laid out.
-pub(super) fn reveal_cursors(
+pub(crate) fn reveal_cursors(
     mut lists: Query<(Entity, &mut MenuList), Changed<MenuList>>,
     mut commands: Commands,
 ) {
@@ -71,29 +72,30 @@ pub(super) fn reveal_cursors(
             let row = list.selected;
             list.bypass_change_detection().revealed = row;
             commands.queue(move |world: &mut World| {
-                crate::scroll::reveal_row(world, entity, row as i32);
+                scrolling::reveal_row(world, entity, row as i32);
             });
         }
     }
 }
 
-/// Where input takes a cursor among `count` rows, if anywhere.
-pub(crate) fn moved_cursor(
+/// The row that an input moves a cursor to, among `count` rows. Returns `None` if the input is not
+/// a move that the list can make.
+pub(crate) fn move_cursor(
     cursor: usize,
     count: usize,
-    input: Input,
+    input: WidgetInput,
     page: i32,
     looping: bool,
 ) -> Option<usize> {
     let last = count.checked_sub(1)?;
     match input {
-        Input::Arrow(IVec2 { x: 0, y }) => {
-            let next = cursor
-                .checked_add_signed(y as isize)
-                .filter(|&it| it <= last);
-            next.or(looping.then_some(if y > 0 { 0 } else { last }))
-        }
-        Input::Key(key) => match key.key {
+        WidgetInput::Arrow(IVec2 { x: 0, y }) => match cursor.checked_add_signed(y as isize) {
+            Some(next) if next <= last => Some(next),
+            _ if !looping => None,
+            _ if y > 0 => Some(0),
+            _ => Some(last),
+        },
+        WidgetInput::Key(key) => match key.key {
             KeyCode::Home => Some(0),
             KeyCode::End => Some(last),
             KeyCode::PageUp => Some(cursor.saturating_sub(page as usize)),
@@ -105,37 +107,39 @@ pub(crate) fn moved_cursor(
 }
 
 /// Draws one row of a list. The cursor shows differently while its list has the focus.
-pub(crate) fn paint_item(brush: &mut Brush, row: i32, markup: &str, has_cursor: bool) {
-    let (width, is_focused) = (brush.size().x, brush.standing.is_focused);
+pub(crate) fn paint_item(context: &mut PaintContext, row: i32, markup: &str, has_cursor: bool) {
+    let width = context.size().x;
+    let is_focused = context.interaction.is_focused;
     let style = if has_cursor {
-        brush.control()
+        context.control_style()
     } else {
-        brush.plain()
+        context.text_style()
     };
-    brush.rule(row, 0..width, " ", style);
+    context.fill_row(row, 0..width, " ", style);
     if has_cursor {
-        brush.write(ivec2(0, row), if is_focused { ">" } else { "·" }, style);
+        context.print_plain(ivec2(0, row), if is_focused { ">" } else { "·" }, style);
     }
-    brush.markup(ivec2(GUTTER, row), markup, style, width - GUTTER);
+    context.print_markup(ivec2(GUTTER, row), markup, style, width - GUTTER);
 }
 
 impl Widget for MenuList {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         self.selected = self.selected.min(self.items.len().saturating_sub(1));
         let widest = self.widest.unwrap_or_else(|| {
             let widths = self.items.iter().map(|item| texts.width(item));
             widths.max().unwrap_or(0)
         });
-        self.widest = (!texts.is_live()).then_some(widest);
-        let mut natural = Natural::control("", widest + 1, texts);
-        natural.size.y = self.items.len().max(1) as i32;
-        natural
+        // Live text can change width while the items stay the same, so its width is not cached.
+        self.widest = (!texts.has_live_text()).then_some(widest);
+        let mut intrinsic = IntrinsicSize::of_control("", widest + 1, texts);
+        intrinsic.size.y = self.items.len().max(1) as i32;
+        intrinsic
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        for row in brush.rows() {
+    fn paint(&self, context: &mut PaintContext) {
+        for row in context.visible_rows() {
             if let Some(item) = self.items.get(row as usize) {
-                paint_item(brush, row, item, row as usize == self.selected);
+                paint_item(context, row, item, row as usize == self.selected);
             }
         }
     }
@@ -144,20 +148,24 @@ impl Widget for MenuList {
         UiValue::Index(self.selected)
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
         let count = self.items.len();
         match input {
-            Input::Confirm if count > 0 => Reply::Commit,
-            Input::Click(at) if (0..count as i32).contains(&at.y) => {
+            WidgetInput::Confirm if count > 0 => Response::Commit,
+            WidgetInput::Click(at) if (0..count as i32).contains(&at.y) => {
                 self.selected = at.y as usize;
-                Reply::Commit
+                Response::Commit
             }
-            Input::Outside if self.is_popup => Reply::Cancel,
+            WidgetInput::Outside if self.is_popup => Response::Cancel,
             _ => {
-                let next = moved_cursor(self.selected, count, input, context.page, self.looping);
-                self.selected = next.unwrap_or(self.selected);
-                context.reveal = next.map(|row| row as i32);
-                next.map_or(Reply::Ignored, |_| Reply::Taken)
+                let Some(next) =
+                    move_cursor(self.selected, count, input, context.page, self.looping)
+                else {
+                    return Response::Ignored;
+                };
+                self.selected = next;
+                context.reveal = Some(next as i32);
+                Response::Handled
             }
         }
     }

@@ -2,17 +2,17 @@
 
 use bevy::prelude::*;
 
-use crate::widget::Input;
+use crate::widget::WidgetInput;
 
 #[derive(Clone, Copy)]
-pub(super) struct Range {
+pub(super) struct NumberRange {
     min: f64,
     max: f64,
     step: f64,
 }
 
-impl Range {
-    /// Makes the best of limits that make no sense.
+impl NumberRange {
+    /// Replaces limits that are not finite or out of order, and a step that is not positive.
     pub(super) fn new(min: f64, max: f64, step: f64) -> Self {
         let finite = |number: f64, otherwise| {
             if number.is_finite() {
@@ -29,14 +29,14 @@ impl Range {
         }
     }
 
-    /// The nearest that is a whole number of steps from the least, or is the greatest.
+    /// The nearest value that is a whole number of steps from `min`, or is `max`.
     pub(super) fn snap(self, value: f64) -> f64 {
         let value = value.max(self.min).min(self.max);
         let stepped = self.min + ((value - self.min) / self.step).round() * self.step;
         if !(stepped <= self.max && (stepped - value).abs() < self.max - value) {
             return self.max;
         }
-        // Three steps of 0.1 must be 0.3.
+        // Rounding through text makes three steps of 0.1 exactly 0.3. Adding 0 turns -0 into 0.
         self.text(stepped).parse().unwrap_or(stepped) + 0.0
     }
 
@@ -45,7 +45,7 @@ impl Range {
             number
                 .to_string()
                 .split_once('.')
-                .map_or(0, |it| it.1.len())
+                .map_or(0, |(_, digits)| digits.len())
         };
         let decimals = [self.min, self.max, self.step]
             .map(decimals)
@@ -54,27 +54,27 @@ impl Range {
         format!("{value:.*}", decimals.unwrap_or(0).min(12))
     }
 
-    /// The columns that any of its numbers fits in.
-    pub(super) fn digits(self) -> i32 {
+    /// How many columns the widest number in the range takes.
+    pub(super) fn max_width(self) -> i32 {
         self.text(self.min)
             .len()
             .max(self.text(self.max).len())
             .min(24) as i32
     }
 
-    pub(super) fn share_of(self, value: f64) -> f64 {
+    pub(super) fn fraction_of(self, value: f64) -> f64 {
         ((value - self.min) / (self.max - self.min)).max(0.0)
     }
 
-    pub(super) fn at_share(self, share: f64) -> f64 {
-        self.snap(self.min.lerp(self.max, share.clamp(0.0, 1.0)))
+    pub(super) fn at_fraction(self, fraction: f64) -> f64 {
+        self.snap(self.min.lerp(self.max, fraction.clamp(0.0, 1.0)))
     }
 
     /// Where an arrow, a page key, Home or End takes a value.
-    pub(super) fn moved(self, value: f64, input: Input) -> Option<f64> {
+    pub(super) fn moved(self, value: f64, input: WidgetInput) -> Option<f64> {
         let steps = match input {
-            Input::Arrow(IVec2 { x, y: 0 }) => f64::from(x),
-            Input::Key(key) => match key.key {
+            WidgetInput::Arrow(IVec2 { x, y: 0 }) => f64::from(x),
+            WidgetInput::Key(key) => match key.key {
                 KeyCode::ArrowLeft => -1.0,
                 KeyCode::ArrowRight => 1.0,
                 KeyCode::PageDown => -10.0,
@@ -85,7 +85,7 @@ impl Range {
             },
             _ => return None,
         };
-        // From a greatest that lies between steps, the first step down is to the one below it.
+        // `max` may lie between two steps. The first step down from it goes to the lower of them.
         let taken = ((value - self.min) / self.step - 1e-6).ceil();
         Some(self.snap(self.min + (taken + steps) * self.step))
     }
@@ -97,15 +97,15 @@ mod tests {
 
     #[test]
     fn values_snap_from_the_least_and_the_greatest_stays_in_reach() {
-        let range = Range::new(1.0, 10.0, 4.0);
-        let snapped = [-5.0, 2.9, 3.1, 9.4, 9.6, 99.0, f64::NAN].map(|it| range.snap(it));
+        let range = NumberRange::new(1.0, 10.0, 4.0);
+        let snapped = [-5.0, 2.9, 3.1, 9.4, 9.6, 99.0, f64::NAN].map(|value| range.snap(value));
         assert_eq!(snapped, [1.0, 1.0, 5.0, 9.0, 10.0, 10.0, 1.0]);
-        let arrow = |value, x| range.moved(value, Input::Arrow(ivec2(x, 0))).unwrap();
+        let arrow = |value, x| range.moved(value, WidgetInput::Arrow(ivec2(x, 0))).unwrap();
         assert_eq!(
             [arrow(9.0, 1), arrow(10.0, -1), arrow(10.0, 1)],
             [10.0, 9.0, 10.0]
         );
-        assert_eq!(Range::new(0.0, 1.0, 0.1).snap(0.29), 0.3);
-        assert_eq!(Range::new(5.0, f64::NAN, -1.0).snap(7.0), 5.0);
+        assert_eq!(NumberRange::new(0.0, 1.0, 0.1).snap(0.29), 0.3);
+        assert_eq!(NumberRange::new(5.0, f64::NAN, -1.0).snap(7.0), 5.0);
     }
 }

@@ -1,31 +1,34 @@
-//! One of a few options.
+//! A drop-down choice among a few options.
 
 use bevy::prelude::*;
 use glyphstage_cells::Border;
 use serde::{Deserialize, Serialize};
 
-use super::{CONTROL_WIDTH, part_beside};
-use crate::brush::Brush;
-use crate::widget::{self, Context, Input, Measurer, Natural, Reply, Widget};
-use crate::{Cancelled, Committed, Layout, MenuList, Modal, Panel, UiValue};
+use super::row::{CONTROL_WIDTH, control_columns};
+use crate::events::emit;
+use crate::paint_context::PaintContext;
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
+use crate::{Cancelled, Committed, Layout, MenuList, Modal, Panel, UiValue, dispatch};
 
-/// The most options that its list shows at once.
+/// The most options that the pop-up list shows at once.
 const LIST_ROWS: u32 = 8;
 
-/// Goes through its options on left and right, and lists them on `confirm` or a click.
+/// A choice of one option. Left and right cycle through the options, and `confirm` or a click lists
+/// them.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]
 #[non_exhaustive]
+#[doc(alias = "Dropdown", alias = "ComboBox")]
 pub struct Select {
-    /// Markup before it.
+    /// Markup before the chosen option.
     pub label: String,
-    /// Markup.
+    /// The options, as markup.
     pub options: Vec<String>,
-    /// The first by default.
+    /// The index of the chosen option: the first by default.
     pub selected: usize,
-    /// Its columns: 16 by default.
+    /// The width without the label, in columns: 16 by default.
     pub width: u16,
 }
 
@@ -36,7 +39,7 @@ impl Default for Select {
 }
 
 impl Select {
-    /// One that is on the option at this index.
+    /// A select with the option at index `selected` chosen.
     pub fn new(
         label: impl Into<String>,
         options: impl IntoIterator<Item = impl Into<String>>,
@@ -50,17 +53,19 @@ impl Select {
         }
     }
 
-    fn open(&self, context: &mut Context) {
-        let part = part_beside(&self.label, context.area.width(), self.width);
+    fn open(&self, context: &mut EventContext) {
+        let part = control_columns(&self.label, context.area.width(), self.width);
         let mut list = MenuList::new(&self.options);
-        (list.selected, list.is_popup) = (self.selected, true);
+        list.selected = self.selected;
+        list.is_popup = true;
         let layout = Layout {
             min: Some(uvec2(part.len() as u32, 3)),
             max: Some(uvec2(u32::MAX, LIST_ROWS + 2)),
             offset: context.area.min + ivec2(part.start, 1),
             ..default()
         };
-        let (panel, owner) = (Panel::default().with_border(Border::Plain), context.entity);
+        let panel = Panel::default().with_border(Border::Plain);
+        let owner = context.entity;
         let choose = move |chosen: On<Committed>, mut commands: Commands| {
             commands.entity(chosen.entity).try_despawn();
             if let UiValue::Index(index) = chosen.value {
@@ -70,7 +75,7 @@ impl Select {
         let close = move |closed: On<Cancelled>, mut commands: Commands| {
             commands.entity(closed.entity).try_despawn();
             commands.queue(move |world: &mut World| {
-                crate::events::announce(world, Cancelled { entity: owner });
+                emit(world, Cancelled { entity: owner });
             });
         };
         context.commands.push(move |world: &mut World| {
@@ -85,27 +90,25 @@ fn take_choice(world: &mut World, owner: Entity, index: usize) {
         && index < select.options.len()
     {
         select.selected = index;
-        widget::report(world, owner, Reply::Commit, UiValue::Index(index));
+        dispatch::report(world, owner, Response::Commit, UiValue::Index(index));
     }
 }
 
 impl Widget for Select {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         self.selected = self.selected.min(self.options.len().saturating_sub(1));
-        Natural::control(&self.label, self.width.into(), texts)
+        IntrinsicSize::of_control(&self.label, self.width.into(), texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        let (part, style) = (
-            part_beside(&self.label, brush.size().x, self.width),
-            brush.control(),
-        );
-        brush.begin_control(&self.label, part.start);
-        brush.rule(0, part.clone(), " ", style);
-        brush.write(ivec2(part.start, 0), "‹", style);
-        brush.write(ivec2(part.end - 1, 0), "›", style);
+    fn paint(&self, context: &mut PaintContext) {
+        let part = control_columns(&self.label, context.size().x, self.width);
+        let style = context.control_style();
+        context.begin_control(&self.label, part.start);
+        context.fill_row(0, part.clone(), " ", style);
+        context.print_plain(ivec2(part.start, 0), "‹", style);
+        context.print_plain(ivec2(part.end - 1, 0), "›", style);
         if let Some(option) = self.options.get(self.selected) {
-            brush.centered(part.start + 1..part.end - 1, option, style);
+            context.print_centered(part.start + 1..part.end - 1, option, style);
         }
     }
 
@@ -113,25 +116,25 @@ impl Widget for Select {
         UiValue::Index(self.selected)
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
-        let part = part_beside(&self.label, context.area.width(), self.width);
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
+        let part = control_columns(&self.label, context.area.width(), self.width);
         let count = self.options.len();
-        let way = match input {
-            _ if count == 0 => return Reply::Ignored,
-            Input::Arrow(IVec2 { x, y: 0 }) => x,
-            Input::Click(at) if (part.start..part.start + 2).contains(&at.x) => -1,
-            Input::Click(at) if (part.end - 2..part.end).contains(&at.x) => 1,
-            Input::Confirm | Input::Click(_) => {
+        let direction = match input {
+            _ if count == 0 => return Response::Ignored,
+            WidgetInput::Arrow(IVec2 { x, y: 0 }) => x,
+            WidgetInput::Click(at) if (part.start..part.start + 2).contains(&at.x) => -1,
+            WidgetInput::Click(at) if (part.end - 2..part.end).contains(&at.x) => 1,
+            WidgetInput::Confirm | WidgetInput::Click(_) => {
                 self.open(context);
-                return Reply::Taken;
+                return Response::Handled;
             }
-            _ => return Reply::Ignored,
+            _ => return Response::Ignored,
         };
-        self.selected = (self.selected + count).saturating_add_signed(way as isize) % count;
+        self.selected = (self.selected + count).saturating_add_signed(direction as isize) % count;
         if count > 1 {
-            Reply::Commit
+            Response::Commit
         } else {
-            Reply::Taken
+            Response::Handled
         }
     }
 }

@@ -3,32 +3,34 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::range::Range;
-use super::{CONTROL_WIDTH, part_beside};
-use crate::brush::Brush;
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
+use super::range::NumberRange;
+use super::row::{CONTROL_WIDTH, control_columns};
+use crate::paint_context::PaintContext;
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 use crate::{Layout, UiValue};
 
-/// Moves by a step on left and right, by ten on the page keys, and to its ends on Home and End.
+/// A number on a track. Left and right move it by a step, the page keys by ten, and Home and End to
+/// its limits.
 ///
-/// A drag changes it at once, and commits on release. One that is broken off keeps its value.
+/// A drag changes the value at once, and commits on release. A cancelled drag keeps the value that
+/// it had reached.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]
 #[non_exhaustive]
 pub struct Slider {
-    /// Markup before it.
+    /// Markup before the track.
     pub label: String,
-    /// It is kept to the least plus whole steps, or the greatest.
+    /// The number, which is snapped to `min` plus a whole number of steps, or to `max`.
     pub value: f64,
-    /// 0 by default.
+    /// The least value: 0 by default.
     pub min: f64,
-    /// 100 by default.
+    /// The greatest value: 100 by default.
     pub max: f64,
-    /// 1 by default.
+    /// The size of a step: 1 by default.
     pub step: f64,
-    /// The columns of its track and its number: 16 by default.
+    /// The width of the track and the number, in columns: 16 by default.
     pub width: u16,
     /// The value before the drag that is going on.
     #[serde(skip)]
@@ -42,7 +44,7 @@ impl Default for Slider {
 }
 
 impl Slider {
-    /// One that moves by steps of 1.
+    /// A slider that moves by steps of 1.
     pub fn new(label: impl Into<String>, value: f64, range: std::ops::RangeInclusive<f64>) -> Self {
         Self {
             label: label.into(),
@@ -62,81 +64,86 @@ impl Slider {
         self
     }
 
-    fn range(&self) -> Range {
-        Range::new(self.min, self.max, self.step)
+    fn range(&self) -> NumberRange {
+        NumberRange::new(self.min, self.max, self.step)
     }
 
     fn track(&self, room: i32) -> std::ops::Range<i32> {
-        let part = part_beside(&self.label, room, self.width);
-        part.start..(part.end - self.range().digits() - 1).max(part.start + 1)
+        let part = control_columns(&self.label, room, self.width);
+        part.start..(part.end - self.range().max_width() - 1).max(part.start + 1)
     }
 
-    fn follow(&mut self, column: i32, room: i32) {
+    fn drag_to(&mut self, column: i32, room: i32) {
         let track = self.track(room);
         let span = (track.len() as f64 - 1.0).max(1.0);
         self.value = self
             .range()
-            .at_share(f64::from(column - track.start) / span);
+            .at_fraction(f64::from(column - track.start) / span);
     }
 }
 
 impl Widget for Slider {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         self.value = self.range().snap(self.value);
-        Natural::control(&self.label, self.width.into(), texts)
+        IntrinsicSize::of_control(&self.label, self.width.into(), texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        let (theme, range, room) = (brush.theme, self.range(), brush.size().x);
+    fn paint(&self, context: &mut PaintContext) {
+        let theme = context.theme;
+        let range = self.range();
+        let room = context.size().x;
         let track = self.track(room);
-        let along = range.share_of(self.value) * (track.len() as f64 - 1.0);
+        let along = range.fraction_of(self.value) * (track.len() as f64 - 1.0);
         let thumb = track.start + along.round() as i32;
-        let ink = if brush.standing.is_read_only {
+        let color = if context.interaction.is_read_only {
             theme.muted
         } else {
             theme.accent
         };
-        brush.begin_control(&self.label, track.start);
-        brush.rule(0, track.start..thumb, "━", theme.ink(ink));
-        brush.rule(0, thumb..track.end, "─", theme.ink(theme.line));
-        brush.write(ivec2(thumb, 0), "█", theme.ink(ink));
+        context.begin_control(&self.label, track.start);
+        context.fill_row(0, track.start..thumb, "━", theme.on_surface(color));
+        context.fill_row(0, thumb..track.end, "─", theme.on_surface(theme.line));
+        context.print_plain(ivec2(thumb, 0), "█", theme.on_surface(color));
         let number = range.text(self.value);
         let column = (room - number.len() as i32).max(track.end);
-        brush.write(ivec2(column, 0), &number, brush.label());
+        context.print_plain(ivec2(column, 0), &number, context.label_style());
     }
 
     fn value(&self) -> UiValue {
         UiValue::Number(self.value)
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
-        let (before, room) = (self.value, context.area.width());
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
+        let before = self.value;
+        let room = context.area.width();
         let commit_if = |has_changed| {
             if has_changed {
-                Reply::Commit
+                Response::Commit
             } else {
-                Reply::Taken
+                Response::Handled
             }
         };
         match input {
-            Input::Press(at) if self.track(room).contains(&at.x) => {
+            WidgetInput::Press(at) if self.track(room).contains(&at.x) => {
                 self.dragged_from = Some(before);
-                self.follow(at.x, room);
-                Reply::Grab
+                self.drag_to(at.x, room);
+                Response::Grab
             }
-            Input::Drag(at) if self.dragged_from.is_some() => {
-                self.follow(at.x, room);
-                Reply::Taken
+            WidgetInput::Drag(at) if self.dragged_from.is_some() => {
+                self.drag_to(at.x, room);
+                Response::Handled
             }
-            Input::Release => commit_if(self.dragged_from.take().is_some_and(|it| it != before)),
-            Input::Abort | Input::Cancel if self.abandon_edit() => Reply::Cancel,
-            _ => self
-                .range()
-                .moved(before, input)
-                .map_or(Reply::Ignored, |value| {
+            WidgetInput::Release => {
+                commit_if(self.dragged_from.take().is_some_and(|from| from != before))
+            }
+            WidgetInput::Abort | WidgetInput::Cancel if self.abandon_edit() => Response::Cancel,
+            _ => match self.range().moved(before, input) {
+                Some(value) => {
                     self.value = value;
                     commit_if(value != before)
-                }),
+                }
+                None => Response::Ignored,
+            },
         }
     }
 

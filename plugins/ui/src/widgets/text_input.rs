@@ -4,29 +4,31 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::editor::Editor;
-use super::{CONTROL_WIDTH, part_beside};
-use crate::brush::Brush;
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
+use super::row::{CONTROL_WIDTH, control_columns};
+use crate::paint_context::PaintContext;
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 use crate::{Layout, UiValue};
 
-/// Edits a draft, which Enter or moving on accepts, and Escape drops.
+/// A field for one line of text. The player edits a draft, which Enter or leaving the field
+/// accepts, and Escape drops.
 ///
-/// While it has the focus the keyboard sets off no action. Its text is never read as markup.
+/// While the field has the focus, the keyboard sets off no action. Its text is never read as
+/// markup.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]
 #[non_exhaustive]
 pub struct TextInput {
-    /// Markup before it.
+    /// Markup before the field.
     pub label: String,
     /// The text that has been accepted.
     pub text: String,
-    /// Markup that shows while it is empty.
+    /// Markup that shows while the field is empty.
     pub placeholder: String,
-    /// The most graphemes that the player can put in it: 256 by default.
+    /// The most graphemes that the player can type: 256 by default.
     pub max_length: u16,
-    /// Its columns: 16 by default.
+    /// The field's width in columns: 16 by default.
     pub width: u16,
     #[serde(skip)]
     #[reflect(ignore, clone)]
@@ -59,51 +61,59 @@ impl TextInput {
         self
     }
 
-    /// What it shows: the draft, or else the accepted text.
+    /// The text that the field shows: the draft, or else the accepted text.
     pub fn draft(&self) -> &str {
         self.editor.draft().unwrap_or(&self.text)
     }
 }
 
 impl Widget for TextInput {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
-        Natural::control(&self.label, self.width.into(), texts)
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
+        IntrinsicSize::of_control(&self.label, self.width.into(), texts)
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        let field = part_beside(&self.label, brush.size().x, self.width);
-        brush.begin_control(&self.label, field.start);
-        (self.editor).paint(brush, field, &self.text, &self.placeholder);
+    fn paint(&self, context: &mut PaintContext) {
+        let field = control_columns(&self.label, context.size().x, self.width);
+        context.begin_control(&self.label, field.start);
+        self.editor
+            .paint(context, field, &self.text, &self.placeholder);
     }
 
     fn value(&self) -> UiValue {
         UiValue::Text(self.text.clone())
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
-        let field = part_beside(&self.label, context.area.width(), self.width);
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
+        let field = control_columns(&self.label, context.area.width(), self.width);
         match input {
-            Input::Confirm | Input::Cancel if self.editor.is_composing() => Reply::Taken,
-            Input::Confirm | Input::Blur { by_player: true } => match self.editor.take() {
-                Some(draft) => {
-                    self.text = draft;
-                    Reply::Commit
+            WidgetInput::Confirm | WidgetInput::Cancel if self.editor.is_composing() => {
+                Response::Handled
+            }
+            WidgetInput::Confirm | WidgetInput::Blur { by_player: true } => {
+                match self.editor.take() {
+                    Some(draft) => {
+                        self.text = draft;
+                        Response::Commit
+                    }
+                    None if matches!(input, WidgetInput::Confirm) => Response::Commit,
+                    None => Response::Ignored,
                 }
-                None if matches!(input, Input::Confirm) => Reply::Commit,
-                None => Reply::Ignored,
-            },
-            Input::Cancel | Input::Blur { .. } if self.abandon_edit() => Reply::Cancel,
-            Input::Press(at) if field.contains(&at.x) => {
-                (self.editor).point_at(&self.text, at.x - field.start, field.len() as i32);
-                Reply::Taken
+            }
+            WidgetInput::Cancel | WidgetInput::Blur { .. } if self.abandon_edit() => {
+                Response::Cancel
+            }
+            WidgetInput::Press(at) if field.contains(&at.x) => {
+                self.editor
+                    .move_caret_to(&self.text, at.x - field.start, field.len() as i32);
+                Response::Handled
             }
             _ if self
                 .editor
                 .handle(&self.text, input, self.max_length.into()) =>
             {
-                Reply::Taken
+                Response::Handled
             }
-            _ => Reply::Ignored,
+            _ => Response::Ignored,
         }
     }
 
@@ -112,7 +122,7 @@ impl Widget for TextInput {
     }
 
     fn caret(&self, width: i32) -> Option<i32> {
-        let field = part_beside(&self.label, width, self.width);
+        let field = control_columns(&self.label, width, self.width);
         Some(field.start + self.editor.caret(&self.text, field.len() as i32).1)
     }
 }

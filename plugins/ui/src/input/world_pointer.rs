@@ -1,24 +1,25 @@
-//! What the pointer does where no node takes it.
+//! Pointer events that no node takes, and that go to the world.
 
 use bevy::prelude::*;
 use glyphstage_core::{View, WorldPoint};
 use glyphstage_input::PointerPosition;
 
-use crate::events::announce;
+use crate::events::emit;
 
 /// What a pointer did in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PointerPhase {
-    /// It was pressed in the view. All that follows goes to the world too, wherever it is.
+    /// The pointer was pressed in the view. The rest of the press goes to the world too, wherever
+    /// the pointer moves.
     Down,
-    /// It moved, pressed or not.
+    /// The pointer moved, pressed or not.
     Move,
-    /// It was released.
+    /// The pointer was released.
     Up,
-    /// Its press was broken off: by a modal, a pause, a change of scene or the loss of focus.
+    /// The press was cancelled by a modal, a pause, a change of scene or the loss of focus.
     Cancel,
-    /// It was released in the view. This follows `Up`.
+    /// The pointer was released in the view. This follows `Up`.
     Click,
 }
 
@@ -26,21 +27,26 @@ pub enum PointerPhase {
 #[derive(Event, Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldPointer {
-    /// 0 is the mouse, and each finger has another.
+    /// Which pointer: 0 is the mouse, and each finger has another number.
     pub pointer: u8,
-    /// What it did.
+    /// What the pointer did.
     pub phase: PointerPhase,
-    /// Where.
+    /// Where the pointer is in the world.
     pub point: WorldPoint,
-    /// Whether that is in the view.
+    /// Whether the pointer is inside the view.
     pub is_inside: bool,
 }
 
-pub(super) fn tell(world: &mut World, pointer: u8, phase: PointerPhase, at: PointerPosition) {
+pub(super) fn emit_world_pointer(
+    world: &mut World,
+    pointer: u8,
+    phase: PointerPhase,
+    at: PointerPosition,
+) {
     let view = world.resource::<View>();
     let (on_screen, point) = at.locate(view);
     let is_inside = view.shows(on_screen);
-    announce(
+    emit(
         world,
         WorldPointer {
             pointer,

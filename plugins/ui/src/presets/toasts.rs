@@ -7,22 +7,24 @@ use glyphstage_cells::{Border, Canvas, CellColor, Layer};
 use glyphstage_core::PlayerSettings;
 use glyphstage_visual::LiveText;
 
-use crate::brush::{Brush, Standing};
+use crate::paint_context::{InteractionState, PaintContext};
 use crate::{Panel, Themes};
 
 const MAX_WAITING: usize = 64;
 const WIDTH: i32 = 40;
-const SLIDE: f32 = 0.18;
+/// The seconds that a toast takes to slide in, and again to slide out.
+const SLIDE_SECONDS: f32 = 0.18;
 
-/// One notice. It takes no input.
-#[derive(Clone, Debug, PartialEq)]
+/// One notice, which takes no input.
+#[derive(Clone, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
+#[doc(alias = "Notification")]
 pub struct Toast {
-    /// Markup in its border.
+    /// Markup in the toast's border.
     pub title: String,
-    /// Markup, which wraps.
+    /// The message, as markup. Long rows wrap.
     pub text: String,
-    /// How long it stays: 3 seconds by default.
+    /// How long the toast stays: 3 seconds by default.
     pub seconds: f32,
 }
 
@@ -50,13 +52,14 @@ impl Toast {
         self
     }
 
-    fn whole_time(&self) -> f32 {
-        self.seconds.max(0.0) + 2.0 * SLIDE
+    fn total_seconds(&self) -> f32 {
+        self.seconds.max(0.0) + 2.0 * SLIDE_SECONDS
     }
 }
 
-/// The notices that have yet to show. They go on while the world is paused, and across scenes.
-#[derive(Resource, Debug, Default)]
+/// The queue of notices. It keeps running while the world is paused, and across scenes.
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource, Default)]
 pub struct Toasts {
     queue: VecDeque<Toast>,
     time: f32,
@@ -66,21 +69,22 @@ impl Toasts {
     /// Shows a notice after those before it. With 64 waiting, the one that has waited longest is dropped.
     pub fn show(&mut self, toast: Toast) {
         if self.queue.len() > MAX_WAITING {
+            // The toast at the front is showing, so the next has waited longest.
             self.queue.remove(1);
         }
         self.queue.push_back(toast);
     }
 
-    /// The one that is showing.
+    /// The toast that is showing.
     pub fn current(&self) -> Option<&Toast> {
         self.queue.front()
     }
 }
 
 pub(super) fn advance(time: Res<Time>, mut toasts: ResMut<Toasts>) {
-    if let Some(whole) = toasts.current().map(Toast::whole_time) {
+    if let Some(total) = toasts.current().map(Toast::total_seconds) {
         toasts.time += time.delta_secs();
-        if toasts.time >= whole {
+        if toasts.time >= total {
             toasts.queue.pop_front();
             toasts.time = 0.0;
         }
@@ -89,35 +93,42 @@ pub(super) fn advance(time: Res<Time>, mut toasts: ResMut<Toasts>) {
 
 pub(super) fn draw(world: &mut World) {
     let toasts = world.resource::<Toasts>();
-    let Some((toast, time)) = toasts.current().cloned().zip(Some(toasts.time)) else {
+    let Some(toast) = toasts.current().cloned() else {
         return;
     };
+    let time = toasts.time;
     world.resource_scope(|world, mut canvas: Mut<Canvas>| {
-        let (grid, texts) = (canvas.size().as_ivec2(), LiveText::of(world));
-        let (settings, edge) = (world.resource::<PlayerSettings>(), Panel::EDGE.as_ivec2());
+        let grid = canvas.size().as_ivec2();
+        let texts = LiveText::of(world);
+        let settings = world.resource::<PlayerSettings>();
+        let edge = Panel::EDGE.as_ivec2();
         let room = (WIDTH.min(grid.x) - 2 * edge.x).max(1);
         let text = texts.resolve(&toast.text).wrapped(room as u16);
         let size = (ivec2(room, text.size().y.max(1)) + 2 * edge).min(grid);
-        let slid = (time.min(toast.whole_time() - time) / SLIDE).min(1.0);
-        let slid = if settings.reduced_motion { 1.0 } else { slid };
-        let shown = size.x as f32 * EaseFunction::QuadraticOut.sample_clamped(slid);
+        let progress = (time.min(toast.total_seconds() - time) / SLIDE_SECONDS).min(1.0);
+        let progress = if settings.reduced_motion {
+            1.0
+        } else {
+            progress
+        };
+        let shown = size.x as f32 * EaseFunction::QuadraticOut.sample_clamped(progress);
         let min = ivec2(grid.x - shown.round() as i32, 0);
-        let mut brush = Brush {
+        let mut context = PaintContext {
             painter: &mut canvas.layer(Layer::NOTIFICATIONS),
             theme: world.resource::<Themes>().current(*settings),
             texts,
-            standing: Standing::default(),
+            interaction: InteractionState::default(),
             area: IRect::from_corners(min, min + size),
             clip: IRect::from_corners(IVec2::ZERO, grid),
-            hole: IRect::EMPTY,
+            cutout: IRect::EMPTY,
             opacity: 1.0,
             backdrop: CellColor::Default,
             wrapped: None,
         };
         let panel = Panel::titled(toast.title).with_border(Border::Rounded);
-        panel.paint(&mut brush);
+        panel.paint(&mut context);
         for (row, cells) in (edge.y..size.y - edge.y).zip(text.rows()) {
-            brush.line(ivec2(edge.x, row), cells, brush.plain(), room);
+            context.print_cells(ivec2(edge.x, row), cells, context.text_style(), room);
         }
     });
 }

@@ -1,4 +1,4 @@
-//! The latest things that have happened.
+//! A scrolling log of messages.
 
 use std::collections::VecDeque;
 
@@ -7,22 +7,23 @@ use glyphstage_cells::{Align, StyledText};
 use serde::Deserialize;
 
 use crate::Scroll;
-use crate::brush::Brush;
-use crate::widget::{Measurer, Natural, Widget};
+use crate::paint_context::PaintContext;
+use crate::widget::{IntrinsicSize, TextMeasurer, Widget};
 use crate::widgets::paint_rows;
 
-/// Messages of markup, wrapped, with the newest last. It keeps to the end unless it is scrolled back.
+/// Shows messages of markup, wrapped, with the newest last. The log stays at its end unless it is
+/// scrolled back.
 ///
-/// Give it a height, or let it grow into one.
+/// Give the node a height, or let it grow into one.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Scroll = Scroll::at_end())]
 #[non_exhaustive]
 pub struct MessageLog {
-    /// From the oldest.
+    /// The messages, oldest first.
     pub messages: VecDeque<String>,
-    /// How many it keeps: 200 by default.
+    /// How many messages are kept: 200 by default.
     pub capacity: usize,
 }
 
@@ -39,10 +40,10 @@ impl MessageLog {
     /// Adds a message.
     pub fn push(&mut self, markup: impl Into<String>) {
         self.messages.push_back(markup.into());
-        self.forget_oldest();
+        self.trim_to_capacity();
     }
 
-    fn forget_oldest(&mut self) {
+    fn trim_to_capacity(&mut self) {
         let excess = self.messages.len().saturating_sub(self.capacity);
         self.messages.drain(..excess);
     }
@@ -51,21 +52,21 @@ impl MessageLog {
 impl Widget for MessageLog {
     const IS_CONTROL: bool = false;
 
-    fn measure(&mut self, _: &mut Measurer) -> Natural {
-        self.forget_oldest();
-        // Each is read by itself, so that a tag left open in one does not colour the next.
+    fn measure(&mut self, _: &mut TextMeasurer) -> IntrinsicSize {
+        self.trim_to_capacity();
+        // Each message is parsed alone, so that a tag left open in one does not colour the next.
         let texts: Vec<_> = self
             .messages
             .iter()
-            .map(|it| StyledText::parse(it))
+            .map(|message| StyledText::parse(message))
             .collect();
         let rows = texts.iter().flat_map(StyledText::rows).map(<[_]>::to_vec);
-        Natural::of_wrapping(StyledText::from_rows(rows))
+        IntrinsicSize::of_text(StyledText::from_rows(rows))
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        if let Some(text) = brush.wrapped {
-            paint_rows(brush, text, Align::Left, false);
+    fn paint(&self, context: &mut PaintContext) {
+        if let Some(text) = context.wrapped {
+            paint_rows(context, text, Align::Left, false);
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The player's settings.
+//! The screen on which the player changes their settings.
 
 use bevy::prelude::*;
 use glyphstage_core::PlayerSettings;
 
-use super::{add_button, centered};
+use super::screen::{add_button, centered};
 use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
 
 const TEXT_SPEEDS: [(&str, f32); 4] = [
@@ -19,7 +19,7 @@ fn panel() -> Panel {
 
 /// Fills its entity with a modal that changes the [`PlayerSettings`]: theme, text speed and reduced motion.
 ///
-/// Children that the entity is spawned with come before those.
+/// Any children that the entity is spawned with come before those controls.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Layout = centered().with_width(40).with_gap(0, 1), Panel = panel(), Modal)]
@@ -27,14 +27,15 @@ pub struct SettingsScreen;
 
 pub(super) fn build(
     added: On<Add, SettingsScreen>,
-    (settings, themes): (Res<PlayerSettings>, Res<Themes>),
+    settings: Res<PlayerSettings>,
+    themes: Res<Themes>,
     mut commands: Commands,
 ) {
     let screen = added.entity;
     let theme = themes.is_light(*settings).into();
     let speed = TEXT_SPEEDS
         .iter()
-        .position(|it| it.1 == settings.text_speed);
+        .position(|&(_, speed)| speed == settings.text_speed);
     let speeds = TEXT_SPEEDS.map(|(name, _)| name);
     add_control(
         &mut commands,
@@ -42,7 +43,7 @@ pub(super) fn build(
             Select::new("Theme", ["Dark", "Light"], theme),
             ChildOf(screen),
         ),
-        |it, value| it.light_theme = Some(*value == UiValue::Index(1)),
+        |settings, value| settings.light_theme = Some(*value == UiValue::Index(1)),
     );
     add_control(
         &mut commands,
@@ -50,9 +51,9 @@ pub(super) fn build(
             Select::new("Text speed", speeds, speed.unwrap_or(1)),
             ChildOf(screen),
         ),
-        |it, value| {
+        |settings, value| {
             if let &UiValue::Index(index) = value {
-                it.text_speed = TEXT_SPEEDS[index % TEXT_SPEEDS.len()].1;
+                settings.text_speed = TEXT_SPEEDS[index % TEXT_SPEEDS.len()].1;
             }
         },
     );
@@ -62,10 +63,10 @@ pub(super) fn build(
             Checkbox::new("Reduced motion", settings.reduced_motion),
             ChildOf(screen),
         ),
-        |it, value| it.reduced_motion = *value == UiValue::Bool(true),
+        |settings, value| settings.reduced_motion = *value == UiValue::Bool(true),
     );
-    add_button(&mut commands, screen, "Back", move |it| {
-        it.entity(screen).despawn();
+    add_button(&mut commands, screen, "Back", move |commands| {
+        commands.entity(screen).despawn();
     });
 }
 
@@ -74,8 +75,8 @@ fn add_control(
     control: impl Bundle,
     apply: fn(&mut PlayerSettings, &UiValue),
 ) {
-    let follow = move |changed: On<ValueChanged>, mut settings: ResMut<PlayerSettings>| {
+    let on_change = move |changed: On<ValueChanged>, mut settings: ResMut<PlayerSettings>| {
         apply(&mut settings, &changed.value);
     };
-    commands.spawn(control).observe(follow);
+    commands.spawn(control).observe(on_change);
 }

@@ -1,9 +1,10 @@
-//! What most games need, ready-made.
+//! Ready-made UI: dialogue, menus, a message log, toasts and transitions.
 
 mod controls;
 mod dialogue;
 mod message_log;
 mod pause_menu;
+mod screen;
 mod settings;
 mod toasts;
 mod transition;
@@ -11,14 +12,15 @@ mod transition;
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
 use glyphstage_core::{Phase, Simulation, SimulationMessageApp, StateApp};
-use glyphstage_visual::GridPlace;
 
-use crate::control::TakeInput;
-use crate::widget::register;
-use crate::{Button, Committed, Layout, Settle, SettleSystems, UiSystems, paint};
+use crate::schedule::HandleInput;
+use crate::sync::register;
+use crate::{UiSystems, paint};
 
 pub use controls::ControlsScreen;
+pub(crate) use controls::show_bindings;
 pub use dialogue::Dialogue;
+pub(crate) use dialogue::update_dialogue_queue;
 pub use message_log::MessageLog;
 pub use pause_menu::{PauseMenu, SlotsWanted};
 pub use settings::SettingsScreen;
@@ -30,7 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
     register::<MessageLog>(app);
     let every_tick = (
         controls::finish_capture,
-        dialogue::type_on,
+        dialogue::advance_typing,
         toasts::advance,
         transition::advance,
     );
@@ -39,6 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<ControlsScreen>()
         .register_type::<PauseMenu>()
         .register_type::<SettingsScreen>()
+        .register_type::<Toasts>()
         .register_state_resource::<Transition>("kit.transition")
         .store_state_as("kit.dialogue", dialogue::store, dialogue::restore)
         .add_simulation_message::<Covered>()
@@ -50,13 +53,9 @@ pub(crate) fn plugin(app: &mut App) {
                 every_tick
                     .chain()
                     .in_set(UiSystems::Input)
-                    .before(TakeInput),
+                    .before(HandleInput),
                 pause_menu::open.after(Phase::First).before(Phase::Input),
             ),
-        )
-        .add_systems(
-            Settle,
-            (dialogue::take_turns, controls::show_bindings).in_set(SettleSystems::Pieces),
         )
         .add_systems(
             Compose,
@@ -65,20 +64,4 @@ pub(crate) fn plugin(app: &mut App) {
                 .after(paint::paint)
                 .in_set(ComposeSystems::Interface),
         );
-}
-
-/// The layout of a screen that lies in the middle of the grid.
-fn centered() -> Layout {
-    Layout::column().at(GridPlace::Center).with_padding(0, 1)
-}
-
-/// Adds a button to a node, with what pressing it does.
-fn add_button(
-    commands: &mut Commands,
-    parent: Entity,
-    text: &str,
-    on_press: impl Fn(&mut Commands) + Send + Sync + 'static,
-) {
-    let mut button = commands.spawn((Button::new(text), ChildOf(parent)));
-    button.observe(move |_: On<Committed>, mut commands: Commands| on_press(&mut commands));
 }

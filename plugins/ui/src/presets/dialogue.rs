@@ -7,9 +7,9 @@ use glyphstage_core::{PlayerSettings, SpawnKey};
 use glyphstage_visual::GridPlace;
 use serde::{Deserialize, Serialize};
 
-use crate::brush::Brush;
-use crate::widget::{Context, Input, Measurer, Natural, Reply, Widget};
-use crate::widgets::{moved_cursor, paint_item};
+use crate::paint_context::PaintContext;
+use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
+use crate::widgets::{move_cursor, paint_item};
 use crate::{Dismiss, Layout, Modal, Panel, UiTree, UiValue};
 
 const WIDTH: u16 = 50;
@@ -19,7 +19,7 @@ fn layout() -> Layout {
     Layout::column().with_width(WIDTH).at(GridPlace::Bottom)
 }
 
-/// A modal box of speech. Spawn one, and it shows once those before it have ended.
+/// A modal box of speech. A new dialogue shows once the earlier ones have ended.
 ///
 /// `confirm` or a click finishes the typing, or else turns the page: one effect to a press. At the end
 /// it is despawned, with a [`Committed`](crate::Committed) that has the choice if there was one, or
@@ -43,11 +43,11 @@ fn layout() -> Layout {
 pub struct Dialogue {
     /// Markup for the box's title.
     pub speaker: String,
-    /// Markup. One that takes more than three rows is shown three at a time.
+    /// The pages, as markup. A page of more than three rows is shown three rows at a time.
     pub pages: Vec<String>,
-    /// Markup, offered under the last page.
+    /// The choices, as markup, which are offered under the last page.
     pub choices: Vec<String>,
-    /// Graphemes a second: 20 by default, times the player's text speed.
+    /// The speed of typing in graphemes a second: 20 by default, times the player's text speed.
     pub speed: f32,
     #[serde(skip)]
     #[reflect(ignore, clone)]
@@ -58,8 +58,9 @@ pub struct Dialogue {
 struct Progress {
     page: usize,
     text: StyledText,
-    /// The first of the page's rows that shows, and how many graphemes from there.
+    /// The first of the page's wrapped rows that shows.
     row: usize,
+    /// How many graphemes have been typed, from the start of that row.
     typed: f32,
     /// The choice that the cursor is on, once they show.
     cursor: Option<usize>,
@@ -72,7 +73,7 @@ impl Default for Dialogue {
 }
 
 impl Dialogue {
-    /// Pages that someone says. With no speaker it is narration.
+    /// A dialogue of pages that someone says. An empty speaker makes it narration.
     pub fn new(
         speaker: impl Into<String>,
         pages: impl IntoIterator<Item = impl Into<String>>,
@@ -94,7 +95,7 @@ impl Dialogue {
     }
 
     /// The rows that show at a width, and whether the page has more after them.
-    fn screenful(&self, width: i32) -> (Vec<Vec<Cell>>, bool) {
+    fn visible_rows(&self, width: i32) -> (Vec<Vec<Cell>>, bool) {
         let wrapped = self
             .progress
             .text
@@ -108,11 +109,11 @@ impl Dialogue {
     }
 
     fn is_typed(&self, width: i32) -> bool {
-        self.progress.typed >= self.screenful(width).0.concat().len() as f32
+        self.progress.typed >= self.visible_rows(width).0.concat().len() as f32
     }
 
     fn is_last(&self, width: i32) -> bool {
-        self.progress.page + 1 >= self.pages.len() && !self.screenful(width).1
+        self.progress.page + 1 >= self.pages.len() && !self.visible_rows(width).1
     }
 
     fn type_more(&mut self, graphemes: f32, width: i32) {
@@ -122,70 +123,79 @@ impl Dialogue {
         }
     }
 
-    fn go_on(&mut self, width: i32) -> Reply {
+    /// Finishes the typing, or else shows the next rows or page, or else ends the dialogue.
+    fn advance(&mut self, width: i32) -> Response {
         if !self.is_typed(width) {
             self.type_more(f32::INFINITY, width);
         } else if self.is_last(width) {
-            return Reply::Commit;
-        } else if self.screenful(width).1 {
-            (self.progress.row, self.progress.typed) = (self.progress.row + ROWS, 0.0);
+            return Response::Commit;
+        } else if self.visible_rows(width).1 {
+            self.progress.row += ROWS;
+            self.progress.typed = 0.0;
         } else {
             let page = self.progress.page + 1;
             self.progress = Progress { page, ..default() };
         }
-        Reply::Taken
+        Response::Handled
     }
 
-    fn choose(&mut self, cursor: usize, input: Input, context: &mut Context) -> Reply {
+    fn handle_choice(
+        &mut self,
+        cursor: usize,
+        input: WidgetInput,
+        context: &mut EventContext,
+    ) -> Response {
         let count = self.choices.len();
         match input {
-            Input::Confirm => Reply::Commit,
-            Input::Cancel => Reply::Cancel,
-            Input::Click(at) if (0..count as i32).contains(&(at.y - ROWS as i32)) => {
+            WidgetInput::Confirm => Response::Commit,
+            WidgetInput::Cancel => Response::Cancel,
+            WidgetInput::Click(at) if (0..count as i32).contains(&(at.y - ROWS as i32)) => {
                 self.progress.cursor = Some(at.y as usize - ROWS);
-                Reply::Commit
+                Response::Commit
             }
             _ => {
-                let next = moved_cursor(cursor, count, input, context.page, true);
+                let next = move_cursor(cursor, count, input, context.page, true);
                 self.progress.cursor = next.or(Some(cursor));
                 context.reveal = next.map(|next| (ROWS + next) as i32);
-                Reply::Taken
+                Response::Handled
             }
         }
     }
 }
 
 impl Widget for Dialogue {
-    fn measure(&mut self, texts: &mut Measurer) -> Natural {
+    fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         let page = self.pages.get(self.progress.page);
         self.progress.text = texts.resolve(page.map_or("", String::as_str));
         let choices = self.progress.cursor.map_or(0, |_| self.choices.len());
-        Natural {
+        IntrinsicSize {
             size: ivec2(WIDTH.into(), (ROWS + choices) as i32),
             min_width: 1,
-            wraps: None,
+            wrapping_text: None,
         }
     }
 
-    fn paint(&self, brush: &mut Brush) {
-        let (width, mut left) = (brush.size().x, self.progress.typed as usize);
-        for (row, cells) in (0..).zip(self.screenful(width).0) {
+    fn paint(&self, context: &mut PaintContext) {
+        let width = context.size().x;
+        let mut left = self.progress.typed as usize;
+        for (row, cells) in (0..).zip(self.visible_rows(width).0) {
             let shown = &cells[..left.min(cells.len())];
             left -= shown.len();
-            brush.line(ivec2(0, row), shown, brush.plain(), width);
+            context.print_cells(ivec2(0, row), shown, context.text_style(), width);
         }
         if let Some(cursor) = self.progress.cursor {
             for (index, choice) in self.choices.iter().enumerate() {
-                paint_item(brush, (ROWS + index) as i32, choice, index == cursor);
+                paint_item(context, (ROWS + index) as i32, choice, index == cursor);
             }
         } else if self.is_typed(width) {
             let mark = if self.is_last(width) { "■" } else { "▼" };
-            // It goes in the panel's margin, where it covers no text.
-            (brush.area.max.x, brush.clip.max.x) = (brush.area.max.x + 1, brush.clip.max.x + 1);
-            brush.write(
+            // The mark goes in the panel's margin, where it covers no text.
+            context.area.max.x += 1;
+            context.clip.max.x += 1;
+            context.print_plain(
                 ivec2(width, ROWS as i32 - 1),
                 mark,
-                brush.theme.ink(brush.theme.accent),
+                context.theme.on_surface(context.theme.accent),
             );
         }
     }
@@ -199,27 +209,32 @@ impl Widget for Dialogue {
         }
     }
 
-    fn handle(&mut self, input: Input, context: &mut Context) -> Reply {
-        let reply = match (self.progress.cursor, input) {
-            (Some(cursor), _) => self.choose(cursor, input, context),
-            (None, Input::Confirm | Input::Cancel | Input::Click(_) | Input::Outside) => {
-                self.go_on(context.area.width())
-            }
-            (None, _) => Reply::Ignored,
+    fn handle(&mut self, input: WidgetInput, context: &mut EventContext) -> Response {
+        let response = match (self.progress.cursor, input) {
+            (Some(cursor), _) => self.handle_choice(cursor, input, context),
+            (
+                None,
+                WidgetInput::Confirm
+                | WidgetInput::Cancel
+                | WidgetInput::Click(_)
+                | WidgetInput::Outside,
+            ) => self.advance(context.area.width()),
+            (None, _) => Response::Ignored,
         };
-        context.closes = matches!(reply, Reply::Commit | Reply::Cancel);
-        reply
+        context.closes = matches!(response, Response::Commit | Response::Cancel);
+        response
     }
 }
 
-pub(super) fn type_on(
-    (time, settings, tree): (Res<Time>, Res<PlayerSettings>, Res<UiTree>),
+pub(super) fn advance_typing(
+    time: Res<Time>,
+    settings: Res<PlayerSettings>,
+    tree: Res<UiTree>,
     mut dialogues: Query<(Entity, &mut Dialogue)>,
 ) {
     for (entity, mut dialogue) in &mut dialogues {
-        if let Some(node) = tree
-            .node(entity)
-            .filter(|_| dialogue.progress.cursor.is_none())
+        if dialogue.progress.cursor.is_none()
+            && let Some(node) = tree.node(entity)
         {
             let speed = dialogue.speed * settings.text_speed;
             let graphemes = if speed > 0.0 {
@@ -232,36 +247,39 @@ pub(super) fn type_on(
     }
 }
 
-/// A dialogue that is disabled only until its turn.
+/// Marks a dialogue that is disabled only until the earlier ones have ended.
 #[derive(Component)]
-pub(super) struct Waiting;
+pub(crate) struct Queued;
 
-pub(super) fn take_turns(
+/// Keeps one dialogue open and queues the rest, oldest first. Also titles each with its speaker.
+pub(crate) fn update_dialogue_queue(
     mut open: Query<(&SpawnKey, Entity, &Dialogue, &mut Panel)>,
-    waiting: Query<(&SpawnKey, Entity), (With<Waiting>, With<Disabled>)>,
+    queued: Query<(&SpawnKey, Entity), (With<Queued>, With<Disabled>)>,
     tree: Res<UiTree>,
     mut commands: Commands,
 ) {
     let mut open: Vec<_> = open.iter_mut().collect();
+    // A dialogue that is already on screen stays there, even if an older one has been enabled.
     open.sort_by_key(|&(&key, entity, ..)| (tree.node(entity).is_none(), key));
-    let next = waiting.iter().min().filter(|(key, _)| {
-        (open.first()).is_none_or(|first| tree.node(first.1).is_none() && first.0 > key)
+    let next = queued.iter().min().filter(|(key, _)| {
+        open.first()
+            .is_none_or(|(first_key, first, ..)| tree.node(*first).is_none() && first_key > key)
     });
     if let Some((_, next)) = next {
-        commands.entity(next).remove::<(Waiting, Disabled)>();
+        commands.entity(next).remove::<(Queued, Disabled)>();
     }
-    for (place, (_, entity, dialogue, panel)) in open.iter_mut().enumerate() {
+    for (position, (_, entity, dialogue, panel)) in open.iter_mut().enumerate() {
         if !dialogue.speaker.is_empty() && panel.title != dialogue.speaker {
             panel.title.clone_from(&dialogue.speaker);
         }
-        if place > 0 || next.is_some() {
-            commands.entity(*entity).insert((Waiting, Disabled));
+        if position > 0 || next.is_some() {
+            commands.entity(*entity).insert((Queued, Disabled));
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stored {
+pub(super) struct SavedDialogue {
     speaker: String,
     pages: Vec<String>,
     choices: Vec<String>,
@@ -273,7 +291,7 @@ pub(super) struct Stored {
     is_waiting: bool,
 }
 
-pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> Stored {
+pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> SavedDialogue {
     let Dialogue {
         speaker,
         pages,
@@ -281,20 +299,21 @@ pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> Store
         speed,
         progress,
     } = dialogue.clone();
-    Stored {
+    SavedDialogue {
         speaker,
         pages,
         choices,
         speed,
         page: progress.page,
         row: progress.row,
+        // JSON cannot hold the infinity that a skipped page has.
         typed: progress.typed.min(f32::MAX),
         cursor: progress.cursor,
-        is_waiting: world.get::<Waiting>(entity).is_some(),
+        is_waiting: world.get::<Queued>(entity).is_some(),
     }
 }
 
-pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
+pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<SavedDialogue>) {
     let Some(stored) = stored else { return };
     entity.insert(Dialogue {
         progress: Progress {
@@ -302,7 +321,9 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
             text: default(),
             row: stored.row,
             typed: stored.typed,
-            cursor: stored.cursor.filter(|&it| it < stored.choices.len()),
+            cursor: stored
+                .cursor
+                .filter(|&cursor| cursor < stored.choices.len()),
         },
         speaker: stored.speaker,
         pages: stored.pages,
@@ -310,6 +331,6 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
         speed: stored.speed,
     });
     if stored.is_waiting {
-        entity.insert(Waiting);
+        entity.insert(Queued);
     }
 }

@@ -1,11 +1,11 @@
-//! Resume, settings, controls and quit.
+//! The pause menu.
 
 use bevy::prelude::*;
 use glyphstage_core::{Off, SpawnKey};
 use glyphstage_input::Actions;
 use serde::Deserialize;
 
-use super::{add_button, centered};
+use super::screen::{add_button, centered};
 use crate::{ControlsScreen, Focus, Modal, Panel, SettingsScreen, settle};
 
 /// While this entity exists, a button pauses the game under a menu: resume, settings, controls and quit.
@@ -15,9 +15,9 @@ use crate::{ControlsScreen, Focus, Modal, Panel, SettingsScreen, settle};
 #[require(SpawnKey)]
 #[non_exhaustive]
 pub struct PauseMenu {
-    /// `cancel` by default.
+    /// The action that opens and closes the menu: `cancel` by default.
     pub action: String,
-    /// Whether it also offers to save and to load, which needs `StoryPlugin`.
+    /// Whether the menu also offers to save and to load, which needs `StoryPlugin`.
     pub saves: bool,
 }
 
@@ -42,15 +42,16 @@ pub enum SlotsWanted {
 pub(super) struct OpenMenu;
 
 pub(super) fn open(
-    (actions, focus): (Res<Actions>, Res<Focus>),
-    switches: Query<&PauseMenu, Without<Off<PauseMenu>>>,
+    actions: Res<Actions>,
+    focus: Res<Focus>,
+    configs: Query<&PauseMenu, Without<Off<PauseMenu>>>,
     menus: Query<Entity, With<OpenMenu>>,
     mut commands: Commands,
 ) {
-    let pressed = switches
+    let pressed = configs
         .iter()
-        .filter(|it| actions.just_pressed(&it.action));
-    let Some(has_saves) = pressed.map(|it| it.saves).max() else {
+        .filter(|config| actions.just_pressed(&config.action));
+    let Some(has_saves) = pressed.map(|config| config.saves).max() else {
         return;
     };
     match focus.modal() {
@@ -58,28 +59,33 @@ pub(super) fn open(
         Some(_) => return,
         None => spawn(&mut commands, has_saves),
     }
-    // The world must not take one more step.
+    // Update now, so that the pause takes effect before this tick's world step.
     commands.queue(settle);
 }
 
 fn spawn(commands: &mut Commands, has_saves: bool) {
-    let (panel, modal) = (Panel::titled("Paused"), Modal::default().pausing());
+    let panel = Panel::titled("Paused");
+    let modal = Modal::default().pausing();
     let layout = centered().with_width(26).with_padding(1, 1);
     let menu = commands.spawn((OpenMenu, layout, panel, modal)).id();
-    add_button(commands, menu, "Resume", move |it| {
-        it.entity(menu).despawn();
+    add_button(commands, menu, "Resume", move |commands| {
+        commands.entity(menu).despawn();
     });
     if has_saves {
-        add_button(commands, menu, "Save", |it| it.trigger(SlotsWanted::ToSave));
-        add_button(commands, menu, "Load", |it| it.trigger(SlotsWanted::ToLoad));
+        add_button(commands, menu, "Save", |commands| {
+            commands.trigger(SlotsWanted::ToSave);
+        });
+        add_button(commands, menu, "Load", |commands| {
+            commands.trigger(SlotsWanted::ToLoad);
+        });
     }
-    add_button(commands, menu, "Settings", |it| {
-        it.spawn(SettingsScreen);
+    add_button(commands, menu, "Settings", |commands| {
+        commands.spawn(SettingsScreen);
     });
-    add_button(commands, menu, "Controls", |it| {
-        it.spawn(ControlsScreen);
+    add_button(commands, menu, "Controls", |commands| {
+        commands.spawn(ControlsScreen);
     });
-    add_button(commands, menu, "Quit", |it| {
-        it.write_message(AppExit::Success);
+    add_button(commands, menu, "Quit", |commands| {
+        commands.write_message(AppExit::Success);
     });
 }

@@ -1,15 +1,16 @@
-//! Rebinding.
+//! The screen on which the player rebinds actions.
 
 use bevy::prelude::*;
 use glyphstage_input::{Actions, Bindings, Control, DeviceKind, Lane};
 
-use super::{add_button, centered};
-use crate::control::NAVIGATE;
+use super::screen::{add_button, centered};
+use crate::input::NAVIGATE;
 use crate::{Button, Committed, CrossAlign, Label, Layout, Modal, Panel, Scroll};
 
-/// The seconds that it waits for a control, which lets a player with no Escape key back out.
-const PATIENCE: f32 = 5.0;
-const INVITATION: &str = "Choose an action to give it another control.";
+/// How many seconds the screen waits for a control. The limit lets a player with no Escape key back
+/// out.
+const CAPTURE_TIMEOUT: f32 = 5.0;
+const PROMPT: &str = "Choose an action to give it another control.";
 
 fn panel() -> Panel {
     Panel::titled("Controls").with_help("{key:confirm} change  {key:cancel} back")
@@ -26,13 +27,13 @@ pub struct ControlsScreen;
 
 /// The button of one lane of an action.
 #[derive(Component)]
-pub(super) struct Binding {
+pub(crate) struct RebindButton {
     action: String,
     lane: Lane,
     /// The label that tells the player what is going on.
     status: Entity,
-    /// For how much longer it waits for a control.
-    waiting: Option<f32>,
+    /// The seconds left to press a control, while this button is waiting for one.
+    seconds_left: Option<f32>,
 }
 
 fn name_of(action: &str, lane: Lane) -> String {
@@ -44,30 +45,31 @@ fn name_of(action: &str, lane: Lane) -> String {
         Lane::Press => name,
         Lane::Negative => name + " -",
         Lane::Positive => name + " +",
-        way => format!("{name} {}", format!("{way:?}").to_lowercase()),
+        direction => format!("{name} {}", format!("{direction:?}").to_lowercase()),
     }
 }
 
 pub(super) fn build(
     added: On<Add, ControlsScreen>,
-    (actions, bindings): (Res<Actions>, Res<Bindings>),
+    actions: Res<Actions>,
+    bindings: Res<Bindings>,
     mut commands: Commands,
 ) {
     let screen = added.entity;
     let list = commands.spawn((Scroll::default(), ChildOf(screen))).id();
     let status = commands
-        .spawn((Label::literal(INVITATION).muted(), ChildOf(screen)))
+        .spawn((Label::literal(PROMPT).muted(), ChildOf(screen)))
         .id();
     for (action, _) in actions.defined().filter(|&(action, _)| action != NAVIGATE) {
         for lane in bindings.lanes(action) {
             let row = commands.spawn((Layout::row(), ChildOf(list))).id();
             let name = Label::literal(name_of(action, lane));
             commands.spawn((name, Layout::default().growing(), ChildOf(row)));
-            let binding = Binding {
+            let binding = RebindButton {
                 action: action.to_owned(),
                 lane,
                 status,
-                waiting: None,
+                seconds_left: None,
             };
             let button = (Button::default(), Layout::default().with_width(34));
             commands
@@ -76,21 +78,29 @@ pub(super) fn build(
         }
     }
     let mut buttons = Layout::row().with_gap(1, 0);
-    (buttons.wrap, buttons.align) = (true, CrossAlign::Start);
+    buttons.wrap = true;
+    buttons.align = CrossAlign::Start;
     let buttons = commands.spawn((buttons, ChildOf(screen))).id();
-    add_button(&mut commands, buttons, "Back", move |it| {
-        it.entity(screen).despawn();
+    add_button(&mut commands, buttons, "Back", move |commands| {
+        commands.entity(screen).despawn();
     });
-    add_button(&mut commands, buttons, "Restore defaults", move |it| {
-        it.queue(|world: &mut World| world.resource_mut::<Bindings>().restore_all_defaults());
-        it.entity(status)
-            .insert(Label::literal("The default controls are back.").muted());
-    });
+    add_button(
+        &mut commands,
+        buttons,
+        "Restore defaults",
+        move |commands| {
+            commands
+                .queue(|world: &mut World| world.resource_mut::<Bindings>().restore_all_defaults());
+            commands
+                .entity(status)
+                .insert(Label::literal("The default controls are back.").muted());
+        },
+    );
 }
 
 fn begin_capture(
     pressed: On<Committed>,
-    mut buttons: Query<&mut Binding>,
+    mut buttons: Query<&mut RebindButton>,
     mut labels: Query<&mut Label>,
     mut actions: ResMut<Actions>,
 ) {
@@ -99,38 +109,40 @@ fn begin_capture(
     {
         let name = name_of(&binding.action, binding.lane);
         status.text = format!("Press a control for {name}, or wait to keep it.");
-        binding.waiting = Some(PATIENCE);
+        binding.seconds_left = Some(CAPTURE_TIMEOUT);
         actions.begin_capture();
     }
 }
 
 pub(super) fn finish_capture(
     time: Res<Time>,
-    mut buttons: Query<&mut Binding>,
+    mut buttons: Query<&mut RebindButton>,
     mut labels: Query<&mut Label>,
-    (mut actions, mut bindings): (ResMut<Actions>, ResMut<Bindings>),
+    mut actions: ResMut<Actions>,
+    mut bindings: ResMut<Bindings>,
 ) {
     for mut binding in &mut buttons {
-        let Some(left) = binding.waiting.map(|left| left - time.delta_secs()) else {
+        let Some(left) = binding.seconds_left.map(|left| left - time.delta_secs()) else {
             continue;
         };
-        binding.waiting = (actions.is_capturing() && left > 0.0).then_some(left);
-        if binding.waiting.is_some() {
+        binding.seconds_left = (actions.is_capturing() && left > 0.0).then_some(left);
+        if binding.seconds_left.is_some() {
             continue;
         }
         let captured = actions
             .captured()
-            .filter(|&it| !backs_out(it, &binding.action));
+            .filter(|&control| !cancels_capture(control, &binding.action));
         actions.clear();
-        let news = captured.map(|control| rebind(&binding, control, &mut bindings));
+        let outcome = captured.map(|control| rebind(&binding, control, &mut bindings));
         if let Ok(mut status) = labels.get_mut(binding.status) {
-            status.text = news.unwrap_or_else(|| INVITATION.into());
+            status.text = outcome.unwrap_or_else(|| PROMPT.into());
         }
     }
 }
 
-/// A second click must not take `confirm` or `cancel` off the keyboard.
-fn backs_out(control: Control, action: &str) -> bool {
+/// Whether a control cancels the rebinding in place of being bound. Escape does, and so does a
+/// second click that would take `confirm` or `cancel` off the keyboard.
+fn cancels_capture(control: Control, action: &str) -> bool {
     match control {
         Control::Key(KeyCode::Escape) => action != "cancel",
         Control::Mouse(MouseButton::Left) => matches!(action, "confirm" | "cancel"),
@@ -138,13 +150,13 @@ fn backs_out(control: Control, action: &str) -> bool {
     }
 }
 
-/// Says what came of it.
-fn rebind(binding: &Binding, control: Control, bindings: &mut Bindings) -> String {
-    let Binding { action, lane, .. } = binding;
+/// Replaces the lane's controls on one device. Returns a message for the player.
+fn rebind(binding: &RebindButton, control: Control, bindings: &mut Bindings) -> String {
+    let RebindButton { action, lane, .. } = binding;
     let mut controls = bindings.controls(action, *lane).to_vec();
     controls.retain(|kept| kept.device() != control.device());
     controls.push(control);
-    controls.sort_by_key(|it| it.device() as u8);
+    controls.sort_by_key(|control| control.device() as u8);
     let _ = bindings.rebind(action, *lane, controls);
     match bindings.conflicts(action, *lane, control).first() {
         Some(other) => format!("{control} is also {}.", name_of(&other.action, other.lane)),
@@ -152,11 +164,14 @@ fn rebind(binding: &Binding, control: Control, bindings: &mut Bindings) -> Strin
     }
 }
 
-/// The pad's controls stand apart, since its A, B, X and Y would pass for keys.
+/// Lists controls for display. The pad's are set apart, since A, B, X and Y would pass for keys.
 fn describe(controls: &[Control]) -> String {
     let list = |device| {
-        let on_it = controls.iter().filter(|it| it.device() == device);
-        on_it.map(Control::to_string).collect::<Vec<_>>().join(", ")
+        let on_device = controls.iter().filter(|control| control.device() == device);
+        on_device
+            .map(Control::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     match (&*list(DeviceKind::Keyboard), &*list(DeviceKind::Gamepad)) {
         ("", "") => "unbound".into(),
@@ -166,13 +181,13 @@ fn describe(controls: &[Control]) -> String {
     }
 }
 
-pub(super) fn show_bindings(
+pub(crate) fn show_bindings(
     bindings: Res<Bindings>,
-    mut buttons: Query<(Ref<Binding>, &mut Button)>,
+    mut buttons: Query<(Ref<RebindButton>, &mut Button)>,
 ) {
     for (binding, mut button) in &mut buttons {
         if bindings.is_changed() || binding.is_changed() {
-            let text = match binding.waiting {
+            let text = match binding.seconds_left {
                 Some(left) => format!("… {}", left.ceil()),
                 None => describe(bindings.controls(&binding.action, binding.lane)),
             };

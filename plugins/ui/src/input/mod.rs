@@ -1,0 +1,61 @@
+//! Routes keys, pads and pointers to the UI.
+
+mod keys;
+mod navigate;
+mod pointer;
+mod world_pointer;
+
+use bevy::prelude::*;
+use glyphstage_core::{SceneEnding, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_input::{ActionApp, ActionDef, InputFrame};
+
+use crate::schedule::HandleInput;
+use crate::{AutoFocus, Focus, InputDisabled, Modal, ReadOnly, UiSystems, focus, scrolling};
+
+pub(crate) use navigate::NAVIGATE;
+pub(crate) use pointer::PointerState;
+pub use world_pointer::{PointerPhase, WorldPointer};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_action(NAVIGATE, ActionDef::directions().in_context(Focus::CONTEXT))
+        .init_resource::<Focus>()
+        .init_resource::<PointerState>()
+        .init_resource::<keys::KeyState>()
+        .register_type::<AutoFocus>()
+        .register_type::<Focus>()
+        .register_type::<InputDisabled>()
+        .register_type::<Modal>()
+        .register_type::<ReadOnly>()
+        .register_state::<InputDisabled>("kit.input_disabled")
+        .register_state::<ReadOnly>("kit.read_only")
+        .register_state_resource::<Focus>("kit.focus")
+        .store_state_resource_as("kit.focus", focus::store, focus::restore)
+        .add_simulation_message::<WorldPointer>()
+        .add_observer(focus::request_auto_focus)
+        .add_observer(|_: On<SceneEnding>, mut commands: Commands| {
+            commands.queue(pointer::cancel_all);
+            commands.queue(focus::reset);
+        })
+        .add_systems(
+            Simulation,
+            (scrolling::advance_flings, handle_input)
+                .chain()
+                .in_set(HandleInput)
+                .in_set(UiSystems::Input),
+        );
+}
+
+fn handle_input(world: &mut World) {
+    let frame = world.resource::<InputFrame>();
+    let typed = frame.typed().to_vec();
+    let events = frame.pointer_events().to_vec();
+    // Read first, because a press may move the focus out of the field that the keys were typed in.
+    let was_typing = keys::is_typing(world);
+    pointer::begin_tick(world);
+    for event in events {
+        pointer::handle(world, event);
+    }
+    pointer::end_tick(world);
+    keys::handle(world, &typed, was_typing);
+    keys::consume_used_actions(world);
+}

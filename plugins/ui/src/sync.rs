@@ -1,0 +1,152 @@
+//! Measures widgets that have changed, and reports the values that the game has set.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use glyphstage_core::{ActorVariables, SpawnKey, Variables};
+use glyphstage_input::{Bindings, DeviceKind, InputFrame};
+use glyphstage_visual::LiveTexts;
+
+use crate::events::emit;
+use crate::schedule::{UiUpdate, UiUpdateSystems};
+use crate::tree::DirtyNodes;
+use crate::widget::{TextMeasurer, Widget, WidgetState, WidgetVTable};
+use crate::{Cancelled, Panel, UiTree, UiValue, ValueChanged};
+
+/// Marks a widget whose text shows a variable or a binding. The marker is flagged as changed when
+/// that text may have changed, so that the widget is measured again.
+#[derive(Component)]
+pub(crate) struct HasLiveText;
+
+/// How many types of widget have been registered.
+#[derive(Resource, Default)]
+struct WidgetCount(usize);
+
+/// The system of the nth type of widget to be registered, counted from 1.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct NthWidget(usize);
+
+/// Adds a type of widget. Types are synced in the order of their registration, which fixes the
+/// order of the events that they send.
+pub(crate) fn register<W: Widget>(app: &mut App) {
+    let remove_state = |removed: On<Remove, W>, mut commands: Commands| {
+        commands
+            .entity(removed.entity)
+            .try_remove::<(WidgetState, HasLiveText)>();
+    };
+    let mut count = app.world_mut().get_resource_or_init::<WidgetCount>();
+    count.0 += 1;
+    let position = count.0;
+    // With no sync point between types, all widgets are measured before any observer runs.
+    let system = sync_widgets::<W>
+        .in_set(UiUpdateSystems::Widgets)
+        .in_set(NthWidget(position))
+        .after_ignore_deferred(NthWidget(position - 1));
+    app.register_type::<W>()
+        .add_observer(remove_state)
+        .add_systems(UiUpdate, system);
+}
+
+/// Measures each changed widget of one type, and reports any value that the game has set.
+fn sync_widgets<W: Widget>(
+    mut widgets: Query<
+        (Entity, &mut W, Option<&mut WidgetState>, Has<HasLiveText>),
+        (Or<(Changed<W>, Changed<HasLiveText>)>, Allow<Disabled>),
+    >,
+    live: LiveTexts,
+    tree: Res<UiTree>,
+    mut dirty: ResMut<DirtyNodes>,
+    mut commands: Commands,
+) {
+    let mut changes = Vec::new();
+    for (entity, mut widget, state, had_live_text) in &mut widgets {
+        let mut texts = TextMeasurer::new(live.get());
+        // Measuring clamps the widget's fields, so it comes before reading the value.
+        let intrinsic = widget.measure(&mut texts);
+        let value = widget.value();
+        if texts.has_live_text() && !had_live_text {
+            commands.entity(entity).try_insert(HasLiveText);
+        }
+        let Some(mut state) = state else {
+            commands.entity(entity).try_insert(WidgetState {
+                vtable: WidgetVTable::of::<W>(),
+                intrinsic,
+                wrapped: None,
+                reported_value: value,
+            });
+            continue;
+        };
+        if state.intrinsic != intrinsic {
+            // New text of the same size needs no layout, as long as it fits without wrapping.
+            let has_room = tree
+                .node(entity)
+                .is_some_and(|node| node.inner.width() >= intrinsic.size.x);
+            if has_room && state.intrinsic.size == intrinsic.size {
+                state.wrapped.clone_from(&intrinsic.wrapping_text);
+            } else {
+                dirty.0.insert(entity);
+            }
+            state.intrinsic = intrinsic;
+        }
+        if state.reported_value != value {
+            state.reported_value = value.clone();
+            let was_editing = widget.abandon_edit();
+            changes.push(ValueSetByGame {
+                entity,
+                value,
+                was_editing,
+            });
+        }
+    }
+    if !changes.is_empty() {
+        commands.queue(|world: &mut World| report_values_set_by_game(world, changes));
+    }
+}
+
+struct ValueSetByGame {
+    entity: Entity,
+    value: UiValue,
+    /// Whether the new value replaced an edit that the player had begun.
+    was_editing: bool,
+}
+
+fn report_values_set_by_game(world: &mut World, mut changes: Vec<ValueSetByGame>) {
+    // A query's order depends on archetypes, so it is not the same after a load.
+    changes.sort_by_key(|change| world.get::<SpawnKey>(change.entity).copied());
+    for ValueSetByGame {
+        entity,
+        value,
+        was_editing,
+    } in changes
+    {
+        if was_editing {
+            emit(world, Cancelled { entity });
+        }
+        emit(world, ValueChanged::new(entity, value, false));
+    }
+}
+
+/// Has live texts measured again after a change to a variable, a binding or the input device.
+pub(crate) fn refresh_live_text(
+    variables: Res<Variables>,
+    bindings: Res<Bindings>,
+    frame: Res<InputFrame>,
+    actors: Query<(), (Changed<ActorVariables>, Allow<Disabled>)>,
+    mut removed: RemovedComponents<ActorVariables>,
+    mut device: Local<DeviceKind>,
+    mut widgets: Query<&mut HasLiveText, Allow<Disabled>>,
+    panels: Query<(Entity, &Panel)>,
+    mut dirty: ResMut<DirtyNodes>,
+) {
+    let device_changed = std::mem::replace(&mut *device, frame.device()) != frame.device();
+    if device_changed || bindings.is_changed() {
+        let with_key_hints = panels.iter().filter(|(_, panel)| panel.help.contains('{'));
+        dirty.0.extend(with_key_hints.map(|(entity, _)| entity));
+    }
+    let variables_changed =
+        removed.read().count() > 0 || variables.is_changed() || !actors.is_empty();
+    if device_changed || variables_changed || bindings.is_changed() {
+        for mut marker in &mut widgets {
+            marker.set_changed();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! How much room a widget asks the layout for.
+
+use bevy::prelude::*;
+use glyphstage_cells::{Cell, StyledText};
+use glyphstage_visual::LiveText;
+
+use crate::paint_context::{GUTTER, cells_width, first_row};
+
+/// The size that a widget takes when nothing constrains it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct IntrinsicSize {
+    pub(crate) size: IVec2,
+    pub(crate) min_width: i32,
+    /// The widget's text, if it wraps to more rows when it has less width.
+    pub(crate) wrapping_text: Option<StyledText>,
+}
+
+impl IntrinsicSize {
+    /// The size of a one-row control: the gutter, the label if there is one, and `width` columns.
+    pub(crate) fn of_control(label: &str, width: i32, texts: &mut TextMeasurer) -> Self {
+        let label = texts.width(label);
+        Self {
+            size: ivec2(GUTTER + label + label.min(1) + width, 1),
+            min_width: GUTTER + width.min(8),
+            wrapping_text: None,
+        }
+    }
+
+    pub(crate) fn of_text(text: StyledText) -> Self {
+        /// A longer word is broken, rather than pushing the node's neighbours out.
+        const LONGEST_WORD: i32 = 16;
+        let is_space = |cell: &Cell| cell.symbol() == " ";
+        let words = text.rows().flat_map(|row| row.split(is_space));
+        Self {
+            size: text.size().max(IVec2::Y),
+            min_width: words.map(cells_width).max().unwrap_or(0).min(LONGEST_WORD),
+            wrapping_text: Some(text),
+        }
+    }
+}
+
+/// Resolves a widget's markup, and notes whether any of it shows a variable or a binding.
+pub(crate) struct TextMeasurer<'a> {
+    texts: LiveText<'a>,
+    has_live_text: bool,
+}
+
+impl<'a> TextMeasurer<'a> {
+    pub(crate) fn new(texts: LiveText<'a>) -> Self {
+        Self {
+            texts,
+            has_live_text: false,
+        }
+    }
+
+    pub(crate) fn resolve(&mut self, markup: &str) -> StyledText {
+        self.has_live_text |= markup.contains('{');
+        self.texts.resolve(markup)
+    }
+
+    pub(crate) fn has_live_text(&self) -> bool {
+        self.has_live_text
+    }
+
+    pub(crate) fn width(&mut self, markup: &str) -> i32 {
+        cells_width(first_row(&self.resolve(markup)))
+    }
+}
