@@ -8,25 +8,29 @@ use glyphstage_core::{CellPoint, View};
 use crate::{Cell, DrawOrder, Layer, Painter, Screen};
 
 /// The cells kept beyond the view's edge, since a window scrolls the world by parts of a cell.
-const BLEED: i32 = 2;
+const OVERSCAN: i32 = 2;
 
 /// The picture, as what was written to each layer. An unwritten cell is transparent.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Canvas {
     grid: IRect,
     view: IRect,
-    layers: BTreeMap<Layer, Writes>,
+    layers: BTreeMap<Layer, LayerWrites>,
 }
 
-#[derive(Debug, Default)]
-struct Writes {
+/// The cells that were written to one layer, in the order of writing.
+#[derive(Debug, Default, Reflect)]
+struct LayerWrites {
     cells: Vec<(IVec2, Cell)>,
     /// The order of each painter, and the index of its first cell.
     starts: Vec<(DrawOrder, usize)>,
 }
 
-impl Writes {
-    fn in_order(&self) -> impl Iterator<Item = &[(IVec2, Cell)]> {
+impl LayerWrites {
+    /// The cells of each painter, from the back. The sort is stable, so of two painters with equal
+    /// orders the later covers the earlier.
+    fn sorted_runs(&self) -> impl Iterator<Item = &[(IVec2, Cell)]> {
         let starts = self.starts.iter().map(|&(_, start)| start);
         let ends = starts.skip(1).chain([self.cells.len()]);
         let mut runs: Vec<_> = self.starts.iter().zip(ends).collect();
@@ -47,8 +51,10 @@ impl Canvas {
         self.painter(layer, DrawOrder::of_layer(layer))
     }
 
-    /// Starts drawing a map or an actor, which covers those of a lesser order whenever they draw.
-    #[doc(hidden)]
+    /// Starts drawing a map or an actor, in the layer that its depth belongs to.
+    ///
+    /// The cells cover those of a lesser order, whichever were drawn first. Use this to draw a look
+    /// of your own among the kit's maps and actors.
     pub fn in_order(&mut self, order: DrawOrder) -> Painter<'_> {
         self.painter(order.layer(), order)
     }
@@ -58,7 +64,7 @@ impl Canvas {
         writes.starts.push((order, writes.cells.len()));
         Painter {
             bounds: if layer.is_world() {
-                self.view.inflate(BLEED)
+                self.view.inflate(OVERSCAN)
             } else {
                 self.grid
             },
@@ -81,17 +87,21 @@ impl Canvas {
         self.flatten_where(|_| true)
     }
 
-    /// The chosen layers as one picture.
-    #[doc(hidden)]
+    /// The layers for which `include` is true, as one picture of the whole grid.
+    ///
+    /// A renderer that draws art uses this to show the interface apart from the world.
     pub fn flatten_where(&self, include: impl Fn(Layer) -> bool) -> Screen {
-        self.stack(self.grid, self.view, include)
+        self.flatten_area(self.grid, self.view, include)
     }
 
-    /// The chosen layers of the world, to a little beyond the view, and the cell they start at.
-    #[doc(hidden)]
+    /// The world's layers for which `include` is true as one picture, with the cell at its top
+    /// left.
+    ///
+    /// The picture reaches a little beyond the view, so that a renderer which scrolls by parts of a
+    /// cell has no gap at the edge.
     pub fn flatten_world(&self, include: impl Fn(Layer) -> bool) -> (CellPoint, Screen) {
-        let area = self.view.inflate(BLEED);
-        let screen = self.stack(area, area, |layer| layer.is_world() && include(layer));
+        let area = self.view.inflate(OVERSCAN);
+        let screen = self.flatten_area(area, area, |layer| layer.is_world() && include(layer));
         (CellPoint(area.min), screen)
     }
 
@@ -105,11 +115,12 @@ impl Canvas {
         }
     }
 
-    fn stack(&self, area: IRect, world: IRect, include: impl Fn(Layer) -> bool) -> Screen {
+    /// Flattens the chosen layers over `area`. The world's layers are clipped to `world`.
+    fn flatten_area(&self, area: IRect, world: IRect, include: impl Fn(Layer) -> bool) -> Screen {
         let mut screen = Screen::new(area.size().as_uvec2());
         for (layer, writes) in self.layers.iter().filter(|(layer, _)| include(**layer)) {
             let bounds = if layer.is_world() { world } else { area };
-            for run in writes.in_order() {
+            for run in writes.sorted_runs() {
                 for (at, cell) in run.iter().filter(|(at, cell)| cell.fits(*at, bounds)) {
                     screen.put((at - area.min).as_uvec2(), *cell);
                 }

@@ -3,21 +3,25 @@
 use std::fmt;
 
 use bevy::math::{FloatExt, IRect, IVec2};
+use bevy::reflect::Reflect;
 use ratatui_core::style::Modifier;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::CellColor;
 
+/// The most bytes of a grapheme that a cell holds. They are inline, so that a cell is `Copy`.
 const SYMBOL_BYTES: usize = 29;
 
 /// How a cell's grapheme is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[reflect(opaque)]
 #[non_exhaustive]
 pub struct CellStyle {
     /// The colour of the grapheme.
     pub foreground: CellColor,
-    /// The colour behind it. `None` is the default, or in a see-through layer what lies beneath.
+    /// The colour behind the grapheme. `None` is the default colour, or in a see-through layer the
+    /// colour beneath.
     pub background: Option<CellColor>,
     /// Bold, dim, italic, underline and reverse.
     pub modifiers: Modifier,
@@ -32,14 +36,14 @@ impl CellStyle {
         }
     }
 
-    /// Gives it a background.
+    /// Sets the background.
     #[must_use]
     pub fn on(mut self, background: CellColor) -> Self {
         self.background = Some(background);
         self
     }
 
-    /// Takes its colours a share of the way, from 0 to 1, to that of what lies behind.
+    /// Blends the colours towards `backdrop` by `share`, from 0 to 1.
     #[inline]
     #[must_use]
     pub fn faded(mut self, backdrop: CellColor, share: f32) -> Self {
@@ -49,24 +53,25 @@ impl CellStyle {
                 let channel = |at: usize| f32::from(rgb[at]).lerp(behind[at].into(), share) as u8;
                 CellColor::Rgb(std::array::from_fn(channel))
             };
-            let ink = self
+            let foreground = self
                 .foreground
                 .rgb()
-                .or(Some(CellColor::DEFAULT_FOREGROUND));
-            self.foreground = ink.map_or(self.foreground, fade);
+                .unwrap_or(CellColor::DEFAULT_FOREGROUND);
+            self.foreground = fade(foreground);
             self.background = self.background.map(|own| own.rgb().map_or(own, fade));
         }
         self
     }
 }
 
-/// One grapheme with its style. It can never hold a control character.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// One grapheme with its style. A cell never holds a control character.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+#[reflect(opaque)]
 pub struct Cell {
     symbol: [u8; SYMBOL_BYTES],
     len: u8,
     width: u8,
-    /// How it is drawn.
+    /// How the grapheme is drawn.
     pub style: CellStyle,
 }
 
@@ -95,19 +100,20 @@ impl Cell {
         }
     }
 
-    /// The grapheme. It is empty in the cell that the right half of a wide one covers.
+    /// The grapheme, or an empty string in the cell that the right half of a wide grapheme covers.
     #[inline]
     pub fn symbol(&self) -> &str {
         str::from_utf8(&self.symbol[..usize::from(self.len)]).unwrap_or_default()
     }
 
-    /// The columns it takes: 1 or 2, or 0 for the right half of a wide grapheme.
+    /// The columns that the cell takes: 1 or 2, or 0 for the right half of a wide grapheme.
     #[inline]
     pub fn width(&self) -> usize {
         self.width.into()
     }
 
-    /// Whether all of it is inside `bounds`, whose maximum is exclusive, when it starts at `at`.
+    /// Whether the whole grapheme is inside `bounds`, whose maximum is exclusive, when it starts at
+    /// `at`.
     #[inline]
     pub(crate) fn fits(&self, at: IVec2, bounds: IRect) -> bool {
         self.width > 0

@@ -14,7 +14,7 @@ const PALETTE: [u32; 16] = [
 /// The colour of a cell's text or background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 pub enum CellColor {
-    /// The terminal's own, or the window's.
+    /// The default colour of the terminal or the window.
     #[default]
     Default,
     /// One of the 256 terminal colours.
@@ -36,7 +36,11 @@ impl CellColor {
         ];
         if let Some(digits) = text.strip_prefix('#') {
             let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-            let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex)?;
+            // `from_str_radix` alone would accept a sign.
+            if !is_hex {
+                return None;
+            }
+            let value = u32::from_str_radix(digits, 16).ok()?;
             return Some(Self::Rgb(channels(value)));
         }
         let (name, first) = match text {
@@ -50,7 +54,7 @@ impl CellColor {
         Some(Self::Indexed(first + index as u8))
     }
 
-    /// Its red, green and blue, unless it is the default.
+    /// The red, green and blue of the colour, or `None` for [`Self::Default`].
     pub fn rgb(self) -> Option<[u8; 3]> {
         const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
         Some(match self {
@@ -65,7 +69,7 @@ impl CellColor {
     }
 }
 
-/// It is written as markup writes it.
+/// Reads a colour as markup spells it; see [`CellColor::parse`].
 impl<'de> Deserialize<'de> for CellColor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;

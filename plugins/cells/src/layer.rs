@@ -1,9 +1,11 @@
 //! The order that a picture is stacked in.
 
+use bevy::reflect::Reflect;
+
 /// A layer of the [`Canvas`](crate::Canvas). Higher layers cover lower ones.
 ///
-/// Those below [`Self::UI`] are the world's: they scroll with it, and end at the view's edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Layers below [`Self::UI`] belong to the world: they scroll with it, and end at the view's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 pub struct Layer {
     order: i32,
     name: &'static str,
@@ -35,7 +37,7 @@ impl Layer {
         }
     }
 
-    /// The layer of the sprites at a depth, unless it is outside 0 to 999.
+    /// The layer of the sprites at a depth, or `None` if the depth is outside 0 to 999.
     #[inline]
     pub fn of_sprites(depth: f32) -> Option<Self> {
         let is_in_range = (0.0..Self::UI.order as f32).contains(&depth);
@@ -44,17 +46,18 @@ impl Layer {
 
     /// Lets a cell that has no background of its own show the one beneath it.
     #[must_use]
+    #[doc(alias = "transparent")]
     pub const fn see_through(mut self) -> Self {
         self.is_see_through = true;
         self
     }
 
-    /// Its place in the stack.
+    /// The layer's position in the stack.
     pub fn order(self) -> i32 {
         self.order
     }
 
-    /// Whether it belongs to the world, rather than being fixed to the grid.
+    /// Whether the layer scrolls with the world, rather than being fixed to the grid.
     pub fn is_world(self) -> bool {
         self.order < Self::UI.order
     }

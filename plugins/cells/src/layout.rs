@@ -41,8 +41,8 @@ pub enum Border {
 }
 
 impl Border {
-    /// Its symbols.
-    #[doc(hidden)]
+    /// The symbols of the frame's corners and sides, for drawing it yourself or with a ratatui
+    /// `Block`.
     pub fn lines(self) -> border::Set<'static> {
         match self {
             Self::Plain => border::PLAIN,
@@ -77,27 +77,29 @@ impl StyledText {
         Self::from_rows(self.rows().map(|row| pad(row, align, width.into())))
     }
 
-    /// Puts a frame round it, with a space on each side.
+    /// Puts a frame round the text, with a space on its left and right.
     #[must_use]
     pub fn framed(&self, border: Border, style: CellStyle) -> Self {
         let lines = border.lines();
-        let (width, cell) = (self.size().x as usize, |symbol| Cell::new(symbol, style));
-        let rule = |left, right| {
+        let width = self.size().x as usize;
+        let cell = |symbol| Cell::new(symbol, style);
+        let edge_row = |left, right| {
             let line = repeat_n(cell(lines.horizontal_top), width + 2);
             once(cell(left)).chain(line).chain([cell(right)]).collect()
         };
-        let (side, gap) = (cell(lines.vertical_left), cell(" "));
-        let between = |row| [&[side, gap], &*pad(row, Align::Left, width), &[gap, side]].concat();
+        let side = cell(lines.vertical_left);
+        let gap = cell(" ");
+        let body_row = |row| [&[side, gap], &*pad(row, Align::Left, width), &[gap, side]].concat();
         Self::from_rows(
-            once(rule(lines.top_left, lines.top_right))
-                .chain(self.rows().map(between))
-                .chain([rule(lines.bottom_left, lines.bottom_right)]),
+            once(edge_row(lines.top_left, lines.top_right))
+                .chain(self.rows().map(body_row))
+                .chain([edge_row(lines.bottom_left, lines.bottom_right)]),
         )
     }
 }
 
 /// How many of a row's graphemes fit in `width` columns.
-fn fitting(row: &[Cell], width: usize) -> usize {
+fn count_fitting(row: &[Cell], width: usize) -> usize {
     let mut used = 0;
     let fits = |cell: &&Cell| {
         used += cell.width();
@@ -107,7 +109,7 @@ fn fitting(row: &[Cell], width: usize) -> usize {
 }
 
 fn pad(row: &[Cell], align: Align, width: usize) -> Vec<Cell> {
-    let row = &row[..fitting(row, width)];
+    let row = &row[..count_fitting(row, width)];
     let spare = width - columns(row);
     let before = match align {
         Align::Left => 0,
@@ -123,17 +125,19 @@ fn wrap(mut rest: &[Cell], width: usize) -> Vec<Vec<Cell>> {
     let is_space = |cell: &&Cell| cell.symbol() == " ";
     let mut rows = Vec::new();
     loop {
-        let most = fitting(rest, width).max(1);
-        if most >= rest.len() {
+        // A row takes at least one grapheme, even one that is too wide, so that the loop ends.
+        let max_len = count_fitting(rest, width).max(1);
+        if max_len >= rest.len() {
             rows.push(rest.to_vec());
             return rows;
         }
-        let indent = rest[..most].iter().take_while(is_space).count();
+        let indent = rest[..max_len].iter().take_while(is_space).count();
         let can_break = |&at: &usize| {
             let mut pair = rest[at - 1..=at].iter();
             pair.any(|cell| is_space(&cell) || cell.width() == 2)
         };
-        let (row, after) = rest.split_at((indent + 1..=most).rfind(can_break).unwrap_or(most));
+        let (row, after) =
+            rest.split_at((indent + 1..=max_len).rfind(can_break).unwrap_or(max_len));
         rows.push(row[..row.len() - row.iter().rev().take_while(is_space).count()].to_vec());
         rest = &after[after.iter().take_while(is_space).count()..];
         if rest.is_empty() {

@@ -69,7 +69,8 @@ impl Plugin for CellsPlugin {
     }
 }
 
-/// Draws on the [`Canvas`]. It runs whenever a picture is wanted, so it must not change the game.
+/// The schedule that draws on the [`Canvas`]. A renderer runs it whenever it wants a picture, so
+/// its systems must not change the game.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Compose;
 
@@ -87,18 +88,21 @@ pub enum ComposeSystems {
     Interface,
 }
 
+/// Whether the renderer draws maps and actors itself, so that their glyphs are left out.
 #[derive(Resource, Default, PartialEq)]
 struct ArtIsShown(bool);
 
 /// Draws the game as it is now on a cleared canvas.
+#[doc(alias = "render")]
 pub fn compose(world: &mut World) -> &Canvas {
     run_compose(world, ArtIsShown(false))
 }
 
-/// Like [`compose`], for a renderer that draws maps and actors itself.
+/// Like [`compose`], for a renderer that draws maps and actors itself, as the window does.
 ///
-/// It leaves out [`ComposeSystems::Terrain`] and [`ComposeSystems::Actors`].
-#[doc(hidden)]
+/// [`ComposeSystems::Terrain`] and [`ComposeSystems::Actors`] do not run. Use
+/// [`Canvas::flatten_world`] and [`Canvas::flatten_where`] to fit the remaining layers among the
+/// art.
 pub fn compose_over_art(world: &mut World) -> &Canvas {
     run_compose(world, ArtIsShown(true))
 }

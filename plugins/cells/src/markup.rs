@@ -34,34 +34,37 @@ pub enum MarkupError {
     Tag(String),
 }
 
-/// The style that text is being written in.
+/// The current style of a text that is being parsed, and the first error in its markup.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pen {
+pub(crate) struct MarkupParser {
     pub(crate) style: CellStyle,
-    /// What each open tag will restore.
+    /// The style to restore when each open tag closes.
     outer: Vec<CellStyle>,
     /// The colour that SGR 30 to 37 chose, which bold brightens.
-    plain_color: Option<u8>,
+    base_color: Option<u8>,
     pub(crate) error: Option<MarkupError>,
 }
 
-impl Pen {
-    /// Obeys the tag or sequence that `text` starts with, and returns its length.
-    pub(crate) fn obey(&mut self, text: &str) -> Option<usize> {
+impl MarkupParser {
+    /// Applies the tag or SGR sequence that `text` starts with, and returns its length in bytes.
+    /// Returns `None` if `text` starts with neither.
+    pub(crate) fn apply_code(&mut self, text: &str) -> Option<usize> {
         let text = &text[..text.floor_char_boundary(MAX_CODE_BYTES)];
         if let Some(rest) = text.strip_prefix("\x1b[") {
             let (codes, _) = rest.split_once('m')?;
-            return self.obey_sequence(codes).map(|()| codes.len() + 3);
+            // The 3 counts the escape character, the `[` and the `m`.
+            return self.apply_sequence(codes).map(|()| codes.len() + 3);
         }
         let (tag, _) = text.strip_prefix('<')?.split_once('>')?;
         if tag == "/" {
             self.style = self.outer.pop()?;
         } else {
             let inner = with_tag(self.style, tag);
+            // Only what was clearly meant as a tag is an error. Text such as `a <b> c` is not.
             if inner.is_none()
                 && ["fg=", "bg=", "options="]
                     .iter()
-                    .any(|it| tag.starts_with(it))
+                    .any(|prefix| tag.starts_with(prefix))
             {
                 self.error
                     .get_or_insert_with(|| MarkupError::Tag(tag.into()));
@@ -69,11 +72,11 @@ impl Pen {
             let inner = inner?;
             self.outer.push(std::mem::replace(&mut self.style, inner));
         }
-        self.plain_color = None;
+        self.base_color = None;
         Some(tag.len() + 2)
     }
 
-    fn obey_sequence(&mut self, codes: &str) -> Option<()> {
+    fn apply_sequence(&mut self, codes: &str) -> Option<()> {
         if !codes.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b';')) {
             return None;
         }
@@ -81,12 +84,12 @@ impl Pen {
             "" => 0,
             _ => code.parse().unwrap_or(u32::MAX),
         };
-        let changed = with_codes(self.style, self.plain_color, codes.split(';').map(number));
+        let changed = with_codes(self.style, self.base_color, codes.split(';').map(number));
         if changed.is_none() {
             self.error
                 .get_or_insert_with(|| MarkupError::Sequence(codes.into()));
         }
-        (self.style, self.plain_color) = changed?;
+        (self.style, self.base_color) = changed?;
         Some(())
     }
 }
@@ -116,17 +119,26 @@ fn with_tag(mut style: CellStyle, tag: &str) -> Option<CellStyle> {
 
 fn with_codes(
     mut style: CellStyle,
-    mut plain_color: Option<u8>,
+    mut base_color: Option<u8>,
     mut codes: impl Iterator<Item = u32>,
 ) -> Option<(CellStyle, Option<u8>)> {
     while let Some(code) = codes.next() {
         let index = (code % 10) as u8;
         match code {
-            0 => (style, plain_color) = Default::default(),
-            30..=37 => plain_color = Some(index),
-            38 => (style.foreground, plain_color) = (extended_color(&mut codes)?, None),
-            39 => (style.foreground, plain_color) = (CellColor::Default, None),
-            90..=97 => (style.foreground, plain_color) = (CellColor::Indexed(8 + index), None),
+            0 => (style, base_color) = Default::default(),
+            30..=37 => base_color = Some(index),
+            38 => {
+                style.foreground = extended_color(&mut codes)?;
+                base_color = None;
+            }
+            39 => {
+                style.foreground = CellColor::Default;
+                base_color = None;
+            }
+            90..=97 => {
+                style.foreground = CellColor::Indexed(8 + index);
+                base_color = None;
+            }
             40..=47 => style.background = Some(CellColor::Indexed(index)),
             48 => style.background = Some(extended_color(&mut codes)?),
             49 => style.background = None,
@@ -140,11 +152,11 @@ fn with_codes(
             }
         }
     }
-    if let Some(index) = plain_color {
+    if let Some(index) = base_color {
         let is_bright = style.modifiers.contains(Modifier::BOLD);
         style.foreground = CellColor::Indexed(index + 8 * u8::from(is_bright));
     }
-    Some((style, plain_color))
+    Some((style, base_color))
 }
 
 fn extended_color(codes: &mut impl Iterator<Item = u32>) -> Option<CellColor> {

@@ -7,28 +7,31 @@ use glyphstage_core::SpawnKey;
 
 use crate::Layer;
 
-const DEEPEST: f32 = 1000_f32.next_down();
+const MAX_DEPTH: f32 = 1000_f32.next_down();
 
-/// The place of a map, an actor or a layer of text in the picture. A greater one covers a lesser.
+/// The sort key of a map, an actor or a layer of text. A greater order covers a lesser one.
 ///
 /// Depth comes first. At one depth come maps, then actors, and then the actors that sort by y, with
 /// the lower on the screen in front. Spawn order breaks ties.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
+///
+/// A renderer that draws art sorts by this, so that its picture stacks as a terminal's does.
+#[derive(Clone, Copy, Debug, Reflect)]
+#[reflect(opaque)]
+#[doc(alias = "z-order")]
 pub struct DrawOrder {
     depth: f32,
-    /// The greater is behind.
+    /// The y to sort by within one depth. A greater height is further back.
     height: f32,
     key: SpawnKey,
 }
 
 impl DrawOrder {
-    /// The place of an actor at `position`, whose `z` is kept within 0 to 999.
+    /// The order of an actor at `position`, whose `z` is clamped to the range from 0 to 999.
     #[inline]
     pub fn of_actor(position: Vec3, is_y_sorted: bool, key: SpawnKey) -> Self {
         Self {
             depth: if position.z > 0.0 {
-                position.z.min(DEEPEST)
+                position.z.min(MAX_DEPTH)
             } else {
                 0.0
             },
@@ -42,11 +45,11 @@ impl DrawOrder {
         }
     }
 
-    /// The place of a map. Up to a depth of 0 it is in [`Layer::TERRAIN`].
+    /// The order of a map. A map at a depth of 0 or less is in [`Layer::TERRAIN`].
     pub fn of_map(depth: f32, key: SpawnKey) -> Self {
         Self {
             depth: if depth > 0.0 {
-                depth.min(DEEPEST)
+                depth.min(MAX_DEPTH)
             } else {
                 depth.max(f32::MIN) - 1.0
             },
@@ -55,7 +58,7 @@ impl DrawOrder {
         }
     }
 
-    /// The place of what is written in a layer: over the maps and actors of that layer.
+    /// The order of the text in a layer, which covers the maps and actors of that layer.
     pub fn of_layer(layer: Layer) -> Self {
         let order = layer.order() as f32;
         let (depth, height) = match layer.order() {

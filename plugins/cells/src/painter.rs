@@ -12,7 +12,7 @@ use crate::{Cell, CellColor, CellStyle, StyledText};
 /// Marks the cells that a widget leaves alone. Ratatui never writes a control character.
 const UNWRITTEN: &str = "\0";
 
-/// Writes to one layer. What falls outside it is dropped, and nothing wraps.
+/// Writes to one layer. Cells outside the layer's bounds are dropped, and nothing wraps.
 pub struct Painter<'a> {
     pub(crate) bounds: IRect,
     pub(crate) is_opaque: bool,
@@ -57,22 +57,22 @@ impl Painter<'_> {
 
     /// Draws a ratatui widget in as much of `area` as is on the grid.
     ///
-    /// Cells to which it gives neither a symbol nor a background stay transparent.
+    /// Cells to which the widget gives neither a symbol nor a background stay transparent.
     pub fn widget(&mut self, area: layout::Rect, widget: impl Widget) {
-        self.through_buffer(area, |buffer| widget.render(buffer.area, buffer));
+        self.render_via_buffer(area, |buffer| widget.render(buffer.area, buffer));
     }
 
-    /// Like [`Self::widget`], for one that has state.
+    /// Like [`Self::widget`], for a widget that has state.
     pub fn stateful_widget<W: StatefulWidget>(
         &mut self,
         area: layout::Rect,
         widget: W,
         state: &mut W::State,
     ) {
-        self.through_buffer(area, |buffer| widget.render(buffer.area, buffer, state));
+        self.render_via_buffer(area, |buffer| widget.render(buffer.area, buffer, state));
     }
 
-    fn through_buffer(&mut self, area: layout::Rect, draw: impl FnOnce(&mut Buffer)) {
+    fn render_via_buffer(&mut self, area: layout::Rect, draw: impl FnOnce(&mut Buffer)) {
         let [columns, rows] = self.bounds.max.to_array().map(|side| side as u16);
         let area = area.intersection(layout::Rect::new(0, 0, columns, rows));
         if area.is_empty() {

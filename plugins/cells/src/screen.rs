@@ -24,11 +24,15 @@ impl Screen {
         self.size
     }
 
-    /// What is in a cell, unless no layer wrote to it.
+    /// The cell at `position`, unless no layer wrote to it.
     #[inline]
     pub fn cell(&self, position: UVec2) -> Option<&Cell> {
         let is_inside = position.cmplt(self.size).all();
-        is_inside.then(|| self.cells[self.index(position)].as_ref())?
+        if is_inside {
+            self.cells[self.index(position)].as_ref()
+        } else {
+            None
+        }
     }
 
     /// The cells that were written and where, row by row, without the right halves of wide ones.
@@ -47,6 +51,7 @@ impl Screen {
             .collect()
     }
 
+    /// Writes a cell over what is there. Covering half of a wide grapheme blanks its other half.
     #[inline]
     pub(crate) fn put(&mut self, position: UVec2, mut cell: Cell) {
         let first = self.index(position);

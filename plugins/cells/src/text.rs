@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::markup::Pen;
+use crate::markup::MarkupParser;
 use crate::{Cell, CellColor, CellStyle, MarkupError};
 
 /// Rows of styled graphemes.
@@ -13,7 +13,7 @@ use crate::{Cell, CellColor, CellStyle, MarkupError};
 #[derive(Clone, Debug, Default)]
 pub struct StyledText {
     rows: Vec<Vec<Cell>>,
-    pen: Pen,
+    parser: MarkupParser,
 }
 
 impl PartialEq for StyledText {
@@ -41,16 +41,16 @@ impl StyledText {
 
     /// Fails if the markup has a malformed tag or colour sequence, which [`Self::parse`] leaves as text.
     pub fn check(markup: &str) -> Result<(), MarkupError> {
-        Self::parse(markup).pen.error.map_or(Ok(()), Err)
+        Self::parse(markup).parser.error.map_or(Ok(()), Err)
     }
 
-    /// Adds text with markup. Tags that it leaves open apply to what is added next.
+    /// Adds text with markup. Tags that stay open apply to what is added next.
     pub fn push_markup(&mut self, markup: &str) {
         let mut unread = 0;
         for (start, _) in markup.match_indices(['<', '\x1b']) {
-            let style = self.pen.style;
+            let style = self.parser.style;
             if start >= unread
-                && let Some(length) = self.pen.obey(&markup[start..])
+                && let Some(length) = self.parser.apply_code(&markup[start..])
             {
                 self.push(&markup[unread..start], style);
                 unread = start + length;
@@ -61,17 +61,17 @@ impl StyledText {
 
     /// Adds text that is never read as markup.
     pub fn push_plain(&mut self, text: &str) {
-        self.push(text, self.pen.style);
+        self.push(text, self.parser.style);
     }
 
-    /// Markup that shows this text as it is, such as a player's name within a message.
+    /// Markup that shows `text` literally, such as a player's name within a message.
     pub fn escape(text: &str) -> String {
         // An empty pair of tags after each opener keeps what follows from completing it.
         let parts = text.split_inclusive(['<', '{', '\x1b']);
         parts.flat_map(|part| [part, "<info></>"]).collect()
     }
 
-    /// Takes its colours towards the default background, which they reach at an opacity of 0.
+    /// Blends the colours towards the default background, which they reach at an opacity of 0.
     #[must_use]
     pub fn faded(mut self, opacity: f32) -> Self {
         for cell in self.rows.iter_mut().flatten() {
@@ -85,7 +85,7 @@ impl StyledText {
         self.rows.iter().map(Vec::as_slice)
     }
 
-    /// The columns of its widest row, and the number of rows.
+    /// The columns of the widest row, and the number of rows.
     pub fn size(&self) -> IVec2 {
         let width = self.rows().map(columns).max();
         ivec2(width.unwrap_or(0) as i32, self.rows.len() as i32)
@@ -95,7 +95,7 @@ impl StyledText {
     pub fn from_rows(rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         Self {
             rows: rows.into_iter().collect(),
-            pen: Pen::default(),
+            parser: MarkupParser::default(),
         }
     }
 

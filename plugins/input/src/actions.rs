@@ -1,5 +1,7 @@
 //! The state of every action in this tick.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bevy::platform::time::Instant;
@@ -8,14 +10,18 @@ use glyphstage_core::{CellPoint, Clock, SceneEnding};
 use leafwing_input_manager::prelude::ActionState;
 use leafwing_input_manager::{Actionlike, InputControlKind};
 
-use crate::{ActionDef, ActionKind, Control, InputFrame};
+use crate::{ActionDef, ActionKind, Bindings, Control, InputFrame};
 
 const REPEAT_DELAY: Duration = Duration::from_millis(400);
 const REPEAT_INTERVAL: Duration = Duration::from_millis(100);
+/// Bounds the memory and the log of a game that makes up action names as it runs.
+const MAX_UNKNOWN_NAMES: usize = 256;
 
 /// An action defined at run time, as leafwing sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 pub(crate) struct ActionId {
+    /// The order in which the action was defined. Unlike its index, this stays the same when more
+    /// actions are added.
     serial: usize,
     kind: ActionKind,
 }
@@ -36,18 +42,21 @@ impl From<ActionKind> for InputControlKind {
     }
 }
 
-struct Entry {
+/// One action's options, and the part of its state that leafwing does not keep.
+#[derive(Reflect)]
+struct ActionEntry {
     name: String,
     id: ActionId,
     contexts: Vec<String>,
     normalize: bool,
     repeat: AutoRepeat,
     is_consumed: bool,
+    /// Whether [`Actions::admit`] has let the action work in the next tick, whatever the context.
     is_admitted: bool,
 }
 
 /// Fires when a direction is first pushed, and then at a steady rate while it stays pushed.
-#[derive(Default)]
+#[derive(Default, Reflect)]
 struct AutoRepeat {
     direction: IVec2,
     until_next: Duration,
@@ -70,22 +79,41 @@ impl AutoRepeat {
     }
 }
 
+/// The undefined action names that have been warned about.
+///
+/// The set is behind a lock because actions are read through `&self`, from parallel systems.
+#[derive(Default)]
+struct UnknownNames(Mutex<BTreeSet<String>>);
+
+impl UnknownNames {
+    /// Records a name. Returns false if the name is known already, or the set is full.
+    fn insert(&self, name: &str) -> bool {
+        let mut names = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        names.len() < MAX_UNKNOWN_NAMES && !names.contains(name) && names.insert(name.to_owned())
+    }
+}
+
 /// What the player is doing in this tick, by action name.
 ///
 /// An action that is not defined, or not part of the current context, reads as untouched.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Actions {
     /// Sorted by name, which is the order of the values in an [`InputFrame`].
-    entries: Vec<Entry>,
+    entries: Vec<ActionEntry>,
+    #[reflect(ignore)]
     pub(crate) state: ActionState<ActionId>,
     contexts: Vec<String>,
+    #[reflect(ignore)]
     caret: Option<CellPoint>,
     capturing: bool,
     captured: Option<Control>,
     was_paused: bool,
     times_cleared: u64,
-    /// Tells the sampler to let go of what it holds.
+    /// Tells the sampler to drop the presses that it has latched.
     pub(crate) cleared: bool,
+    #[reflect(ignore)]
+    unknown_names: UnknownNames,
 }
 
 impl Actions {
@@ -117,7 +145,7 @@ impl Actions {
     /// The value of a 2D axis, with y up.
     pub fn axis_pair(&self, action: &str) -> Vec2 {
         self.entry(action)
-            .map_or(Vec2::ZERO, |Entry { id, .. }| match id.kind {
+            .map_or(Vec2::ZERO, |ActionEntry { id, .. }| match id.kind {
                 ActionKind::Button => vec2(self.state.button_value(id), 0.0),
                 ActionKind::Axis => vec2(self.state.value(id), 0.0),
                 ActionKind::Axis2d => self.state.axis_pair(id),
@@ -131,8 +159,10 @@ impl Actions {
 
     /// The way an axis points in the ticks when [`Self::repeated`] is true, and otherwise zero.
     pub fn repeated_direction(&self, action: &str) -> IVec2 {
-        let fired = self.entry(action).filter(|entry| entry.repeat.fired);
-        fired.map_or(IVec2::ZERO, |entry| entry.repeat.direction)
+        match self.entry(action) {
+            Some(entry) if entry.repeat.fired => entry.repeat.direction,
+            _ => IVec2::ZERO,
+        }
     }
 
     /// The defined actions with their kinds, sorted by name.
@@ -144,7 +174,7 @@ impl Actions {
 
     /// The kind of an action, if it is defined.
     pub fn kind(&self, action: &str) -> Option<ActionKind> {
-        Some(self.entries[self.position(action).ok()?].id.kind)
+        Some(self.entries[self.index_of(action).ok()?].id.kind)
     }
 
     /// The context that has the input.
@@ -165,9 +195,10 @@ impl Actions {
         }
     }
 
-    /// Like [`Self::pop_context`], for the latest of this name, wherever it is in the stack.
+    /// Like [`Self::pop_context`], for the latest context of this name, wherever it is in the
+    /// stack.
     pub fn remove_context(&mut self, context: &str) {
-        if let Some(index) = self.contexts.iter().rposition(|own| own == context) {
+        if let Some(index) = self.contexts.iter().rposition(|pushed| pushed == context) {
             self.contexts.remove(index);
             self.clear();
         }
@@ -175,14 +206,15 @@ impl Actions {
 
     /// Makes an action read as untouched for the rest of this tick.
     pub fn consume(&mut self, action: &str) {
-        if let Ok(index) = self.position(action) {
+        if let Ok(index) = self.index_of(action) {
             self.entries[index].is_consumed = true;
         }
     }
 
     /// Lets an action work in the next tick, whatever the context.
+    #[doc(alias = "allow")]
     pub fn admit(&mut self, action: &str) {
-        if let Ok(index) = self.position(action) {
+        if let Ok(index) = self.index_of(action) {
             self.entries[index].is_admitted = true;
         }
     }
@@ -192,14 +224,17 @@ impl Actions {
         self.caret
     }
 
-    /// Says where the player is typing, if anywhere. While they are, keys set off no action.
+    /// Sets the cell of the caret, or `None` when typing ends. While there is a caret, keys trigger
+    /// no action.
     pub fn set_typing(&mut self, caret: Option<CellPoint>) {
-        if std::mem::replace(&mut self.caret, caret).is_none() && caret.is_some() {
+        let starts_typing = self.caret.is_none() && caret.is_some();
+        self.caret = caret;
+        if starts_typing {
             self.clear();
         }
     }
 
-    /// Lets go of every action at once, with no release, and cancels any capture.
+    /// Resets every action at once, without reporting a release, and cancels any capture.
     ///
     /// A key that is down does nothing until it is pressed again.
     pub fn clear(&mut self) {
@@ -212,8 +247,10 @@ impl Actions {
         self.times_cleared += 1;
     }
 
-    /// Counts the calls of [`Self::clear`]. Forget input that you have kept when it changes.
-    #[doc(hidden)]
+    /// How many times [`Self::clear`] has been called.
+    ///
+    /// A system that buffers input, such as a queued step, should drop its buffer when this number
+    /// changes. Otherwise a press from before a menu opened would act after the menu closes.
     pub fn times_cleared(&self) -> u64 {
         self.times_cleared
     }
@@ -229,15 +266,27 @@ impl Actions {
         self.capturing
     }
 
-    /// The control that ended a capture in this tick. It has not been bound to anything.
+    /// The control that ended a capture in this tick. Capturing a control does not bind it.
     pub fn captured(&self) -> Option<Control> {
         self.captured
     }
 
-    pub(crate) fn insert(&mut self, name: &str, definition: &ActionDef) {
-        let position = self.position(name);
-        let serial = position.map_or(self.entries.len(), |index| self.entries[index].id.serial);
-        let entry = Entry {
+    /// Defines an action in a running world, or replaces the one of that name.
+    ///
+    /// This is [`add_action`](crate::ActionApp::add_action) for code that has no `App`, such as a
+    /// loader of game files. If the definition is unchanged, the player's bindings are kept.
+    ///
+    /// # Panics
+    /// If the world's app lacks [`ActionsPlugin`](crate::ActionsPlugin).
+    pub fn define(world: &mut World, name: &str, definition: ActionDef) {
+        world.resource_mut::<Self>().insert(name, &definition);
+        world.resource_mut::<Bindings>().insert(name, definition);
+    }
+
+    fn insert(&mut self, name: &str, definition: &ActionDef) {
+        let found = self.index_of(name);
+        let serial = found.map_or(self.entries.len(), |index| self.entries[index].id.serial);
+        let entry = ActionEntry {
             name: name.to_owned(),
             id: ActionId {
                 serial,
@@ -249,7 +298,7 @@ impl Actions {
             is_consumed: false,
             is_admitted: false,
         };
-        match position {
+        match found {
             Ok(index) => self.entries[index] = entry,
             Err(index) => self.entries.insert(index, entry),
         }
@@ -259,17 +308,20 @@ impl Actions {
         self.entry(action).map(|entry| &entry.id)
     }
 
-    fn position(&self, action: &str) -> Result<usize, usize> {
+    fn index_of(&self, action: &str) -> Result<usize, usize> {
         self.entries
             .binary_search_by(|entry| entry.name.as_str().cmp(action))
     }
 
-    fn entry(&self, action: &str) -> Option<&Entry> {
-        let index = self.position(action).inspect_err(|_| {
-            warn_once!("no action is named {action:?}");
-        });
-        let entry = index.ok().map(|index| &self.entries[index]);
-        entry.filter(|entry| !entry.is_consumed)
+    /// Looks up an action for reading. Returns `None` if the action is consumed or not defined.
+    fn entry(&self, action: &str) -> Option<&ActionEntry> {
+        let Ok(index) = self.index_of(action) else {
+            if self.unknown_names.insert(action) {
+                warn!("no action is named {action:?}");
+            }
+            return None;
+        };
+        Some(&self.entries[index]).filter(|entry| !entry.is_consumed)
     }
 
     fn button(&self, action: &str) -> Option<&ActionId> {
@@ -277,13 +329,18 @@ impl Actions {
     }
 }
 
+/// Updates every action from this tick's frame.
 pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: ResMut<Actions>) {
     if frame.focus_lost {
         actions.clear();
         // The sampler has already let go, and may have seen new presses since.
         actions.cleared = false;
     }
-    actions.captured = frame.captured.filter(|_| actions.capturing);
+    actions.captured = if actions.capturing {
+        frame.captured
+    } else {
+        None
+    };
     actions.capturing &= frame.captured.is_none();
 
     let Actions {
@@ -298,14 +355,13 @@ pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: 
 
     let context = contexts.last().map_or(Actions::FIELD, String::as_str);
     for (index, entry) in entries.iter_mut().enumerate() {
-        let is_live = std::mem::take(&mut entry.is_admitted)
+        let is_enabled = std::mem::take(&mut entry.is_admitted)
             || entry.contexts.is_empty()
-            || entry.contexts.iter().any(|c| c == context);
-        let sampled = frame
-            .values
-            .get(index)
-            .filter(|value| is_live && value.is_finite());
-        let value = sampled.copied().unwrap_or_default();
+            || entry.contexts.iter().any(|allowed| allowed == context);
+        let value = match frame.values.get(index) {
+            Some(&value) if is_enabled && value.is_finite() => value,
+            _ => Vec2::ZERO,
+        };
         entry.is_consumed = false;
         entry.repeat.advance(value, time.delta());
         match entry.id.kind {
@@ -330,4 +386,19 @@ pub(crate) fn clear_when_pause_changes(clock: Res<Clock>, mut actions: ResMut<Ac
 pub(crate) fn clear_when_scene_ends(_: On<SceneEnding>, mut actions: ResMut<Actions>) {
     actions.contexts.clear();
     actions.clear();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_unknown_name_is_reported_once_up_to_a_limit() {
+        let names = UnknownNames::default();
+        assert!(names.insert("jmup"));
+        assert!(names.insert("fier"));
+        assert!(!names.insert("jmup"));
+        let more = (0..1000).filter(|number| names.insert(&format!("action {number}")));
+        assert_eq!(more.count(), MAX_UNKNOWN_NAMES - 2);
+    }
 }

@@ -16,19 +16,20 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<RawGamepadEvent>()
         .add_systems(
             PreUpdate,
-            // As one system, they are handed to a thread once.
+            // Piped into one system, these cost one hand-over to a thread, not four.
             (forward_keys.pipe(forward_mouse).pipe(forward_pads))
                 .pipe(forward_focus)
                 .after(InputSystems),
         );
 }
 
-/// Bevy's `ButtonInput` has only how the frame ended, and a chord can be shorter than a frame.
+/// The modifier keys that are down, tracked event by event. Bevy's `ButtonInput` has only the state
+/// at the end of the frame, and a chord can be shorter than a frame.
 #[derive(Default)]
 struct Modifiers(Vec<KeyCode>);
 
 impl Modifiers {
-    fn follow(&mut self, input: &KeyboardInput) {
+    fn update(&mut self, input: &KeyboardInput) {
         self.0.retain(|&key| key != input.key_code);
         if input.state.is_pressed()
             && matches!(
@@ -50,7 +51,8 @@ impl Modifiers {
         EditKey::new(key).with_modifiers(shift, control)
     }
 
-    /// Control with Alt is how some keyboards reach more characters.
+    /// Whether a key press is a shortcut, not text. Control with Alt is text, because some
+    /// keyboards reach more characters that way.
     fn is_shortcut(&self) -> bool {
         let is_command = self.has([KeyCode::ControlLeft, KeyCode::ControlRight])
             || self.has([KeyCode::SuperLeft, KeyCode::SuperRight]);
@@ -59,15 +61,13 @@ impl Modifiers {
 }
 
 fn forward_keys(
-    (mut keys, mut losses): (
-        MessageReader<KeyboardInput>,
-        MessageReader<KeyboardFocusLost>,
-    ),
+    mut keys: MessageReader<KeyboardInput>,
+    mut focus_losses: MessageReader<KeyboardFocusLost>,
     mut modifiers: Local<Modifiers>,
     mut devices: ResMut<Devices>,
 ) {
     for input in keys.read() {
-        modifiers.follow(input);
+        modifiers.update(input);
         let keystroke = Keystroke {
             key: Some(input.key_code),
             character: match &input.logical_key {
@@ -85,21 +85,21 @@ fn forward_keys(
         }
         devices.send(DeviceEvent::Edit(modifiers.edit(input.key_code)));
         // Enter and Tab are keys, not text, as they are in a terminal.
-        if let Some(text) = input
-            .text
-            .as_ref()
-            .filter(|text| !text.contains(char::is_control) && !modifiers.is_shortcut())
+        if let Some(text) = &input.text
+            && !text.contains(char::is_control)
+            && !modifiers.is_shortcut()
         {
             devices.send(DeviceEvent::Text(text.to_string()));
         }
     }
-    if losses.read().count() > 0 {
+    if focus_losses.read().count() > 0 {
         modifiers.0.clear();
     }
 }
 
 fn forward_mouse(
-    (mut buttons, mut wheels): (MessageReader<MouseButtonInput>, MessageReader<MouseWheel>),
+    mut buttons: MessageReader<MouseButtonInput>,
+    mut wheels: MessageReader<MouseWheel>,
     mut devices: ResMut<Devices>,
 ) {
     const PIXELS_PER_ROW: f32 = 16.0;
@@ -119,8 +119,8 @@ fn forward_mouse(
     }
 }
 
-fn forward_focus(mut losses: MessageReader<KeyboardFocusLost>, mut devices: ResMut<Devices>) {
-    if losses.read().count() > 0 {
+fn forward_focus(mut focus_losses: MessageReader<KeyboardFocusLost>, mut devices: ResMut<Devices>) {
+    if focus_losses.read().count() > 0 {
         devices.send(DeviceEvent::FocusLost);
     }
 }
@@ -131,8 +131,8 @@ struct PadSlots([Option<Entity>; 16]);
 
 impl PadSlots {
     /// The pad's slot. A new pad takes the lowest free one.
-    fn seat(&mut self, pad: Entity) -> Option<u8> {
-        let find = |wanted| self.0.iter().position(|&seated| seated == wanted);
+    fn get_or_assign(&mut self, pad: Entity) -> Option<u8> {
+        let find = |wanted| self.0.iter().position(|&occupant| occupant == wanted);
         let slot = find(Some(pad)).or_else(|| find(None))?;
         self.0[slot] = Some(pad);
         Some(slot as u8)
@@ -147,15 +147,20 @@ fn forward_pads(
     for event in events.read() {
         let event = match event {
             RawGamepadEvent::Connection(change) => {
-                let lost = slots.seat(change.gamepad).filter(|_| change.disconnected());
-                lost.inspect(|&slot| slots.0[usize::from(slot)] = None)
-                    .map(DeviceEvent::PadLost)
+                // A pad gets its slot when it connects, before it sends any input.
+                match slots.get_or_assign(change.gamepad) {
+                    Some(slot) if change.disconnected() => {
+                        slots.0[usize::from(slot)] = None;
+                        Some(DeviceEvent::PadLost(slot))
+                    }
+                    _ => None,
+                }
             }
             RawGamepadEvent::Button(change) => slots
-                .seat(change.gamepad)
+                .get_or_assign(change.gamepad)
                 .map(|slot| DeviceEvent::PadButton(slot, change.button, change.value)),
             RawGamepadEvent::Axis(change) => slots
-                .seat(change.gamepad)
+                .get_or_assign(change.gamepad)
                 .map(|slot| DeviceEvent::PadAxis(slot, change.axis, change.value)),
         };
         if let Some(event) = event {

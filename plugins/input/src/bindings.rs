@@ -8,18 +8,22 @@ use thiserror::Error;
 use crate::definition::Lanes;
 use crate::{ActionDef, Control, Lane};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Bound {
+/// One action's definition, and the controls that are bound to it now.
+#[derive(Clone, Debug, Reflect)]
+pub(crate) struct ActionBindings {
     pub(crate) definition: ActionDef,
+    /// The definition's default controls, with the player's changes.
     pub(crate) live: Lanes,
 }
 
 /// The live controls of every action. Changes take effect on the next tick.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Bindings {
-    pub(crate) actions: BTreeMap<String, Bound>,
+    pub(crate) actions: BTreeMap<String, ActionBindings>,
     /// Stored bindings of actions that this version of the game lacks, kept for one that has them.
     pub(crate) foreign: BTreeMap<String, Lanes>,
+    /// Whether the bindings have changed since they were last saved.
     pub(crate) unsaved: bool,
 }
 
@@ -29,7 +33,7 @@ pub struct Bindings {
 pub struct Conflict {
     /// The other action.
     pub action: String,
-    /// The part of it that the control is bound to.
+    /// The lane of that action which the control is bound to.
     pub lane: Lane,
     /// The control, as the other action binds it.
     pub control: Control,
@@ -59,13 +63,19 @@ impl Bindings {
 
     /// The actions that a control sets off, in whatever context.
     pub fn actions_on(&self, control: Control) -> impl Iterator<Item = &str> {
-        let has_it =
-            move |bound: &Bound| bound.live.values().flatten().any(|it| it.overlaps(control));
+        let has_control = move |bound: &ActionBindings| {
+            bound
+                .live
+                .values()
+                .flatten()
+                .any(|other| other.overlaps(control))
+        };
         self.all()
-            .filter_map(move |(name, bound)| has_it(bound).then_some(name))
+            .filter_map(move |(name, bound)| has_control(bound).then_some(name))
     }
 
-    /// Replaces the controls of a lane, and returns what they now conflict with. None unbinds it.
+    /// Replaces the controls of a lane, and returns what they now conflict with. An empty list
+    /// unbinds the lane.
     pub fn rebind(
         &mut self,
         action: &str,
@@ -99,12 +109,12 @@ impl Bindings {
         let Some(own) = self.get(action) else {
             return Vec::new();
         };
-        let rivals = self
+        let competing = self
             .all()
-            .filter(|(_, rival)| own.definition.competes_with(&rival.definition, control));
+            .filter(|(_, candidate)| own.definition.competes_with(&candidate.definition, control));
         let mut conflicts = Vec::new();
-        for (name, rival) in rivals {
-            let lanes = rival
+        for (name, candidate) in competing {
+            let lanes = candidate
                 .live
                 .iter()
                 .filter(|&(&other, _)| (name, other) != (action, lane));
@@ -137,21 +147,25 @@ impl Bindings {
     }
 
     pub(crate) fn insert(&mut self, name: &str, definition: ActionDef) {
-        // A game that is read again must not undo the player's choices.
-        if self.get(name).is_some_and(|it| it.definition == definition) {
+        // Reloading the game defines every action again, which must not undo the player's
+        // rebinding.
+        if self
+            .get(name)
+            .is_some_and(|old| old.definition == definition)
+        {
             return;
         }
         let live = definition.lanes.clone();
         self.actions
-            .insert(name.to_owned(), Bound { definition, live });
+            .insert(name.to_owned(), ActionBindings { definition, live });
     }
 
-    pub(crate) fn get(&self, action: &str) -> Option<&Bound> {
+    pub(crate) fn get(&self, action: &str) -> Option<&ActionBindings> {
         self.actions.get(action)
     }
 
     /// Every action, sorted by name.
-    pub(crate) fn all(&self) -> impl Iterator<Item = (&str, &Bound)> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&str, &ActionBindings)> {
         self.actions
             .iter()
             .map(|(name, bound)| (name.as_str(), bound))

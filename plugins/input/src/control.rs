@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// One key, button or direction of a stick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Control {
     /// A key by its place on the keyboard, whatever it types.
@@ -24,7 +24,7 @@ pub enum Control {
 }
 
 /// A family of controls that a player uses together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum DeviceKind {
     /// The keyboard, with the mouse.
@@ -35,7 +35,7 @@ pub enum DeviceKind {
 }
 
 impl Control {
-    /// The device it is on.
+    /// The kind of device that the control is on.
     pub fn device(self) -> DeviceKind {
         match self {
             Self::Key(_) | Self::Char(_) | Self::Mouse(_) => DeviceKind::Keyboard,
@@ -43,7 +43,7 @@ impl Control {
         }
     }
 
-    /// Whether one press can set off both, on a US keyboard.
+    /// Whether one key press can trigger both controls, on a US keyboard.
     pub(crate) fn overlaps(self, other: Self) -> bool {
         match (self, other) {
             (Self::Key(key), Self::Char(c)) | (Self::Char(c), Self::Key(key)) => {
@@ -54,7 +54,7 @@ impl Control {
     }
 }
 
-/// The label that a player knows it by.
+/// Writes the label that a player knows the control by.
 impl fmt::Display for Control {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -90,12 +90,12 @@ impl fmt::Display for Control {
     }
 }
 
-/// What is known of a key that went down or up. A terminal may know only one of the two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A key that went down or up. A terminal may report only its position, or only its character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub struct Keystroke {
-    /// Its place on the keyboard.
+    /// The key's position on the keyboard.
     pub key: Option<KeyCode>,
-    /// The character it types, with Shift applied.
+    /// The character that the key types, with Shift applied.
     pub character: Option<char>,
 }
 
@@ -120,8 +120,9 @@ impl Keystroke {
         }
     }
 
-    /// Whether both are the same key, even if Shift changed between them.
-    #[doc(hidden)]
+    /// Whether two keystrokes come from the same key, even if Shift changed between them.
+    ///
+    /// A renderer uses this to match a release or a repeat with its press.
     pub fn is_same_key(self, other: Self) -> bool {
         let lowercase = |stroke: Self| stroke.character.and_then(|c| c.to_lowercase().next());
         self.key == other.key && (self.key.is_some() || lowercase(self) == lowercase(other))

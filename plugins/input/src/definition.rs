@@ -1,13 +1,11 @@
-//! Defining actions.
+//! What an action is: its kind, its default controls and its options.
 
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::RequirePlugin;
-use leafwing_input_manager::Actionlike;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actions, ActionsPlugin, Bindings, Control, typed};
+use crate::{Control, DeviceKind};
 
 /// What sort of value an action has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
@@ -21,11 +19,14 @@ pub enum ActionKind {
     Axis2d,
 }
 
-/// A part of an action that controls are bound to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A binding slot: the part of an action, such as one direction, that controls are bound to.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
+)]
 #[non_exhaustive]
+#[doc(alias = "binding slot")]
 pub enum Lane {
-    /// The whole of a button.
+    /// The only lane of a button.
     Press,
     /// An axis towards −1.
     Negative,
@@ -53,11 +54,12 @@ impl Lane {
     }
 }
 
+/// The controls that are bound to each lane of one action.
 pub(crate) type Lanes = BTreeMap<Lane, Vec<Control>>;
 
 /// An action's kind, default controls and options.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "Authored")]
+#[derive(Clone, Debug, PartialEq, Reflect, Deserialize)]
+#[serde(from = "RawActionDef")]
 pub struct ActionDef {
     pub(crate) kind: ActionKind,
     pub(crate) lanes: Lanes,
@@ -125,7 +127,9 @@ impl ActionDef {
             .with(Lane::Right, [Control::Key(right)])
     }
 
-    /// Limits the action to a context; see [`Actions::push_context`]. With none it works in all.
+    /// Limits the action to a context. An action with no context works in all of them.
+    ///
+    /// See [`Actions::push_context`](crate::Actions::push_context).
     #[must_use]
     pub fn in_context(mut self, context: impl Into<String>) -> Self {
         self.contexts.push(context.into());
@@ -139,7 +143,7 @@ impl ActionDef {
         self
     }
 
-    /// Lets a 2D axis reach 1 both ways at once.
+    /// Lets a 2D axis reach 1 on both axes at once, so that a diagonal is longer than 1.
     #[must_use]
     pub fn unnormalized(mut self) -> Self {
         self.normalize = false;
@@ -163,19 +167,22 @@ impl ActionDef {
 
     /// Whether one press of `control` can reach both actions.
     pub(crate) fn competes_with(&self, other: &Self, control: Control) -> bool {
-        let on_separate_pads = control.device() == crate::DeviceKind::Gamepad
+        let on_separate_pads = control.device() == DeviceKind::Gamepad
             && self.pad.zip(other.pad).is_some_and(|(a, b)| a != b);
         let share_a_context = self.contexts.is_empty()
             || other.contexts.is_empty()
-            || self.contexts.iter().any(|c| other.contexts.contains(c));
+            || self
+                .contexts
+                .iter()
+                .any(|context| other.contexts.contains(context));
         share_a_context && !on_separate_pads
     }
 }
 
 /// How `game.ron` spells an action.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-enum Authored {
+#[serde(rename = "Authored", deny_unknown_fields)]
+enum RawActionDef {
     Button {
         #[serde(default)]
         controls: Vec<Control>,
@@ -208,19 +215,19 @@ enum Authored {
     },
 }
 
-impl From<Authored> for ActionDef {
+impl From<RawActionDef> for ActionDef {
     #[rustfmt::skip]
-    fn from(authored: Authored) -> Self {
-        match authored {
-            Authored::Button { controls, contexts, pad } => {
+    fn from(raw: RawActionDef) -> Self {
+        match raw {
+            RawActionDef::Button { controls, contexts, pad } => {
                 Self { contexts, pad, ..Self::button(controls) }
             }
-            Authored::Axis { negative, positive, contexts, pad } => {
+            RawActionDef::Axis { negative, positive, contexts, pad } => {
                 Self { contexts, pad, ..Self::axis() }
                     .with(Lane::Negative, negative)
                     .with(Lane::Positive, positive)
             }
-            Authored::Axis2d { up, left, down, right, normalize, contexts, pad } => {
+            RawActionDef::Axis2d { up, left, down, right, normalize, contexts, pad } => {
                 Self { contexts, pad, normalize: normalize.unwrap_or(true), ..Self::axis_2d() }
                     .with(Lane::Up, up)
                     .with(Lane::Left, left)
@@ -228,72 +235,5 @@ impl From<Authored> for ActionDef {
                     .with(Lane::Right, right)
             }
         }
-    }
-}
-
-pub(crate) fn standard_actions() -> [(&'static str, ActionDef); 3] {
-    use Control::{Key, Pad};
-    use GamepadButton::{East, South};
-
-    let movement = ActionDef::directions().in_context(Actions::FIELD);
-    let confirm = ActionDef::button([Key(KeyCode::Enter), Key(KeyCode::Space), Pad(South)]);
-    let cancel = ActionDef::button([Key(KeyCode::Escape), Pad(East)]);
-    [("move", movement), ("confirm", confirm), ("cancel", cancel)]
-}
-
-/// Defines actions from Rust.
-pub trait ActionApp: glyphstage_core::Sealed {
-    /// Defines an action, or replaces the one of that name.
-    fn add_action(&mut self, name: &str, definition: ActionDef) -> &mut Self;
-
-    /// Defines one player's actions from a leafwing [`Actionlike`] enum; see [`Controller`].
-    ///
-    /// Each is named `controller/Variant`, for bindings, hints and input scripts.
-    ///
-    /// # Panics
-    /// If a definition is not of the kind that the enum gives its action.
-    ///
-    /// [`Controller`]: crate::Controller
-    fn add_controller<A: Actionlike>(
-        &mut self,
-        controller: &str,
-        actions: impl IntoIterator<Item = (A, ActionDef)>,
-    ) -> &mut Self;
-}
-
-impl ActionApp for App {
-    fn add_action(&mut self, name: &str, definition: ActionDef) -> &mut Self {
-        self.require_plugin::<ActionsPlugin>();
-        Actions::define(self.world_mut(), name, definition);
-        self
-    }
-
-    #[track_caller]
-    fn add_controller<A: Actionlike>(
-        &mut self,
-        controller: &str,
-        actions: impl IntoIterator<Item = (A, ActionDef)>,
-    ) -> &mut Self {
-        for (action, definition) in actions {
-            let name = format!("{controller}/{action:?}");
-            assert!(
-                action.input_control_kind() == definition.kind.into(),
-                "{name} is defined as a {:?}, but its enum makes it a {:?}",
-                definition.kind,
-                action.input_control_kind(),
-            );
-            self.add_action(&name, definition);
-            typed::link(self, controller, action, name);
-        }
-        self
-    }
-}
-
-impl Actions {
-    /// Defines an action in a running world, as [`ActionApp::add_action`] does in an app.
-    #[doc(hidden)]
-    pub fn define(world: &mut World, name: &str, definition: ActionDef) {
-        world.resource_mut::<Self>().insert(name, &definition);
-        world.resource_mut::<Bindings>().insert(name, definition);
     }
 }

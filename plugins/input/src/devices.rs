@@ -1,4 +1,4 @@
-//! The door through which renderers and tests report what devices do.
+//! The queue through which renderers and tests report what devices do.
 
 use bevy::prelude::*;
 
@@ -7,23 +7,25 @@ use crate::{DeviceKind, EditKey, Keystroke, PointerKind, PointerPosition, Typed}
 
 const MAX_QUEUED_EVENTS: usize = 8192;
 
-/// The rows that one notch of a wheel scrolls.
-#[doc(hidden)]
+/// The rows that one notch of a mouse wheel scrolls.
+///
+/// A renderer multiplies notches by this for [`DeviceEvent::Wheel`], so that a game scrolls at the
+/// same speed in every renderer.
 pub const WHEEL_NOTCH: f32 = 3.0;
 
 /// Something that a device did.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub enum DeviceEvent {
     /// A key went down. A repeat of a key that is down does nothing.
     KeyDown(Keystroke),
     /// A key came up.
     KeyUp(Keystroke),
-    /// Text was typed or pasted. It sets off no action.
+    /// Text was typed or pasted. Text triggers no action.
     Text(String),
-    /// An input method has this text that it has yet to settle on.
+    /// An input method holds this text, which it has not committed yet.
     Composing(String),
-    /// A key that edits was pressed, or repeats. It sets off no action.
+    /// An editing key was pressed, or repeats. This event triggers no action.
     Edit(EditKey),
     /// The wheel turned, by columns to the right and rows down.
     Wheel(Vec2),
@@ -41,18 +43,19 @@ pub enum DeviceEvent {
     PadAxis(u8, GamepadAxis, f32),
     /// The gamepad in a slot was unplugged.
     PadLost(u8),
-    /// The game lost the focus, and will not hear what is released.
+    /// The game lost the focus, so releases will not be reported.
     FocusLost,
 }
 
 /// Collects [`DeviceEvent`]s, in order, for the next tick.
 ///
 /// Bevy's own keyboard, mouse button and gamepad messages arrive here by themselves.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Devices {
     pub(crate) queue: Vec<DeviceEvent>,
     pub(crate) typed: TypedQueue,
-    pub(crate) room: Option<UVec2>,
+    pub(crate) display_size: Option<UVec2>,
     pub(crate) last_used: DeviceKind,
 }
 
@@ -92,13 +95,15 @@ impl Devices {
     }
 
     /// Reports how many columns and rows the display has, if it cannot show a grid of any size.
-    pub fn set_room(&mut self, room: Option<UVec2>) {
-        self.room = room;
+    #[doc(alias = "set_display_size")]
+    pub fn set_room(&mut self, display_size: Option<UVec2>) {
+        self.display_size = display_size;
     }
 }
 
 /// How gamepads are read.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct PadSettings {
     /// How far an axis moves before it counts: 0.15. The rest of its travel covers 0 to 1.

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Control, DeviceKind, Typed};
 
 /// Where a device says the pointer is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
 #[non_exhaustive]
 pub enum PointerPosition {
     /// On a cell, which is all that a terminal can tell.
@@ -17,7 +18,7 @@ pub enum PointerPosition {
 }
 
 impl PointerPosition {
-    /// Where it is on the screen, and in the world.
+    /// The position on the screen, and in the world.
     pub fn locate(self, view: &View) -> (ScreenPoint, WorldPoint) {
         match self {
             Self::Cell(cell) => (view.cell_to_screen(cell), view.cell_to_world(cell)),
@@ -27,37 +28,38 @@ impl PointerPosition {
 }
 
 /// What a pointer did.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PointerKind {
-    /// It moved, or left.
+    /// The pointer moved, or left the display.
     Move,
     /// The primary button went down, or a finger.
     Down,
-    /// It came up.
+    /// The primary button came up, or a finger was lifted.
     Up,
-    /// The system took a touch away.
+    /// The system cancelled a touch.
     Cancel,
     /// The wheel turned, by columns to the right and rows down.
     Wheel(Vec2),
 }
 
 /// One thing that the mouse or a finger did.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PointerEvent {
     /// 0 is the mouse, and each finger has another.
     pub pointer: u8,
-    /// What it did.
+    /// What the pointer did.
     pub kind: PointerKind,
-    /// Where it is, unless it has left.
+    /// Where the pointer is, unless it has left the display.
     pub position: Option<PointerPosition>,
 }
 
 /// Everything that enters this tick from outside. A recording is a sequence of these.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Resource)]
 pub struct InputFrame {
-    /// One for each action, in the order of their names. Buttons and axes use only x.
+    /// One value for each action, in the order of their names. Buttons and axes use only x.
     pub(crate) values: Vec<Vec2>,
     pub(crate) typed: Vec<Typed>,
     pub(crate) pointer_events: Vec<PointerEvent>,
@@ -66,6 +68,7 @@ pub struct InputFrame {
     pub(crate) pointer: Option<PointerPosition>,
     pub(crate) pointer_held: bool,
     pub(crate) focus_lost: bool,
+    /// The columns and rows of a display that cannot show a grid of any size.
     pub(crate) grid: Option<UVec2>,
 }
 
@@ -101,9 +104,12 @@ impl InputFrame {
 }
 
 /// The mouse in this tick, and its primary button.
-#[derive(Resource, Clone, Copy, Debug, Default)]
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Pointer {
+    #[reflect(ignore, clone)]
     cell: Option<CellPoint>,
+    #[reflect(ignore, clone)]
     world: Option<WorldPoint>,
     held: bool,
     was_held: bool,
@@ -111,12 +117,13 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// The cell it is on, unless it is off the grid.
+    /// The cell under the mouse, unless the mouse is off the grid.
     pub fn cell(&self) -> Option<CellPoint> {
         self.cell
     }
 
-    /// The world point it is on, unless it is outside the viewport or on a bar.
+    /// The world point under the mouse, unless the mouse is outside the viewport or on a letterbox
+    /// bar.
     pub fn world(&self) -> Option<WorldPoint> {
         self.world
     }
@@ -136,7 +143,8 @@ impl Pointer {
         !self.held && self.was_held && !self.is_consumed
     }
 
-    /// Hides the button from the game until it has been released. The UI does so for its own presses.
+    /// Hides the button from the game until it has been released. The UI does this for the presses
+    /// that it handles.
     pub fn consume(&mut self) {
         self.is_consumed = true;
     }
@@ -148,13 +156,15 @@ pub(crate) fn apply_to_view_and_pointer(
     mut view: ResMut<View>,
     mut pointer: ResMut<Pointer>,
 ) {
-    view.grid = frame.grid.map_or(stage.grid, |room| room.min(stage.grid));
+    view.grid = frame
+        .grid
+        .map_or(stage.grid, |display_size| display_size.min(stage.grid));
     view.cell_size = stage.cell_size;
-    let place = frame.pointer.map(|position| position.locate(&view));
-    let cell = place.map(|(point, _)| view.screen_to_cell(point));
+    let location = frame.pointer.map(|position| position.locate(&view));
+    let cell = location.map(|(point, _)| view.screen_to_cell(point));
     *pointer = Pointer {
         cell: cell.filter(|&cell| view.contains(cell)),
-        world: place.and_then(|(point, world)| view.shows(point).then_some(world)),
+        world: location.and_then(|(point, world)| view.shows(point).then_some(world)),
         held: frame.pointer_held,
         was_held: pointer.held && !frame.focus_lost,
         is_consumed: pointer.is_consumed && pointer.held,

@@ -7,6 +7,7 @@ use crate::{Bindings, Control, DeviceKind, InputFrame};
 
 /// Labels for actions, which follow the live bindings and the device last used.
 #[derive(SystemParam)]
+#[doc(alias = "prompts")]
 pub struct Hints<'w> {
     bindings: Res<'w, Bindings>,
     frame: Res<'w, InputFrame>,

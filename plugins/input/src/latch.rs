@@ -1,14 +1,17 @@
-//! Remembers edges until ticks have seen them.
+//! Queues the presses and releases of a button, so that ticks see every one of them.
 
-/// A button as ticks see it: however fast it really changes, each change lasts at least one tick.
+/// A button as ticks see it. However fast the real button changes, each change lasts at least one
+/// tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Latch {
-    shown: bool,
+    /// The state that the last tick saw.
+    reported: bool,
+    /// The changes that no tick has seen. They alternate, so a count is enough.
     pending_edges: u16,
 }
 
 impl Latch {
-    /// Follows the real button. Past `max_pending` edges, whole taps are dropped.
+    /// Records the state of the real button. Past `max_pending` edges, whole taps are dropped.
     pub(crate) fn set(&mut self, held: bool, max_pending: u16) {
         if held != self.is_really_held() {
             self.pending_edges += 1;
@@ -23,17 +26,17 @@ impl Latch {
         self.pending_edges %= 2;
     }
 
-    /// The state for the next tick.
+    /// Consumes one pending edge, and returns the state for the next tick.
     pub(crate) fn advance(&mut self) -> bool {
         if self.pending_edges > 0 {
             self.pending_edges -= 1;
-            self.shown = !self.shown;
+            self.reported = !self.reported;
         }
-        self.shown
+        self.reported
     }
 
     fn is_really_held(self) -> bool {
-        self.shown ^ (self.pending_edges % 2 == 1)
+        self.reported ^ (self.pending_edges % 2 == 1)
     }
 }
 

@@ -5,34 +5,43 @@ use std::collections::{BTreeMap, VecDeque};
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults};
 
-use crate::bindings::Bound;
-use crate::holds::Holds;
+use crate::bindings::ActionBindings;
+use crate::held::HeldControls;
 use crate::latch::Latch;
 use crate::{
     ActionKind, ActionSource, Actions, Bindings, Control, DeviceEvent, DeviceKind, Devices,
     InputFrame, Lane, PadSettings, PointerEvent, PointerKind, PointerPosition,
 };
 
+/// How many presses and releases of a button may wait for ticks.
 const MAX_BUTTON_EDGES: u16 = 2048;
-/// A short tap still moves, but a stall does not play stale movement back.
+/// The same limit for an axis. It is low, so that a short tap still moves, but a stall does not
+/// play stale movement back.
 const MAX_AXIS_EDGES: u16 = 4;
 
+/// The input of one action that is waiting for ticks.
 #[derive(Default)]
-struct Channel {
+struct ActionBuffer {
     latches: BTreeMap<Lane, Latch>,
+    /// The value that each [`ActionSource`] has set.
     sources: Vec<(Entity, Vec2)>,
 }
 
-impl Channel {
+impl ActionBuffer {
     /// Brings the latches up to date with what is held.
-    fn follow(&mut self, bound: &Bound, holds: &Holds, settings: PadSettings) {
+    fn update_latches(
+        &mut self,
+        bound: &ActionBindings,
+        held_controls: &HeldControls,
+        settings: PadSettings,
+    ) {
         let is_button = bound.definition.kind == ActionKind::Button;
         for (&lane, controls) in &bound.live {
             let held = controls
                 .iter()
                 .filter(|&&control| is_button || !is_analogue(control))
                 .any(|&control| {
-                    holds.strength(control, bound.definition.pad) >= settings.threshold
+                    held_controls.strength(control, bound.definition.pad) >= settings.threshold
                 });
             let latch = self.latches.entry(lane).or_default();
             if is_button {
@@ -44,8 +53,8 @@ impl Channel {
         }
     }
 
-    /// The action's value for the next tick.
-    fn advance(&mut self, bound: &Bound, holds: &Holds) -> Vec2 {
+    /// Consumes one edge of each latch, and returns the action's value for the next tick.
+    fn advance(&mut self, bound: &ActionBindings, held_controls: &HeldControls) -> Vec2 {
         let is_button = bound.definition.kind == ActionKind::Button;
         let mut value = Vec2::ZERO;
         for (lane, controls) in &bound.live {
@@ -53,7 +62,7 @@ impl Channel {
             let strongest = controls
                 .iter()
                 .filter(|&&control| !is_button && is_analogue(control))
-                .map(|&control| holds.strength(control, bound.definition.pad))
+                .map(|&control| held_controls.strength(control, bound.definition.pad))
                 .fold(digital.into(), f32::max);
             value += lane.direction() * strongest;
         }
@@ -70,8 +79,8 @@ fn is_analogue(control: Control) -> bool {
 
 #[derive(Resource, Default)]
 pub(crate) struct Sampler {
-    holds: Holds,
-    channels: BTreeMap<String, Channel>,
+    held_controls: HeldControls,
+    buffers: BTreeMap<String, ActionBuffer>,
     pointer: Option<PointerPosition>,
     /// Where the primary button went down and up, for the ticks that have yet to see it.
     clicks: VecDeque<(Option<PointerPosition>, bool)>,
@@ -80,50 +89,54 @@ pub(crate) struct Sampler {
 
 impl Sampler {
     fn clear(&mut self) {
-        self.holds.mute();
-        self.channels.clear();
+        self.held_controls.mute();
+        self.buffers.clear();
         self.clicks.clear();
         self.pointer_held = false;
     }
 
-    fn follow(&mut self, bindings: &Bindings, settings: PadSettings) {
+    fn update_latches(&mut self, bindings: &Bindings, settings: PadSettings) {
         for (name, bound) in bindings.all() {
-            if !self.channels.contains_key(name) {
-                self.channels.insert(name.to_owned(), Channel::default());
+            if !self.buffers.contains_key(name) {
+                self.buffers
+                    .insert(name.to_owned(), ActionBuffer::default());
             }
-            if let Some(channel) = self.channels.get_mut(name) {
-                channel.follow(bound, &self.holds, settings);
+            if let Some(buffer) = self.buffers.get_mut(name) {
+                buffer.update_latches(bound, &self.held_controls, settings);
             }
         }
     }
 
+    /// Drops the pending taps of the actions that an unplugged pad could have pressed.
     fn drop_edges_from_pad(&mut self, slot: u8, bindings: &Bindings) {
         for (name, bound) in bindings.all() {
             let mut controls = bound.live.values().flatten();
             if bound.definition.pad.is_none_or(|own| own == slot)
                 && controls.any(|control| control.device() == DeviceKind::Gamepad)
-                && let Some(channel) = self.channels.get_mut(name)
+                && let Some(buffer) = self.buffers.get_mut(name)
             {
-                channel
-                    .latches
-                    .values_mut()
-                    .for_each(Latch::skip_to_present);
+                buffer.latches.values_mut().for_each(Latch::skip_to_present);
             }
         }
     }
 
-    fn follow_pointer(&mut self, event: &DeviceEvent) -> Option<PointerEvent> {
-        let (mut pointer, mut position) = (0, self.pointer);
+    /// Tracks the mouse, and returns the pointer event that a device event amounts to, if any.
+    fn track_pointer(&mut self, event: &DeviceEvent) -> Option<PointerEvent> {
+        let mut pointer = 0;
+        let mut position = self.pointer;
         let kind = match *event {
             DeviceEvent::PointerMoved(to) => {
-                (self.pointer, position) = (to, to);
+                self.pointer = to;
+                position = to;
                 PointerKind::Move
             }
-            DeviceEvent::MouseDown(MouseButton::Left) => self.click(PointerKind::Down),
-            DeviceEvent::MouseUp(MouseButton::Left) => self.click(PointerKind::Up),
+            DeviceEvent::MouseDown(MouseButton::Left) => self.queue_click(PointerKind::Down),
+            DeviceEvent::MouseUp(MouseButton::Left) => self.queue_click(PointerKind::Up),
             DeviceEvent::Wheel(cells) if cells.is_finite() => PointerKind::Wheel(cells),
             DeviceEvent::Touch(finger, kind, at) => {
-                (pointer, position) = (finger.saturating_add(1), Some(at));
+                // Pointer 0 is the mouse.
+                pointer = finger.saturating_add(1);
+                position = Some(at);
                 kind
             }
             _ => return None,
@@ -135,8 +148,9 @@ impl Sampler {
         })
     }
 
-    fn click(&mut self, kind: PointerKind) -> PointerKind {
+    fn queue_click(&mut self, kind: PointerKind) -> PointerKind {
         if self.clicks.len() >= MAX_BUTTON_EDGES.into() {
+            // Dropping a press with its release keeps the state of the button right.
             self.clicks.drain(..2);
         }
         self.clicks
@@ -154,28 +168,30 @@ impl Sampler {
     ) {
         let mut capturing = actions.is_capturing();
         for event in devices.queue.drain(..) {
+            // Keys belong to the text field while one has the focus.
             if matches!(event, DeviceEvent::KeyDown(_)) && actions.typing().is_some() && !capturing
             {
                 devices.last_used = DeviceKind::Keyboard;
                 continue;
             }
-            let pressed = self.holds.apply(&event, settings);
+            let pressed = self.held_controls.apply(&event, settings);
             if let Some(control) = pressed {
                 devices.last_used = control.device();
             }
             if event == DeviceEvent::FocusLost {
                 self.clear();
-                self.holds.abandon();
+                self.held_controls.mute_and_forget_keys();
                 frame.focus_lost = true;
                 frame.pointer_events.clear();
             } else if capturing && pressed.is_some() {
-                self.holds.mute();
+                self.held_controls.mute();
                 devices.typed = default();
                 frame.captured = pressed;
                 capturing = false;
             } else {
-                frame.pointer_events.extend(self.follow_pointer(&event));
-                self.follow(bindings, settings);
+                frame.pointer_events.extend(self.track_pointer(&event));
+                // Latching after every event, not once per tick, is what keeps a quick tap.
+                self.update_latches(bindings, settings);
             }
             if let DeviceEvent::PadLost(slot) = event {
                 self.drop_edges_from_pad(slot, bindings);
@@ -190,16 +206,16 @@ impl Sampler {
         settings: PadSettings,
         faults: &mut Faults,
     ) {
-        for channel in self.channels.values_mut() {
-            channel
+        for buffer in self.buffers.values_mut() {
+            buffer
                 .sources
                 .retain(|&(source, _)| sources.contains(source));
         }
-        self.follow(bindings, settings);
+        self.update_latches(bindings, settings);
         for (entity, mut source) in sources {
             for (name, value) in source.bypass_change_detection().changes.drain(..) {
                 let fault = |code, cause| Fault::new(code, format!("action {name:?}"), cause);
-                let Some((bound, channel)) = bindings.get(&name).zip(self.channels.get_mut(&name))
+                let Some((bound, buffer)) = bindings.get(&name).zip(self.buffers.get_mut(&name))
                 else {
                     faults.report(fault(
                         "unknown-action",
@@ -211,11 +227,11 @@ impl Sampler {
                     faults.report(fault("non-finite", "a source set it to a non-finite value"));
                     continue;
                 }
-                channel.sources.retain(|&(source, _)| source != entity);
-                channel
+                buffer.sources.retain(|&(source, _)| source != entity);
+                buffer
                     .sources
                     .push((entity, value.clamp(Vec2::NEG_ONE, Vec2::ONE)));
-                channel.follow(bound, &self.holds, settings);
+                buffer.update_latches(bound, &self.held_controls, settings);
             }
         }
     }
@@ -231,7 +247,8 @@ pub(crate) fn sample(
     bindings: Res<Bindings>,
     settings: Res<PadSettings>,
 ) {
-    let (sampler, frame) = (&mut *sampler, &mut *frame);
+    let sampler = &mut *sampler;
+    let frame = &mut *frame;
     if std::mem::take(&mut actions.cleared) {
         sampler.clear();
     }
@@ -242,14 +259,17 @@ pub(crate) fn sample(
     sampler.take_source_changes(&mut sources, &bindings, *settings, &mut faults);
 
     frame.values.clear();
-    for ((_, bound), channel) in bindings.all().zip(sampler.channels.values_mut()) {
-        frame.values.push(channel.advance(bound, &sampler.holds));
+    for ((_, bound), buffer) in bindings.all().zip(sampler.buffers.values_mut()) {
+        frame
+            .values
+            .push(buffer.advance(bound, &sampler.held_controls));
     }
+    // A tick sees one press or release, at the position where that happened.
     let click = sampler.clicks.pop_front();
     (frame.pointer, frame.pointer_held) = click.unwrap_or((sampler.pointer, sampler.pointer_held));
     sampler.pointer_held = frame.pointer_held;
 
     devices.typed.take_for_tick(&mut frame.typed);
     frame.device = devices.last_used;
-    frame.grid = devices.room;
+    frame.grid = devices.display_size;
 }

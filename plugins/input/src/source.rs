@@ -6,8 +6,8 @@ const MAX_PENDING_CHANGES: usize = 4096;
 
 /// Sets actions from code: an AI, a touch control or a test.
 ///
-/// What it sets joins the devices' input from the next tick on, and stays until it is changed or the
-/// actions are [cleared](crate::Actions::clear). Despawning or disabling the entity lets go.
+/// A value joins the devices' input from the next tick on, and stays until it is changed or the
+/// actions are [cleared](crate::Actions::clear). Despawning or disabling the entity releases it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -16,7 +16,8 @@ const MAX_PENDING_CHANGES: usize = 4096;
 ///     autopilot.set_axis_pair("move", Vec2::X);
 /// }
 /// ```
-#[derive(Component, Debug, Default)]
+#[derive(Component, Debug, Default, Reflect)]
+#[doc(alias = "virtual input")]
 pub struct ActionSource {
     pub(crate) changes: Vec<(String, Vec2)>,
 }
@@ -27,7 +28,7 @@ impl ActionSource {
         self.set_value(action, 1.0);
     }
 
-    /// Lets go of an action of any kind.
+    /// Releases an action of any kind.
     pub fn release(&mut self, action: &str) {
         self.set_value(action, 0.0);
     }
@@ -45,6 +46,8 @@ impl ActionSource {
 
     /// Pushes a 2D axis, from −1 to 1 each way.
     pub fn set_axis_pair(&mut self, action: &str, value: Vec2) {
+        // While no tick runs, changes pile up. Past the limit, an action keeps only its latest
+        // value.
         if self.changes.len() >= MAX_PENDING_CHANGES {
             self.changes.retain(|(changed, _)| changed != action);
         }

@@ -11,7 +11,7 @@ const MAX_BYTES_PER_TICK: usize = 4096;
 const KEY_BYTES: usize = 16;
 
 /// A press, or a repeat, of a key that moves a caret or a focus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EditKey {
     /// One of [`Self::KEYS`].
@@ -23,7 +23,7 @@ pub struct EditKey {
 }
 
 impl EditKey {
-    /// The keys that count. Any other is dropped.
+    /// The editing keys. An event for any other key is dropped.
     pub const KEYS: &[KeyCode] = {
         use KeyCode as K;
         &[
@@ -59,18 +59,21 @@ impl EditKey {
     /// Sets [`Self::shift`] and [`Self::control`].
     #[must_use]
     pub fn with_modifiers(mut self, shift: bool, control: bool) -> Self {
-        (self.shift, self.control) = (shift, control);
+        self.shift = shift;
+        self.control = control;
         self
     }
 }
 
 /// Something that the player typed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Typed {
     /// Text that was typed or pasted, with no control characters but line feeds.
     Text(String),
-    /// What an input method has yet to settle on. It replaces the last such.
+    /// The text that an input method has not committed yet. Each such event replaces the one
+    /// before.
+    #[doc(alias = "preedit")]
     Composing(String),
     /// A key that edits.
     Key(EditKey),
@@ -86,33 +89,35 @@ impl Typed {
     }
 }
 
-/// What no tick has taken yet.
-#[derive(Debug, Default)]
+/// The typed input that no tick has taken yet.
+#[derive(Debug, Default, Reflect)]
 pub(crate) struct TypedQueue {
     items: VecDeque<Typed>,
     bytes: usize,
 }
 
-fn cleaned(text: &str, room: usize) -> String {
+/// Normalises line ends and tabs, removes other control characters, and cuts the text to `budget`
+/// bytes.
+fn sanitize(text: &str, budget: usize) -> String {
     let text = text
         .replace("\r\n", "\n")
         .replace('\r', "\n")
         .replace('\t', " ");
     let mut text = text.replace(|c: char| c.is_control() && c != '\n', "");
-    text.truncate(text.floor_char_boundary(room));
+    text.truncate(text.floor_char_boundary(budget));
     text
 }
 
 impl TypedQueue {
     pub(crate) fn push(&mut self, typed: Typed) {
-        let room = MAX_QUEUED_BYTES.saturating_sub(self.bytes);
+        let budget = MAX_QUEUED_BYTES.saturating_sub(self.bytes);
         let typed = match typed {
-            Typed::Text(text) => Typed::Text(cleaned(&text, room)),
-            Typed::Composing(text) => Typed::Composing(cleaned(&text, 1024).replace('\n', " ")),
+            Typed::Text(text) => Typed::Text(sanitize(&text, budget)),
+            Typed::Composing(text) => Typed::Composing(sanitize(&text, 1024).replace('\n', " ")),
             Typed::Key(key) if !EditKey::KEYS.contains(&key.key) => return,
             key @ Typed::Key(_) => key,
         };
-        if !(1..=room).contains(&typed.bytes()) {
+        if !(1..=budget).contains(&typed.bytes()) {
             return;
         }
         self.bytes += typed.bytes();
@@ -122,18 +127,21 @@ impl TypedQueue {
         }
     }
 
+    /// Moves one tick's share of the queue into `taken`. A long paste is split between ticks.
     pub(crate) fn take_for_tick(&mut self, taken: &mut Vec<Typed>) {
-        let mut room = MAX_BYTES_PER_TICK;
+        let mut budget = MAX_BYTES_PER_TICK;
         taken.clear();
-        while let Some(next) = self.items.pop_front_if(|next| next.bytes() <= room) {
-            room -= next.bytes();
+        while let Some(next) = self.items.pop_front_if(|next| next.bytes() <= budget) {
+            budget -= next.bytes();
             taken.push(next);
         }
         if let Some(Typed::Text(text)) = self.items.front_mut() {
-            let part: String = text.drain(..text.floor_char_boundary(room)).collect();
-            room -= part.len();
-            taken.extend((!part.is_empty()).then_some(Typed::Text(part)));
+            let part: String = text.drain(..text.floor_char_boundary(budget)).collect();
+            budget -= part.len();
+            if !part.is_empty() {
+                taken.push(Typed::Text(part));
+            }
         }
-        self.bytes -= MAX_BYTES_PER_TICK - room;
+        self.bytes -= MAX_BYTES_PER_TICK - budget;
     }
 }

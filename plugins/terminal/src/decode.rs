@@ -16,8 +16,9 @@ const ESCAPE_WAIT: Duration = Duration::from_millis(10);
 /// After this long, the rest of a sequence or of a paste is not coming.
 const SEQUENCE_WAIT: Duration = Duration::from_millis(500);
 const MAX_SEQUENCE: usize = 128;
-/// More characters than this in one read were pasted, and so is what follows closely.
+/// More characters than this in one read are taken for a paste that the terminal did not mark.
 const MAX_TYPED_AT_ONCE: usize = 32;
+/// A read that follows an unmarked paste within this time is part of the paste.
 const PASTE_TAIL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,18 +42,21 @@ enum Token {
 pub(crate) struct Decoder {
     pending: Vec<u8>,
     last_read: Option<Instant>,
+    /// Whether the decoder is between the markers of a bracketed paste.
     in_paste: bool,
+    /// Whether the decoder is in an unmarked paste.
     in_burst: bool,
 }
 
 impl Decoder {
     pub(crate) fn feed(&mut self, bytes: &[u8], at: Instant) -> Vec<Report> {
-        let mut reports = self.give_up_waiting(at);
+        let mut reports = self.flush_timed_out(at);
         self.in_burst &= self.last_read.is_some_and(|last| at - last < PASTE_TAIL);
         self.last_read = Some(at);
         self.pending.extend_from_slice(bytes);
 
-        let (mut tokens, mut rest) = (Vec::new(), &self.pending[..]);
+        let mut tokens = Vec::new();
+        let mut rest = &self.pending[..];
         while let Some((token, length)) = next_token(rest) {
             tokens.push(token);
             rest = &rest[length..];
@@ -71,10 +75,11 @@ impl Decoder {
                 }
                 Token::Character(c) => reports.push(Report::Key(KeyReport::from_char(c))),
                 Token::Sequence(number, b'~') if number == "200" || number == "201" => {
-                    (self.in_paste, self.in_burst) = (number == "200", false);
+                    self.in_paste = number == "200";
+                    self.in_burst = false;
                 }
                 Token::Sequence(parameters, last) if !self.in_paste => {
-                    interpret(&parameters, last, &mut reports);
+                    decode_sequence(&parameters, last, &mut reports);
                 }
                 Token::Sequence(..) | Token::Junk => {}
             }
@@ -82,8 +87,9 @@ impl Decoder {
         reports
     }
 
-    /// Settles whatever has been left incomplete for too long.
-    pub(crate) fn give_up_waiting(&mut self, now: Instant) -> Vec<Report> {
+    /// Resolves input that has stayed incomplete for too long: a lone escape character is the
+    /// Escape key, and an unfinished sequence is dropped.
+    pub(crate) fn flush_timed_out(&mut self, now: Instant) -> Vec<Report> {
         let silence = self
             .last_read
             .map_or(Duration::ZERO, |last| now.saturating_duration_since(last));
@@ -137,7 +143,7 @@ fn next_token(bytes: &[u8]) -> Option<(Token, usize)> {
     }
 }
 
-fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
+fn decode_sequence(parameters: &str, last: u8, reports: &mut Vec<Report>) {
     let number = |field: usize, part: usize| -> Option<u32> {
         let field = parameters
             .trim_start_matches(['<', '?'])
@@ -148,11 +154,9 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
     match (parameters.bytes().next(), last) {
         (Some(b'?'), b'u') => {
             const EVENT_TYPES: u32 = 2;
-            reports.extend(
-                number(0, 0)
-                    .filter(|flags| flags & EVENT_TYPES != 0)
-                    .map(|_| Report::ReportsReleases),
-            );
+            if number(0, 0).is_some_and(|flags| flags & EVENT_TYPES != 0) {
+                reports.push(Report::ReportsReleases);
+            }
         }
         (Some(b'<'), b'M' | b'm') => {
             if let (Some(code), Some(column), Some(row)) =
@@ -171,20 +175,23 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
                 Some(3) => KeyPhase::Release,
                 _ => KeyPhase::Press,
             };
-            reports.extend(number(1, 1).map(|_| Report::ReportsReleases));
+            // Only the kitty protocol sends an event type.
+            if number(1, 1).is_some() {
+                reports.push(Report::ReportsReleases);
+            }
             let modifiers = number(1, 0).unwrap_or(1).saturating_sub(1);
             let stroke = match last {
                 b'u' => kitty_stroke(number, modifiers),
                 _ => key_of_sequence(number(0, 0).unwrap_or(1), last).map(Keystroke::key),
             };
-            reports.extend(stroke.map(|stroke| {
-                Report::Key(KeyReport {
+            if let Some(stroke) = stroke {
+                reports.push(Report::Key(KeyReport {
                     stroke,
                     phase,
                     shift_held: modifiers & 1 != 0 || last == b'Z',
                     control_held: modifiers & 4 != 0,
-                })
-            }));
+                }));
+            }
         }
         _ => {}
     }
@@ -192,7 +199,7 @@ fn interpret(parameters: &str, last: u8, reports: &mut Vec<Report>) {
 
 fn mouse_event(code: u32, is_down: bool) -> Option<DeviceEvent> {
     const MODIFIERS: u32 = 0b1_1100;
-    let wheel = |way: Vec2| Some(DeviceEvent::Wheel(way * WHEEL_NOTCH));
+    let wheel = |direction: Vec2| Some(DeviceEvent::Wheel(direction * WHEEL_NOTCH));
     let button = match code & !MODIFIERS {
         0 => MouseButton::Left,
         1 => MouseButton::Middle,
@@ -305,7 +312,7 @@ mod tests {
         let (mut decoder, now) = (Decoder::default(), Instant::now());
         assert_eq!(decoder.feed(b"\x1b", now), []);
         assert_eq!(
-            decoder.give_up_waiting(now + ESCAPE_WAIT),
+            decoder.flush_timed_out(now + ESCAPE_WAIT),
             [press(Keystroke::key(KeyCode::Escape))]
         );
     }

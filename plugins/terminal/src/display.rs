@@ -16,28 +16,28 @@ pub(crate) struct Frame {
     pub(crate) terminal: UVec2,
 }
 
-/// What waits for the writer. A newer frame takes the place of an older.
+/// The work that waits for the writer thread. A newer frame replaces an older one.
 #[derive(Default)]
 struct Outbox {
     frame: Option<Arc<Frame>>,
-    is_from_scratch: bool,
+    needs_full_redraw: bool,
     traced: Vec<TracedFrame>,
 }
 
 pub(crate) struct Display {
     outbox: Arc<Mutex<Outbox>>,
-    bell: SyncSender<()>,
+    wake_writer: SyncSender<()>,
     last_sent: Option<Arc<Frame>>,
 }
 
 impl Display {
     pub(crate) fn spawn() -> Self {
-        let (bell, rings) = mpsc::sync_channel(1);
+        let (wake_writer, wakeups) = mpsc::sync_channel(1);
         let outbox = Arc::<Mutex<Outbox>>::default();
         let inbox = outbox.clone();
         thread::spawn(move || {
             let mut encoder = FrameEncoder::new(Palette::detect());
-            for () in rings {
+            for () in wakeups {
                 let work =
                     std::mem::take(&mut *inbox.lock().unwrap_or_else(PoisonError::into_inner));
                 write(&mut encoder, work);
@@ -45,35 +45,36 @@ impl Display {
         });
         Self {
             outbox,
-            bell,
+            wake_writer,
             last_sent: None,
         }
     }
 
-    /// Returns whether there was anything to pass to the writer.
+    /// Passes a frame to the writer, unless it equals the last and is not traced. Returns whether
+    /// the frame was passed on.
     pub(crate) fn show(&mut self, frame: Frame, traced: Option<TracedFrame>) -> bool {
         if self.last_sent.as_deref() == Some(&frame) && traced.is_none() {
             return false;
         }
         let frame = Arc::new(frame);
         let mut outbox = self.outbox.lock().unwrap_or_else(PoisonError::into_inner);
-        outbox.is_from_scratch |= self.last_sent.replace(frame.clone()).is_none();
+        outbox.needs_full_redraw |= self.last_sent.replace(frame.clone()).is_none();
         outbox.frame = Some(frame);
         outbox.traced.extend(traced);
         drop(outbox);
-        // If the bell has been rung already, the writer will find this frame then.
-        let _ = self.bell.try_send(());
+        // If the channel is full, the writer is due to wake already, and will find this frame.
+        let _ = self.wake_writer.try_send(());
         true
     }
 
-    /// Says that something else has drawn on the screen.
+    /// Makes the next frame a full redraw, for when something else has drawn on the screen.
     pub(crate) fn invalidate(&mut self) {
         self.last_sent = None;
     }
 }
 
 fn write(encoder: &mut FrameEncoder, work: Outbox) {
-    if work.is_from_scratch {
+    if work.needs_full_redraw {
         encoder.forget();
     }
     if let Some(frame) = work.frame

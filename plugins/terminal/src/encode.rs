@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, Screen};
 
-use crate::escapes::Escapes;
-use crate::palette::{Palette, Reducer};
+use crate::escapes::EscapeWriter;
+use crate::palette::{ColorReducer, Palette};
 
-/// The furthest vertical move that is looked for.
+/// The furthest vertical scroll that the encoder looks for, in rows.
 const MAX_SCROLL: i32 = 8;
-/// How many columns are compared to find one.
+/// How many cells of each row are compared to detect a scroll.
 const SAMPLED_COLUMNS: usize = 12;
 
 /// Where the grid's top left is when it is centred. A grid that is too large is cropped.
@@ -22,16 +22,18 @@ fn blank() -> Cell {
     cell
 }
 
-/// The part of a terminal that the grid covers.
+/// The cells of the part of a terminal that the grid covers.
 #[derive(Default)]
-struct Page {
+struct FrameBuffer {
     terminal: UVec2,
     corner: UVec2,
     size: UVec2,
     cells: Vec<Cell>,
 }
 
-impl Page {
+impl FrameBuffer {
+    /// Fills the buffer from `screen`. A wide grapheme that the terminal's edge cuts becomes a
+    /// blank.
     fn lay_out(&mut self, screen: &Screen, terminal: UVec2) {
         let margin = margin(terminal, screen.size());
         let cropped = (-margin).max(IVec2::ZERO).as_uvec2();
@@ -39,7 +41,8 @@ impl Page {
         self.corner = margin.max(IVec2::ZERO).as_uvec2();
         self.size = screen.size().min(terminal);
         self.cells.clear();
-        let (blank, columns) = (blank(), self.size.x);
+        let blank = blank();
+        let columns = self.size.x;
         for row in 0..self.size.y {
             self.cells.extend((0..columns).map(|column| {
                 let is_whole = |cell: &&Cell| match cell.width() {
@@ -62,13 +65,16 @@ impl Page {
         self.cells.get(start..start + columns)
     }
 
-    /// How many of a sample of cells would be left to draw, had `shown` first moved up by `distance`.
+    /// How many of a sample of cells would be left to draw, had `shown` first moved up by
+    /// `distance`. Counting stops once it reaches `enough`.
     fn sampled_changes(&self, shown: &Self, distance: i32, enough: usize) -> usize {
         let stride = (self.size.x as usize).div_ceil(SAMPLED_COLUMNS).max(1);
-        let (blank, mut changes) = (blank(), 0);
+        let blank = blank();
+        let mut changes = 0;
         for row in 0..self.size.y as i32 {
             let (new, old) = (self.row(row).unwrap_or_default(), shown.row(row + distance));
             let differs = |&column: &usize| new[column] != *old.map_or(&blank, |old| &old[column]);
+            // Each row starts at another column, so that the sample covers every column.
             let columns = (row as usize % stride..new.len()).step_by(stride);
             changes += columns.filter(differs).count();
             if changes >= enough {
@@ -78,17 +84,19 @@ impl Page {
         changes
     }
 
-    /// The scroll that saves much drawing, if any does.
+    /// The scroll that leaves the least to draw, if any more than halves the drawing.
     fn best_scroll(&self, shown: &Self) -> Option<i32> {
         let unmoved = self.sampled_changes(shown, 0, usize::MAX);
         if unmoved < SAMPLED_COLUMNS {
             return None;
         }
-        let (mut best, mut fewest) = (None, unmoved / 2);
+        let mut best = None;
+        let mut fewest = unmoved / 2;
         for distance in (1..=MAX_SCROLL.min(self.size.y as i32 - 1)).flat_map(|up| [up, -up]) {
             let changes = self.sampled_changes(shown, distance, fewest);
             if changes < fewest {
-                (best, fewest) = (Some(distance), changes);
+                best = Some(distance);
+                fewest = changes;
             }
         }
         best
@@ -109,61 +117,65 @@ impl Page {
 
 /// Works out what to send to a terminal to show each frame, writing only what has changed.
 ///
-/// The terminal renderer has one. Use your own to show a game on another stream, whose terminal has
-/// line wrapping off.
+/// The terminal renderer has an encoder. Use your own to show a game on another stream, such as an
+/// SSH session. The terminal at the other end must have line wrapping off.
 pub struct FrameEncoder {
-    reducer: Reducer,
-    escapes: Escapes,
-    shown: Option<Page>,
-    spare: Page,
+    reducer: ColorReducer,
+    escapes: EscapeWriter,
+    /// What the terminal shows now, or `None` if that is unknown.
+    shown: Option<FrameBuffer>,
+    /// The frame before that, whose allocation the next frame reuses.
+    spare: FrameBuffer,
 }
 
 impl FrameEncoder {
     /// An encoder for a terminal with these colours.
     pub fn new(palette: Palette) -> Self {
         Self {
-            reducer: Reducer::new(palette),
-            escapes: Escapes::default(),
+            reducer: ColorReducer::new(palette),
+            escapes: EscapeWriter::default(),
             shown: None,
-            spare: Page::default(),
+            spare: FrameBuffer::default(),
         }
     }
 
     /// Makes the next frame start from a cleared screen.
+    #[doc(alias("reset", "invalidate"))]
     pub fn forget(&mut self) {
         self.shown = None;
     }
 
     /// The bytes that show `screen` in the middle of a terminal of these columns and rows.
     pub fn encode(&mut self, screen: &Screen, terminal: UVec2) -> &[u8] {
-        let mut page = std::mem::take(&mut self.spare);
-        page.lay_out(screen, terminal);
+        let mut buffer = std::mem::take(&mut self.spare);
+        buffer.lay_out(screen, terminal);
         self.escapes.begin();
         let shown = self.shown.take();
         let mut shown = shown
-            .filter(|shown| shown.is_laid_out_like(&page))
+            .filter(|shown| shown.is_laid_out_like(&buffer))
             .unwrap_or_else(|| {
                 self.escapes.clear();
-                Page {
-                    cells: vec![blank(); page.cells.len()],
-                    ..page
+                FrameBuffer {
+                    cells: vec![blank(); buffer.cells.len()],
+                    ..buffer
                 }
             });
-        if let Some(distance) = page.best_scroll(&shown) {
+        if let Some(distance) = buffer.best_scroll(&shown) {
             self.escapes
-                .scroll(page.corner.y..page.corner.y + page.size.y, distance);
+                .scroll(buffer.corner.y..buffer.corner.y + buffer.size.y, distance);
             shown.scroll(distance);
         }
-        for row in 0..page.size.y as i32 {
-            let [new, old] = [&page, &shown].map(|page| page.row(row).unwrap_or_default());
+        for row in 0..buffer.size.y as i32 {
+            let [new, old] = [&buffer, &shown].map(|buffer| buffer.row(row).unwrap_or_default());
             for (column, (new, old)) in (0..).zip(new.iter().zip(old)) {
                 if new != old && new.width() > 0 {
-                    let at = page.corner + uvec2(column, row as u32);
+                    let at = buffer.corner + uvec2(column, row as u32);
                     self.escapes.draw(at, new, self.reducer.reduce(new));
                 }
             }
         }
-        (self.shown, self.spare) = (Some(page), shown);
+        self.shown = Some(buffer);
+        self.spare = shown;
         self.escapes.finish()
     }
 }

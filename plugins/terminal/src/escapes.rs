@@ -17,20 +17,21 @@ const END_UPDATE: &[u8] = b"\x1b[?2026l";
 
 /// The bytes of one frame, and the state that they leave the terminal in.
 #[derive(Default)]
-pub(crate) struct Escapes {
+pub(crate) struct EscapeWriter {
     bytes: Vec<u8>,
+    /// Where the terminal's cursor is, or `None` if that is uncertain.
     cursor: Option<UVec2>,
     style: CellStyle,
 }
 
-impl Escapes {
+impl EscapeWriter {
     pub(crate) fn begin(&mut self) {
         self.bytes.clear();
         self.bytes.extend(BEGIN_UPDATE);
         self.cursor = None;
     }
 
-    /// All since [`Self::begin`] as one synchronised update, or nothing if nothing was drawn.
+    /// The bytes since [`Self::begin`] as one synchronised update, or none if nothing was drawn.
     pub(crate) fn finish(&mut self) -> &[u8] {
         if self.bytes == BEGIN_UPDATE {
             return &[];
@@ -75,7 +76,8 @@ impl Escapes {
             self.change_style(style);
         }
         let symbol = cell.symbol();
-        // Terminals disagree about how wide the rarer graphemes are.
+        // Terminals disagree about how wide the rarer graphemes are. So both cells of such a
+        // grapheme are erased first, and the cursor counts as unknown afterwards.
         let is_one_character = symbol.chars().nth(1).is_none();
         if cell.width() == 2 && !is_one_character {
             self.bytes.extend(b"\x1b[2X");

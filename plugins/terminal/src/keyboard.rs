@@ -10,17 +10,18 @@ const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// How long a key counts as held after it was last heard.
-const HOLD: Duration = millis(110);
-/// Keys closer together than this were bunched up on the way, since nothing repeats so fast.
-const BUNCHED: Duration = millis(10);
-/// No finger taps faster than this.
-const SURELY_REPEAT: Duration = millis(55);
+/// How long a key counts as held after it was last reported.
+const HOLD_TIME: Duration = millis(110);
+/// Reports closer together than this were batched in transit, since no keyboard repeats so fast.
+const MIN_REPEAT_GAP: Duration = millis(10);
+/// A gap this short is a repeat, since no finger taps so fast.
+const FAST_REPEAT_GAP: Duration = millis(55);
 /// A gap this short is a repeat if it follows the pause that keyboards make before repeating.
-const SLOW_REPEAT: Duration = millis(95);
+const SLOW_REPEAT_GAP: Duration = millis(95);
+/// The range of the pause that keyboards make before they start to repeat.
 const INITIAL_DELAY: std::ops::Range<Duration> = millis(200)..millis(800);
 
-struct Heard {
+struct RecentKey {
     stroke: Keystroke,
     at: Instant,
     is_down: bool,
@@ -31,8 +32,8 @@ struct Heard {
 #[derive(Default)]
 pub(crate) struct Keyboard {
     has_releases: bool,
-    /// The keys heard lately, in a terminal with no releases.
-    recent: Vec<Heard>,
+    /// The keys that were reported lately, in a terminal that reports no releases.
+    recent: Vec<RecentKey>,
 }
 
 impl Keyboard {
@@ -50,9 +51,9 @@ impl Keyboard {
             KeyPhase::Release => return send(DeviceEvent::KeyUp(key.stroke)),
             KeyPhase::Repeat => self
                 .recent
-                .retain(|heard| !heard.stroke.is_same_key(key.stroke)),
+                .retain(|recent| !recent.stroke.is_same_key(key.stroke)),
             KeyPhase::Press if self.has_releases => send(DeviceEvent::KeyDown(key.stroke)),
-            KeyPhase::Press => self.guess(key.stroke, at, send),
+            KeyPhase::Press => self.infer_press(key.stroke, at, send),
         }
         let edit = key.stroke.key.map(EditKey::new);
         if let Some(edit) = edit.filter(|edit| EditKey::KEYS.contains(&edit.key)) {
@@ -60,27 +61,29 @@ impl Keyboard {
                 edit.with_modifiers(key.shift_held, key.control_held),
             ));
         }
-        if let Some(character) = key.stroke.character.filter(|_| !key.control_held) {
+        if let Some(character) = key.stroke.character
+            && !key.control_held
+        {
             send(DeviceEvent::Text(character.into()));
         }
     }
 
     pub(crate) fn release_silent_keys(&mut self, now: Instant, send: &mut impl FnMut(DeviceEvent)) {
-        self.recent.retain_mut(|heard| {
-            let silence = now.saturating_duration_since(heard.at);
-            if silence >= HOLD && std::mem::take(&mut heard.is_down) {
-                send(DeviceEvent::KeyUp(heard.stroke));
+        self.recent.retain_mut(|recent| {
+            let silence = now.saturating_duration_since(recent.at);
+            if silence >= HOLD_TIME && std::mem::take(&mut recent.is_down) {
+                send(DeviceEvent::KeyUp(recent.stroke));
             }
             silence < INITIAL_DELAY.end
         });
     }
 
-    /// Decides whether a key that has been heard again is a new tap or a repeat.
-    fn guess(&mut self, stroke: Keystroke, at: Instant, send: &mut impl FnMut(DeviceEvent)) {
+    /// Decides whether a key that is reported again is a new tap or a repeat.
+    fn infer_press(&mut self, stroke: Keystroke, at: Instant, send: &mut impl FnMut(DeviceEvent)) {
         self.release_silent_keys(at, send);
         let last = self
             .recent
-            .extract_if(.., |heard| heard.stroke.is_same_key(stroke))
+            .extract_if(.., |recent| recent.stroke.is_same_key(stroke))
             .next();
         let gap = last
             .as_ref()
@@ -88,11 +91,12 @@ impl Keyboard {
         let held = last.filter(|last| last.is_down);
         let is_repeating = held.as_ref().is_some_and(|last| {
             let longest = if last.follows_delay {
-                SLOW_REPEAT
+                SLOW_REPEAT_GAP
             } else {
-                SURELY_REPEAT
+                FAST_REPEAT_GAP
             };
-            last.is_repeating || (last.stroke == stroke && (BUNCHED..=longest).contains(&gap))
+            last.is_repeating
+                || (last.stroke == stroke && (MIN_REPEAT_GAP..=longest).contains(&gap))
         });
         if !is_repeating {
             if let Some(last) = held {
@@ -100,7 +104,7 @@ impl Keyboard {
             }
             send(DeviceEvent::KeyDown(stroke));
         }
-        self.recent.push(Heard {
+        self.recent.push(RecentKey {
             stroke,
             at,
             is_down: true,
@@ -119,8 +123,11 @@ mod tests {
         let times: Vec<_> = times.into_iter().collect();
         let (mut keyboard, start, mut edges) = (Keyboard::default(), Instant::now(), Vec::new());
         for now in 0..times[times.len() - 1] + 500 {
-            let mut note =
-                |event| edges.extend((!matches!(event, DeviceEvent::Text(_))).then_some(now));
+            let mut note = |event| {
+                if !matches!(event, DeviceEvent::Text(_)) {
+                    edges.push(now);
+                }
+            };
             for _ in times.iter().filter(|&&time| time == now) {
                 keyboard.handle(KeyReport::from_char('d'), start + millis(now), &mut note);
             }

@@ -1,4 +1,4 @@
-//! Which key a terminal means.
+//! Maps the codes that a terminal sends to keys.
 
 use bevy::prelude::*;
 use glyphstage_input::Keystroke;

@@ -23,8 +23,8 @@ use glyphstage_cells::CellsPlugin;
 use glyphstage_core::{RendererApp, RendererError, RequirePlugin, Trace};
 use glyphstage_input::ActionsPlugin;
 
-#[doc(hidden)]
-pub use {encode::FrameEncoder, palette::Palette};
+pub use encode::FrameEncoder;
+pub use palette::Palette;
 
 /// Registers the renderer `terminal`.
 #[derive(Default)]
@@ -51,7 +51,7 @@ fn install(app: &mut App) -> Result<(), RendererError> {
         ));
     }
     Trace::install(app)?;
-    logging::divert(app);
+    logging::redirect_to_file(app);
     app.require_plugin::<CellsPlugin>()
         .require_plugin::<ActionsPlugin>()
         .set_runner(runner::run);

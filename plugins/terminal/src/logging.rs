@@ -1,4 +1,4 @@
-//! Sends logs to a file while the screen is the game's.
+//! Sends logs to a file while the game has the screen.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -10,7 +10,7 @@ use bevy::log::LogPlugin;
 use bevy::log::tracing_subscriber::fmt::Layer;
 use bevy::prelude::*;
 
-/// Created by the first line that is logged.
+/// The log file and its path, created by the first line that is logged.
 static LOG: OnceLock<Option<(PathBuf, File)>> = OnceLock::new();
 
 fn create_log() -> Option<(PathBuf, File)> {
@@ -29,8 +29,8 @@ fn writer() -> Box<dyn Write> {
     }
 }
 
-/// Leaves the logging alone if the host has set up its own.
-pub(crate) fn divert(app: &mut App) {
+/// Sends logs to the file, unless the host has set up logging of its own.
+pub(crate) fn redirect_to_file(app: &mut App) {
     if !app.is_plugin_added::<LogPlugin>() {
         app.add_plugins(LogPlugin {
             fmt_layer: |_| {
@@ -43,13 +43,13 @@ pub(crate) fn divert(app: &mut App) {
     }
 }
 
-pub(crate) fn mention_file() {
+pub(crate) fn print_log_path() {
     if let Some(Some((path, _))) = LOG.get() {
-        tell(format_args!("The log is in {}", path.display()));
+        print_error(format_args!("The log is in {}", path.display()));
     }
 }
 
-/// Like `eprintln!`, which would panic after a hangup.
-pub(crate) fn tell(message: fmt::Arguments) {
+/// Like `eprintln!`, but does not panic after a hangup.
+pub(crate) fn print_error(message: fmt::Arguments) {
     let _ = writeln!(io::stderr(), "{message}");
 }

@@ -1,28 +1,28 @@
 //! Draws less often while nothing happens, since composing a picture costs more than a tick.
 
 /// How many frames must pass with no input and no change before any are skipped.
-const SETTLING_FRAMES: u32 = 60;
+const FRAMES_UNTIL_IDLE: u32 = 60;
 /// After that, one frame in this many is drawn.
-const STILL_INTERVAL: u32 = 3;
+const IDLE_INTERVAL: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct Pacing {
-    still_frames: u32,
+    idle_frames: u32,
 }
 
 impl Pacing {
     /// Returns whether this frame is to be drawn.
     pub(crate) fn begin_frame(&mut self) -> bool {
-        self.still_frames += 1;
-        if self.still_frames == SETTLING_FRAMES + STILL_INTERVAL {
-            self.still_frames = SETTLING_FRAMES;
+        self.idle_frames += 1;
+        if self.idle_frames == FRAMES_UNTIL_IDLE + IDLE_INTERVAL {
+            self.idle_frames = FRAMES_UNTIL_IDLE;
         }
-        self.still_frames <= SETTLING_FRAMES
+        self.idle_frames <= FRAMES_UNTIL_IDLE
     }
 
     /// Notes input, or a change in the picture.
     pub(crate) fn wake(&mut self) {
-        self.still_frames = 0;
+        self.idle_frames = 0;
     }
 }
 

@@ -1,27 +1,28 @@
-//! Brings colours down to those that a terminal has.
+//! Reduces colours to those that a terminal has.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, CellStyle};
 
-const MAX_REMEMBERED: usize = 1 << 16;
+const MAX_CACHED_STYLES: usize = 1 << 16;
 
-/// The colours that a terminal has.
+/// The colours that a terminal has, which a [`FrameEncoder`](crate::FrameEncoder) reduces a picture
+/// to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Palette {
-    /// None, as `NO_COLOR` asks. Bold, underline and reverse remain.
+    /// No colours, as `NO_COLOR` asks. Bold, underline and reverse remain.
     Monochrome,
-    /// The 16 that have names.
+    /// The 16 colours that have names.
     Sixteen,
-    /// 256.
+    /// The 256 indexed colours.
     Indexed,
-    /// Any.
+    /// Any 24-bit colour.
     Rgb,
 }
 
 impl Palette {
-    /// What `NO_COLOR`, `COLORTERM` and `TERM` say.
+    /// The palette of this process's terminal, going by `NO_COLOR`, `COLORTERM` and `TERM`.
     pub fn detect() -> Self {
         if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
             return Self::Monochrome;
@@ -33,16 +34,17 @@ impl Palette {
         }
     }
 
-    /// The colour of this palette that is most like `color`, other than `unlike`.
-    fn nearest(self, color: CellColor, unlike: Option<CellColor>) -> CellColor {
+    /// The colour of this palette that is most like `color`, other than `excluded`.
+    fn nearest(self, color: CellColor, excluded: Option<CellColor>) -> CellColor {
         let candidates = match (self, color) {
             (Self::Monochrome, _) => return CellColor::Default,
             (Self::Sixteen, CellColor::Rgb(_) | CellColor::Indexed(16..)) => 0..=15,
             (Self::Indexed, CellColor::Rgb(_)) => 16..=255,
             _ => return color,
         };
-        let mut wanted = usual_rgb(color);
-        // Of 16 colours, the nearest to any dark hue is one grey. Its hue tells more.
+        let mut wanted = assumed_rgb(color);
+        // Of 16 colours, the nearest to every dark hue is the same grey. A brighter colour of the
+        // same hue keeps them apart.
         let keeps_hue =
             self == Self::Sixteen && chroma(wanted) >= 48.max(wanted.max_element() * 2 / 5);
         if keeps_hue {
@@ -50,24 +52,25 @@ impl Palette {
         }
         candidates
             .map(CellColor::Indexed)
-            .filter(|&candidate| Some(candidate) != unlike)
-            .filter(|&candidate| !keeps_hue || chroma(usual_rgb(candidate)) > 0)
-            .min_by_key(|&candidate| usual_rgb(candidate).distance_squared(wanted))
+            .filter(|&candidate| Some(candidate) != excluded)
+            .filter(|&candidate| !keeps_hue || chroma(assumed_rgb(candidate)) > 0)
+            .min_by_key(|&candidate| assumed_rgb(candidate).distance_squared(wanted))
             .unwrap_or(color)
     }
 
-    /// Text keeps a different colour from its background, if it had one.
+    /// Reduces both colours of a style. Text that differed from its background still differs, so
+    /// that it stays readable.
     fn reduce(self, mut style: CellStyle, is_text: bool) -> CellStyle {
-        let paper = style.background.unwrap_or_default();
-        let reduced_paper = self.nearest(paper, None);
-        let hiding_color = match reduced_paper {
+        let background = style.background.unwrap_or_default();
+        let reduced_background = self.nearest(background, None);
+        let hiding_color = match reduced_background {
             CellColor::Default => CellColor::Indexed(0),
             color => color,
         };
         let is_meant_to_show =
-            is_text && style.foreground != paper && style.foreground.rgb() != Some([0; 3]);
+            is_text && style.foreground != background && style.foreground.rgb() != Some([0; 3]);
         style.foreground = self.nearest(style.foreground, is_meant_to_show.then_some(hiding_color));
-        style.on(reduced_paper)
+        style.on(reduced_background)
     }
 }
 
@@ -75,8 +78,9 @@ fn chroma(rgb: IVec3) -> i32 {
     rgb.max_element() - rgb.min_element()
 }
 
-/// The first 16 colours are the user's to choose, so they are taken to be a VGA card's.
-fn usual_rgb(color: CellColor) -> IVec3 {
+/// The colour that a terminal probably shows. The user chooses the first 16, so they are taken to
+/// be a VGA card's.
+fn assumed_rgb(color: CellColor) -> IVec3 {
     match color {
         CellColor::Indexed(index @ 0..16) => {
             let bit = |place: u8| i32::from(index >> place & 1);
@@ -86,35 +90,35 @@ fn usual_rgb(color: CellColor) -> IVec3 {
     }
 }
 
-/// Reduces styles to a palette, and remembers the answers, since each is a search.
-pub(crate) struct Reducer {
+/// Reduces styles to a palette, and caches the results, since each takes a search.
+pub(crate) struct ColorReducer {
     palette: Palette,
-    known: HashMap<(CellStyle, bool), CellStyle>,
+    cache: HashMap<(CellStyle, bool), CellStyle>,
 }
 
-impl Reducer {
+impl ColorReducer {
     pub(crate) fn new(palette: Palette) -> Self {
         Self {
             palette,
-            known: HashMap::new(),
+            cache: HashMap::new(),
         }
     }
 
-    /// The result always has a background.
+    /// The style that the terminal shows a cell in. The result always has a background.
     #[inline]
     pub(crate) fn reduce(&mut self, cell: &Cell) -> CellStyle {
         let style = cell.style;
         if self.palette == Palette::Rgb {
             return style.on(style.background.unwrap_or_default());
         }
-        if self.known.len() >= MAX_REMEMBERED {
-            self.known.clear();
+        if self.cache.len() >= MAX_CACHED_STYLES {
+            self.cache.clear();
         }
         let palette = self.palette;
         // A half block on a colour is two pixels of a picture, which may well come out alike.
         let is_pixels = style.background.is_some() && matches!(cell.symbol(), "▀" | "▄");
         *self
-            .known
+            .cache
             .entry((style, is_pixels))
             .or_insert_with(|| palette.reduce(style, !is_pixels))
     }
@@ -157,16 +161,18 @@ mod tests {
                 [CellColor::Default; 2],
             ),
         ] {
-            let style = |[ink, paper]: [CellColor; 2]| CellStyle::colored(ink).on(paper);
+            let style = |[foreground, background]: [CellColor; 2]| {
+                CellStyle::colored(foreground).on(background)
+            };
             let letter = Cell::new("a", style(wanted));
-            assert_eq!(Reducer::new(palette).reduce(&letter), style(shown));
+            assert_eq!(ColorReducer::new(palette).reduce(&letter), style(shown));
         }
     }
 
     #[test]
     fn the_halves_of_a_block_are_not_forced_apart() {
         let blues = CellStyle::colored(Rgb([0, 0, 160])).on(Rgb([0, 0, 180]));
-        let shown = Reducer::new(Palette::Sixteen).reduce(&Cell::new("▀", blues));
+        let shown = ColorReducer::new(Palette::Sixteen).reduce(&Cell::new("▀", blues));
         assert_eq!(shown, CellStyle::colored(Indexed(4)).on(Indexed(4)));
     }
 }

@@ -22,19 +22,19 @@ use crate::signals::Signals;
 /// How many reads may wait for the main loop. After that the terminal itself holds the rest.
 const QUEUED_READS: usize = 256;
 
-const USUAL_SIZE: UVec2 = uvec2(80, 24);
+const DEFAULT_SIZE: UVec2 = uvec2(80, 24);
 
 pub(crate) fn run(mut app: App) -> AppExit {
     app.finish();
     app.cleanup();
     let exit = Terminal::open().and_then(|mut terminal| terminal.play(&mut app));
-    // The screen is the user's again, so what the log swallowed can be shown.
+    // The terminal is restored now, so the faults that went to the log can be printed.
     for fault in app.world().resource::<Faults>().all() {
-        logging::tell(format_args!("error: {fault}"));
+        logging::print_error(format_args!("error: {fault}"));
     }
-    logging::mention_file();
+    logging::print_log_path();
     exit.unwrap_or_else(|error| {
-        logging::tell(format_args!("error: the terminal failed: {error}"));
+        logging::print_error(format_args!("error: the terminal failed: {error}"));
         AppExit::error()
     })
 }
@@ -47,7 +47,8 @@ struct Terminal {
     reads: Receiver<(Instant, Vec<u8>)>,
     decoder: Decoder,
     keyboard: Keyboard,
-    /// `None` until the terminal has told a size, which a serial line never does.
+    /// The columns and rows, or `None` until the terminal has reported them, which a serial line
+    /// never does.
     size: Option<UVec2>,
     wants_to_quit: bool,
     wants_to_suspend: bool,
@@ -74,11 +75,11 @@ impl Terminal {
             if self.signals.take_redraw() {
                 self.redraw();
             }
-            let is_due = self.pacing.begin_frame();
-            if is_due {
-                self.measure();
+            let should_draw = self.pacing.begin_frame();
+            if should_draw {
+                self.update_size();
             }
-            let size = self.size.unwrap_or(USUAL_SIZE);
+            let size = self.size.unwrap_or(DEFAULT_SIZE);
             app.world_mut()
                 .resource_mut::<Devices>()
                 .set_room(Some(size));
@@ -91,13 +92,14 @@ impl Terminal {
                 return Ok(exit);
             }
             let world = app.world_mut();
-            if is_due {
+            if should_draw {
                 self.draw(world, size);
             }
 
             let fixed = world.resource::<Time<Fixed>>();
             let deadline = started + fixed.timestep().saturating_sub(fixed.overstep());
-            self.listen(world, margin(size, world.resource::<View>().grid), deadline);
+            self.read_input(world, margin(size, world.resource::<View>().grid), deadline);
+            // `|` does not short-circuit, so both requests are cleared.
             if std::mem::take(&mut self.wants_to_suspend) | self.signals.take_suspend() {
                 self.session.suspend(Signals::stop_process)?;
                 self.redraw();
@@ -120,22 +122,22 @@ impl Terminal {
         self.pacing.wake();
     }
 
-    fn measure(&mut self) {
+    fn update_size(&mut self) {
         // On Unix, `size` takes 0×0 for a failure and runs `tput`.
-        let told = if cfg!(unix) {
+        let reported = if cfg!(unix) {
             crossterm::terminal::window_size().map(|size| (size.columns, size.rows))
         } else {
             crossterm::terminal::size()
         };
-        if let Ok((columns, rows)) = told
+        if let Ok((columns, rows)) = reported
             && (self.size.is_some() || columns > 0)
         {
             self.size = Some(uvec2(columns.into(), rows.into()));
         }
     }
 
-    /// Passes on what the terminal sends, until the next tick is due.
-    fn listen(&mut self, world: &mut World, corner: IVec2, deadline: Instant) {
+    /// Forwards the terminal's input until `deadline`, when the next tick is due.
+    fn read_input(&mut self, world: &mut World, corner: IVec2, deadline: Instant) {
         // Bounded, so that a flood of input cannot keep ticks from running.
         for _ in 0..QUEUED_READS {
             match self
@@ -155,7 +157,7 @@ impl Terminal {
             }
         }
         let now = Instant::now();
-        for report in self.decoder.give_up_waiting(now) {
+        for report in self.decoder.flush_timed_out(now) {
             self.handle(report, now, corner, world);
         }
         let mut devices = world.resource_mut::<Devices>();

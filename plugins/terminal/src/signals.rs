@@ -16,7 +16,8 @@ impl Signals {
         self.quit.load(Ordering::Relaxed)
     }
 
-    /// A terminal that shrinks and grows back between two frames has lost what it showed.
+    /// Whether the terminal was resized. Comparing sizes is not enough, because a terminal that
+    /// shrinks and grows back between two frames has lost what it showed.
     pub(crate) fn take_redraw(&self) -> bool {
         self.redraw.swap(false, Ordering::Relaxed)
     }
@@ -33,7 +34,7 @@ impl Signals {
         use signal_hook::flag;
 
         let signals = Self::default();
-        // A second request ends a game that is too stuck to hear the first.
+        // A second signal ends a game that is too stuck to handle the first.
         for signal in [SIGINT, SIGTERM] {
             flag::register_conditional_default(signal, signals.quit.clone())?;
         }

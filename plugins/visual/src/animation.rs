@@ -20,6 +20,7 @@ enum Progress {
     Finished,
 }
 
+/// The names of the walk clip and the idle clip for a direction.
 fn clips_for(facing: Facing) -> [&'static str; 2] {
     match facing {
         Facing::Up => ["walk_up", "idle_up"],
@@ -52,10 +53,10 @@ impl SpriteAnimation {
     }
 
     /// Chooses clips by the entity's [`Motion`]: `walk_up`, `walk_down`, `walk_left` or
-    /// `walk_right` while it moves, and the `idle_` clip of the same way when it stops.
+    /// `walk_right` while it moves, and the `idle_` clip of the same direction when it stops.
     ///
-    /// The way is the entity's [`Facing`], if it has one. With no idle clip, the first frame of the
-    /// walk shows. A clip that plays once, such as an attack, is left to finish.
+    /// The direction is the entity's [`Facing`], if it has one. With no idle clip, the first frame
+    /// of the walk shows. A clip that plays once, such as an attack, is left to finish.
     #[must_use]
     pub fn following_motion(mut self) -> Self {
         self.follows_motion = true;
@@ -69,8 +70,10 @@ impl SpriteAnimation {
 
     /// The clip that shows: the one last chosen, or else the first by name.
     pub fn playing(&self) -> &str {
-        let first = self.clips.keys().next().filter(|_| self.playing.is_empty());
-        first.unwrap_or(&self.playing)
+        match self.clips.keys().next() {
+            Some(first) if self.playing.is_empty() => first,
+            _ => &self.playing,
+        }
     }
 
     /// Starts a clip, unless it does not exist, or is playing or paused already.
@@ -84,7 +87,8 @@ impl SpriteAnimation {
 
     /// Plays the clip from its first frame.
     pub fn restart(&mut self) {
-        (self.progress, self.time) = (Progress::Playing, Duration::ZERO);
+        self.progress = Progress::Playing;
+        self.time = Duration::ZERO;
     }
 
     /// Holds the frame that shows.
@@ -94,16 +98,17 @@ impl SpriteAnimation {
         }
     }
 
-    /// Goes on after [`Self::pause`].
+    /// Continues after [`Self::pause`].
     pub fn resume(&mut self) {
         if self.progress == Progress::Paused {
             self.progress = Progress::Playing;
         }
     }
 
-    /// Shows the clip's first frame and stays there. It does not count as finishing.
+    /// Shows the clip's first frame and stays there. Stopping does not count as finishing.
     pub fn stop(&mut self) {
-        (self.progress, self.time) = (Progress::Stopped, Duration::ZERO);
+        self.progress = Progress::Stopped;
+        self.time = Duration::ZERO;
     }
 
     /// Whether a clip that plays once has come to its end.
@@ -115,7 +120,7 @@ impl SpriteAnimation {
         self.clips.get(self.playing())
     }
 
-    /// Returns whether the clip finishes.
+    /// Advances the clip's time. Returns true if this finishes the clip.
     fn advance(&mut self, delta: Duration) -> bool {
         if self.progress != Progress::Playing {
             return false;
@@ -127,7 +132,8 @@ impl SpriteAnimation {
         self.is_finished()
     }
 
-    fn follow(&mut self, facing: Option<Facing>, is_moving: bool) {
+    /// Chooses the walk or idle clip that matches the entity's movement.
+    fn follow_motion(&mut self, facing: Option<Facing>, is_moving: bool) {
         let chosen = || {
             let mut all = Facing::ALL.into_iter();
             all.find(|&facing| clips_for(facing).contains(&self.playing.as_str()))
@@ -135,8 +141,9 @@ impl SpriteAnimation {
         let heading = facing.or_else(chosen).or(self.heading);
         let [walk, idle] = clips_for(heading.unwrap_or_default());
         self.heading = heading;
-        let is_acting = !self.playing.is_empty() && self.clip().is_some_and(|clip| !clip.looping);
-        if self.progress == Progress::Paused || (is_acting && self.progress == Progress::Playing) {
+        let is_one_shot = !self.playing.is_empty() && self.clip().is_some_and(|clip| !clip.looping);
+        if self.progress == Progress::Paused || (is_one_shot && self.progress == Progress::Playing)
+        {
             return;
         }
         if is_moving {
@@ -150,17 +157,19 @@ impl SpriteAnimation {
     }
 }
 
-/// How far an animation has come. Its clips are art, which a save never holds.
+/// The saved part of an animation: its clip's name and progress. The clips themselves are art,
+/// which a save never holds.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Stored {
+#[serde(rename = "Stored")]
+pub(crate) struct SavedAnimation {
     playing: String,
     heading: Option<Facing>,
     progress: Progress,
     time: Duration,
 }
 
-pub(crate) fn store(animation: &SpriteAnimation, _: Entity, _: &World) -> Stored {
-    Stored {
+pub(crate) fn store(animation: &SpriteAnimation, _: Entity, _: &World) -> SavedAnimation {
+    SavedAnimation {
         playing: animation.playing.clone(),
         heading: animation.heading,
         progress: animation.progress,
@@ -168,12 +177,15 @@ pub(crate) fn store(animation: &SpriteAnimation, _: Entity, _: &World) -> Stored
     }
 }
 
-pub(crate) fn restore(entity: &mut EntityWorldMut, stored: Option<Stored>) {
-    if let Some((mut it, stored)) = entity.get_mut::<SpriteAnimation>().zip(stored)
-        && (stored.playing.is_empty() || it.clips.contains_key(&stored.playing))
+pub(crate) fn restore(entity: &mut EntityWorldMut, saved: Option<SavedAnimation>) {
+    // A save may name a clip that the game no longer has. The animation then stays as it is.
+    if let Some((mut animation, saved)) = entity.get_mut::<SpriteAnimation>().zip(saved)
+        && (saved.playing.is_empty() || animation.clips.contains_key(&saved.playing))
     {
-        (it.playing, it.heading) = (stored.playing, stored.heading);
-        (it.progress, it.time) = (stored.progress, stored.time);
+        animation.playing = saved.playing;
+        animation.heading = saved.heading;
+        animation.progress = saved.progress;
+        animation.time = saved.time;
     }
 }
 
@@ -187,8 +199,9 @@ pub struct ClipFinished {
     pub clip: String,
 }
 
+/// The components that tell how an entity is moving.
 #[derive(QueryData)]
-pub(crate) struct Gait {
+pub(crate) struct MovementQuery {
     facing: Option<&'static Facing>,
     motion: Option<&'static Motion>,
     is_motion_off: Has<Off<Motion>>,
@@ -196,13 +209,17 @@ pub(crate) struct Gait {
     is_walker_off: Has<Off<GridWalker>>,
 }
 
-impl GaitItem<'_, '_> {
-    /// Which way the entity looks, if that is known, and whether it is moving.
+impl MovementQueryItem<'_, '_> {
+    /// Which way the entity faces, if that is known, and whether it is moving.
     fn read(&self) -> (Option<Facing>, bool) {
-        let motion = self.motion.filter(|_| !self.is_motion_off);
-        let heading = motion.and_then(|motion| Facing::of(motion.direction * motion.speed));
-        let walker = self.walker.filter(|_| !self.is_walker_off);
-        let is_moving = walker.map_or(heading.is_some(), |(_, stride)| stride.is_moving());
+        let heading = match self.motion {
+            Some(motion) if !self.is_motion_off => Facing::of(motion.direction * motion.speed),
+            _ => None,
+        };
+        let is_moving = match self.walker {
+            Some((_, stride)) if !self.is_walker_off => stride.is_moving(),
+            _ => heading.is_some(),
+        };
         (self.facing.copied().or(heading), is_moving)
     }
 }
@@ -214,24 +231,26 @@ pub(crate) fn play(
         (
             (Entity, &SpawnKey, &mut SpriteAnimation),
             (Option<&mut Renderable>, Option<&mut Glyph>),
-            Gait,
+            MovementQuery,
         ),
         Without<Off<SpriteAnimation>>,
     >,
     mut commands: Commands,
 ) {
+    // Events go out in spawn order, because the order of a query is not deterministic.
     let mut finished = BTreeMap::new();
-    for ((entity, &key, mut animation), (art, glyph), gait) in &mut animated {
+    for ((entity, &key, mut animation), (art, glyph), movement) in &mut animated {
         if !roster.is_newborn(key) && animation.advance(time.delta()) {
             let clip = animation.playing().to_owned();
             finished.insert(key, ClipFinished { entity, clip });
         }
         if animation.follows_motion {
-            let (facing, is_moving) = gait.read();
-            animation.follow(facing, is_moving);
+            let (facing, is_moving) = movement.read();
+            animation.follow_motion(facing, is_moving);
         }
         let shown = animation.clip().map(|clip| clip.shown_at(animation.time));
         let (frame, text) = shown.unwrap_or_default();
+        // Comparing first avoids marking the art as changed while the frame stays the same.
         if let Some((mut art, frame)) = art.zip(frame)
             && matches!(&art.source, Source::Sheet(sheet) if sheet.frame != *frame)
             && let Source::Sheet(sheet) = &mut art.source

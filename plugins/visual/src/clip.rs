@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Frame;
 
-/// Forgives the rounding of a tick to whole nanoseconds.
-const SLACK: Duration = Duration::from_micros(1);
+/// Makes up for the rounding of a tick to whole nanoseconds, which would show a frame one tick
+/// late.
+const ROUNDING_TOLERANCE: Duration = Duration::from_micros(1);
 
 /// A run of a sheet's frames, of glyphs, or of both. If one list is shorter, it repeats.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Clip {
     pub glyphs: Vec<String>,
     /// Frames per second: 8 by default.
     pub fps: f32,
-    /// Whether it starts again, as by default, or finishes and stays on its last frame.
+    /// Whether the clip repeats, as by default, or finishes and stays on its last frame.
     pub looping: bool,
 }
 
@@ -46,23 +47,23 @@ impl Clip {
         }
     }
 
-    /// Gives it glyphs, each of any number of rows.
+    /// Sets the clip's glyphs, each of any number of rows.
     #[must_use]
     pub fn with_glyphs(mut self, glyphs: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.glyphs = glyphs.into_iter().map(Into::into).collect();
         self
     }
 
-    /// Makes it play once.
+    /// Makes the clip play once.
     #[must_use]
     pub fn once(mut self) -> Self {
         self.looping = false;
         self
     }
 
-    /// Whether it plays once, and its last frame has had its full time.
+    /// Whether the clip plays once, and its last frame has had its full time.
     pub(crate) fn is_over(&self, time: Duration) -> bool {
-        !self.looping && self.intervals(time) >= self.len()
+        !self.looping && self.frames_elapsed(time) >= self.len()
     }
 
     pub(crate) fn shown_at(&self, time: Duration) -> (Option<&Frame>, Option<&String>) {
@@ -71,9 +72,9 @@ impl Clip {
         }
 
         let index = if self.looping {
-            self.intervals(time) % self.len()
+            self.frames_elapsed(time) % self.len()
         } else {
-            self.intervals(time).min(self.len() - 1)
+            self.frames_elapsed(time).min(self.len() - 1)
         };
         (
             repeating(&self.frames, index),
@@ -85,7 +86,7 @@ impl Clip {
         self.frames.len().max(self.glyphs.len()).max(1)
     }
 
-    fn intervals(&self, time: Duration) -> usize {
-        (time.saturating_add(SLACK).as_secs_f64() * f64::from(self.fps)) as usize
+    fn frames_elapsed(&self, time: Duration) -> usize {
+        (time.saturating_add(ROUNDING_TOLERANCE).as_secs_f64() * f64::from(self.fps)) as usize
     }
 }

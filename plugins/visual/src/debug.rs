@@ -1,4 +1,4 @@
-//! Shows collision shapes and contacts, in Braille dots so that both renderers can.
+//! Draws collision shapes and contacts in Braille dots, which every renderer can show.
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -18,12 +18,14 @@ const MAX_DOTS_PER_LINE: f32 = 4096.0;
 
 /// While this resource exists, solids are outlined in green and triggers in yellow, and each
 /// contact is a red line along its normal.
-#[derive(Resource, Clone, Copy, Debug, Default)]
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct CollisionOverlay;
 
-/// Eight dots to a cell, and the colour last used in it.
+/// Plots lines in Braille patterns, with eight dots to a cell.
 struct Plotter<'a> {
     view: &'a View,
+    /// The raised dots of each cell, and the colour last used in it.
     cells: BTreeMap<[i32; 2], (u8, CellColor)>,
 }
 

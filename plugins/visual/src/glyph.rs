@@ -48,7 +48,9 @@ impl Glyph {
 }
 
 pub(crate) fn draw_actors(
-    (view, fog, files): (Res<View>, Res<Fog>, Res<GameFiles>),
+    view: Res<View>,
+    fog: Res<Fog>,
+    files: Res<GameFiles>,
     actors: Query<(
         Entity,
         &Transform,
@@ -61,11 +63,13 @@ pub(crate) fn draw_actors(
 ) {
     let in_view = Rect::from_center_size(view.center, view.extent());
     let cell_side = view.cell_extent().max_element();
-    for (entity, own, has, looks) in &actors {
-        let (mut to_world, mut opacity) = (planar(own), 1.0);
-        let (mut position, mut glide) = (own.translation, Vec2::ZERO);
-        // Most actors have none of the three, and need no look-ups.
-        if has != (false, false, false) {
+    for (entity, local, (is_child, has_glide, has_pose), looks) in &actors {
+        let mut to_world = planar(local);
+        let mut opacity = 1.0;
+        let mut position = local.translation;
+        let mut glide = Vec2::ZERO;
+        // Most actors have no parent, glide or display pose, and so need no look-ups.
+        if is_child || has_glide || has_pose {
             (to_world, opacity) = placements.drawn(entity).unwrap_or((to_world, opacity));
             position = placements.position(entity).unwrap_or(position);
             glide = placements.glide(entity);
@@ -76,7 +80,8 @@ pub(crate) fn draw_actors(
         }
         let order = looks.order(position + glide.extend(0.0));
         if let Some(glyph) = looks.glyph() {
-            // Parsing is the cost, and no text takes more cells than it has bytes.
+            // Parsing is the expensive step, so cull first: no text takes more cells than it has
+            // bytes.
             let reach = (glyph.text.len() + 3) as f32 * cell_side;
             if in_view.inflate(reach).contains(at) {
                 let text = StyledText::parse(&glyph.text).faded(opacity);
@@ -91,7 +96,7 @@ pub(crate) fn draw_actors(
                 .and_then(|path| pictures.color(&files, path));
             let color = color.unwrap_or(Srgba::WHITE);
             if let Some(block) = block_for(art, color.with_alpha(color.alpha * opacity)) {
-                cover(&mut canvas.in_order(order), &view, area, to_world, block);
+                fill_art_area(&mut canvas.in_order(order), &view, area, to_world, block);
             }
         }
     }
@@ -103,7 +108,7 @@ fn first_cell(view: &View, point: Vec2, size: IVec2, anchor: Anchor) -> CellPoin
     view.world_to_cell(WorldPoint(point + to_first * vec2(-1.0, 1.0)))
 }
 
-/// What stands in for art: its colour, in a shade as dense as it is opaque.
+/// The cell that stands in for art: a block in the art's colour, denser the more opaque the art is.
 fn block_for(art: &Renderable, image_color: Srgba) -> Option<Cell> {
     let color = Srgba::from_vec4(art.tint().to_srgba().to_vec4() * image_color.to_vec4());
     let quarters = (color.alpha * 4.0).ceil() as usize;
@@ -112,8 +117,9 @@ fn block_for(art: &Renderable, image_color: Srgba) -> Option<Cell> {
     Some(Cell::new(shade, style))
 }
 
-fn cover(painter: &mut Painter, view: &View, area: Rect, to_world: Affine2, block: Cell) {
-    // Small enough that its corners cannot overflow.
+/// Fills the cells under the bounding box of `area` with `block`.
+fn fill_art_area(painter: &mut Painter, view: &View, area: Rect, to_world: Affine2, block: Cell) {
+    // Small enough that the box's corners cannot overflow.
     const MAX_CELLS: IVec2 = IVec2::splat(1 << 24);
     let size = to_world.matrix2.abs() * area.size();
     if size.min_element() > 0.0 {

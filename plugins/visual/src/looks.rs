@@ -15,54 +15,71 @@ use crate::{Glyph, Pictures, Renderable};
 #[reflect(Component, Default)]
 pub struct YSort;
 
-/// Differs from an entity's earlier stamp if its looks may have changed since.
+/// A change marker for an entity's looks, from a [`Looks`] query.
+///
+/// A renderer keeps the stamp with what it drew. While the entity's stamp stays equal, its
+/// [`Glyph`] and [`Renderable`] have not changed, and need not be read again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct LooksStamp([Option<Tick>; 2]);
 
-/// Queries the entities that have a [`Glyph`] or a [`Renderable`], for a renderer.
+/// Query data for the entities that have a [`Glyph`] or a [`Renderable`].
+///
+/// A renderer uses this to learn which of the two an entity shows, and in what order. The query
+/// takes `Off`, [`Renderable::visible`] and [`YSort`] into account, so that all renderers agree.
 #[derive(QueryData)]
-#[doc(hidden)]
+#[doc(alias = "appearance")]
 pub struct Looks {
     key: &'static SpawnKey,
-    either: AnyOf<(Ref<'static, Glyph>, Ref<'static, Renderable>)>,
+    components: AnyOf<(Ref<'static, Glyph>, Ref<'static, Renderable>)>,
     is_glyph_off: Has<Off<Glyph>>,
     is_art_off: Has<Off<Renderable>>,
     is_y_sorted: Has<YSort>,
 }
 
 impl<'w> LooksItem<'w, '_> {
-    /// Its art, unless that is off or hidden.
+    /// The entity's art, unless that is off or hidden.
     #[inline]
     pub fn art(&self) -> Option<&Ref<'w, Renderable>> {
-        let art = self.either.1.as_ref();
+        let art = self.components.1.as_ref();
         art.filter(|art| art.visible && !self.is_art_off)
     }
 
-    /// Its glyph, unless that is off, or hidden along with its art.
+    /// The entity's glyph, unless that is off, or hidden along with the art.
     #[inline]
     pub fn glyph(&self) -> Option<&Ref<'w, Glyph>> {
-        let (glyph, art) = &self.either;
+        let (glyph, art) = &self.components;
         let is_hidden = !self.is_art_off && art.as_ref().is_some_and(|art| !art.visible);
-        glyph.as_ref().filter(|_| !self.is_glyph_off && !is_hidden)
+        if self.is_glyph_off || is_hidden {
+            None
+        } else {
+            glyph.as_ref()
+        }
     }
 
-    /// A stamp of its looks, which is much quicker to take than they are to read.
+    /// A change marker for the entity's looks, which is much cheaper than reading them.
     #[inline]
     pub fn stamp(&self) -> LooksStamp {
-        let glyph = self.either.0.as_ref().filter(|_| !self.is_glyph_off);
-        let art = self.either.1.as_ref().filter(|_| !self.is_art_off);
-        LooksStamp([glyph.map(Ref::last_changed), art.map(Ref::last_changed)])
+        let glyph = match &self.components.0 {
+            Some(glyph) if !self.is_glyph_off => Some(glyph.last_changed()),
+            _ => None,
+        };
+        let art = match &self.components.1 {
+            Some(art) if !self.is_art_off => Some(art.last_changed()),
+            _ => None,
+        };
+        LooksStamp([glyph, art])
     }
 
-    /// Its place in the picture, when it is at `position` in the world.
+    /// The entity's draw order, when it is at `position` in the world.
     #[inline]
     pub fn order(&self, position: Vec3) -> DrawOrder {
         DrawOrder::of_actor(position, self.is_y_sorted, *self.key)
     }
 }
 
-/// Reports the same faults whichever renderer there is, and with none.
+/// Reports depths that are out of range and art that cannot be shown.
+///
+/// This runs in the simulation, so that the faults are the same with any renderer, and with none.
 pub(crate) fn report_faults(
     drawn: Query<(Entity, &Transform, Has<ChildOf>), Or<(With<Glyph>, With<Renderable>)>>,
     art: Query<(Entity, &Renderable), Changed<Renderable>>,
@@ -72,7 +89,11 @@ pub(crate) fn report_faults(
     mut faults: FaultReporter,
 ) {
     drawn.iter().for_each(|(entity, transform, has_parent)| {
-        let in_world = has_parent.then(|| placements.position(entity)).flatten();
+        let in_world = if has_parent {
+            placements.position(entity)
+        } else {
+            None
+        };
         let depth = in_world.unwrap_or(transform.translation).z;
         if Layer::of_sprites(depth).is_none() {
             let cause = format_args!("its depth is {depth}, and must be from 0 to 999");

@@ -12,18 +12,19 @@ const SHAPE_SIZE: Vec2 = Vec2::splat(32.0);
 /// The part of a look that is on its entity's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "pivot")]
 pub enum Anchor {
-    /// Its middle.
+    /// The middle of the look.
     #[default]
     Center,
-    /// The middle of its bottom edge, or of its last row.
+    /// The middle of the look's bottom edge, or of its last row.
     Feet,
-    /// Its top-left corner, or its first cell.
+    /// The look's top-left corner, or its first cell.
     Corner,
 }
 
 impl Anchor {
-    /// How far across and down a look it is, from 0 to 1.
+    /// How far across and down a look the anchor is, from 0 to 1.
     pub fn fraction(self) -> Vec2 {
         match self {
             Self::Center => vec2(0.5, 0.5),
@@ -33,14 +34,14 @@ impl Anchor {
     }
 }
 
-/// How an image takes a size of other proportions than its own.
+/// How an image is scaled to a size whose proportions differ from its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[non_exhaustive]
 pub enum ImageFit {
-    /// As large as fits inside, in its own proportions.
+    /// The image keeps its proportions, and is as large as fits inside the size.
     #[default]
     Contain,
-    /// Exactly.
+    /// The image is stretched to exactly the size.
     Stretch,
 }
 
@@ -53,25 +54,26 @@ pub enum ImageFit {
 #[serde(default, deny_unknown_fields)]
 #[require(Transform, SpawnKey)]
 #[non_exhaustive]
+#[doc(alias = "sprite")]
 pub struct Renderable {
-    /// A box by default.
+    /// The image or shape to show: a box by default.
     pub source: Source,
-    /// In world units. By default an image has its own size, and a shape is 32×32.
+    /// The size in world units. By default an image has its own size, and a shape is 32×32.
     pub size: Option<Vec2>,
-    /// How an image takes that size.
+    /// How an image is scaled to that size.
     pub fit: ImageFit,
     /// Fills a shape, in mint by default, or tints an image. RON spells it as markup does.
     #[serde(deserialize_with = "color_from_name")]
     pub color: Option<Color>,
-    /// From 0 to 1, which is the default.
+    /// The opacity, from 0 to 1: 1 by default.
     pub opacity: f32,
-    /// Mirrors it left to right.
+    /// Mirrors the art left to right.
     pub flip_x: bool,
-    /// Mirrors it top to bottom.
+    /// Mirrors the art top to bottom.
     pub flip_y: bool,
     /// When false, the entity shows in no renderer. `Off<Renderable>` shows its glyph instead.
     pub visible: bool,
-    /// Its middle by default.
+    /// The part of the art that is on the entity's position: its middle by default.
     pub anchor: Anchor,
 }
 
@@ -118,7 +120,7 @@ impl Renderable {
         self
     }
 
-    /// The colour it is drawn with, including its opacity.
+    /// The colour that the art is drawn with, including its opacity.
     pub fn tint(&self) -> Color {
         let color = self.color.unwrap_or(match self.source.path() {
             Some(_) => Color::WHITE,
@@ -127,14 +129,17 @@ impl Renderable {
         color.with_alpha(color.alpha() * self.opacity.clamp(0.0, 1.0))
     }
 
-    /// What it covers in its entity's own space, given the pixels of its image if it has one.
+    /// The rectangle that the art covers in its entity's own space. `pixels` is the region of its
+    /// image, or `None` for a shape.
     pub fn area(&self, pixels: Option<URect>) -> Rect {
-        let own = pixels.map(|pixels| pixels.size().as_vec2());
-        let room = self.size.or(own).unwrap_or(SHAPE_SIZE);
-        let size = match (own, &self.source) {
-            (Some(own), _) if self.fit == ImageFit::Contain => own * (room / own).min_element(),
-            (_, Source::Circle) => Vec2::splat(room.min_element()),
-            _ => room,
+        let image_size = pixels.map(|pixels| pixels.size().as_vec2());
+        let bounds = self.size.or(image_size).unwrap_or(SHAPE_SIZE);
+        let size = match (image_size, &self.source) {
+            (Some(image_size), _) if self.fit == ImageFit::Contain => {
+                image_size * (bounds / image_size).min_element()
+            }
+            (_, Source::Circle) => Vec2::splat(bounds.min_element()),
+            _ => bounds,
         };
         let center = (0.5 - self.anchor.fraction()) * size * vec2(1.0, -1.0);
         Rect::from_corners(center - size / 2.0, center + size / 2.0)

@@ -14,7 +14,7 @@ use crate::PictureError;
 pub enum Frame {
     /// Counted from 0: row by row in a grid, and in their order for rectangles.
     Index(u32),
-    /// A name that the sheet gives it.
+    /// A name that the sheet gives to a frame.
     Name(String),
 }
 
@@ -45,6 +45,7 @@ impl fmt::Display for Frame {
     }
 }
 
+/// How a sheet's image is divided into frames.
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 enum Cut {
     Grid(UVec2),
@@ -53,8 +54,9 @@ enum Cut {
 
 /// A PNG that is cut into frames, and the frame that shows.
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[doc(alias("sprite sheet", "texture atlas"))]
 pub struct Sheet {
-    /// Its path in the game's folder.
+    /// The image's path in the game's folder.
     pub image: String,
     /// The frame that shows: the first by default.
     pub frame: Frame,
@@ -87,7 +89,7 @@ impl Sheet {
         self
     }
 
-    /// The names of its frames.
+    /// The names of the sheet's frames.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.keys().map(String::as_str)
     }

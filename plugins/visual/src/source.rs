@@ -9,7 +9,7 @@ use crate::{Frame, Sheet};
 
 /// What a [`Renderable`](crate::Renderable) shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
-#[serde(try_from = "Authored")]
+#[serde(try_from = "RawSource")]
 #[non_exhaustive]
 pub enum Source {
     /// A filled rectangle.
@@ -28,7 +28,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// The path of its image, unless it is a shape.
+    /// The path of the image, or `None` for a shape.
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Image(image) | Self::Sheet(Sheet { image, .. }) => Some(image),
@@ -43,9 +43,10 @@ impl From<Sheet> for Source {
     }
 }
 
+/// How RON spells a [`Source`].
 #[derive(Deserialize)]
 #[serde(rename = "Source", deny_unknown_fields)]
-enum Authored {
+enum RawSource {
     Box,
     Circle,
     Triangle,
@@ -63,17 +64,17 @@ enum Authored {
     },
 }
 
-impl TryFrom<Authored> for Source {
+impl TryFrom<RawSource> for Source {
     type Error = &'static str;
 
-    fn try_from(authored: Authored) -> Result<Self, Self::Error> {
-        Ok(match authored {
-            Authored::Box => Self::Box,
-            Authored::Circle => Self::Circle,
-            Authored::Triangle => Self::Triangle,
-            Authored::Hexagon => Self::Hexagon,
-            Authored::Image(path) => Self::Image(path),
-            Authored::Sheet {
+    fn try_from(raw: RawSource) -> Result<Self, Self::Error> {
+        Ok(match raw {
+            RawSource::Box => Self::Box,
+            RawSource::Circle => Self::Circle,
+            RawSource::Triangle => Self::Triangle,
+            RawSource::Hexagon => Self::Hexagon,
+            RawSource::Image(path) => Self::Image(path),
+            RawSource::Sheet {
                 image,
                 frame_size,
                 rects,

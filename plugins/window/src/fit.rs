@@ -1,10 +1,10 @@
-//! Scales and centres the grid in the pixels that there are.
+//! Scales and centres the grid in a window or a viewport.
 
 use bevy::prelude::*;
 use glyphstage_core::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Fit {
+pub(crate) struct GridFit {
     /// The grid's top left, in physical pixels.
     pub(crate) corner: Vec2,
     /// The grid's size, in physical pixels.
@@ -15,25 +15,29 @@ pub(crate) struct Fit {
     pub(crate) cell_pixels: UVec2,
 }
 
-impl Fit {
+impl GridFit {
     /// The largest fit in which a cell is a whole number of pixels, so that text is crisp.
-    pub(crate) fn new(view: &View, room: UVec2, is_whole: bool) -> Option<Self> {
-        let (room, logical) = (room.as_vec2(), view.screen_size());
-        let most = (room / logical).min_element();
-        let steps_per_whole = if is_whole && most >= 1.0 {
+    pub(crate) fn new(view: &View, available: UVec2, whole_scale: bool) -> Option<Self> {
+        let available = available.as_vec2();
+        let logical = view.screen_size();
+        let max_scale = (available / logical).min_element();
+        // A cell is a whole number of pixels at every multiple of 1 / gcd(width, height).
+        let steps_per_whole = if whole_scale && max_scale >= 1.0 {
             1.0
         } else {
             greatest_common_divisor(view.cell_size.x, view.cell_size.y) as f32
         };
-        let steps = (room * steps_per_whole / logical).min_element().floor();
+        let steps = (available * steps_per_whole / logical)
+            .min_element()
+            .floor();
         let scale = if steps >= 1.0 {
             steps / steps_per_whole
         } else {
-            most
+            max_scale
         };
-        let size = (logical * scale).round().min(room);
+        let size = (logical * scale).round().min(available);
         (scale.is_finite() && size.cmpge(Vec2::ONE).all()).then(|| Self {
-            corner: ((room - size) / 2.0).floor(),
+            corner: ((available - size) / 2.0).floor(),
             size,
             scale,
             cell_pixels: (view.cell_size.as_vec2() * scale)
@@ -59,21 +63,24 @@ mod tests {
     #[test]
     fn the_grid_is_centred_inside_any_window_in_whole_cells() {
         let view = View::default();
-        for room in (140..4000)
+        for available in (140..4000)
             .step_by(7)
             .map(|width| uvec2(width, width * 3 / 5))
         {
-            let fit = Fit::new(&view, room, false).unwrap();
+            let fit = GridFit::new(&view, available, false).unwrap();
             assert_eq!(fit.size.as_uvec2(), fit.cell_pixels * view.grid);
-            let spare = room.as_vec2() - fit.size - 2.0 * fit.corner;
+            let spare = available.as_vec2() - fit.size - 2.0 * fit.corner;
             assert!(spare.min_element() >= 0.0 && spare.max_element() <= 1.0);
             assert!(
                 ((fit.cell_pixels + uvec2(1, 2)) * view.grid)
-                    .cmpgt(room)
+                    .cmpgt(available)
                     .any()
             );
         }
-        assert_eq!(Fit::new(&view, uvec2(3840, 2160), true).unwrap().scale, 2.0);
-        assert_eq!(Fit::new(&view, UVec2::ZERO, false), None);
+        assert_eq!(
+            GridFit::new(&view, uvec2(3840, 2160), true).unwrap().scale,
+            2.0
+        );
+        assert_eq!(GridFit::new(&view, UVec2::ZERO, false), None);
     }
 }

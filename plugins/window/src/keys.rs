@@ -11,13 +11,14 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Update, (toggle_fullscreen, take_screenshot));
 }
 
-/// The keys that the window itself answers. `None` leaves one to the game.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+/// The keys that the window itself handles. `None` leaves a key to the game.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct WindowKeys {
-    /// Fills the screen, or stops filling it: F11.
+    /// Toggles fullscreen: F11.
     pub fullscreen: Option<KeyCode>,
-    /// Saves a PNG in the user's pictures folder, or else in the working one: F12.
+    /// Saves a PNG in the user's pictures folder, or else in the working folder: F12.
     pub screenshot: Option<KeyCode>,
 }
 
@@ -49,9 +50,9 @@ fn take_screenshot(
     mut commands: Commands,
 ) {
     if input.any_just_pressed(keys.screenshot) {
-        let moment = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let folder = dirs::picture_dir().filter(|folder| folder.is_dir());
-        let name = format!("screenshot-{}.png", moment.as_millis());
+        let name = format!("screenshot-{}.png", since_epoch.as_millis());
         commands
             .spawn(Screenshot::primary_window())
             .observe(save_to_disk(folder.unwrap_or_default().join(name)));

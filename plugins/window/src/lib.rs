@@ -1,21 +1,25 @@
 //! Plays a game in a window, with art where there is art and text where there is none.
 //!
-//! It only reads the simulation. Everything it draws is an entity of its own. [`GridOverlay`] puts
+//! The renderer only reads the simulation, and draws with entities of its own. [`GridOverlay`] puts
 //! the cell grid alone over a camera of your own.
+//!
+//! The `clipboard` feature lets the player paste into text fields.
 
 mod art;
-mod entry;
+#[cfg(feature = "clipboard")]
+mod clipboard;
+mod depth;
 mod fit;
+mod input;
+mod interpolation;
 mod keys;
-mod lens;
 mod overlay;
 mod planes;
-mod poses;
-mod stack;
 mod startup;
 mod text;
 mod texture;
 mod trace;
+mod view_transform;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
@@ -31,7 +35,8 @@ pub use startup::has_display;
 
 /// Registers the renderer `window`.
 ///
-/// In an app that has `DefaultPlugins` already, it uses that window, with a camera of its own.
+/// In an app that has `DefaultPlugins` already, the renderer uses that window, with a camera of its
+/// own.
 #[derive(Default)]
 pub struct WindowRendererPlugin;
 
@@ -53,42 +58,46 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     if Trace::install(app)? {
         app.add_plugins(trace::plugin);
     }
-    let remember = || (art::cast::remember, poses::remember).chain();
+    #[cfg(feature = "clipboard")]
+    app.add_plugins(clipboard::plugin);
+    // Sprites go first, because extracting the poses clears the set of teleported entities.
+    let extract = || (art::sprites::extract, interpolation::extract).chain();
     app.require_plugin::<text::TextPlugin>()
-        .add_plugins((entry::plugin, keys::plugin))
-        .init_resource::<art::cast::Cast>()
-        .init_resource::<poses::Poses>()
-        .init_resource::<lens::Lens>()
-        .add_observer(poses::skip_the_journey)
-        .add_observer(poses::cut_to_next_scene)
-        .add_systems(Startup, lens::spawn_camera)
-        .add_systems(PostStartup, remember())
-        .add_systems(AfterTick, remember())
-        .add_schedule(drawing())
+        .add_plugins((input::plugin, keys::plugin))
+        .init_resource::<art::sprites::SpriteProxies>()
+        .init_resource::<interpolation::PoseHistory>()
+        .init_resource::<view_transform::ViewTransform>()
+        .add_observer(interpolation::record_teleport)
+        .add_observer(interpolation::cut_to_next_scene)
+        .add_systems(Startup, view_transform::spawn_camera)
+        .add_systems(PostStartup, extract())
+        .add_systems(AfterTick, extract())
+        .add_schedule(draw_schedule())
         .add_systems(Update, draw.in_set(text::FillGrids))
         .add_systems(
             PostUpdate,
-            art::cast::place.before(VisibilitySystems::VisibilityPropagate),
+            art::sprites::place_sprites.before(VisibilitySystems::VisibilityPropagate),
         );
     Ok(())
 }
 
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-struct Drawing;
+struct DrawFrame;
 
-/// Each step is short and needs the one before, so handing them to other threads would be waste.
-fn drawing() -> Schedule {
+/// The steps of drawing a frame. Each step is short and needs the one before, so the schedule runs
+/// on one thread.
+fn draw_schedule() -> Schedule {
     let steps = (
-        lens::aim,
+        view_transform::update,
         art::maps::show,
         art::color_maps::show,
         art::fog::show,
-        art::cast::dress,
+        art::sprites::update_sprites,
         planes::compose,
         planes::show,
-        stack::arrange,
+        depth::assign_depths,
     );
-    let mut schedule = Schedule::new(Drawing);
+    let mut schedule = Schedule::new(DrawFrame);
     schedule
         .set_executor(SingleThreadedExecutor::new())
         .add_systems(steps.chain());
@@ -96,5 +105,5 @@ fn drawing() -> Schedule {
 }
 
 fn draw(world: &mut World) {
-    world.run_schedule(Drawing);
+    world.run_schedule(DrawFrame);
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_cells::{Canvas, compose};
 use glyphstage_core::{RequirePlugin, Stage, View};
 
-use crate::fit::Fit;
+use crate::fit::GridFit;
 use crate::text::{FillGrids, GridPicture, TextPlugin};
 
 /// Draws each [`GridOverlay`], in an app that has Bevy's `DefaultPlugins` and a camera of its own.
@@ -36,10 +36,11 @@ impl Plugin for GridOverlayPlugin {
 /// Shows the whole [`Canvas`] over what this `Camera2d` sees, scaled and centred in its viewport.
 ///
 /// [`View`] gives the grid's columns and rows, and the size of its cells.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[require(Camera2d)]
 pub struct GridOverlay;
 
+/// Marks the child of an overlay's camera that shows the grid.
 #[derive(Component)]
 struct OverlayPlane;
 
@@ -65,7 +66,7 @@ fn remove_plane(
 ) {
     for (plane, _) in planes
         .iter()
-        .filter(|(_, of)| of.parent() == removed.entity)
+        .filter(|(_, child_of)| child_of.parent() == removed.entity)
     {
         commands.entity(plane).try_despawn();
     }
@@ -75,18 +76,24 @@ fn compose_canvas(world: &mut World) {
     compose(world);
 }
 
-fn fit_in(camera: &Camera, view: &View, stage: &Stage) -> Option<(Fit, Vec2)> {
-    let room = camera.physical_viewport_size()?;
-    Some((Fit::new(view, room, stage.whole_scale)?, room.as_vec2()))
+/// How the grid fits the camera's viewport, and the viewport's size in physical pixels.
+fn fit_in(camera: &Camera, view: &View, stage: &Stage) -> Option<(GridFit, Vec2)> {
+    let viewport_size = camera.physical_viewport_size()?;
+    Some((
+        GridFit::new(view, viewport_size, stage.whole_scale)?,
+        viewport_size.as_vec2(),
+    ))
 }
 
 fn fill_planes(
-    (canvas, view, stage): (Res<Canvas>, Res<View>, Res<Stage>),
+    canvas: Res<Canvas>,
+    view: Res<View>,
+    stage: Res<Stage>,
     cameras: Query<&Camera>,
     mut planes: Query<(&ChildOf, &mut GridPicture), With<OverlayPlane>>,
 ) {
-    for (of, mut picture) in &mut planes {
-        if let Ok(camera) = cameras.get(of.parent())
+    for (child_of, mut picture) in &mut planes {
+        if let Ok(camera) = cameras.get(child_of.parent())
             && let Some((fit, _)) = fit_in(camera, &view, &stage)
         {
             picture.set_if_neq(GridPicture {
@@ -99,19 +106,20 @@ fn fill_planes(
 }
 
 fn place_planes(
-    (view, stage): (Res<View>, Res<Stage>),
+    view: Res<View>,
+    stage: Res<Stage>,
     cameras: Query<(&Camera, &Projection)>,
     mut planes: Query<(&ChildOf, &mut Transform), With<OverlayPlane>>,
 ) {
-    for (of, mut transform) in &mut planes {
-        if let Ok((camera, Projection::Orthographic(flat))) = cameras.get(of.parent())
-            && let Some((fit, room)) = fit_in(camera, &view, &stage)
+    for (child_of, mut transform) in &mut planes {
+        if let Ok((camera, Projection::Orthographic(orthographic))) = cameras.get(child_of.parent())
+            && let Some((fit, viewport_size)) = fit_in(camera, &view, &stage)
         {
-            let pixel = flat.area.size() / room;
-            let corner =
-                vec2(flat.area.min.x, flat.area.max.y) + fit.corner * pixel * vec2(1.0, -1.0);
-            // Just behind the near plane, and so in front of all else.
-            transform.translation = corner.extend(-flat.near - 0.01);
+            let pixel = orthographic.area.size() / viewport_size;
+            let corner = vec2(orthographic.area.min.x, orthographic.area.max.y)
+                + fit.corner * pixel * vec2(1.0, -1.0);
+            // Just behind the near plane, so that the grid is in front of everything else.
+            transform.translation = corner.extend(-orthographic.near - 0.01);
             transform.scale = (fit.size / view.grid.as_vec2() * pixel).extend(1.0);
         }
     }

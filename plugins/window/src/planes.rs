@@ -1,4 +1,4 @@
-//! Shows the canvas: the world's layers among the art, and the rest over it.
+//! Shows the canvas as planes of text: the world's layers among the art, and the interface over it.
 
 use std::collections::BTreeMap;
 
@@ -6,20 +6,21 @@ use bevy::prelude::*;
 use glyphstage_cells::{Canvas, DrawOrder, Layer, Screen, compose_over_art};
 use glyphstage_core::View;
 
-use crate::lens::Lens;
-use crate::stack::Slot;
+use crate::depth::DrawSlot;
 use crate::text::GridPicture;
+use crate::view_transform::ViewTransform;
 
 #[derive(Component)]
-pub(crate) struct Plane;
+pub(crate) struct TextPlane;
 
 pub(crate) fn compose(world: &mut World) {
     compose_over_art(world);
 }
 
-/// What lies outside the view's area, in cells.
-fn bars(view: &View) -> Vec<Rect> {
-    let (cell, grid) = (view.cell_size.as_vec2(), view.grid.as_vec2());
+/// The parts of the grid that lie outside the view's area, in cells.
+fn letterbox_bars(view: &View) -> Vec<Rect> {
+    let cell = view.cell_size.as_vec2();
+    let grid = view.grid.as_vec2();
     let (min, max) = (view.area().min / cell, view.area().max / cell);
     let sides = [
         Rect::new(0.0, 0.0, grid.x, min.y),
@@ -30,10 +31,12 @@ fn bars(view: &View) -> Vec<Rect> {
     sides.into_iter().filter(|bar| !bar.is_empty()).collect()
 }
 
-/// There is a plane for the interface, and one for each order of the world's that is in use.
+/// Keeps one plane for the interface, and one for each order of the world's layers that is in use.
 pub(crate) fn show(
-    (canvas, view, lens): (Res<Canvas>, Res<View>, Res<Lens>),
-    mut planes: Query<(&mut GridPicture, &mut Slot), With<Plane>>,
+    canvas: Res<Canvas>,
+    view: Res<View>,
+    view_transform: Res<ViewTransform>,
+    mut planes: Query<(&mut GridPicture, &mut DrawSlot), With<TextPlane>>,
     mut plane_of: Local<BTreeMap<i32, Entity>>,
     mut commands: Commands,
 ) {
@@ -42,19 +45,18 @@ pub(crate) fn show(
         let picture = GridPicture {
             screen,
             bars,
-            cell_pixels: lens.fit.cell_pixels,
+            cell_pixels: view_transform.fit.cell_pixels,
         };
-        let (order, place) = (
-            layer.order(),
-            Slot::new(DrawOrder::of_layer(layer), corner, cell),
-        );
-        let known = unused.remove(&order);
-        if let Some((entity, Ok((mut shown, mut slot)))) = known.map(|e| (e, planes.get_mut(e))) {
+        let order = layer.order();
+        let new_slot = DrawSlot::new(DrawOrder::of_layer(layer), corner, cell);
+        if let Some(entity) = unused.remove(&order)
+            && let Ok((mut shown, mut slot)) = planes.get_mut(entity)
+        {
             shown.set_if_neq(picture);
-            slot.set_if_neq(place);
+            slot.set_if_neq(new_slot);
             plane_of.insert(order, entity);
         } else {
-            plane_of.insert(order, commands.spawn((Plane, picture, place)).id());
+            plane_of.insert(order, commands.spawn((TextPlane, picture, new_slot)).id());
         }
     };
 
@@ -68,9 +70,9 @@ pub(crate) fn show(
     show(
         Layer::UI,
         canvas.flatten_where(|layer| !layer.is_world()),
-        bars(&view),
-        lens.origin,
-        lens.view.cell_extent(),
+        letterbox_bars(&view),
+        view_transform.origin,
+        view_transform.view.cell_extent(),
     );
     for entity in unused.into_values() {
         commands.entity(entity).try_despawn();

@@ -11,7 +11,7 @@ use bevy::render::settings::WgpuSettings;
 use bevy::time::TimePlugin;
 use glyphstage_core::{RendererError, Stage, View};
 
-const LARGEST_OPENING_SIZE: Vec2 = vec2(3840.0, 2160.0);
+const MAX_INITIAL_SIZE: Vec2 = vec2(3840.0, 2160.0);
 
 /// Whether there seems to be a desktop to open a window on.
 pub fn has_display() -> bool {
@@ -86,7 +86,7 @@ fn bevy_plugins(app: &App) -> PluginGroupBuilder {
     let size = View::of(stage).screen_size() * stage.window_scale as f32;
     let window = Window {
         title: stage.title.replace(char::is_control, " "),
-        resolution: size.min(LARGEST_OPENING_SIZE).as_uvec2().into(),
+        resolution: size.min(MAX_INITIAL_SIZE).as_uvec2().into(),
         ..default()
     };
     let group = DefaultPlugins

@@ -1,11 +1,11 @@
-//! Hands pixels to Bevy.
+//! Turns pixels into Bevy textures.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use image::RgbaImage;
 
-/// What every GPU that Bevy runs on can hold.
+/// The longest side of a texture that every GPU which Bevy runs on supports.
 pub(crate) const MAX_TEXTURE_SIDE: u32 = 8192;
 
 pub(crate) fn texture(pixels: RgbaImage, sampler: ImageSamplerDescriptor) -> Image {
@@ -14,7 +14,8 @@ pub(crate) fn texture(pixels: RgbaImage, sampler: ImageSamplerDescriptor) -> Ima
     image
 }
 
-/// Keeps pixels square when they are enlarged, and drops no stroke when they are shrunk.
+/// A sampler that keeps pixels square when they are enlarged, and drops no stroke when they are
+/// shrunk.
 pub(crate) fn pixel_art() -> ImageSamplerDescriptor {
     ImageSamplerDescriptor {
         min_filter: ImageFilterMode::Linear,

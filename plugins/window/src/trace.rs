@@ -12,20 +12,21 @@ use crate::text::FillGrids;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<InFlight>()
-        .add_systems(PreUpdate, note_input)
-        .add_systems(Update, note_composed.after(FillGrids));
+        .add_systems(PreUpdate, record_input)
+        .add_systems(Update, record_composed.after(FillGrids));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         render_app
             .init_resource::<InFlight>()
-            .add_systems(ExtractSchedule, hand_over)
-            .add_systems(Render, note_presented.in_set(RenderSystems::Cleanup));
+            .add_systems(ExtractSchedule, extract_frames)
+            .add_systems(Render, record_presented.in_set(RenderSystems::Cleanup));
     }
 }
 
+/// The traced frames that have been composed, and not yet presented.
 #[derive(Resource, Default)]
 struct InFlight(Vec<TracedFrame>);
 
-fn note_input(
+fn record_input(
     mut keys: MessageReader<KeyboardInput>,
     mut buttons: MessageReader<MouseButtonInput>,
     mut trace: ResMut<Trace>,
@@ -39,14 +40,14 @@ fn note_input(
     }
 }
 
-fn note_composed(mut trace: ResMut<Trace>, mut in_flight: ResMut<InFlight>) {
+fn record_composed(mut trace: ResMut<Trace>, mut in_flight: ResMut<InFlight>) {
     in_flight.0.extend(trace.composed());
 }
 
-fn hand_over(mut main: ResMut<MainWorld>, mut in_flight: ResMut<InFlight>) {
+fn extract_frames(mut main: ResMut<MainWorld>, mut in_flight: ResMut<InFlight>) {
     in_flight.0.append(&mut main.resource_mut::<InFlight>().0);
 }
 
-fn note_presented(mut in_flight: ResMut<InFlight>) {
+fn record_presented(mut in_flight: ResMut<InFlight>) {
     in_flight.0.drain(..).for_each(TracedFrame::written);
 }

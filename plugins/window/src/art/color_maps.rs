@@ -9,19 +9,21 @@ use glyphstage_cells::DrawOrder;
 use glyphstage_core::{Off, SpawnKey, cells_of};
 use glyphstage_tilemap::ColorMap;
 
-use crate::lens::Lens;
-use crate::poses::MapPositions;
-use crate::stack::Slot;
+use crate::depth::DrawSlot;
+use crate::interpolation::MapPositions;
+use crate::view_transform::ViewTransform;
 
-/// The cells beyond the view that a mesh takes in, so that a pan seldom needs a new one.
-const SPARE: u32 = 8;
+/// The cells beyond the view that a mesh includes, so that a pan seldom needs a new mesh.
+const MARGIN: u32 = 8;
 /// Bounds the mesh when a far zoom shows a great deal of a fine map.
 const MAX_CELLS_ACROSS: u32 = 512;
 
 pub(crate) fn show(
     maps: Query<(Entity, &SpawnKey, Ref<ColorMap>), Without<Off<ColorMap>>>,
-    (positions, lens): (MapPositions, Res<Lens>),
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<ColorMaterial>>),
+    positions: MapPositions,
+    view_transform: Res<ViewTransform>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<ColorMaterial>>,
     mut drawn: Local<EntityHashMap<(Entity, URect)>>,
     mut commands: Commands,
 ) {
@@ -31,29 +33,29 @@ pub(crate) fn show(
             continue;
         };
         let origin = position.truncate();
-        let needed = cells_in_view(&map, lens.area(), origin);
-        let (picture, mut built) = unused.remove(&entity).unwrap_or_else(|| {
+        let needed = cells_in_view(&map, view_transform.area(), origin);
+        let (mesh_entity, mut built) = unused.remove(&entity).unwrap_or_else(|| {
             let material = MeshMaterial2d(materials.add(ColorMaterial::default()));
-            let picture = commands.spawn((material, NoFrustumCulling));
-            (picture.id(), URect::EMPTY)
+            let mesh_entity = commands.spawn((material, NoFrustumCulling));
+            (mesh_entity.id(), URect::EMPTY)
         });
-        let mut picture = commands.entity(picture);
+        let mut mesh_entity = commands.entity(mesh_entity);
         if map.is_changed() || built.union(needed) != built {
             built = URect {
-                min: needed.min.saturating_sub(UVec2::splat(SPARE)),
-                max: (needed.max + SPARE).min(map.colors.size()),
+                min: needed.min.saturating_sub(UVec2::splat(MARGIN)),
+                max: (needed.max + MARGIN).min(map.colors.size()),
             };
             match mesh_of(&map, built) {
-                Some(mesh) => picture.insert(Mesh2d(meshes.add(mesh))),
-                None => picture.remove::<Mesh2d>(),
+                Some(mesh) => mesh_entity.insert(Mesh2d(meshes.add(mesh))),
+                None => mesh_entity.remove::<Mesh2d>(),
             };
         }
         let order = DrawOrder::of_map(position.z, key);
-        picture.insert(Slot::new(order, origin, Vec2::ONE));
-        drawn.insert(entity, (picture.id(), built));
+        mesh_entity.insert(DrawSlot::new(order, origin, Vec2::ONE));
+        drawn.insert(entity, (mesh_entity.id(), built));
     }
-    for (_, (picture, _)) in unused {
-        commands.entity(picture).try_despawn();
+    for (_, (mesh_entity, _)) in unused {
+        commands.entity(mesh_entity).try_despawn();
     }
 }
 

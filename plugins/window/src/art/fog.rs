@@ -1,4 +1,4 @@
-//! Draws the fog as one sprite, with a pixel to each tile in view.
+//! Draws the fog as one sprite, with one pixel for each tile in view.
 
 use bevy::image::ImageSamplerDescriptor;
 use bevy::prelude::*;
@@ -8,14 +8,15 @@ use glyphstage_core::SpawnKey;
 use glyphstage_tilemap::{Fog, Seen};
 use image::{Rgba, RgbaImage};
 
-use crate::lens::Lens;
-use crate::stack::Slot;
+use crate::depth::DrawSlot;
 use crate::texture::texture;
+use crate::view_transform::ViewTransform;
 
 const MAX_PIXELS_ACROSS: f32 = 512.0;
 
 pub(crate) fn show(
-    (fog, lens): (Res<Fog>, Res<Lens>),
+    fog: Res<Fog>,
+    view_transform: Res<ViewTransform>,
     mut images: ResMut<Assets<Image>>,
     mut drawn: Local<Option<(Entity, RgbaImage)>>,
     mut commands: Commands,
@@ -26,7 +27,9 @@ pub(crate) fn show(
         }
         return;
     };
-    let (tile, in_view) = (layout.tile_size(), lens.area());
+    let tile = layout.tile_size();
+    let in_view = view_transform.area();
+    // At a far zoom one pixel covers several tiles, which bounds the size of the texture.
     let pitch = tile * (in_view.size() / tile / MAX_PIXELS_ACROSS).ceil();
     let top_left = vec2(in_view.min.x, in_view.max.y);
     let into_tile = layout.along(top_left).fract_gl().as_vec2() * tile;
@@ -48,11 +51,12 @@ pub(crate) fn show(
     }
     let over_all = vec3(0.0, f32::MIN, f32::MAX);
     let order = DrawOrder::of_actor(over_all, true, SpawnKey::default());
-    sprite.insert(Slot::new(order, corner, pitch));
+    sprite.insert(DrawSlot::new(order, corner, pitch));
 }
 
 fn shade(seen: Seen) -> Rgba<u8> {
-    // The GPU blends as light does, where a terminal's colours are blended as they look.
+    // The GPU blends in linear light, but a terminal's colours are blended in sRGB. The gamma curve
+    // makes the fog equally dark in both.
     let opacity = 1.0 - Srgba::gamma_function(1.0 - seen.dimming());
     let [red, green, blue] = CellColor::DEFAULT_BACKGROUND;
     Rgba([red, green, blue, (opacity * 255.0).round() as u8])

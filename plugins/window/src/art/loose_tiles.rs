@@ -6,11 +6,11 @@ use bevy::sprite::Anchor;
 use glyphstage_core::TileId;
 use glyphstage_tilemap::{LooseTile, TileFace};
 
-use super::maps::MapNow;
-use super::tile_atlas::Studio;
-use crate::lens::Lens;
-use crate::stack::Slot;
+use super::maps::VisibleMap;
+use super::tile_atlas::AtlasBuilder;
+use crate::depth::DrawSlot;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
+use crate::view_transform::ViewTransform;
 
 /// Bounds the entities when a far zoom shows a whole forest.
 const MAX_SPRITES: usize = 1 << 15;
@@ -18,15 +18,15 @@ const MAX_SPRITES: usize = 1 << 15;
 /// A face, by its tile and its index.
 type FaceId = (TileId, usize);
 
-struct Picture {
+struct FaceTexture {
     image: Handle<Image>,
     is_text: bool,
 }
 
 #[derive(Default)]
 pub(super) struct LooseTiles {
-    pictures: HashMap<FaceId, Picture>,
-    shown: HashMap<UVec2, (Entity, FaceId, Slot)>,
+    textures: HashMap<FaceId, FaceTexture>,
+    shown: HashMap<UVec2, (Entity, FaceId, DrawSlot)>,
     cell_pixels: UVec2,
 }
 
@@ -39,17 +39,17 @@ impl LooseTiles {
 
     pub(super) fn update(
         &mut self,
-        map: &MapNow,
-        lens: &Lens,
-        studio: &mut Studio,
+        map: &VisibleMap,
+        view_transform: &ViewTransform,
+        builder: &mut AtlasBuilder,
         commands: &mut Commands,
     ) {
-        if self.cell_pixels != lens.fit.cell_pixels {
+        if self.cell_pixels != view_transform.fit.cell_pixels {
             std::mem::take(self).despawn(commands);
-            self.cell_pixels = lens.fit.cell_pixels;
+            self.cell_pixels = view_transform.fit.cell_pixels;
         }
-        // In a window a tile's text zooms with it, as its art would.
-        let extent = lens.view.cell_size.as_vec2();
+        // In a window, a tile's text zooms with the tile, as its art would.
+        let extent = view_transform.view.cell_size.as_vec2();
         let placed = (map.tiles, map.position, map.key);
         let mut tiles = map.tileset.loose_tiles(placed, map.in_view, extent);
         if tiles.len() > MAX_SPRITES {
@@ -64,21 +64,22 @@ impl LooseTiles {
             let Some(face) = tile.look.faces().get(id.1) else {
                 continue;
             };
-            let draw = || Picture::of(&tile, face, map, lens, studio);
-            let picture = self.pictures.entry(id).or_insert_with(draw);
-            let area = if picture.is_text {
+            let draw = || FaceTexture::of(&tile, face, map, view_transform, builder);
+            let face_texture = self.textures.entry(id).or_insert_with(draw);
+            let area = if face_texture.is_text {
                 tile.text_area(face, extent)
             } else {
                 tile.art_area(face)
             };
-            let mut slot = Slot::new(tile.order, vec2(area.min.x, area.max.y), area.size());
+            let mut slot = DrawSlot::new(tile.order, vec2(area.min.x, area.max.y), area.size());
+            // Tiles of one order may overlap, so the row and column break the tie.
             slot.order.1 = 1 + (u64::from(tile.cell.y) << 32 | u64::from(tile.cell.x));
 
             let old = unused.remove(&tile.cell);
             let entity = old.map_or_else(|| commands.spawn(Anchor::TOP_LEFT).id(), |old| old.0);
             if old != Some((entity, id, slot)) {
                 let sprite = Sprite {
-                    image: picture.image.clone(),
+                    image: face_texture.image.clone(),
                     custom_size: Some(Vec2::ONE),
                     ..default()
                 };
@@ -92,24 +93,24 @@ impl LooseTiles {
     }
 }
 
-impl Picture {
+impl FaceTexture {
     fn of(
         tile: &LooseTile,
         face: &TileFace,
-        map: &MapNow,
-        lens: &Lens,
-        studio: &mut Studio,
+        map: &VisibleMap,
+        view_transform: &ViewTransform,
+        builder: &mut AtlasBuilder,
     ) -> Self {
-        let art = studio.art(map.entity, face);
+        let art = builder.art(map.entity, face);
         let is_text = art.is_none();
         let pixels = art.unwrap_or_else(|| {
-            let extent = lens.view.cell_size.as_vec2();
-            let cell_pixels = lens.fit.cell_pixels.max(UVec2::ONE);
+            let extent = view_transform.view.cell_size.as_vec2();
+            let cell_pixels = view_transform.fit.cell_pixels.max(UVec2::ONE);
             let cells = (tile.text_area(face, extent).size() / extent).round();
             let cells = cells.as_uvec2().min(MAX_TEXTURE_SIDE / cell_pixels);
-            studio.text(face, cells.max(UVec2::ONE), cell_pixels)
+            builder.text(face, cells.max(UVec2::ONE), cell_pixels)
         });
-        let image = studio.images.add(texture(pixels, pixel_art()));
+        let image = builder.images.add(texture(pixels, pixel_art()));
         Self { image, is_text }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps what is drawn of each map in step with it.
+//! Keeps the entities that draw each tile map in step with that map.
 
 use std::time::Duration;
 
@@ -7,14 +7,14 @@ use bevy::prelude::*;
 use glyphstage_core::{Clock, Off, SpawnKey, TileGrid, TileLayout};
 use glyphstage_tilemap::Tileset;
 
-use super::chunks::{Chunks, Frames};
+use super::chunks::{Chunks, TileFrames};
 use super::loose_tiles::LooseTiles;
-use super::tile_atlas::{Demands, Studio};
-use crate::lens::Lens;
-use crate::poses::MapPositions;
+use super::tile_atlas::{AtlasBuilder, AtlasSize};
+use crate::interpolation::MapPositions;
+use crate::view_transform::ViewTransform;
 
 /// A map as this frame shows it.
-pub(super) struct MapNow<'a> {
+pub(super) struct VisibleMap<'a> {
     pub(super) entity: Entity,
     pub(super) key: SpawnKey,
     pub(super) tiles: &'a TileGrid,
@@ -24,24 +24,26 @@ pub(super) struct MapNow<'a> {
     pub(super) time: Duration,
 }
 
-impl MapNow<'_> {
+impl VisibleMap<'_> {
     pub(super) fn layout(&self) -> TileLayout {
         self.tiles.layout(self.position.truncate())
     }
 }
 
 pub(crate) struct DrawnMap {
-    demands: Demands,
+    atlas_size: AtlasSize,
     chunks: Chunks,
     loose: LooseTiles,
 }
 
 pub(crate) fn show(
     maps: Query<(Entity, &SpawnKey, &TileGrid, Ref<Tileset>), Without<Off<Tileset>>>,
-    (positions, lens, clock): (MapPositions, Res<Lens>, Res<Clock>),
-    mut frames: Frames,
+    positions: MapPositions,
+    view_transform: Res<ViewTransform>,
+    clock: Res<Clock>,
+    mut frames: TileFrames,
     mut drawn: Local<EntityHashMap<DrawnMap>>,
-    mut studio: Studio,
+    mut builder: AtlasBuilder,
     mut commands: Commands,
 ) {
     let mut unused = std::mem::take(&mut *drawn);
@@ -49,35 +51,44 @@ pub(crate) fn show(
         let Some(position) = positions.of(entity) else {
             continue;
         };
-        let metrics_for = |demands: Demands| demands.metrics(tiles.tile_size(), &lens);
-        let is_current = !(tileset.is_changed() || studio.typeface.is_changed())
-            && (unused.get(&entity))
-                .is_some_and(|old| old.chunks.atlas.metrics == metrics_for(old.demands));
-        let kept = is_current.then(|| unused.remove(&entity)).flatten();
+        let metrics_for =
+            |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), &view_transform);
+        let is_current = !(tileset.is_changed() || builder.typeface.is_changed())
+            && unused
+                .get(&entity)
+                .is_some_and(|old| old.chunks.atlas.metrics == metrics_for(old.atlas_size));
+        // A stale entry stays in `unused`, so that its entities are despawned below.
+        let kept = if is_current {
+            unused.remove(&entity)
+        } else {
+            None
+        };
         let mut shown = kept.unwrap_or_else(|| {
-            let demands = Demands::of(&tileset);
+            let atlas_size = AtlasSize::of(&tileset);
             DrawnMap {
-                demands,
-                chunks: Chunks::new(studio.atlas(entity, &tileset, metrics_for(demands))),
+                atlas_size,
+                chunks: Chunks::new(builder.atlas(entity, &tileset, metrics_for(atlas_size))),
                 loose: LooseTiles::default(),
             }
         });
-        let map = MapNow {
+        let map = VisibleMap {
             entity,
             key,
             tiles,
             tileset: &tileset,
             position,
-            in_view: lens.area(),
+            in_view: view_transform.area(),
             time: clock.elapsed(),
         };
         shown.chunks.update(&map, &mut frames, &mut commands);
-        shown.loose.update(&map, &lens, &mut studio, &mut commands);
+        shown
+            .loose
+            .update(&map, &view_transform, &mut builder, &mut commands);
         drawn.insert(entity, shown);
     }
     for (_, gone) in unused {
         gone.chunks.despawn(&mut commands);
         gone.loose.despawn(&mut commands);
     }
-    studio.tidy();
+    builder.free_decoded_images();
 }

@@ -1,13 +1,14 @@
 //! Draws maps and actors.
 
-pub(crate) mod cast;
 mod chunks;
 pub(crate) mod color_maps;
-mod costumes;
 pub(crate) mod fog;
+mod image_files;
 mod loose_tiles;
 pub(crate) mod maps;
 mod shapes;
+pub(crate) mod sprites;
+mod texture_cache;
 mod tile_atlas;
 
 pub(crate) use bevy_ecs_tilemap::TilemapPlugin;

@@ -1,4 +1,4 @@
-//! The shapes that are not boxes, in white.
+//! Draws the shapes other than boxes, in white so that a sprite's colour tints them.
 
 use bevy::prelude::*;
 use glyphstage_visual::Source;
@@ -26,13 +26,13 @@ impl Shape {
     pub(crate) fn draw(self) -> RgbaImage {
         RgbaImage::from_fn(2 * HALF_SIDE, 2 * HALF_SIDE, |x, y| {
             let point = (uvec2(x, y).as_vec2() + 0.5) / HALF_SIDE as f32 - 1.0;
-            let coverage = 0.5 + self.depth_at(point) * HALF_SIDE as f32;
+            let coverage = 0.5 + self.signed_distance(point) * HALF_SIDE as f32;
             Rgba([255, 255, 255, (coverage * 255.0) as u8])
         })
     }
 
     /// How far a point is inside the shape, which spans −1 to 1 with y down.
-    fn depth_at(self, point: Vec2) -> f32 {
+    fn signed_distance(self, point: Vec2) -> f32 {
         let slope = vec2(2.0, 1.0).length();
         match self {
             Self::Circle => 1.0 - point.length(),

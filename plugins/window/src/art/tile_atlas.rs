@@ -1,20 +1,22 @@
-//! The faces of a map's tiles as textures.
+//! Packs the faces of a map's tiles into textures.
 
 use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_core::{FaultReporter, GameFiles};
+use glyphstage_core::FaultReporter;
 use glyphstage_tilemap::{TileFace, TileLook, Tileset};
-use glyphstage_visual::{PictureError, Pictures};
+use glyphstage_visual::PictureError;
 use image::{RgbaImage, imageops};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::lens::Lens;
+use super::image_files::ImageFiles;
 use crate::text::Typeface;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
+use crate::view_transform::ViewTransform;
 
-/// The layers that every GPU allows a texture array. Each face takes one.
-const PAGE: usize = 256;
+/// The faces on one page. Each face takes a layer of a texture array, and every GPU allows this
+/// many.
+const FACES_PER_PAGE: usize = 256;
 const PAGE_COLUMNS: u32 = 16;
 
 /// The sizes that a tileset is drawn at.
@@ -22,18 +24,18 @@ const PAGE_COLUMNS: u32 = 16;
 pub(crate) struct TileMetrics {
     /// The cells that a tile's glyph repeats over.
     cells: UVec2,
-    /// A tile in the atlas.
+    /// The size of one tile in the atlas.
     pub(crate) pixels: UVec2,
 }
 
-/// What a tileset's sizes follow from.
+/// The facts about a tileset that decide the size of a tile in its atlas.
 #[derive(Clone, Copy)]
-pub(crate) struct Demands {
+pub(crate) struct AtlasSize {
     largest_art: Option<UVec2>,
     has_glyphs: bool,
 }
 
-impl Demands {
+impl AtlasSize {
     pub(crate) fn of(tileset: &Tileset) -> Self {
         let flat = tileset.looks().iter().filter(|look| !look.is_loose());
         let mut arts = flat.flat_map(TileLook::faces).map(TileFace::art);
@@ -44,16 +46,17 @@ impl Demands {
         }
     }
 
-    /// Glyphs are drawn at the size that they show, and art is enlarged only by a whole number.
-    pub(crate) fn metrics(self, tile_size: Vec2, lens: &Lens) -> TileMetrics {
-        let on_screen = tile_size * lens.fit.scale;
+    /// Chooses the sizes for this view. Glyphs are drawn at the size that they show, and art is
+    /// enlarged only by a whole factor.
+    pub(crate) fn metrics(self, tile_size: Vec2, view_transform: &ViewTransform) -> TileMetrics {
+        let on_screen = tile_size * view_transform.fit.scale;
         let pixels = self.largest_art.map_or(on_screen.round(), |art| {
             let factor = (on_screen / art.as_vec2()).floor() * f32::from(self.has_glyphs);
             art.as_vec2() * factor.max(Vec2::ONE)
         });
-        let most = UVec2::splat(MAX_TEXTURE_SIDE / PAGE_COLUMNS);
-        let pixels = pixels.as_uvec2().clamp(UVec2::ONE, most);
-        let cells = tile_size.as_uvec2() / lens.view.cell_size.max(UVec2::ONE);
+        let max_pixels = UVec2::splat(MAX_TEXTURE_SIDE / PAGE_COLUMNS);
+        let pixels = pixels.as_uvec2().clamp(UVec2::ONE, max_pixels);
+        let cells = tile_size.as_uvec2() / view_transform.view.cell_size.max(UVec2::ONE);
         TileMetrics {
             cells: cells.clamp(UVec2::ONE, pixels),
             pixels,
@@ -62,18 +65,18 @@ impl Demands {
 }
 
 /// The faces of the tiles that are not loose.
-pub(crate) struct Atlas {
+pub(crate) struct TileAtlas {
     pub(crate) metrics: TileMetrics,
     pub(crate) pages: Vec<Handle<Image>>,
     /// For each look, its page and the frame of its first face there.
-    places: Vec<Option<(usize, usize)>>,
+    locations: Vec<Option<(usize, usize)>>,
 }
 
-impl Atlas {
+impl TileAtlas {
     /// The page and the frame of one face of a look.
-    pub(crate) fn place_of(&self, look: usize, face: usize) -> Option<(usize, u32)> {
-        let (page, first) = (*self.places.get(look)?)?;
-        Some((page, (first + face).min(PAGE - 1) as u32))
+    pub(crate) fn locate(&self, look: usize, face: usize) -> Option<(usize, u32)> {
+        let (page, first) = (*self.locations.get(look)?)?;
+        Some((page, (first + face).min(FACES_PER_PAGE - 1) as u32))
     }
 
     #[cfg(test)]
@@ -84,40 +87,52 @@ impl Atlas {
                 cells: UVec2::ONE,
                 pixels: UVec2::ONE,
             },
-            pages: (0..count.div_ceil(PAGE))
+            pages: (0..count.div_ceil(FACES_PER_PAGE))
                 .map(|_| images.reserve_handle())
                 .collect(),
-            places: (0..count).map(|at| Some((at / PAGE, at % PAGE))).collect(),
+            locations: (0..count)
+                .map(|at| Some((at / FACES_PER_PAGE, at % FACES_PER_PAGE)))
+                .collect(),
         }
     }
 }
 
-/// Draws faces. Where art cannot be had it reports why, and the glyph stands in.
+/// Draws the faces of tiles. If a face's art cannot be read, a fault is reported and its glyph is
+/// drawn.
 #[derive(SystemParam)]
-pub(crate) struct Studio<'w, 's> {
-    /// `bevy_ecs_tilemap` never lets go of a texture, so a page that is drawn again is the same one.
+pub(crate) struct AtlasBuilder<'w, 's> {
+    /// Every page so far, by a hash of its pixels. `bevy_ecs_tilemap` never frees a texture, so a
+    /// page that is drawn again must reuse the old one.
     pages: Local<'s, HashMap<u64, Handle<Image>>>,
     decoded: Local<'s, HashMap<String, Result<RgbaImage, PictureError>>>,
     pub(crate) images: ResMut<'w, Assets<Image>>,
     pub(crate) typeface: Res<'w, Typeface>,
-    files: Res<'w, GameFiles>,
+    image_files: ImageFiles<'w>,
     faults: FaultReporter<'w, 's>,
 }
 
-impl Studio<'_, '_> {
-    /// Frees the images that were read for this frame's drawing.
-    pub(crate) fn tidy(&mut self) {
+impl AtlasBuilder<'_, '_> {
+    /// Frees the images that were decoded for this frame.
+    pub(crate) fn free_decoded_images(&mut self) {
         self.decoded.clear();
     }
 
-    pub(crate) fn atlas(&mut self, map: Entity, tileset: &Tileset, metrics: TileMetrics) -> Atlas {
+    pub(crate) fn atlas(
+        &mut self,
+        map: Entity,
+        tileset: &Tileset,
+        metrics: TileMetrics,
+    ) -> TileAtlas {
         let mut pages = Vec::<Vec<&TileFace>>::new();
-        let mut places = Vec::new();
+        let mut locations = Vec::new();
         for look in tileset.looks() {
-            let faces = &look.faces()[..look.faces().len().min(PAGE)];
+            let faces = &look.faces()[..look.faces().len().min(FACES_PER_PAGE)];
             let is_flat = !(look.is_loose() || faces.is_empty());
-            places.push(is_flat.then(|| {
-                if (pages.last()).is_none_or(|page| page.len() + faces.len() > PAGE) {
+            locations.push(is_flat.then(|| {
+                if pages
+                    .last()
+                    .is_none_or(|page| page.len() + faces.len() > FACES_PER_PAGE)
+                {
                     pages.push(Vec::new());
                 }
                 let page = pages.len() - 1;
@@ -126,17 +141,19 @@ impl Studio<'_, '_> {
             }));
         }
         let pages = pages.iter().map(|faces| self.page(map, faces, metrics));
-        Atlas {
+        TileAtlas {
             metrics,
             pages: pages.collect(),
-            places,
+            locations,
         }
     }
 
     pub(crate) fn art(&mut self, map: Entity, face: &TileFace) -> Option<RgbaImage> {
         let art = face.art()?;
-        let image = (self.decoded.entry_ref(&art.image))
-            .or_insert_with(|| Pictures::decode(&self.files, &art.image));
+        let image = self
+            .decoded
+            .entry_ref(&art.image)
+            .or_insert_with(|| self.image_files.pixels(&art.image));
         let cause = match image.as_ref().map(|image| art.cut_from(image)) {
             Ok(Some(pixels)) => return Some(pixels),
             Ok(None) => "a tile's pixels are not all inside it".into(),
@@ -151,7 +168,8 @@ impl Studio<'_, '_> {
     pub(crate) fn text(&self, face: &TileFace, cells: UVec2, cell_pixels: UVec2) -> RgbaImage {
         let mut pixels = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
         for (at, cell) in face.cells(cells) {
-            (self.typeface).paint(&mut pixels, at * cell_pixels, &cell, cell_pixels);
+            self.typeface
+                .paint(&mut pixels, at * cell_pixels, &cell, cell_pixels);
         }
         pixels
     }

@@ -11,24 +11,24 @@ pub(crate) fn is_graphic(character: char) -> bool {
 }
 
 /// How thick a stroke is in a cell of this size.
-pub(crate) fn pen_for(cell_pixels: UVec2) -> UVec2 {
-    pen(cell_pixels.as_vec2() / vec2(8.0, HEIGHT as f32)).as_uvec2()
+pub(crate) fn stroke_width(cell_pixels: UVec2) -> UVec2 {
+    stroke_at_scale(cell_pixels.as_vec2() / vec2(8.0, HEIGHT as f32)).as_uvec2()
 }
 
-fn pen(enlargement: Vec2) -> IVec2 {
+fn stroke_at_scale(enlargement: Vec2) -> IVec2 {
     (enlargement + 0.4).as_ivec2().max(IVec2::ONE)
 }
 
 /// The font's dots for a grapheme: its first character, and any marks over it.
-struct Dots {
+struct Bitmap {
     width: i32,
     rows: [u16; HEIGHT as usize],
 }
 
-impl Dots {
+impl Bitmap {
     fn of(base: char, marks: impl Iterator<Item = char>) -> Self {
         let glyph = unifont::get_glyph(base).or_else(|| unifont::get_glyph('\u{FFFD}'));
-        let mut dots = Self {
+        let mut bitmap = Self {
             width: glyph.map_or(8, |glyph| glyph.get_width() as i32),
             rows: default(),
         };
@@ -37,13 +37,13 @@ impl Dots {
             .into_iter()
             .chain(marks.filter(is_visible).filter_map(unifont::get_glyph))
         {
-            for (y, row) in dots.rows.iter_mut().enumerate() {
+            for (y, row) in bitmap.rows.iter_mut().enumerate() {
                 *row |= (0..16)
                     .map(|x| u16::from(glyph.get_pixel(x, y)) << x)
                     .sum::<u16>();
             }
         }
-        dots
+        bitmap
     }
 
     fn has(&self, dot: IVec2) -> bool {
@@ -57,59 +57,66 @@ impl Dots {
     }
 }
 
-/// The ink of a grapheme that fills `size` pixels.
+/// Draws the coverage of a grapheme, stretched to `size` pixels.
 pub(crate) fn draw(grapheme: &str, size: UVec2) -> GrayImage {
     let mut characters = grapheme.chars();
     let base = characters.next().unwrap_or(' ');
-    let dots = Dots::of(base, characters);
-    let sampled = |has_ink: &dyn Fn(UVec2) -> bool| {
+    let bitmap = Bitmap::of(base, characters);
+    let sampled = |is_set: &dyn Fn(UVec2) -> bool| {
         GrayImage::from_fn(size.x, size.y, |x, y| {
-            Luma([255 * u8::from(has_ink(uvec2(x, y)))])
+            Luma([255 * u8::from(is_set(uvec2(x, y)))])
         })
     };
     match base {
         // A shade repeats, since stretching it would make stripes.
-        '░'..='▓' => sampled(&|at| dots.has((at / pen_for(size)).as_ivec2() % dots.size())),
-        '\u{2580}'..='\u{259F}' => {
-            sampled(&|at| dots.has((at * 2 + 1).as_ivec2() * dots.size() / (size * 2).as_ivec2()))
+        '░'..='▓' => {
+            sampled(&|at| bitmap.has((at / stroke_width(size)).as_ivec2() % bitmap.size()))
         }
+        '\u{2580}'..='\u{259F}' => sampled(&|at| {
+            bitmap.has((at * 2 + 1).as_ivec2() * bitmap.size() / (size * 2).as_ivec2())
+        }),
         '\u{2800}'..='\u{28FF}' => braille(base, size),
-        _ => trace(&dots, size, is_graphic(base)),
+        _ => draw_strokes(&bitmap, size, is_graphic(base)),
     }
 }
 
-/// Puts a pen of one size on each dot, and closes the gaps that this leaves between neighbours.
-fn trace(dots: &Dots, size: UVec2, reaches_edges: bool) -> GrayImage {
-    let mut ink = GrayImage::new(size.x, size.y);
-    let enlargement = size.as_vec2() / dots.size().as_vec2();
-    let (pen, size) = (pen(enlargement), size.as_ivec2());
-    let place = |dot: IVec2| {
-        let exact = (dot.as_vec2() + 0.5) * enlargement - pen.as_vec2() / 2.0;
-        (exact + 0.49).as_ivec2().min(size - pen)
+/// Draws each dot at one stroke width, and closes the gaps that this leaves between neighbours.
+///
+/// Plain scaling would make some strokes a pixel thicker than others.
+fn draw_strokes(bitmap: &Bitmap, size: UVec2, reaches_edges: bool) -> GrayImage {
+    let mut mask = GrayImage::new(size.x, size.y);
+    let enlargement = size.as_vec2() / bitmap.size().as_vec2();
+    let stroke = stroke_at_scale(enlargement);
+    let size = size.as_ivec2();
+    let position = |dot: IVec2| {
+        let exact = (dot.as_vec2() + 0.5) * enlargement - stroke.as_vec2() / 2.0;
+        (exact + 0.49).as_ivec2().min(size - stroke)
     };
-    let all = (0..HEIGHT).flat_map(|y| (0..dots.width).map(move |x| ivec2(x, y)));
-    for dot in all.filter(|&dot| dots.has(dot)) {
-        let (mut min, mut max) = (place(dot), place(dot) + pen);
+    let all = (0..HEIGHT).flat_map(|y| (0..bitmap.width).map(move |x| ivec2(x, y)));
+    for dot in all.filter(|&dot| bitmap.has(dot)) {
+        let (mut min, mut max) = (position(dot), position(dot) + stroke);
         if reaches_edges {
             min = IVec2::select(dot.cmpeq(IVec2::ZERO), IVec2::ZERO, min);
-            max = IVec2::select(dot.cmpeq(dots.size() - 1), size, max);
+            max = IVec2::select(dot.cmpeq(bitmap.size() - 1), size, max);
         }
-        fill(&mut ink, min, max);
-        for way in [IVec2::X, IVec2::Y, ivec2(1, 1), ivec2(-1, 1)] {
-            let is_corner = way.x * way.y != 0
-                && (dots.has(dot + way.with_y(0)) || dots.has(dot + way.with_x(0)));
-            if dots.has(dot + way) && !is_corner {
-                let gap = ((place(dot + way) - place(dot)).abs() - pen).max(IVec2::ZERO);
-                fill(&mut ink, min + gap * way, max + gap * way);
+        fill(&mut mask, min, max);
+        for direction in [IVec2::X, IVec2::Y, ivec2(1, 1), ivec2(-1, 1)] {
+            let is_corner = direction.x * direction.y != 0
+                && (bitmap.has(dot + direction.with_y(0)) || bitmap.has(dot + direction.with_x(0)));
+            if bitmap.has(dot + direction) && !is_corner {
+                let gap =
+                    ((position(dot + direction) - position(dot)).abs() - stroke).max(IVec2::ZERO);
+                fill(&mut mask, min + gap * direction, max + gap * direction);
             }
         }
     }
-    ink
+    mask
 }
 
-/// Braille is for plotting here, and the font's own marks its unraised dots too.
+/// Draws a Braille pattern. Games plot with these, so the font's own glyphs will not do: they mark
+/// the unraised dots too.
 fn braille(character: char, size: UVec2) -> GrayImage {
-    const PLACES: [[u32; 2]; 8] = [
+    const DOT_POSITIONS: [[u32; 2]; 8] = [
         [0, 0],
         [0, 1],
         [0, 2],
@@ -119,23 +126,23 @@ fn braille(character: char, size: UVec2) -> GrayImage {
         [0, 3],
         [1, 3],
     ];
-    let mut ink = GrayImage::new(size.x, size.y);
+    let mut mask = GrayImage::new(size.x, size.y);
     let dot = (size / uvec2(4, 8)).max(UVec2::ONE).as_ivec2();
-    for (bit, place) in PLACES.into_iter().enumerate() {
+    for (bit, position) in DOT_POSITIONS.into_iter().enumerate() {
         if u32::from(character) >> bit & 1 == 1 {
-            let min = ((UVec2::from(place) * 2 + 1) * size / uvec2(4, 8)).as_ivec2() - dot / 2;
-            fill(&mut ink, min, min + dot);
+            let min = ((UVec2::from(position) * 2 + 1) * size / uvec2(4, 8)).as_ivec2() - dot / 2;
+            fill(&mut mask, min, min + dot);
         }
     }
-    ink
+    mask
 }
 
-pub(crate) fn fill(ink: &mut GrayImage, min: IVec2, max: IVec2) {
+pub(crate) fn fill(mask: &mut GrayImage, min: IVec2, max: IVec2) {
     let min = min.max(IVec2::ZERO);
-    let max = max.min(UVec2::from(ink.dimensions()).as_ivec2());
+    let max = max.min(UVec2::from(mask.dimensions()).as_ivec2());
     for y in min.y..max.y {
         for x in min.x..max.x {
-            ink.put_pixel(x as u32, y as u32, Luma([255]));
+            mask.put_pixel(x as u32, y as u32, Luma([255]));
         }
     }
 }
@@ -144,12 +151,12 @@ pub(crate) fn fill(ink: &mut GrayImage, min: IVec2, max: IVec2) {
 mod tests {
     use super::*;
 
-    fn row(ink: &GrayImage, y: u32) -> Vec<u8> {
-        (0..ink.width()).map(|x| ink[(x, y)][0]).collect()
+    fn row(mask: &GrayImage, y: u32) -> Vec<u8> {
+        (0..mask.width()).map(|x| mask[(x, y)][0]).collect()
     }
 
-    fn column(ink: &GrayImage, x: u32) -> Vec<u8> {
-        (0..ink.height()).map(|y| ink[(x, y)][0]).collect()
+    fn column(mask: &GrayImage, x: u32) -> Vec<u8> {
+        (0..mask.height()).map(|y| mask[(x, y)][0]).collect()
     }
 
     fn cell_sizes() -> impl Iterator<Item = UVec2> {
@@ -174,7 +181,7 @@ mod tests {
                     assert_eq!(row(joint, size.y - 1), end, "{size}");
                 }
             }
-            assert!(draw("█", size).iter().all(|&ink| ink == 255));
+            assert!(draw("█", size).iter().all(|&coverage| coverage == 255));
         }
     }
 
@@ -182,9 +189,11 @@ mod tests {
     fn strokes_have_one_thickness_at_every_size() {
         for size in cell_sizes().filter(|size| size.x >= 8) {
             let through_the_legs = row(&draw("H", size), size.y * 3 / 4);
-            let legs = through_the_legs.split(|&ink| ink == 0).map(<[u8]>::len);
+            let legs = through_the_legs
+                .split(|&coverage| coverage == 0)
+                .map(<[u8]>::len);
             let legs: Vec<_> = legs.filter(|&width| width > 0).collect();
-            assert_eq!(legs, [pen_for(size).x as usize; 2], "{size}");
+            assert_eq!(legs, [stroke_width(size).x as usize; 2], "{size}");
         }
     }
 

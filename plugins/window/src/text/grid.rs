@@ -8,13 +8,13 @@ use bevy::prelude::*;
 use glyphstage_cells::{CellColor, Screen};
 
 use super::Typeface;
-use super::atlas::Atlas;
-use super::typeface::ink_and_paper;
+use super::atlas::GlyphAtlas;
+use super::typeface::resolve_colors;
 use crate::texture::texture;
 
-/// Shows cells, each one unit square, to the right of its position and down from it.
+/// Shows a grid of cells. Each cell is one unit square, and the entity's position is the top left.
 #[derive(Component, Default, PartialEq)]
-#[require(Drawn, Transform, Visibility, NoFrustumCulling)]
+#[require(GridMesh, Transform, Visibility, NoFrustumCulling)]
 pub(crate) struct GridPicture {
     pub(crate) screen: Screen,
     /// Areas to fill with the default background first, in cells.
@@ -23,8 +23,8 @@ pub(crate) struct GridPicture {
 }
 
 #[derive(Component, Default)]
-pub(crate) struct Drawn {
-    atlas: Atlas,
+pub(crate) struct GridMesh {
+    atlas: GlyphAtlas,
     mesh: Option<Handle<Mesh>>,
 }
 
@@ -36,7 +36,7 @@ struct Quads {
 }
 
 impl Quads {
-    fn of(picture: &GridPicture, atlas: &Atlas) -> Self {
+    fn of(picture: &GridPicture, atlas: &GlyphAtlas) -> Self {
         let mut quads = Self::default();
         for &bar in &picture.bars {
             quads.push(bar, atlas.solid(), CellColor::DEFAULT_BACKGROUND);
@@ -44,12 +44,12 @@ impl Quads {
         for (at, cell) in picture.screen.cells() {
             let end = at + uvec2(cell.width() as u32, 1);
             let area = URect::from_corners(at, end).as_rect();
-            let (ink, paper) = ink_and_paper(cell.style);
-            if let Some(paper) = paper {
-                quads.push(area, atlas.solid(), paper);
+            let (foreground, background) = resolve_colors(cell.style);
+            if let Some(background) = background {
+                quads.push(area, atlas.solid(), background);
             }
-            if let Some(glyph) = atlas.place_of(cell) {
-                quads.push(area, glyph, ink);
+            if let Some(glyph) = atlas.uv_of(cell) {
+                quads.push(area, glyph, foreground);
             }
         }
         quads
@@ -87,38 +87,39 @@ impl Quads {
 
 pub(crate) fn draw(
     typeface: Res<Typeface>,
-    mut grids: Query<(Entity, Ref<GridPicture>, &mut Drawn, &mut Visibility)>,
+    mut grids: Query<(Entity, Ref<GridPicture>, &mut GridMesh, &mut Visibility)>,
     mut images: ResMut<Assets<Image>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
     mut commands: Commands,
 ) -> Result {
-    for (entity, picture, mut drawn, mut visibility) in &mut grids {
+    for (entity, picture, mut grid_mesh, mut visibility) in &mut grids {
         if typeface.is_changed() {
-            drawn.atlas = Atlas::default();
+            grid_mesh.atlas = GlyphAtlas::default();
         }
         if !(picture.is_changed() || typeface.is_changed()) || picture.cell_pixels == UVec2::ZERO {
             continue;
         }
-        if let Some(pixels) = drawn
-            .atlas
-            .cover(&picture.screen, picture.cell_pixels, &typeface)
+        if let Some(pixels) =
+            grid_mesh
+                .atlas
+                .add_glyphs(&picture.screen, picture.cell_pixels, &typeface)
         {
             let atlas = images.add(texture(pixels, ImageSamplerDescriptor::nearest()));
             commands
                 .entity(entity)
                 .insert(MeshMaterial2d(materials.add(atlas)));
         }
-        let quads = Quads::of(&picture, &drawn.atlas);
+        let quads = Quads::of(&picture, &grid_mesh.atlas);
         if quads.positions.is_empty() {
             *visibility = Visibility::Hidden;
             continue;
         }
         visibility.set_if_neq(Visibility::Inherited);
-        if let Some(mesh) = &drawn.mesh {
+        if let Some(mesh) = &grid_mesh.mesh {
             meshes.insert(mesh, quads.into_mesh())?;
         } else {
-            let mesh = drawn.mesh.insert(meshes.add(quads.into_mesh()));
+            let mesh = grid_mesh.mesh.insert(meshes.add(quads.into_mesh()));
             commands.entity(entity).insert(Mesh2d(mesh.clone()));
         }
     }

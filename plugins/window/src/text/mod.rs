@@ -12,7 +12,7 @@ use glyphstage_core::{GameFiles, RequirePlugin, Stage};
 pub(crate) use grid::GridPicture;
 pub(crate) use typeface::Typeface;
 
-/// The systems that say what each [`GridPicture`] shows.
+/// The systems that write the contents of each [`GridPicture`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FillGrids;
 

@@ -7,37 +7,39 @@ use bevy::window::PrimaryWindow;
 use glyphstage_cells::CellColor;
 use glyphstage_core::{ScreenPoint, Stage, View};
 
-use crate::fit::Fit;
-use crate::poses::{Moment, Poses};
+use crate::fit::GridFit;
+use crate::interpolation::{Overstep, PoseHistory};
 
 /// How this frame maps the world to the window.
 #[derive(Resource, Default)]
-pub(crate) struct Lens {
-    pub(crate) fit: Fit,
-    /// The view at this moment, between two ticks.
+pub(crate) struct ViewTransform {
+    pub(crate) fit: GridFit,
+    /// The view, interpolated between the last two ticks.
     pub(crate) view: View,
-    /// The world point at the grid's top left, and where it was before it was snapped.
+    /// The world point at the grid's top left, snapped to a physical pixel.
     pub(crate) origin: Vec2,
+    /// The same point before snapping.
     exact_origin: Vec2,
-    /// Physical pixels per world unit, if things snap to them.
+    /// Physical pixels per world unit, or `None` if pixel snapping is off.
     snapping: Option<f32>,
 }
 
-impl Lens {
-    fn new(view: View, fit: Fit, is_snapping: bool) -> Self {
+impl ViewTransform {
+    fn new(view: View, fit: GridFit, is_snapping: bool) -> Self {
         let exact_origin = *view.screen_to_world(ScreenPoint(Vec2::ZERO));
-        let mut lens = Self {
+        let mut view_transform = Self {
             fit,
             view,
             origin: exact_origin,
             exact_origin,
             snapping: is_snapping.then_some(fit.scale * view.scale()),
         };
-        lens.origin = lens.snap(exact_origin);
-        lens
+        view_transform.origin = view_transform.snap(exact_origin);
+        view_transform
     }
 
-    /// Snaps a point to a physical pixel, so that it keeps its place on the ground.
+    /// Snaps a point to a physical pixel of the world, so that a still sprite does not shift
+    /// against the map.
     #[inline]
     pub(crate) fn snap(&self, point: Vec2) -> Vec2 {
         // Positions half-way between pixels are common, and rounding noise must not decide them.
@@ -49,7 +51,8 @@ impl Lens {
         })
     }
 
-    /// Snaps a point so that it keeps its place on the screen, if it moves with the view.
+    /// Snaps a point relative to the view, so that a sprite which moves with the camera does not
+    /// jitter on the screen.
     #[inline]
     pub(crate) fn snap_to_view(&self, point: Vec2) -> Vec2 {
         self.origin + self.snap(point - self.exact_origin)
@@ -63,37 +66,40 @@ impl Lens {
 }
 
 #[derive(Component)]
-pub(crate) struct StageView;
+pub(crate) struct WindowCamera;
 
 pub(crate) fn spawn_camera(mut commands: Commands) {
     let [red, green, blue] = CellColor::DEFAULT_BACKGROUND;
     let clear_color = Color::srgb_u8(red, green, blue).into();
     let camera = Camera {
         clear_color,
-        // This one fills the window outside the grid.
+        // This clear colour fills the window outside the grid's viewport.
         output_mode: CameraOutputMode::Write {
             blend_state: None,
             clear_color,
         },
         ..default()
     };
-    commands.spawn((StageView, Camera2d, camera, Msaa::Off, Tonemapping::None));
+    commands.spawn((WindowCamera, Camera2d, camera, Msaa::Off, Tonemapping::None));
 }
 
-pub(crate) fn aim(
+/// Computes this frame's transform, and points the camera accordingly.
+pub(crate) fn update(
     window: Single<&Window, With<PrimaryWindow>>,
-    camera: Single<(&mut Camera, &mut Projection, &mut Transform), With<StageView>>,
-    (stage, poses, moment): (Res<Stage>, Res<Poses>, Moment),
-    mut lens: ResMut<Lens>,
+    camera: Single<(&mut Camera, &mut Projection, &mut Transform), With<WindowCamera>>,
+    stage: Res<Stage>,
+    poses: Res<PoseHistory>,
+    overstep: Overstep,
+    mut view_transform: ResMut<ViewTransform>,
 ) {
     let (mut camera, mut projection, mut transform) = camera.into_inner();
-    let view = poses.view(moment.fraction());
-    let fit = Fit::new(&view, window.physical_size(), stage.whole_scale);
+    let view = poses.view(overstep.fraction());
+    let fit = GridFit::new(&view, window.physical_size(), stage.whole_scale);
     camera.is_active = fit.is_some();
     let Some(fit) = fit else {
         return;
     };
-    *lens = Lens::new(view, fit, stage.pixel_snap);
+    *view_transform = ViewTransform::new(view, fit, stage.pixel_snap);
     camera.viewport = Some(Viewport {
         physical_position: fit.corner.as_uvec2(),
         physical_size: fit.size.as_uvec2(),
@@ -105,5 +111,5 @@ pub(crate) fn aim(
         viewport_origin: Vec2::Y,
         ..OrthographicProjection::default_2d()
     });
-    transform.translation = lens.origin.extend(0.0);
+    transform.translation = view_transform.origin.extend(0.0);
 }

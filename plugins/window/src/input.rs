@@ -1,40 +1,41 @@
-//! Input that only a window has: the pointer's exact place, touches, input methods and the clipboard.
+//! Input that only a window has: the pointer's exact position, touches and input methods.
 
 use bevy::input::InputSystems;
-use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::input::touch::TouchPhase;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use glyphstage_core::ScreenPoint;
 use glyphstage_input::{Actions, DeviceEvent, Devices, PointerKind, PointerPosition};
 
-use crate::lens::Lens;
+use crate::view_transform::ViewTransform;
 
 pub(crate) fn plugin(app: &mut App) {
-    // As one system, they are handed to a thread once.
+    // Piped into one system, these cost one hand-over to a thread, not three.
     let forward = forward_pointer
         .pipe(forward_touches)
         .pipe(forward_composition);
     app.add_message::<TouchInput>()
         .add_message::<Ime>()
-        .add_systems(PreUpdate, forward.before(InputSystems))
-        .add_systems(Update, paste.run_if(on_message::<KeyboardInput>));
+        .add_systems(PreUpdate, forward.before(InputSystems));
 }
 
-fn position_of(physical: Vec2, lens: &Lens) -> Option<PointerPosition> {
-    let point = ((physical - lens.fit.corner) / lens.fit.scale).floor() + 0.5;
-    (point.is_finite()).then_some(PointerPosition::Screen(ScreenPoint(point)))
+/// Converts a physical pixel of the window to the centre of the grid's logical pixel under it.
+fn position_of(physical: Vec2, view_transform: &ViewTransform) -> Option<PointerPosition> {
+    let point = ((physical - view_transform.fit.corner) / view_transform.fit.scale).floor() + 0.5;
+    point
+        .is_finite()
+        .then_some(PointerPosition::Screen(ScreenPoint(point)))
 }
 
 fn forward_pointer(
     window: Single<&Window, With<PrimaryWindow>>,
-    lens: Res<Lens>,
+    view_transform: Res<ViewTransform>,
     mut last: Local<Option<PointerPosition>>,
     mut devices: ResMut<Devices>,
 ) {
     let position = window
         .physical_cursor_position()
-        .and_then(|at| position_of(at, &lens));
+        .and_then(|at| position_of(at, &view_transform));
     if std::mem::replace(&mut *last, position) != position {
         devices.send(DeviceEvent::PointerMoved(position));
     }
@@ -43,32 +44,36 @@ fn forward_pointer(
 fn forward_touches(
     mut touches: MessageReader<TouchInput>,
     window: Single<&Window, With<PrimaryWindow>>,
-    lens: Res<Lens>,
+    view_transform: Res<ViewTransform>,
     mut fingers: Local<[Option<u64>; 10]>,
     mut devices: ResMut<Devices>,
 ) {
     for touch in touches.read() {
         let find = |wanted| fingers.iter().position(|&finger| finger == wanted);
         let slot = find(Some(touch.id)).or_else(|| find(None));
-        let at = position_of(touch.position * window.scale_factor(), &lens);
+        let at = position_of(touch.position * window.scale_factor(), &view_transform);
         if let Some((slot, at)) = slot.zip(at) {
-            let (kind, stays) = match touch.phase {
+            let (kind, is_touching) = match touch.phase {
                 TouchPhase::Started => (PointerKind::Down, true),
                 TouchPhase::Moved => (PointerKind::Move, true),
                 TouchPhase::Ended => (PointerKind::Up, false),
                 TouchPhase::Canceled => (PointerKind::Cancel, false),
             };
-            fingers[slot] = stays.then_some(touch.id);
+            fingers[slot] = is_touching.then_some(touch.id);
             devices.send(DeviceEvent::Touch(slot as u8, kind, at));
         }
     }
 }
 
-/// The input method is on only while a field has the focus, so that it never eats the game's keys.
+/// Forwards the input method's text, and puts its candidate window under the caret.
+///
+/// The input method is on only while a text field has the focus, so that it never swallows the
+/// game's keys.
 fn forward_composition(
     mut events: MessageReader<Ime>,
     mut window: Single<&mut Window, With<PrimaryWindow>>,
-    (actions, lens): (Res<Actions>, Res<Lens>),
+    actions: Res<Actions>,
+    view_transform: Res<ViewTransform>,
     mut was_typing: Local<bool>,
     mut devices: ResMut<Devices>,
 ) {
@@ -85,45 +90,11 @@ fn forward_composition(
         window.ime_enabled = caret.is_some();
     }
     if let Some(caret) = caret {
-        let below = (*caret + IVec2::Y).as_vec2() * lens.view.cell_size.as_vec2();
-        let position = (lens.fit.corner + below * lens.fit.scale) / window.scale_factor();
+        let below = (*caret + IVec2::Y).as_vec2() * view_transform.view.cell_size.as_vec2();
+        let position =
+            (view_transform.fit.corner + below * view_transform.fit.scale) / window.scale_factor();
         if window.ime_position != position {
             window.ime_position = position;
-        }
-    }
-}
-
-fn paste(
-    mut keys: MessageReader<KeyboardInput>,
-    (actions, held): (Res<Actions>, Res<ButtonInput<KeyCode>>),
-    mut devices: ResMut<Devices>,
-) {
-    use KeyCode::{
-        AltLeft, AltRight, ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight,
-    };
-    // A quick chord can be over before the frame is.
-    let has = |keys: &[KeyCode]| {
-        keys.iter()
-            .any(|&it| held.pressed(it) || held.just_released(it))
-    };
-    let is_command =
-        has(&[ControlLeft, ControlRight, SuperLeft, SuperRight]) && !has(&[AltLeft, AltRight]);
-    for key in keys
-        .read()
-        .filter(|key| key.state.is_pressed() && !key.repeat)
-    {
-        let is_paste = match &key.logical_key {
-            Key::Character(letter) if letter.is_ascii() => {
-                is_command && letter.eq_ignore_ascii_case("v")
-            }
-            Key::Insert => has(&[ShiftLeft, ShiftRight]),
-            _ => is_command && key.key_code == KeyCode::KeyV,
-        };
-        if is_paste && actions.typing().is_some() {
-            match arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_text()) {
-                Ok(text) => devices.send(DeviceEvent::Text(text)),
-                Err(error) => warn!("nothing was pasted: {error}"),
-            }
         }
     }
 }
@@ -139,9 +110,9 @@ mod tests {
     fn touches_and_an_input_method_reach_the_frame() {
         let mut app = App::new();
         app.add_plugins((ActionsPlugin, plugin))
-            .init_resource::<Lens>();
+            .init_resource::<ViewTransform>();
         let world = app.world_mut();
-        world.resource_mut::<Lens>().fit.scale = 2.0;
+        world.resource_mut::<ViewTransform>().fit.scale = 2.0;
         world
             .resource_mut::<Actions>()
             .set_typing(Some(CellPoint(IVec2::ZERO)));
@@ -151,12 +122,11 @@ mod tests {
             (9, TouchPhase::Started),
             (70, TouchPhase::Ended),
         ] {
-            let (position, force) = (vec2(40.0, 20.0), None);
             world.write_message(TouchInput {
                 phase,
-                position,
+                position: vec2(40.0, 20.0),
                 window,
-                force,
+                force: None,
                 id,
             });
         }
@@ -177,7 +147,7 @@ mod tests {
         let touches = frame
             .pointer_events()
             .iter()
-            .map(|it| (it.pointer, it.kind, it.position));
+            .map(|event| (event.pointer, event.kind, event.position));
         assert_eq!(
             touches.collect::<Vec<_>>(),
             [

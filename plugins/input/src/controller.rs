@@ -5,7 +5,8 @@ use glyphstage_core::{Phase, Simulation, WorldStep};
 use leafwing_input_manager::Actionlike;
 use leafwing_input_manager::action_state::{ActionData, ActionState};
 
-use crate::{Actions, ClearOnPause};
+use crate::Actions;
+use crate::sets::ClearOnPause;
 
 /// Fills this entity's leafwing `ActionState` from the controller of this name, on every tick.
 ///
@@ -25,7 +26,7 @@ use crate::{Actions, ClearOnPause};
 ///     .add_controller("right", fire_on(KeyCode::KeyJ));
 /// app.world_mut().spawn((Controller::new("left"), ActionState::<Duel>::default()));
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
 pub struct Controller(String);
 
 impl Controller {
@@ -35,6 +36,7 @@ impl Controller {
     }
 }
 
+/// Ties one variant of a game's enum, for one controller, to the named action that drives it.
 struct Link<A> {
     controller: Controller,
     action: A,
@@ -44,14 +46,16 @@ struct Link<A> {
 #[derive(Resource)]
 struct Links<A: Actionlike>(Vec<Link<A>>);
 
-pub(crate) fn link<A: Actionlike>(app: &mut App, controller: &str, action: A, name: String) {
+pub(crate) fn link_action<A: Actionlike>(app: &mut App, controller: &str, action: A, name: String) {
     if !app.world().contains_resource::<Links<A>>() {
         app.insert_resource(Links::<A>(Vec::new())).add_systems(
             Simulation,
             (
-                mirror::<A>.after(Phase::First).before(Phase::Input),
+                copy_action_state::<A>
+                    .after(Phase::First)
+                    .before(Phase::Input),
                 // Again, in case the input phase cleared the actions.
-                mirror::<A>.after(ClearOnPause).before(WorldStep),
+                copy_action_state::<A>.after(ClearOnPause).before(WorldStep),
             ),
         );
     }
@@ -62,19 +66,20 @@ pub(crate) fn link<A: Actionlike>(app: &mut App, controller: &str, action: A, na
     });
 }
 
-fn mirror<A: Actionlike>(
+/// Copies the state of the named actions into each controlled entity's `ActionState`.
+fn copy_action_state<A: Actionlike>(
     actions: Res<Actions>,
     links: Res<Links<A>>,
     mut controlled: Query<(&Controller, &mut ActionState<A>)>,
 ) {
     for (controller, mut state) in &mut controlled {
         for link in links.0.iter().filter(|link| link.controller == *controller) {
-            let data = actions
-                .id(&link.name)
-                .and_then(|id| actions.state.action_data(id));
             let kind = link.action.input_control_kind();
             // A game's data may have redefined the action as another kind.
-            let data = data.filter(|_| actions.kind(&link.name).map(Into::into) == Some(kind));
+            let data = match actions.id(&link.name) {
+                Some(id) if id.input_control_kind() == kind => actions.state.action_data(id),
+                _ => None,
+            };
             state.action_data_mut_or_default(&link.action).kind_data = data
                 .map_or_else(|| ActionData::from_kind(kind), Clone::clone)
                 .kind_data;

@@ -7,25 +7,25 @@ use crate::{Control, DeviceEvent, Keystroke, PadSettings};
 /// More keys than fingers means that releases are getting lost.
 const MAX_KEYS_DOWN: usize = 32;
 
-struct PadHold {
+struct HeldPadControl {
     slot: u8,
     control: Control,
     strength: f32,
-    /// It was pushed when input was cleared, and counts again only once it has been let go.
+    /// Whether the control was held when input was cleared. It counts again only after a release.
     muted: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct Holds {
+pub(crate) struct HeldControls {
     keys: Vec<Keystroke>,
     /// Keys that were down when input was cleared.
     muted_keys: Vec<Keystroke>,
     mouse: Vec<MouseButton>,
-    pads: Vec<PadHold>,
+    pads: Vec<HeldPadControl>,
 }
 
-impl Holds {
-    /// Takes in an event, and returns the control that it newly pressed.
+impl HeldControls {
+    /// Applies an event, and returns the control that the event newly pressed.
     pub(crate) fn apply(&mut self, event: &DeviceEvent, settings: PadSettings) -> Option<Control> {
         match *event {
             DeviceEvent::KeyDown(stroke) => return self.press_key(stroke),
@@ -40,33 +40,35 @@ impl Holds {
             DeviceEvent::MouseUp(button) => self.mouse.retain(|&held| held != button),
             DeviceEvent::PadButton(slot, button, value) => {
                 let strength = f32::from(value >= settings.threshold);
-                return self.push_pad(slot, Control::Pad(button), strength, settings);
+                return self.set_pad_strength(slot, Control::Pad(button), strength, settings);
             }
             DeviceEvent::PadAxis(slot, axis, value) => {
                 let [positive, negative] = [
                     (Control::PadPositive(axis), value),
                     (Control::PadNegative(axis), -value),
                 ]
-                .map(|(half, value)| self.push_pad(slot, half, settings.strength(value), settings));
+                .map(|(half, value)| {
+                    self.set_pad_strength(slot, half, settings.strength(value), settings)
+                });
                 return positive.or(negative);
             }
-            DeviceEvent::PadLost(slot) => self.pads.retain(|hold| hold.slot != slot),
+            DeviceEvent::PadLost(slot) => self.pads.retain(|held| held.slot != slot),
             _ => {}
         }
         None
     }
 
-    /// Ignores all that is down until it has been let go.
+    /// Ignores every control that is down until that control has been released.
     pub(crate) fn mute(&mut self) {
         self.muted_keys.append(&mut self.keys);
         self.mouse.clear();
-        for hold in &mut self.pads {
-            hold.muted = true;
+        for held in &mut self.pads {
+            held.muted = true;
         }
     }
 
-    /// Like [`Self::mute`], when the keys' releases will never be heard.
-    pub(crate) fn abandon(&mut self) {
+    /// Like [`Self::mute`], for when the releases of the keys will never arrive.
+    pub(crate) fn mute_and_forget_keys(&mut self) {
         self.mute();
         self.muted_keys.clear();
     }
@@ -75,16 +77,16 @@ impl Holds {
     pub(crate) fn strength(&self, control: Control, slot: Option<u8>) -> f32 {
         match control {
             Control::Key(_) | Control::Char(_) => {
-                let is_it = |held: &Keystroke| held.controls().contains(&Some(control));
-                self.keys.iter().any(is_it).into()
+                let has_control = |held: &Keystroke| held.controls().contains(&Some(control));
+                self.keys.iter().any(has_control).into()
             }
             Control::Mouse(button) => self.mouse.contains(&button).into(),
             Control::Pad(_) | Control::PadPositive(_) | Control::PadNegative(_) => self
                 .pads
                 .iter()
-                .filter(|hold| hold.control == control && !hold.muted)
-                .filter(|hold| slot.is_none_or(|slot| slot == hold.slot))
-                .fold(0.0, |strongest, hold| hold.strength.max(strongest)),
+                .filter(|held| held.control == control && !held.muted)
+                .filter(|held| slot.is_none_or(|slot| slot == held.slot))
+                .fold(0.0, |strongest, held| held.strength.max(strongest)),
         }
     }
 
@@ -98,13 +100,14 @@ impl Holds {
             return None;
         }
         if self.keys.len() + self.muted_keys.len() == MAX_KEYS_DOWN {
-            self.abandon();
+            self.mute_and_forget_keys();
         }
         self.keys.push(stroke);
         stroke.controls().into_iter().flatten().next()
     }
 
-    fn push_pad(
+    /// Sets the strength of a pad's control. Returns the control if this presses it.
+    fn set_pad_strength(
         &mut self,
         slot: u8,
         control: Control,
@@ -113,17 +116,18 @@ impl Holds {
     ) -> Option<Control> {
         let before = self
             .pads
-            .extract_if(.., |hold| hold.slot == slot && hold.control == control)
+            .extract_if(.., |held| held.slot == slot && held.control == control)
             .next();
-        let (was, muted) = before.map_or((0.0, false), |hold| (hold.strength, hold.muted));
+        let (old_strength, muted) = before.map_or((0.0, false), |held| (held.strength, held.muted));
         if strength > 0.0 {
-            self.pads.push(PadHold {
+            self.pads.push(HeldPadControl {
                 slot,
                 control,
                 strength,
                 muted,
             });
         }
-        (!muted && was < settings.threshold && strength >= settings.threshold).then_some(control)
+        (!muted && old_strength < settings.threshold && strength >= settings.threshold)
+            .then_some(control)
     }
 }

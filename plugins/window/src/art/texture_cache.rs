@@ -1,0 +1,162 @@
+//! Makes the sprite for an actor's art or glyph, and caches its texture.
+
+use bevy::ecs::system::SystemParam;
+use bevy::image::ImageSamplerDescriptor;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use glyphstage_cells::StyledText;
+use glyphstage_visual::{Glyph, Renderable};
+use image::RgbaImage;
+
+use super::image_files::ImageFiles;
+use super::shapes::Shape;
+use crate::text::Typeface;
+use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
+
+/// A sprite, and how to place it relative to its actor.
+pub(crate) struct SpriteDesc {
+    pub(crate) sprite: Sprite,
+    /// The offset from the actor's position to the sprite's top left.
+    pub(crate) corner: Vec2,
+    /// Whether the sprite shows text. Text is measured in cells, so it does not turn, scale or
+    /// zoom.
+    pub(crate) is_text: bool,
+}
+
+/// Identifies a texture that is generated, not read from a file.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum TextureKey {
+    Text(String, UVec2),
+    Shape(Shape),
+}
+
+#[derive(SystemParam)]
+pub(crate) struct TextureCache<'w, 's> {
+    /// The texture of each image file, by path. The handles are strong, so that a short-lived actor
+    /// such as a sword swing does not decode and upload its image each time that it is spawned.
+    from_files: Local<'s, HashMap<String, Handle<Image>>>,
+    /// The textures of text and shapes. A game can show any number of different texts, so only
+    /// sprites hold these, and each is freed with its last sprite.
+    generated: Local<'s, HashMap<TextureKey, AssetId<Image>>>,
+    images: ResMut<'w, Assets<Image>>,
+    image_files: ImageFiles<'w>,
+    typeface: Res<'w, Typeface>,
+}
+
+impl TextureCache<'_, '_> {
+    /// Drops every texture if the game's files have been reloaded. Returns whether they have.
+    pub(crate) fn invalidate_on_reload(&mut self) -> bool {
+        let is_reloaded = self.image_files.is_reloaded();
+        if is_reloaded {
+            self.from_files.clear();
+            self.generated.clear();
+        }
+        is_reloaded
+    }
+
+    /// Drops the textures of text if the font has changed. Returns whether it has.
+    pub(crate) fn invalidate_on_font_change(&mut self) -> bool {
+        if self.typeface.is_changed() {
+            self.generated
+                .retain(|key, _| !matches!(key, TextureKey::Text(..)));
+        }
+        self.typeface.is_changed()
+    }
+
+    /// The sprite for art, or `None` if its source cannot be shown. The simulation reports that
+    /// fault.
+    pub(crate) fn art(&mut self, art: &Renderable) -> Option<SpriteDesc> {
+        let region = self.image_files.region(&art.source).ok()?;
+        let image = if let Some(path) = art.source.path() {
+            self.file_texture(path)?
+        } else if let Some(shape) = Shape::of(&art.source) {
+            self.generated_texture(TextureKey::Shape(shape))
+        } else {
+            // Bevy's default image is plain white, which is all that a box needs.
+            Handle::default()
+        };
+        let area = art.area(region);
+        Some(SpriteDesc {
+            sprite: Sprite {
+                image,
+                rect: region.map(|region| region.as_rect()),
+                color: art.tint(),
+                flip_x: art.flip_x,
+                flip_y: art.flip_y,
+                custom_size: Some(area.size()),
+                ..default()
+            },
+            corner: vec2(area.min.x, area.max.y),
+            is_text: false,
+        })
+    }
+
+    pub(crate) fn glyph(&mut self, glyph: &Glyph, cell_pixels: UVec2) -> SpriteDesc {
+        let cells = size_in_cells(&StyledText::parse(&glyph.text), cell_pixels).as_vec2();
+        SpriteDesc {
+            sprite: Sprite {
+                image: self.generated_texture(TextureKey::Text(glyph.text.clone(), cell_pixels)),
+                custom_size: Some(cells),
+                ..default()
+            },
+            corner: ((cells - 1.0) * glyph.anchor.fraction() + 0.5) * vec2(-1.0, 1.0),
+            is_text: true,
+        }
+    }
+
+    fn file_texture(&mut self, path: &str) -> Option<Handle<Image>> {
+        if let Some(handle) = self.from_files.get(path) {
+            return Some(handle.clone());
+        }
+        let pixels = self.image_files.pixels(path).ok()?;
+        let handle = self.images.add(texture(pixels, pixel_art()));
+        self.from_files.insert(path.to_owned(), handle.clone());
+        Some(handle)
+    }
+
+    fn generated_texture(&mut self, key: TextureKey) -> Handle<Image> {
+        let cached = self.generated.get(&key);
+        if let Some(handle) = cached.and_then(|&id| self.images.get_strong_handle(id)) {
+            return handle;
+        }
+        let handle = self.images.add(match &key {
+            TextureKey::Shape(shape) => texture(shape.draw(), ImageSamplerDescriptor::linear()),
+            TextureKey::Text(markup, cell_pixels) => texture(
+                draw_text(&StyledText::parse(markup), *cell_pixels, &self.typeface),
+                ImageSamplerDescriptor::nearest(),
+            ),
+        });
+        // Pruning only when the map is about to grow spreads the cost over many insertions.
+        if self.generated.len() == self.generated.capacity() {
+            self.generated.retain(|_, id| self.images.contains(*id));
+        }
+        self.generated.insert(key, handle.id());
+        handle
+    }
+}
+
+/// The text's columns and rows, cut to those that fit in a texture.
+fn size_in_cells(text: &StyledText, cell_pixels: UVec2) -> UVec2 {
+    text.size()
+        .as_uvec2()
+        .min(MAX_TEXTURE_SIDE / cell_pixels)
+        .max(UVec2::ONE)
+}
+
+fn draw_text(text: &StyledText, cell_pixels: UVec2, typeface: &Typeface) -> RgbaImage {
+    let cells = size_in_cells(text, cell_pixels);
+    let mut pixels = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
+    for (row, graphemes) in (0..cells.y).zip(text.rows()) {
+        let mut column = 0;
+        for cell in graphemes.iter().take(cells.x as usize) {
+            typeface.paint(
+                &mut pixels,
+                uvec2(column, row) * cell_pixels,
+                cell,
+                cell_pixels,
+            );
+            column += cell.width() as u32;
+        }
+    }
+    pixels
+}
