@@ -1,7 +1,5 @@
 //! Puts a game's files into its program.
 
-use std::path::Path;
-
 pub use include_dir;
 use include_dir::{Dir, DirEntry};
 
@@ -26,12 +24,16 @@ macro_rules! embed_assets {
 }
 
 /// The folder if Cargo is running the program from there, and otherwise its copy.
+#[cfg_attr(
+    not(feature = "fs"),
+    expect(unused_variables, reason = "there is only the copy")
+)]
 pub fn choose(built_in: &str, copy: &Dir<'static>) -> GameFiles {
+    #[cfg(feature = "fs")]
     if std::env::var_os("CARGO_MANIFEST_DIR").is_some_and(|folder| folder == built_in) {
-        GameFiles::Folder(Path::new(built_in).join("assets"))
-    } else {
-        GameFiles::from_memory(files_in(copy))
+        return GameFiles::in_folder(std::path::Path::new(built_in).join("assets"));
     }
+    GameFiles::from_memory(files_in(copy))
 }
 
 fn files_in(folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {

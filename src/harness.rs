@@ -99,6 +99,7 @@ impl Harness {
 
     /// Plays a recording, checks every tick, and returns how many there were.
     ///
+    /// Of one [from an older kit](Recording::has_comparable_hashes), only the input is played.
     /// The game must have been started from [`Recording::prepare`], and not stepped.
     pub fn verify(&mut self, recording: Recording) -> Result<u64, ReplayError> {
         Playback::start(self.world_mut(), recording)?;

@@ -6,11 +6,13 @@
 //! | Make a program of a game | [`run`] and [`embed_assets!`] |
 //! | Add the kit to an app that you have | [`GlyphstagePlugins`], or one module's plugin |
 //! | Write a system | [`Simulation`](core::Simulation), [`Phase`](core::Phase) and the [`prelude`] |
+//! | Add a check, a rule's word, a scene's section or an importer | [`schema`] |
 //! | Test a game | [`Harness`] |
 //!
 //! The manual is the repository's `docs/` folder, and covers the RON files too.
 
 mod app;
+#[cfg(feature = "cli")]
 mod cli;
 #[doc(hidden)]
 pub mod embed;
@@ -19,26 +21,38 @@ mod harness;
 use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
+#[cfg(feature = "cli")]
 pub use cli::{Launcher, run};
 pub use glyphstage_audio as audio;
 pub use glyphstage_camera as camera;
 pub use glyphstage_cells as cells;
 pub use glyphstage_collision as collision;
 pub use glyphstage_core as core;
+pub use glyphstage_import as import;
 pub use glyphstage_input as input;
 pub use glyphstage_motion as motion;
+pub use glyphstage_pictures as pictures;
 pub use glyphstage_replay as replay;
-pub use glyphstage_scene as scene;
+pub use glyphstage_save as save;
+pub use glyphstage_schema as schema;
 pub use glyphstage_story as story;
-#[cfg(feature = "terminal")]
+#[cfg(feature = "terminal-renderer")]
 pub use glyphstage_terminal as terminal;
+pub use glyphstage_text as text;
 pub use glyphstage_tilemap as tilemap;
 pub use glyphstage_tween as tween;
 pub use glyphstage_ui as ui;
 pub use glyphstage_visual as visual;
-#[cfg(feature = "window")]
+#[cfg(feature = "window-renderer")]
 pub use glyphstage_window as window;
 pub use harness::Harness;
+
+/// Loading a game and changing its scenes, with what the importers put on their actors.
+pub mod scene {
+    #[cfg(feature = "tiled")]
+    pub use glyphstage_import::{TiledObject, TiledProperties};
+    pub use glyphstage_scene::*;
+}
 
 /// What most games use. It can be glob-imported beside Bevy's prelude and leafwing's.
 pub mod prelude {
@@ -56,16 +70,17 @@ pub mod prelude {
         TileGrid, TileId, TimerFired, TimerOf, Variables, View, WorldPoint,
     };
     pub use crate::input::{
-        ActionApp, ActionDef, ActionSource, Actions, Control, Controller, Lane,
+        ActionApp, ActionDef, ActionSource, Actions, CheckActions, Control, Controller, Lane,
     };
     pub use crate::motion::{
         ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol,
         Route, RouteEnded, RouteStep, Spot, Stepped, Wander,
     };
+    pub use crate::save::{SaveApp, SaveSlot, Saves};
     pub use crate::scene::{
         GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
     };
-    pub use crate::story::{Lifetime, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, Signal};
+    pub use crate::story::{Lifetime, RuleApp, RuleCall, Signal};
     pub use crate::tilemap::{
         ColorMap, Geometry, Ground, Sight, TileFace, TileLook, TileSheet, Tileset,
     };
@@ -85,6 +100,7 @@ impl PluginGroup for GlyphstagePlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
             .add(core::CorePlugin)
+            .add(schema::SchemaPlugin)
             .add(cells::CellsPlugin)
             .add(input::ActionsPlugin)
             .add(collision::CollisionPlugin::default())
@@ -96,11 +112,13 @@ impl PluginGroup for GlyphstagePlugins {
             .add(ui::UiPlugin)
             .add(audio::SoundPlugin)
             .add(scene::ScenesPlugin)
+            .add(import::ImportPlugin)
+            .add(save::SavePlugin)
             .add(story::StoryPlugin)
             .add(replay::ReplayPlugin);
-        #[cfg(feature = "terminal")]
+        #[cfg(feature = "terminal-renderer")]
         let group = group.add(terminal::TerminalRendererPlugin);
-        #[cfg(feature = "window")]
+        #[cfg(feature = "window-renderer")]
         let group = group.add(window::WindowRendererPlugin);
         group
     }
@@ -109,11 +127,12 @@ impl PluginGroup for GlyphstagePlugins {
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/architecture.md")]
 #[doc = include_str!("../docs/collision.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
-#[cfg_attr(feature = "window", doc = include_str!("../docs/picture.md"))]
+#[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/picture.md"))]
 #[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/scenes.md")]

@@ -9,10 +9,11 @@ use bevy::prelude::*;
 use super::arguments::{PlayOptions, ReplayOptions};
 use super::{Failure, Launcher, tell, tell_warnings};
 use crate::Harness;
+use crate::core::FormatError;
 use crate::input::{Bindings, BindingsFile};
-use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError};
-use crate::scene::{Game, GameSource, HotReload};
-use crate::story::Saves;
+use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError, SIMULATION_VERSION};
+use crate::save::Saves;
+use crate::scene::{Game, GameSource};
 use crate::ui::SettingsFile;
 use crate::visual::CollisionOverlay;
 
@@ -35,7 +36,8 @@ impl Launcher {
                 tell("warning: there is no data folder, so saves last only until the game quits");
             }
         }
-        if let Err(error) = HotReload::start(world) {
+        #[cfg(feature = "watch")]
+        if let Err(error) = crate::scene::HotReload::start(world) {
             tell(format!(
                 "warning: the game's files cannot be watched for changes: {error}"
             ));
@@ -59,6 +61,8 @@ impl Launcher {
         let source = source
             .inspect_err(|_| tell("The recorded game is not there; name it with `--game`."))?;
         let (source, ending) = (recording.prepare(source), recording.ending());
+        let has_comparable_hashes = recording.has_comparable_hashes();
+        let version = recording.simulation_version();
         let outcome = if options.verify {
             Harness::start(self.app, &source)?.verify(recording)
         } else {
@@ -68,7 +72,14 @@ impl Launcher {
             }
         };
         let ticks = outcome.map_err(fail)?;
-        tell(format!("{}: all {ticks} ticks match", file.display()));
+        if has_comparable_hashes {
+            tell(format!("{}: all {ticks} ticks match", file.display()));
+        } else {
+            tell(format!(
+                "{}: played the input of all {ticks} ticks; its hashes cannot be compared, since it has simulation version {version} and this program has {SIMULATION_VERSION}",
+                file.display()
+            ));
+        }
         match ending {
             Ending::Truncated => return Err(fail(ReplayError::Truncated(ticks))),
             Ending::Unfinished => {
@@ -140,7 +151,7 @@ fn load_settings(world: &mut World) {
     let Some(folder) = own_folder(dirs::config_dir(), world) else {
         return;
     };
-    let warn = |path: &Path, error: String, what: &str| {
+    let warn = |path: &Path, error: FormatError, what: &str| {
         tell(format!(
             "warning: {}: {error}; the default {what} are used, and changes are not saved",
             path.display()
@@ -148,8 +159,8 @@ fn load_settings(world: &mut World) {
     };
     let path = folder.join("bindings.ron");
     match world.resource_mut::<Bindings>().load(&path) {
-        Ok(()) => world.insert_resource(BindingsFile(path)),
-        Err(error) => warn(&path, error.to_string(), "controls"),
+        Ok(()) => world.insert_resource(BindingsFile(path.into())),
+        Err(error) => warn(&path, error, "controls"),
     }
     let path = folder.join("settings.ron");
     if let Err(error) = SettingsFile::open(world, &path) {

@@ -7,11 +7,11 @@ use crate::app::keep_to_one_thread;
 use crate::core::{RendererApp, RendererError, RequirePlugin};
 
 fn best_available() -> Option<&'static str> {
-    #[cfg(feature = "window")]
+    #[cfg(feature = "window-renderer")]
     if crate::window::has_display() {
         return Some("window");
     }
-    #[cfg(feature = "terminal")]
+    #[cfg(feature = "terminal-renderer")]
     if crate::terminal::has_terminal() {
         return Some("terminal");
     }

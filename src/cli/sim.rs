@@ -1,7 +1,8 @@
 //! `sim`, and the JSON it prints.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
+use std::fmt::Write as _;
+use std::io::{self, Write};
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
@@ -144,17 +145,26 @@ fn count_tick(mut ticks: ResMut<TicksRun>) {
 }
 
 fn print(outcome: &Outcome) -> Result<(), Failure> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    let written = serde_json::to_writer_pretty(&mut out, outcome).map_err(io::Error::from);
-    match written
-        .and_then(|()| writeln!(out))
-        .and_then(|()| out.flush())
-    {
+    let json = serde_json::to_string_pretty(outcome).map_err(io::Error::from);
+    match json.and_then(|json| writeln!(io::stdout().lock(), "{}", escape_controls(&json))) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Other(format!("cannot write the result: {error}")))
         }
         _ => Ok(()),
     }
+}
+
+/// JSON must escape only the controls below a space, and a terminal obeys those from DEL up too.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character.is_control() && character > ' ' {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {

@@ -6,7 +6,9 @@ use bevy::prelude::*;
 use glyphstage::cells::CellsPlugin;
 use glyphstage::core::{AfterTick, BeforeTick, RendererApp, run_tick};
 use glyphstage::prelude::*;
-use glyphstage::{audio, camera, input, motion, replay, scene, story, tilemap, tween, visual};
+use glyphstage::{
+    audio, camera, import, input, motion, replay, save, scene, story, tilemap, tween, visual,
+};
 use leafwing_input_manager::prelude::*;
 
 #[derive(Actionlike, Clone, Debug, PartialEq, Eq, Hash, Reflect)]
@@ -89,7 +91,7 @@ fn the_check_of_order_finds_an_ambiguity_in_each_schedule() {
 
 #[test]
 fn each_plugin_added_alone_runs_a_tick_without_panicking() {
-    let plugins: [fn(&mut App) -> &mut App; 13] = [
+    let plugins: [fn(&mut App) -> &mut App; 15] = [
         |app| app.add_plugins(CellsPlugin),
         |app| app.add_plugins(input::ActionsPlugin),
         |app| app.add_plugins(CollisionPlugin::default()),
@@ -101,6 +103,8 @@ fn each_plugin_added_alone_runs_a_tick_without_panicking() {
         |app| app.add_plugins(ui::UiPlugin),
         |app| app.add_plugins(audio::SoundPlugin),
         |app| app.add_plugins(scene::ScenesPlugin),
+        |app| app.add_plugins(import::ImportPlugin),
+        |app| app.add_plugins(save::SavePlugin),
         |app| app.add_plugins(story::StoryPlugin),
         |app| app.add_plugins(replay::ReplayPlugin),
     ];

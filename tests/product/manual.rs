@@ -142,6 +142,7 @@ fn is_an_authors(registration: &TypeRegistration) -> bool {
         .type_path()
         .starts_with("glyphstage_")
         && registration.contains::<ReflectComponent>()
+        && registration.contains::<ReflectDefault>()
         && !registration.contains::<ReflectResource>()
 }
 

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage::core::{PlayerSettings, snapshot};
 use glyphstage::prelude::*;
 use glyphstage::replay::Recording;
-use glyphstage::story::SaveEnded;
+use glyphstage::save::SaveEnded;
 use serde_json::Value;
 
 use crate::support::{empty_game, faults, fixture, folder_of};

@@ -130,7 +130,7 @@ pub(crate) fn problems(source: &GameSource) -> Vec<String> {
     let report = Harness::new(source, ()).err().expect("the game has faults");
     let describe = |problem: &glyphstage::scene::Problem| {
         let (line, column) = problem.place.unwrap_or_default();
-        format!("{line}:{column} {}", problem.cause)
+        format!("{line}:{column} {}", problem.message())
     };
     report.problems().iter().map(describe).collect()
 }

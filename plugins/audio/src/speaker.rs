@@ -57,9 +57,7 @@ impl Library<'_> {
 
 fn read(files: &GameFiles, path: &str) -> Result<AudioSource, String> {
     let bytes = files.read(path).map_err(|error| error.to_string())?;
-    let source = AudioSource {
-        bytes: bytes.as_ref().into(),
-    };
+    let source = AudioSource { bytes };
     // Bevy panics on a file that it cannot decode.
     rodio::Decoder::new(Cursor::new(source.clone())).map_err(|error| error.to_string())?;
     Ok(source)

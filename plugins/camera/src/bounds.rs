@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The area that a camera's view stays inside. If the view is larger, the area is centred in it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[doc(alias = "limits", alias = "confiner")]
 pub struct CameraBounds(pub Rect);
 

@@ -10,6 +10,7 @@ use crate::bounds::PositionLimits;
 ///
 /// When the target is moved by [`Teleport`](glyphstage_core::Teleport), the camera cuts to it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
 #[require(Transform)]
 #[cfg_attr(feature = "camera2d", require(crate::target_clock::TargetClock))]
 pub struct CameraFollow {

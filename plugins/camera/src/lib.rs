@@ -23,19 +23,23 @@ mod follow;
 #[cfg(feature = "camera2d")]
 mod host;
 mod schedule;
+#[cfg(feature = "schema")]
+mod schema;
 mod shake;
 mod stage;
 #[cfg(feature = "camera2d")]
 mod target_clock;
 
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, Phase, Simulation, StateApp};
+use glyphstage_core::{
+    AfterSceneStart, CorePlugin, Phase, SceneStartSystems, Simulation, StateApp,
+};
 
 pub use bounds::CameraBounds;
 pub use follow::CameraFollow;
 pub use schedule::CameraSystems;
 pub use shake::CameraShake;
-pub use stage::{StageCamera, aim_view};
+pub use stage::StageCamera;
 
 /// Moves cameras after collision, and points the [`View`](glyphstage_core::View) through the
 /// newest.
@@ -53,13 +57,19 @@ impl Plugin for StageCameraPlugin {
             .add_observer(follow::cut_to_teleported_target)
             .add_observer(stage::cut_on_teleport)
             .add_systems(
+                AfterSceneStart,
+                stage::aim_view.in_set(SceneStartSystems::View),
+            )
+            .add_systems(
                 Simulation,
                 (
                     (stage::follow, stage::shake).chain().in_set(Phase::Settled),
-                    aim_view.in_set(Phase::Last),
+                    stage::aim_view.in_set(Phase::Last),
                 )
                     .in_set(CameraSystems),
             );
+        #[cfg(feature = "schema")]
+        app.add_plugins(schema::plugin);
         #[cfg(feature = "camera2d")]
         app.add_plugins(host::plugin);
     }

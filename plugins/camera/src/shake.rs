@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// A shake uses none of the game's random numbers, and may carry the view past the camera's bounds.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[doc(alias = "screenshake")]
 pub struct CameraShake {
     /// The furthest that the view moves along each axis, in world units.

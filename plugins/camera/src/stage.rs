@@ -1,7 +1,7 @@
 //! The camera that both of the kit's renderers look through.
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, PlayerSettings, Scaling, SpawnKey, Teleported, View};
+use glyphstage_core::{Actor, Off, PlayerSettings, Scaling, SpawnKey, Teleported, View};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Positions, Switchable, drawn_position, enabled, position, set_position};
@@ -10,6 +10,7 @@ use crate::{CameraBounds, CameraFollow, CameraShake};
 
 /// Makes this entity's position the centre of the [`View`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[require(Transform, SpawnKey)]
 #[non_exhaustive]
 pub struct StageCamera {
@@ -18,7 +19,6 @@ pub struct StageCamera {
     /// The cells that show the world, with an exclusive maximum. `None` is the whole grid.
     pub viewport: Option<URect>,
     /// How the world fits the viewport.
-    #[reflect(ignore)]
     pub scaling: Scaling,
 }
 
@@ -33,6 +33,17 @@ impl Default for StageCamera {
 }
 
 impl StageCamera {
+    /// The camera that the view looks through. A scene that has none is given one where its view is.
+    pub fn in_use(world: &mut World) -> EntityWorldMut<'_> {
+        let mut cameras =
+            world.query_filtered::<(&SpawnKey, Entity), (With<Self>, Without<Off<Self>>)>();
+        if let Some((_, newest)) = cameras.iter(world).max() {
+            return world.entity_mut(newest);
+        }
+        let at = Transform::from_translation(world.resource::<View>().center.extend(0.0));
+        world.spawn((Actor::default(), Self::default(), at))
+    }
+
     /// `view` with this camera's settings.
     fn applied_to(&self, mut view: View) -> View {
         let zoom = if self.zoom.is_nan() { 1.0 } else { self.zoom };
@@ -101,16 +112,7 @@ pub(crate) fn cut_on_teleport(
 }
 
 /// Points the [`View`] through the newest camera, or at the origin if there is none.
-///
-/// The plugin does this at the end of every tick. Call it yourself when something must be drawn
-/// through a new or moved camera before then, as after spawning a scene.
-pub fn aim_view(world: &mut World) {
-    if let Err(error) = world.run_system_cached(aim) {
-        error!("cannot aim the view: {error}");
-    }
-}
-
-fn aim(
+pub(crate) fn aim_view(
     mut view: ResMut<View>,
     mut active_camera: ResMut<ActiveCamera>,
     settings: Res<PlayerSettings>,

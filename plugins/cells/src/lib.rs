@@ -24,6 +24,7 @@ mod layout;
 mod markup;
 mod order;
 mod painter;
+mod place;
 mod screen;
 mod text;
 
@@ -39,6 +40,7 @@ pub use layout::{Align, Border};
 pub use markup::MarkupError;
 pub use order::DrawOrder;
 pub use painter::Painter;
+pub use place::GridPlace;
 pub use ratatui_core;
 pub use ratatui_core::style::Modifier;
 pub use screen::Screen;

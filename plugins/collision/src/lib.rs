@@ -37,6 +37,8 @@ mod pass;
 mod proxies;
 mod query;
 mod save;
+#[cfg(feature = "schema")]
+mod schema;
 mod settings;
 mod spatial_hash;
 mod stats;
@@ -101,6 +103,8 @@ impl Plugin for CollisionPlugin {
             .add_observer(dispatch::clear_contacts)
             .add_schedule(pass_schedule())
             .add_systems(self.schedule, collide.in_set(CollisionSystems));
+        #[cfg(feature = "schema")]
+        app.add_plugins(schema::plugin);
         if self.schedule == Simulation.intern() {
             app.configure_sets(Simulation, CollisionSystems.in_set(Phase::Contacts))
                 .add_simulation_message::<ContactEnter>()

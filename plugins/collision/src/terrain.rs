@@ -60,6 +60,7 @@ impl TileRule {
 /// # Ok::<(), GridError>(())
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[doc(alias = "TilemapCollider")]
 pub struct Terrain {
     rules: Vec<Option<TileRule>>,

@@ -11,22 +11,14 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::placement::MAX_DEPTH;
-use crate::{Fault, Faults, SimTimer, StateApp, TimerOf, state};
+use crate::{Fault, Faults};
 
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Roster>()
-        .register_type::<Persistent>()
-        .register_state::<Actor>("kit.actor")
-        .store_link::<ChildOf>("kit.parent");
-    state::store_marker::<Persistent>(app, "kit.persistent");
-}
-
-/// A thing in the scene. It has a place and perhaps an ID, and it ends with the scene.
+/// A thing in the scene, which has a place and perhaps an ID, and ends with the scene.
 ///
 /// Disable an actor, and its children with it, by inserting Bevy's [`Disabled`].
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[component(immutable, on_insert = enrol, on_discard = strike_off)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
+#[component(immutable, on_insert = register, on_discard = unregister)]
 #[require(SpawnKey, Transform)]
 pub struct Actor {
     id: Option<String>,
@@ -40,7 +32,7 @@ impl Actor {
         }
     }
 
-    /// Its ID, if it has one.
+    /// The actor's ID, if it has one.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
@@ -48,7 +40,7 @@ impl Actor {
 
 /// Keeps an actor, with its children, timers and tweens, when the scene changes.
 ///
-/// It takes the place of the new scene's actor of the same ID, if there is one.
+/// The actor takes the place of the new scene's actor of the same ID, if there is one.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Actor)]
@@ -69,9 +61,11 @@ pub struct Persistent;
     PartialOrd,
     Ord,
     Hash,
+    Reflect,
     Serialize,
     Deserialize,
 )]
+#[reflect(Component, Hash, PartialEq)]
 #[component(on_add = assign_key)]
 pub struct SpawnKey(pub(crate) u64);
 
@@ -93,12 +87,14 @@ fn assign_key(mut world: DeferredWorld, context: HookContext) {
 }
 
 /// All actors, disabled ones too, by ID and in spawn order.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
+#[doc(alias = "ActorIndex")]
 pub struct Roster {
     by_id: HashMap<String, Entity>,
     by_key: BTreeMap<SpawnKey, Entity>,
     latest: SpawnKey,
-    latest_admitted: SpawnKey,
+    latest_before_tick: SpawnKey,
 }
 
 impl Roster {
@@ -120,11 +116,10 @@ impl Roster {
     /// Whether the key was given out during this tick. Built-in updates skip such entities.
     #[inline]
     pub fn is_newborn(&self, key: SpawnKey) -> bool {
-        key > self.latest_admitted
+        key > self.latest_before_tick
     }
 
-    /// The key that was given out last.
-    #[doc(hidden)]
+    /// The key that was given out last. Whatever is spawned from now on has a greater one.
     pub fn latest(&self) -> SpawnKey {
         self.latest
     }
@@ -141,14 +136,18 @@ impl Roster {
                 latest.0 += 1;
                 latest
             });
-            by_key.extend(is_actor.then_some((*key, entity)));
+            if is_actor {
+                by_key.insert(*key, entity);
+            }
         }
         let mut roster = world.resource_mut::<Self>();
-        (roster.by_key, roster.latest, roster.latest_admitted) = (by_key, latest, latest);
+        roster.by_key = by_key;
+        roster.latest = latest;
+        roster.latest_before_tick = latest;
     }
 
-    pub(crate) fn admit_newborns(mut roster: ResMut<Self>) {
-        roster.latest_admitted = roster.latest;
+    pub(crate) fn begin_tick(mut roster: ResMut<Self>) {
+        roster.latest_before_tick = roster.latest;
     }
 }
 
@@ -156,7 +155,7 @@ fn identity(world: &World, entity: Entity) -> Option<(SpawnKey, Option<String>)>
     Some((*world.get(entity)?, world.get::<Actor>(entity)?.id.clone()))
 }
 
-fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn register(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some((key, id)) = identity(&world, entity) else {
         return;
     };
@@ -175,7 +174,7 @@ fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     }
 }
 
-fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn unregister(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some((key, id)) = identity(&world, entity) else {
         return;
     };
@@ -188,38 +187,4 @@ fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext)
     {
         roster.by_id.remove(&id);
     }
-}
-
-/// Triggered just before the scene's actors and timers are despawned.
-#[derive(Event, Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct SceneEnding;
-
-/// Triggers [`SceneEnding`], then despawns in spawn order every actor and timer that is not
-/// [`Persistent`].
-pub fn end_scene(world: &mut World) {
-    world.trigger(SceneEnding);
-    world.flush();
-    let mut owned: Vec<_> = world
-        .query_filtered::<(&SpawnKey, Entity), (Or<(With<Actor>, With<SimTimer>)>, Allow<Disabled>)>()
-        .iter(world)
-        .map(|(key, entity)| (*key, entity))
-        .collect();
-    owned.retain(|&(_, entity)| !persists(world, entity));
-    owned.sort_unstable();
-    for (_, entity) in owned {
-        // Children and owned timers have gone with their owner by now.
-        if let Ok(entity) = world.get_entity_mut(entity) {
-            entity.despawn();
-        }
-    }
-}
-
-fn persists(world: &World, entity: Entity) -> bool {
-    let owner = |&it: &Entity| {
-        let parent = world.get::<ChildOf>(it).map(ChildOf::parent);
-        parent.or(world.get::<TimerOf>(it).map(|owner| owner.0))
-    };
-    let mut lineage = std::iter::successors(Some(entity), owner).take(MAX_DEPTH);
-    lineage.any(|it| world.get::<Persistent>(it).is_some())
 }

@@ -1,12 +1,13 @@
 //! Counts ticks and decides when the world steps.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// When ticks run, and which of them step the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum StepMode {
     /// A tick and a step for each step of Bevy's `Time<Fixed>`.
@@ -32,13 +33,16 @@ impl StepMode {
 ///
 /// A *tick* samples input and runs the [`Simulation`](crate::Simulation) schedule. A *step* is a
 /// tick in which the world moves as well.
-#[derive(Resource, Clone, Debug, Serialize, Deserialize)]
+///
+/// A pause has owners, such as a menu and a rule, and lasts until the last of them lets go.
+#[derive(Resource, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(Resource)]
 pub struct Clock {
     mode: StepMode,
     tick: u64,
     steps: u64,
     elapsed: Duration,
-    paused: bool,
+    pause_owners: BTreeSet<String>,
     requested_steps: u32,
     #[serde(skip)]
     delta: Duration,
@@ -59,7 +63,7 @@ impl Default for Clock {
             tick: 0,
             steps: 0,
             elapsed: Duration::ZERO,
-            paused: false,
+            pause_owners: BTreeSet::new(),
             requested_steps: 0,
             delta: Duration::ZERO,
             stalled: false,
@@ -69,6 +73,9 @@ impl Default for Clock {
 }
 
 impl Clock {
+    /// The owner of the pause that [`Self::pause`] and [`Self::resume`] stand for.
+    pub const GAME: &str = "game";
+
     /// The number of the running or latest tick. The first is 1.
     pub fn tick(&self) -> u64 {
         self.tick
@@ -90,7 +97,6 @@ impl Clock {
     }
 
     /// Sets the length of the coming tick. Call it in [`BeforeTick`](crate::BeforeTick).
-    #[doc(hidden)]
     pub fn set_delta(&mut self, delta: Duration) {
         self.delta = delta;
     }
@@ -121,19 +127,45 @@ impl Clock {
         self.max_catch_up = ticks.max(1);
     }
 
-    /// Whether the world is paused.
+    /// Whether anything has paused the world.
     pub fn is_paused(&self) -> bool {
-        self.paused
+        !self.pause_owners.is_empty()
     }
 
-    /// Stops the world. Ticks go on, so input and UI stay live.
+    /// Stops the world until [`Self::resume`]. Ticks go on, so input and UI stay live.
     pub fn pause(&mut self) {
-        self.paused = true;
+        self.set_paused_by(Self::GAME, true);
     }
 
-    /// Lets the world go on: in this very tick, if called in [`Phase::Input`](crate::Phase::Input).
+    /// Ends the pause that [`Self::pause`] began, and no other owner's.
+    ///
+    /// The world goes on in this very tick, if this is called in [`Phase::Input`](crate::Phase::Input).
     pub fn resume(&mut self) {
-        self.paused = false;
+        self.set_paused_by(Self::GAME, false);
+    }
+
+    /// Has `owner` hold the pause, or let go of it. Names that begin with `kit.` are the kit's.
+    pub fn set_paused_by(&mut self, owner: &str, is_paused: bool) {
+        if !is_paused {
+            self.pause_owners.remove(owner);
+        } else if !self.is_paused_by(owner) {
+            self.pause_owners.insert(owner.to_owned());
+        }
+    }
+
+    /// Whether `owner` holds the pause.
+    pub fn is_paused_by(&self, owner: &str) -> bool {
+        self.pause_owners.contains(owner)
+    }
+
+    /// All who hold the pause.
+    pub fn pause_owners(&self) -> &BTreeSet<String> {
+        &self.pause_owners
+    }
+
+    /// Replaces all who hold the pause, as playing a recording does.
+    pub fn set_pause_owners(&mut self, owners: &BTreeSet<String>) {
+        self.pause_owners.clone_from(owners);
     }
 
     /// Asks for one step under [`StepMode::Manual`]. Requests add up, and each tick serves one.
@@ -142,20 +174,18 @@ impl Clock {
     }
 
     /// How many requested steps are still to run.
-    #[doc(hidden)]
     pub fn requested_steps(&self) -> u32 {
         self.requested_steps
     }
 
-    /// Replaces the requests that are still to run.
-    #[doc(hidden)]
+    /// Replaces the requests that are still to run, as playing a recording does.
     pub fn set_requested_steps(&mut self, steps: u32) {
         if self.mode == StepMode::Manual {
             self.requested_steps = steps;
         }
     }
 
-    /// Takes on another's time, and keeps its own pace.
+    /// Takes on a saved clock's time, but not its tick length or its limit on catching up.
     pub(crate) fn restore(world: &mut World, stored: Self) {
         let mut clock = world.resource_mut::<Self>();
         *clock = Self {
@@ -166,7 +196,7 @@ impl Clock {
     }
 
     pub(crate) fn will_step(&self) -> bool {
-        !self.paused && (self.mode != StepMode::Manual || self.requested_steps > 0)
+        !self.is_paused() && (self.mode != StepMode::Manual || self.requested_steps > 0)
     }
 
     /// Returns the `Time` that the tick's systems see, or `None` if the tick was stalled.

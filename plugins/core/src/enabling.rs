@@ -1,12 +1,10 @@
-//! Switching off an actor with its children, or a single component.
-
-use std::marker::PhantomData;
+//! Switching off an actor with its children.
 
 use bevy::ecs::component::Components;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use crate::{Actor, state};
+use crate::{Actor, StateApp, state};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_observer(disable_children)
@@ -14,34 +12,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(follow_new_parent)
         .add_observer(leave_parent);
     state::register_marker::<Disabled>(app, "kit.disabled");
-    state::store_marker::<DisabledByParent>(app, "kit.disabled_by_parent");
-}
-
-/// Switches off the entity's `C` and keeps its value.
-///
-/// The kit's systems honour it. In your own, filter with `Without<Off<C>>`.
-///
-/// ```
-/// # use bevy::prelude::*;
-/// # use glyphstage_core::Off;
-/// # #[derive(Component)] struct Patrol;
-/// fn stand_still(mut commands: Commands, guard: Single<Entity, With<Patrol>>) {
-///     commands.entity(*guard).insert(Off::<Patrol>::default());
-/// }
-/// ```
-#[derive(Component)]
-pub struct Off<C: Component>(PhantomData<C>);
-
-impl<C: Component> Default for Off<C> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<C: Component> Clone for Off<C> {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
+    app.store_marker::<DisabledByParent>("kit.disabled_by_parent");
 }
 
 /// Tells a child disabled along with its parent from one disabled in its own right.
@@ -49,7 +20,7 @@ impl<C: Component> Clone for Off<C> {
 struct DisabledByParent;
 
 /// A host's own hierarchies keep Bevy's behaviour.
-type PassesItOn = (Or<(With<Actor>, With<DisabledByParent>)>, With<Disabled>);
+type DisablesChildren = (Or<(With<Actor>, With<DisabledByParent>)>, With<Disabled>);
 
 fn disable_with_parent(mut child: EntityWorldMut) {
     if !child.contains::<Disabled>() {
@@ -65,7 +36,7 @@ fn enable_with_parent(mut child: EntityWorldMut) {
 
 fn disable_children(
     inserted: On<Insert, Disabled>,
-    parents: Query<(Option<&Children>, Has<DisabledByParent>), PassesItOn>,
+    parents: Query<(Option<&Children>, Has<DisabledByParent>), DisablesChildren>,
     components: &Components,
     mut commands: Commands,
 ) {
@@ -98,7 +69,7 @@ fn enable_children(
 fn follow_new_parent(
     attached: On<Insert, ChildOf>,
     children: Query<&ChildOf, Allow<Disabled>>,
-    disabled: Query<(), PassesItOn>,
+    disabled: Query<(), DisablesChildren>,
     mut commands: Commands,
 ) {
     if let Ok(child_of) = children.get(attached.entity)
@@ -119,5 +90,19 @@ fn leave_parent(
         commands
             .entity(detached.entity)
             .queue_silenced(enable_with_parent);
+    }
+}
+
+/// An actor that goes once this tick's rules have run, so that they can all still read it.
+///
+/// If one of its own rules is then under way, the actor stays, disabled, until that has ended.
+#[derive(Component, Clone, Copy, Debug, Reflect, serde::Serialize, serde::Deserialize)]
+#[reflect(Component)]
+pub struct PendingDespawn;
+
+/// Switches an actor on, unless it is disabled only because it is [about to go](PendingDespawn).
+pub fn enable(actor: &mut EntityWorldMut) {
+    if !actor.contains::<PendingDespawn>() {
+        actor.remove::<Disabled>();
     }
 }

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::{Actor, SpawnKey, printable};
+use crate::printable;
 
 const MAX_FAULTS: usize = 256;
 
 /// Something the kit refused to do. The game goes on without it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct Fault {
     /// A stable name for the kind of fault, such as `non-finite`.
@@ -42,9 +40,11 @@ impl fmt::Display for Fault {
 }
 
 /// The first 256 faults of this run, each logged and kept once per code and subject.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Faults {
     reported: Vec<Fault>,
+    #[reflect(ignore)]
     seen: BTreeSet<(&'static str, String)>,
 }
 
@@ -61,37 +61,5 @@ impl Faults {
     /// The faults in the order they were first reported.
     pub fn all(&self) -> &[Fault] {
         &self.reported
-    }
-}
-
-/// Reports a [`Fault`] under the name of the entity that has it.
-#[derive(SystemParam)]
-pub struct FaultReporter<'w, 's> {
-    faults: ResMut<'w, Faults>,
-    names: Query<
-        'w,
-        's,
-        (
-            Option<&'static Actor>,
-            Option<&'static Name>,
-            Option<&'static SpawnKey>,
-        ),
-        Allow<Disabled>,
-    >,
-}
-
-impl FaultReporter<'_, '_> {
-    /// Reports that `entity` has a fault of kind `code`.
-    #[cold]
-    pub fn report(&mut self, entity: Entity, code: &'static str, cause: impl fmt::Display) {
-        let (actor, name, key) = self.names.get(entity).unwrap_or_default();
-        let subject = match (actor.map(Actor::id), name, key) {
-            (Some(Some(id)), ..) => format!("actor {id:?}"),
-            (_, Some(name), _) => format!("entity {:?}", name.as_str()),
-            (Some(None), _, Some(key)) => format!("unnamed actor {key}"),
-            _ => format!("entity {entity}"),
-        };
-        self.faults
-            .report(Fault::new(code, subject, cause.to_string()));
     }
 }

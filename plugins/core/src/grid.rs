@@ -42,7 +42,7 @@ pub enum GridError {
 /// assert!(heights.set(uvec2(3, 0), 7).is_err());
 /// # Ok::<(), glyphstage_core::GridError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[serde(try_from = "Unchecked<T>")]
 pub struct Grid<T> {
     size: UVec2,

@@ -22,44 +22,68 @@
 //! ```
 
 mod actor;
+mod app;
 mod clock;
 mod enabling;
+mod fault_reporter;
 mod faults;
 mod files;
 mod grid;
+mod lifecycle;
 mod messages;
+mod notice;
+mod off;
 mod placement;
+mod player;
 mod random;
 mod renderers;
 mod schedule;
 mod settings;
 mod stage;
 mod state;
+mod storage;
 mod tiles;
 mod timer;
 mod trace;
+mod transition;
 mod variables;
 mod view;
 
 use bevy::prelude::*;
 
-pub use actor::{Actor, Persistent, Roster, SceneEnding, SpawnKey, end_scene};
+pub use actor::{Actor, Persistent, Roster, SpawnKey};
+pub use app::{RequirePlugin, Sealed};
 pub use clock::{Clock, StepMode};
-pub use enabling::Off;
-pub use faults::{Fault, FaultReporter, Faults};
-pub use files::{FileError, GameFiles, MAX_FILE_BYTES, printable, read_text, write_atomically};
+pub use enabling::{PendingDespawn, enable};
+pub use fault_reporter::FaultReporter;
+pub use faults::{Fault, Faults};
+#[cfg(feature = "fs")]
+pub use files::read_text;
+pub use files::{FileError, GameFiles, MAX_FILE_BYTES, decode_text, printable};
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
+pub use lifecycle::{
+    AfterSceneStart, Arrived, OwnerApp, SceneEnding, SceneStartSystems, end_scene, owner_of,
+};
 pub use messages::SimulationMessageApp;
-pub use placement::{DisplayPose, Glide, Placements, Teleport, Teleported, planar};
+pub use notice::Notice;
+pub use off::Off;
+pub use placement::{
+    DisplayPose, Glide, Placements, Teleport, Teleported, planar, rotation_about_z,
+};
+pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
-pub use schedule::{AfterTick, BeforeTick, Phase, Simulation, WorldStep, run_tick};
+pub use schedule::{AfterTick, BeforeTick, FirstSystems, Phase, Simulation, WorldStep, run_tick};
 pub use settings::PlayerSettings;
 pub use stage::Stage;
 pub use state::{Snapshot, StateApp, StateError, StateHash, restore, snapshot, state_hash};
+#[cfg(feature = "fs")]
+pub use storage::FolderStorage;
+pub use storage::{FileFormat, FormatError, MemoryStorage, Storage, StoredFile};
 pub use tiles::{TileChunk, TileGrid, TileId, TileLayout};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
+pub use transition::{Covered, Transition, TransitionKind};
 pub use variables::{ActorVariables, Tags, Variables};
 pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
 pub use {rand, serde_json};
@@ -82,14 +106,20 @@ impl Plugin for CorePlugin {
             .init_resource::<Stage>()
             .init_resource::<Variables>()
             .init_resource::<View>()
+            .init_resource::<GameFiles>()
+            .init_resource::<Roster>()
+            .register_state::<Actor>("kit.actor")
+            .store_link::<ChildOf>("kit.parent")
+            .store_marker::<Persistent>("kit.persistent")
+            .store_marker::<Player>("kit.player")
             .add_plugins((
                 schedule::plugin,
-                actor::plugin,
                 enabling::plugin,
+                lifecycle::plugin,
                 timer::plugin,
+                transition::plugin,
             ))
             .register_state::<Transform>("kit.transform")
-            .register_type::<DisplayPose>()
             .register_state::<DisplayPose>("kit.display_pose")
             .register_state::<TileGrid>("kit.tiles")
             .register_state::<ActorVariables>("kit.actor_variables")
@@ -102,25 +132,3 @@ impl Plugin for CorePlugin {
         false
     }
 }
-
-/// Lets a plugin bring in the plugins it depends on.
-pub trait RequirePlugin: crate::Sealed {
-    /// Adds `P` with its default settings, unless the app has it already.
-    fn require_plugin<P: Plugin + Default>(&mut self) -> &mut Self;
-}
-
-impl RequirePlugin for App {
-    fn require_plugin<P: Plugin + Default>(&mut self) -> &mut Self {
-        if !self.is_plugin_added::<P>() {
-            self.add_plugins(P::default());
-        }
-        self
-    }
-}
-
-/// Keeps the kit's extension traits its own, so that they can gain methods.
-#[doc(hidden)]
-pub trait Sealed {}
-
-impl Sealed for App {}
-impl Sealed for Commands<'_, '_> {}

@@ -12,9 +12,8 @@ pub(crate) const MAX_DEPTH: usize = 256;
 
 /// What `transform` does to the xy plane.
 ///
-/// It uses scalar arithmetic, so the result is the same with every kind of vector unit.
+/// The function uses scalar arithmetic, so the result is the same with every kind of vector unit.
 #[inline]
-#[doc(hidden)]
 pub fn planar(transform: &Transform) -> Affine2 {
     let [x, y, z, w] = transform.rotation.to_array();
     let right = vec2(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z));
@@ -26,16 +25,26 @@ pub fn planar(transform: &Transform) -> Affine2 {
     )
 }
 
+/// A rotation in the xy plane that is the same on every platform, as `Quat::from_rotation_z` need
+/// not be.
+pub fn rotation_about_z(radians: f32) -> Quat {
+    let (sin, cos) = ops::sin_cos(radians / 2.0);
+    // Adding zero turns -0 into 0.
+    Quat::from_xyzw(0.0, 0.0, sin + 0.0, cos)
+}
+
 /// How far the entity and its descendants are drawn from where they are, in world units.
 ///
-/// It lets what moves by whole tiles be seen to move smoothly. The kit's renderers and camera heed
+/// A glide lets what moves by whole tiles be seen to move smoothly. The kit's renderers and camera heed
 /// it, and collision does not.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
+#[reflect(Component)]
+#[doc(alias = "RenderOffset")]
 pub struct Glide(pub Vec2);
 
 /// How an entity and its descendants are drawn, apart from where they are.
 ///
-/// It moves no collider and no camera, and causes no layout. The UI heeds only the offset and the
+/// A pose moves no collider and no camera, and causes no layout. The UI heeds only the offset and the
 /// opacity.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
@@ -65,6 +74,7 @@ impl Default for DisplayPose {
 
 /// Reads current world positions, through any parents.
 #[derive(SystemParam)]
+#[doc(alias = "WorldTransforms")]
 pub struct Placements<'w, 's> {
     transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
     glides: Query<'w, 's, &'static Glide, Allow<Disabled>>,

@@ -25,7 +25,8 @@ const BLOCK: u64 = 1 << 16;
 ///     second.stream("loot").random_range(0..1000),
 /// );
 /// ```
-#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 pub struct Random {
     seed: u64,
     streams: BTreeMap<String, RandomStream>,
@@ -58,7 +59,8 @@ impl Random {
 }
 
 /// One stream of [`Random`]: a xoshiro256++ generator.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(opaque)]
 #[serde(from = "Position", into = "Position")]
 pub struct RandomStream {
     position: Position,

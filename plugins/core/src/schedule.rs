@@ -22,13 +22,19 @@ pub(crate) fn plugin(app: &mut App) {
         Phase::Timers,
         Phase::Settled,
     );
+    let first_systems = (
+        FirstSystems::Actions,
+        FirstSystems::SceneChange,
+        FirstSystems::Transition,
+        FirstSystems::Interface,
+    );
     app.init_resource::<Clock>()
         .init_resource::<TicksThisFrame>()
         .init_resource::<messages::Expiries>()
         .register_state_resource::<Clock>("kit.clock")
         .store_state_resource_as(
             "kit.clock",
-            |it| it.resource::<Clock>().clone(),
+            |world| world.resource::<Clock>().clone(),
             Clock::restore,
         )
         .configure_sets(
@@ -36,15 +42,14 @@ pub(crate) fn plugin(app: &mut App) {
             (
                 (Phase::First, Phase::Input, WorldStep, Phase::Last).chain(),
                 WorldStep.run_if(|clock: Res<Clock>| clock.will_step()),
+                first_systems.chain().in_set(Phase::First),
                 world_phases.chain().in_set(WorldStep),
             ),
         )
         .add_systems(
             Simulation,
             (
-                Roster::admit_newborns
-                    .after(Phase::First)
-                    .before(Phase::Input),
+                Roster::begin_tick.after(Phase::First).before(Phase::Input),
                 begin_step.in_set(WorldStep).before(Phase::Update),
             ),
         )
@@ -97,9 +102,22 @@ pub enum Phase {
     Last,
 }
 
+/// The order within [`Phase::First`], which lets plugins take their turn without knowing each other.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FirstSystems {
+    /// The input frame becomes actions.
+    Actions,
+    /// A change of scene that is due happens.
+    SceneChange,
+    /// The [`Transition`](crate::Transition) advances.
+    Transition,
+    /// The UI takes its share of the input.
+    Interface,
+}
+
 /// The phases from [`Phase::Update`] to [`Phase::Settled`], which pausing and manual stepping gate.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[doc(hidden)]
 pub struct WorldStep;
 
 /// Runs one tick of length `delta` now. [`CorePlugin`](crate::CorePlugin) calls this for you.
@@ -110,8 +128,11 @@ pub fn run_tick(world: &mut World, delta: Duration) {
         return;
     };
     let host_time = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), tick_time);
+    let steps_before = world.resource::<Clock>().steps();
     world.run_schedule(Simulation);
     world.run_schedule(AfterTick);
+    let has_stepped = world.resource::<Clock>().steps() != steps_before;
+    messages::limit_backlog(world, has_stepped);
     *world.resource_mut::<Time>() = host_time;
 }
 

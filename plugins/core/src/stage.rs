@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 
 /// What the game asks of a renderer.
-#[derive(Resource, Clone, Debug, PartialEq)]
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
+#[doc(alias = "DisplaySettings")]
 pub struct Stage {
     /// The game's name.
     pub title: String,
@@ -20,6 +22,17 @@ pub struct Stage {
     pub pixel_snap: bool,
     /// The path of a TrueType or OpenType font in the game's folder, for a window's text.
     pub font: Option<String>,
+}
+
+impl Stage {
+    /// The most pixels on each side of a cell.
+    pub const MAX_CELL_SIDE: u32 = 256;
+
+    /// The cell of a game that does not choose one: half a tile wide, and one tile tall.
+    pub fn cell_size_for(tile_size: Vec2) -> UVec2 {
+        let cell = (tile_size / vec2(2.0, 1.0)).round().as_uvec2();
+        cell.clamp(UVec2::ONE, UVec2::splat(Self::MAX_CELL_SIDE))
+    }
 }
 
 impl Default for Stage {

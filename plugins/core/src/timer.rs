@@ -34,7 +34,8 @@ pub(crate) fn plugin(app: &mut App) {
 ///         });
 /// }
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(SpawnKey)]
 pub struct SimTimer {
     remaining: Duration,
@@ -89,12 +90,14 @@ pub struct TimerFired {
 }
 
 /// Ends a timer when this entity is despawned. Disabling the owner does not pause it.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship(relationship_target = OwnedTimers)]
 pub struct TimerOf(pub Entity);
 
 /// The timers that end with this entity.
-#[derive(Component, Debug)]
+#[derive(Component, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship_target(relationship = TimerOf, linked_spawn)]
 pub struct OwnedTimers(Vec<Entity>);
 

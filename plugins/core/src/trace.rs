@@ -17,7 +17,7 @@ const MAX_INPUTS: u32 = 100_000;
 
 /// One line of the file. Times are microseconds since the trace began.
 #[derive(Debug, Default, Serialize)]
-struct Passage {
+struct InputTimes {
     input: u32,
     kind: &'static str,
     tick: u64,
@@ -43,12 +43,11 @@ impl Sink {
 ///
 /// A renderer calls [`Self::read`], then [`Self::composed`], then [`TracedFrame::written`].
 #[derive(Resource, Debug)]
-#[doc(hidden)]
 pub struct Trace {
     sink: Arc<Sink>,
     inputs: u32,
-    unticked: Vec<Passage>,
-    ticked: Vec<Passage>,
+    unticked: Vec<InputTimes>,
+    ticked: Vec<InputTimes>,
 }
 
 impl Trace {
@@ -70,7 +69,7 @@ impl Trace {
     pub fn read(&mut self, kind: &'static str, at: Instant) {
         if self.inputs < MAX_INPUTS {
             self.inputs += 1;
-            self.unticked.push(Passage {
+            self.unticked.push(InputTimes {
                 input: self.inputs,
                 kind,
                 read_us: self.sink.stamp(at),
@@ -103,7 +102,7 @@ impl Trace {
 
     fn ticked(&mut self, tick: u64) {
         let tick_us = self.sink.stamp(Instant::now());
-        let stamped = |passage| Passage {
+        let stamped = |passage| InputTimes {
             tick,
             tick_us,
             ..passage
@@ -118,10 +117,9 @@ fn note_tick(mut trace: ResMut<Trace>, clock: Res<Clock>) {
 
 /// The inputs that a composed frame shows, on their way to the display.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct TracedFrame {
     sink: Arc<Sink>,
-    passages: Vec<Passage>,
+    passages: Vec<InputTimes>,
 }
 
 impl TracedFrame {
@@ -129,7 +127,7 @@ impl TracedFrame {
     pub fn written(self) {
         let write_us = self.sink.stamp(Instant::now());
         let lines = self.passages.into_iter().map(|passage| {
-            let line = serde_json::to_string(&Passage {
+            let line = serde_json::to_string(&InputTimes {
                 write_us,
                 ..passage
             });

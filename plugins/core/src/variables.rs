@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The game's named whole numbers, such as a score. One that was never set is 0.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 pub struct Variables(BTreeMap<String, i64>);
 
 impl Variables {
@@ -33,12 +34,41 @@ impl Variables {
 
 /// An actor's own [`Variables`], such as its health. Texts and rules write `hero.health`.
 #[derive(
-    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+    Component,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+    Reflect,
 )]
+#[reflect(Component)]
 pub struct ActorVariables(pub Variables);
+
+impl ActorVariables {
+    /// Sets a variable. Through `Deref` alone, `Reflect::set` would be found first.
+    pub fn set(&mut self, name: &str, value: i64) {
+        self.0.set(name, value);
+    }
+}
 
 /// The groups that an actor is in. Rules write `#enemy` for all that have that tag.
 #[derive(
-    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+    Component,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+    Reflect,
 )]
+#[reflect(Component)]
 pub struct Tags(pub BTreeSet<String>);

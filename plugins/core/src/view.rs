@@ -6,19 +6,19 @@ use serde::{Deserialize, Serialize};
 use crate::Stage;
 
 /// A point in the world: y up, one unit per logical pixel at zoom 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize, Reflect)]
 pub struct WorldPoint(pub Vec2);
 
 /// A point on the grid in logical pixels from its top-left corner: y down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize, Reflect)]
 pub struct ScreenPoint(pub Vec2);
 
 /// A cell of the grid as `(column, row)` from the top left. It may lie outside the grid.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
 pub struct CellPoint(pub IVec2);
 
 /// How much of the world a viewport shows at zoom 1. Sizes are in world units.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Scaling {
     /// A unit to each logical pixel, so that a larger viewport shows more.
@@ -55,7 +55,8 @@ impl Scaling {
 /// The part of the world that is on the grid in this tick.
 ///
 /// Cells lie on a lattice fixed to the world's origin, so a view made of cells moves in whole cells.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct View {
     /// The columns and rows in use: [`Stage::grid`], capped by the terminal's size.

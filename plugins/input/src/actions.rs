@@ -104,7 +104,6 @@ pub struct Actions {
     #[reflect(ignore)]
     pub(crate) state: ActionState<ActionId>,
     contexts: Vec<String>,
-    #[reflect(ignore)]
     caret: Option<CellPoint>,
     capturing: bool,
     captured: Option<Control>,

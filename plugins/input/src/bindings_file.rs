@@ -2,89 +2,68 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use glyphstage_core::{FileError, read_text, write_atomically};
+use glyphstage_core::{FileFormat, FormatError, StoredFile};
+use glyphstage_schema::StoredRon;
 use serde::{Deserialize, Serialize};
-use thiserror::Error;
 
 use crate::Bindings;
 use crate::definition::Lanes;
 
-const FORMAT_VERSION: u32 = 1;
-
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Bindings", deny_unknown_fields)]
-struct Stored {
+#[serde(rename = "Bindings")]
+struct Contents {
     version: u32,
     actions: BTreeMap<String, Lanes>,
 }
 
-/// All that can be read of a file from any release.
-#[derive(Deserialize)]
-#[serde(rename = "Bindings")]
-struct Versioned {
-    version: u32,
-}
+impl FileFormat for Contents {
+    const VERSION: u32 = 1;
 
-/// Why stored bindings could not be loaded. The live bindings are unchanged.
-#[derive(Debug, Error)]
-#[non_exhaustive]
-pub enum BindingsError {
-    /// The file cannot be read.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// The text is not a set of bindings.
-    #[error("line {line}, column {column}: {cause}")]
-    Syntax {
-        /// The line, from 1.
-        line: usize,
-        /// The column, from 1.
-        column: usize,
-        /// What is wrong there.
-        cause: String,
-    },
-    /// A later release wrote it.
-    #[error("it has format version {0}, and this program reads up to {FORMAT_VERSION}")]
-    Newer(u32),
-}
+    fn version_of(text: &str) -> Result<u32, FormatError> {
+        StoredRon::parse(text)?.version()
+    }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, BindingsError> {
-    ron::from_str(text).map_err(|error| BindingsError::Syntax {
-        line: error.span.start.line,
-        column: error.span.start.col,
-        cause: error.code.to_string(),
-    })
+    fn decode_version(text: &str, _: u32) -> Result<Self, FormatError> {
+        StoredRon::parse(text)?.value()
+    }
+
+    fn encode(&self) -> String {
+        let layout = ron::ser::PrettyConfig::new().compact_arrays(true);
+        ron::ser::to_string_pretty(self, layout).expect("bindings are plain data") + "\n"
+    }
 }
 
 impl Bindings {
     /// The bindings in their stored form, which is RON.
-    #[expect(clippy::missing_panics_doc, reason = "controls are plain data")]
     pub fn export(&self) -> String {
+        self.contents().encode()
+    }
+
+    fn contents(&self) -> Contents {
         let mut actions = self.foreign.clone();
         actions.extend(
             self.all()
                 .map(|(name, bound)| (name.to_owned(), bound.live.clone())),
         );
-        let stored = Stored {
-            version: FORMAT_VERSION,
+        Contents {
+            version: Contents::VERSION,
             actions,
-        };
-        let layout = ron::ser::PrettyConfig::new().compact_arrays(true);
-        ron::ser::to_string_pretty(&stored, layout).expect("bindings serialise") + "\n"
+        }
     }
 
     /// Takes on what [`Self::export`] gave, even for an earlier version of the game.
     ///
     /// An action that the text lacks gets those of its default controls that the player has not
     /// given to something else. An action that the text leaves unbound stays unbound.
-    pub fn import(&mut self, text: &str) -> Result<(), BindingsError> {
-        let Versioned { version } = parse(text)?;
-        if version > FORMAT_VERSION {
-            return Err(BindingsError::Newer(version));
-        }
-        let mut stored = parse::<Stored>(text)?.actions;
+    pub fn import(&mut self, text: &str) -> Result<(), FormatError> {
+        self.take_on(Contents::decode(text)?);
+        Ok(())
+    }
+
+    fn take_on(&mut self, contents: Contents) {
+        let mut stored = contents.actions;
         let mut new_actions = Vec::new();
         for (name, bound) in &mut self.actions {
             bound.live.values_mut().for_each(Vec::clear);
@@ -108,34 +87,34 @@ impl Bindings {
                 .and_modify(|bound| bound.live = lanes);
         }
         self.foreign = stored;
-        Ok(())
     }
 
     /// Imports a file, and never writes to it. A file that does not exist changes nothing.
-    pub fn load(&mut self, path: &Path) -> Result<(), BindingsError> {
-        match read_text(path) {
-            Err(FileError::Missing) => Ok(()),
-            text => self.import(&text?),
+    pub fn load(&mut self, file: impl Into<StoredFile>) -> Result<(), FormatError> {
+        if let Some(contents) = file.into().load()? {
+            self.take_on(contents);
         }
+        Ok(())
     }
 
-    /// Exports to a file atomically: a failure at any point leaves the file as it was.
-    pub fn save(&self, path: &Path) -> io::Result<()> {
-        write_atomically(path, &self.export())
+    /// Exports to a file. A failure at any point leaves the file as it was.
+    pub fn save(&self, file: impl Into<StoredFile>) -> io::Result<()> {
+        file.into().save(&self.contents())
     }
 }
 
-/// While this resource exists, every rebinding is saved to its path.
-#[derive(Resource, Clone, Debug)]
-pub struct BindingsFile(pub PathBuf);
+/// While this resource exists, every rebinding is saved to its file.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+pub struct BindingsFile(pub StoredFile);
 
 pub(crate) fn save_changes(file: Option<Res<BindingsFile>>, mut bindings: ResMut<Bindings>) {
-    if let Some(BindingsFile(path)) = file.as_deref()
+    if let Some(BindingsFile(file)) = file.as_deref()
         && bindings.unsaved
     {
         bindings.unsaved = false;
-        if let Err(error) = bindings.save(path) {
-            error!("{}: cannot save the bindings: {error}", path.display());
+        if let Err(error) = bindings.save(file.clone()) {
+            error!("{file}: cannot save the bindings: {error}");
         }
     }
 }

@@ -27,6 +27,7 @@ use crate::sets::ClearOnPause;
 /// app.world_mut().spawn((Controller::new("left"), ActionState::<Duel>::default()));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
 pub struct Controller(String);
 
 impl Controller {

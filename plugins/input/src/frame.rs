@@ -8,7 +8,6 @@ use crate::{Control, DeviceKind, Typed};
 
 /// Where a device says the pointer is.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(opaque)]
 #[non_exhaustive]
 pub enum PointerPosition {
     /// On a cell, which is all that a terminal can tell.
@@ -107,9 +106,7 @@ impl InputFrame {
 #[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Resource)]
 pub struct Pointer {
-    #[reflect(ignore, clone)]
     cell: Option<CellPoint>,
-    #[reflect(ignore, clone)]
     world: Option<WorldPoint>,
     held: bool,
     was_held: bool,

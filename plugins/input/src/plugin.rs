@@ -1,7 +1,7 @@
 //! Adds the crate's resources and systems to an app.
 
 use bevy::prelude::*;
-use glyphstage_core::{BeforeTick, CorePlugin, Phase, Simulation, WorldStep};
+use glyphstage_core::{BeforeTick, CorePlugin, FirstSystems, Phase, Simulation, WorldStep};
 
 use crate::sets::ClearOnPause;
 use crate::{
@@ -15,7 +15,7 @@ pub struct ActionsPlugin;
 
 impl Plugin for ActionsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, bevy_devices::plugin))
+        app.add_plugins((CorePlugin, bevy_devices::plugin, crate::schema::plugin))
             .init_resource::<Actions>()
             .init_resource::<Bindings>()
             .init_resource::<Devices>()
@@ -23,7 +23,10 @@ impl Plugin for ActionsPlugin {
             .init_resource::<PadSettings>()
             .init_resource::<Pointer>()
             .init_resource::<sampler::Sampler>()
-            .configure_sets(Simulation, ActionSystems::Apply.in_set(Phase::First))
+            .configure_sets(
+                Simulation,
+                ActionSystems::Apply.in_set(FirstSystems::Actions),
+            )
             .add_systems(BeforeTick, sampler::sample.in_set(ActionSystems::Sample))
             .add_systems(
                 Simulation,

@@ -17,6 +17,7 @@ const MAX_PENDING_CHANGES: usize = 4096;
 /// }
 /// ```
 #[derive(Component, Debug, Default, Reflect)]
+#[reflect(Component)]
 #[doc(alias = "virtual input")]
 pub struct ActionSource {
     pub(crate) changes: Vec<(String, Vec2)>,

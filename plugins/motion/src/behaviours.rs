@@ -25,7 +25,7 @@ const CHASE_SEARCH_LIMIT: usize = 1024;
 #[require(Motion, Facing, MoveTask)]
 #[non_exhaustive]
 pub struct Chase {
-    /// The actor's ID: `hero` by default.
+    /// An actor's ID, or `#tag` for the nearest that has the tag: `#player` by default.
     pub target: String,
     /// How near the target must be, in world units: 128 by default.
     pub range: f32,
@@ -36,12 +36,12 @@ pub struct Chase {
 
 impl Default for Chase {
     fn default() -> Self {
-        Self::new("hero", 128.0)
+        Self::new("#player", 128.0)
     }
 }
 
 impl Chase {
-    /// Goes after the actor with this ID.
+    /// Goes after the actor with this ID, or the nearest with this `#tag`.
     pub fn new(target: impl Into<String>, range: f32) -> Self {
         Self {
             target: target.into(),

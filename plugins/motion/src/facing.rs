@@ -1,6 +1,8 @@
 //! Which way an actor looks.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use glyphstage_core::Arrived;
 use glyphstage_core::SpawnKey;
 use serde::{Deserialize, Serialize};
 
@@ -52,5 +54,16 @@ impl Facing {
     /// The offset from a cell to the one in front, where rows run downwards.
     pub fn step(self) -> IVec2 {
         self.direction().as_ivec2() * ivec2(1, -1)
+    }
+}
+
+pub(crate) fn face_as_the_spawn_point_does(
+    arrived: On<Arrived>,
+    mut facings: Query<&mut Facing, Allow<Disabled>>,
+) {
+    if let Ok(&facing) = facings.get(arrived.spawn_point)
+        && let Ok(mut own) = facings.get_mut(arrived.entity)
+    {
+        *own = facing;
     }
 }

@@ -1,17 +1,19 @@
 //! Steers actors from the player's actions.
 
 use bevy::prelude::*;
-use glyphstage_core::{FaultReporter, Off, Roster, SpawnKey};
+use glyphstage_core::{FaultReporter, Off, Player, Roster, SpawnKey};
 use glyphstage_input::Actions;
 use serde::{Deserialize, Serialize};
 
 use crate::{Facing, Motion, Stride};
 
 /// Sets the [`Motion`]'s direction from a 2D action.
+///
+/// The [`Player`] marker comes and goes with this component.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing)]
+#[require(Motion, Facing, Player)]
 #[non_exhaustive]
 pub struct ActionMovement {
     /// `move` by default.
@@ -77,4 +79,8 @@ pub(crate) fn cancel_pending_steps(
             motion.direction = Vec2::ZERO;
         }
     }
+}
+
+pub(crate) fn stop_being_the_player(removed: On<Remove, ActionMovement>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<Player>();
 }

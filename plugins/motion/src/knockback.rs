@@ -15,6 +15,7 @@ const SKIN: f32 = 0.5;
 ///
 /// A [`GridWalker`] goes whole tiles along the nearest axis, by a [`Route`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[require(Transform, SpawnKey)]
 pub struct Knockback {
     offset: Vec2,

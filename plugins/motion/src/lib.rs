@@ -25,6 +25,7 @@ mod movement;
 mod obstacles;
 mod planner;
 mod route;
+mod schema;
 mod stride;
 mod task;
 mod time_budget;
@@ -90,7 +91,9 @@ impl Plugin for MotionPlugin {
             .register_state::<task::MoveTask>("kit.errand")
             .add_observer(task::cancel::<Teleported, ()>)
             .add_observer(task::cancel::<Insert, Route>)
-            .add_plugins(walker::plugin)
+            .add_observer(facing::face_as_the_spawn_point_does)
+            .add_observer(input::stop_being_the_player)
+            .add_plugins((walker::plugin, schema::plugin))
             .add_simulation_message::<RouteEnded>()
             .add_systems(
                 Simulation,

@@ -1,9 +1,10 @@
 //! Moves grid walkers, and steers what has a route or a behaviour, one by one in spawn order.
 
 use bevy::ecs::query::QueryData;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_collision::Collider;
-use glyphstage_core::{FaultReporter, Glide, Off, Placements, Random, Roster, SpawnKey};
+use glyphstage_core::{FaultReporter, Glide, Off, Placements, Random, Roster, SpawnKey, TagLookup};
 
 use crate::move_context::{MoveContext, MoveEvent};
 use crate::obstacles::{Mover, ObstacleQuery};
@@ -38,7 +39,7 @@ impl BehaviorsItem<'_, '_> {
         &mut self,
         context: &mut MoveContext,
         random: &mut Random,
-        locate: impl Fn(&str) -> Option<Vec2>,
+        mut locate: impl FnMut(&str, Vec2) -> Option<Vec2>,
     ) -> bool {
         // A task only carries on under the behaviour that gave it.
         let earlier = self.move_task.task.take();
@@ -48,7 +49,7 @@ impl BehaviorsItem<'_, '_> {
                 .map(|(_, task)| task)
         };
         let chase = enabled(&mut self.chase).and_then(|chase| {
-            let target = locate(&chase.target)?;
+            let target = locate(&chase.target, context.here)?;
             (target.distance(context.here) <= chase.range).then_some((chase, target))
         });
         let behavior;
@@ -106,7 +107,9 @@ pub(crate) struct PendingMoves {
 }
 
 pub(crate) fn plan_moves(
-    (time, roster): (Res<Time>, Res<Roster>),
+    time: Res<Time>,
+    roster: Res<Roster>,
+    tags: TagLookup,
     mut movers: Query<MoverData, Or<(With<GridWalker>, With<MoveTask>)>>,
     obstacle_query: ObstacleQuery,
     mut random: ResMut<Random>,
@@ -118,11 +121,11 @@ pub(crate) fn plan_moves(
     }
     let placements = &obstacle_query.placements;
     let delta = time.delta_secs();
-    let locate = |id: &str| {
-        let target = roster
-            .find(id)
-            .filter(|&target| obstacle_query.is_enabled(target))?;
-        Some(placements.to_world(target)?.translation)
+    let mut targets = Targets {
+        roster: &roster,
+        tags: &tags,
+        query: &obstacle_query,
+        tagged: HashMap::new(),
     };
     let mut obstacles = obstacle_query.obstacles();
     for mut actor in movers.iter_mut().sort::<&SpawnKey>() {
@@ -166,7 +169,9 @@ pub(crate) fn plan_moves(
         };
         let has_behavior = match &mut actor.behaviors {
             Some(behaviors) if !actor.is_stopped => {
-                behaviors.update(&mut context, &mut random, locate)
+                behaviors.update(&mut context, &mut random, |target, from| {
+                    targets.locate(target, entity, from)
+                })
             }
             _ => false,
         };
@@ -193,6 +198,39 @@ pub(crate) fn plan_moves(
         }
     }
     pending
+}
+
+/// Finds what chasers go after.
+struct Targets<'a> {
+    roster: &'a Roster,
+    tags: &'a TagLookup<'a, 'a>,
+    query: &'a ObstacleQuery<'a, 'a>,
+    /// Many chasers share a tag, which is looked up once.
+    tagged: HashMap<String, Vec<(Entity, Vec2)>>,
+}
+
+impl Targets<'_> {
+    /// The position of the actor with an ID, or of the nearest other one with a `#tag`.
+    fn locate(&mut self, target: &str, chaser: Entity, from: Vec2) -> Option<Vec2> {
+        let position = |actor| {
+            let to_world = self.query.placements.to_world(actor)?;
+            self.query.is_enabled(actor).then_some(to_world.translation)
+        };
+        let Some(tag) = target.strip_prefix('#') else {
+            return position(self.roster.find(target)?);
+        };
+        let placed = self.tagged.entry_ref(tag).or_insert_with(|| {
+            let actors = self.tags.find(tag).into_iter();
+            actors
+                .filter_map(|actor| Some((actor, position(actor)?)))
+                .collect()
+        });
+        let others = placed.iter().filter(|(actor, _)| *actor != chaser);
+        others.map(|&(_, at)| at).min_by(|a, b| {
+            a.distance_squared(from)
+                .total_cmp(&b.distance_squared(from))
+        })
+    }
 }
 
 fn to_parent(placements: &Placements, entity: Entity, point: Vec2) -> Vec2 {

@@ -19,6 +19,7 @@ fn step_along(direction: Vec2) -> Option<IVec2> {
 
 /// How far a [`GridWalker`](crate::GridWalker) is through its step.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[doc(alias = "StepProgress")]
 pub struct Stride {
     /// The offset from the end of the step back to its start.

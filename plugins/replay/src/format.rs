@@ -1,8 +1,9 @@
 //! The recording file.
 //!
-//! It is a magic word, a format version, and then chunks, each with its length and checksum: a JSON
+//! The file is a magic word, a format version, and then chunks, each with its length and checksum: a JSON
 //! header, deflated runs of ticks, and an empty chunk that marks a clean end.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -14,16 +15,18 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use glyphstage_core::{PlayerSettings, state_hash};
 use glyphstage_input::InputFrame;
+use glyphstage_save::Delivery;
 use glyphstage_scene::{GameSource, SceneChange};
-use glyphstage_story::Delivery;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::SIMULATION_VERSION;
+/// The version of the kit's rules. It rises when the same input would give other hashes.
+pub const SIMULATION_VERSION: u32 = 2;
 
 const MAGIC: [u8; 8] = *b"GLYPHREC";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// Applies to the file, and to its ticks once inflated: days of play.
 const MAX_BYTES: u64 = 128 << 20;
 
@@ -40,18 +43,18 @@ pub enum ReplayError {
     /// A later release wrote it.
     #[error("it has the newer format version {0}, and this program reads up to {FORMAT_VERSION}")]
     NewerFormat(u32),
-    /// It was made under other rules.
+    /// A later release made it, under other rules.
     #[error(
-        "it was made with simulation version {0}, and this program has version {SIMULATION_VERSION}"
+        "it was made with the newer simulation version {0}, and this program has version {SIMULATION_VERSION}"
     )]
-    OtherSimulation(u32),
-    /// It stops in the middle of a chunk.
+    NewerSimulation(u32),
+    /// The file stops in the middle of a chunk.
     #[error("it is truncated after tick {0}")]
     Truncated(u64),
     /// A chunk is not what was written.
     #[error("it is damaged after tick {0}")]
     Damaged(u64),
-    /// It is past the limit of size.
+    /// The file is past the limit of size.
     #[error("it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
     TooLarge,
     /// The game's files are not the ones it was made with.
@@ -82,23 +85,64 @@ pub(crate) struct Header {
     pub(crate) settings: PlayerSettings,
 }
 
+/// How the world was paused as a tick began.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Pause {
+    By(BTreeSet<String>),
+    /// Format 1 says only that it was.
+    BySomeone,
+}
+
+impl Default for Pause {
+    fn default() -> Self {
+        Self::By(BTreeSet::new())
+    }
+}
+
+impl From<bool> for Pause {
+    fn from(is_paused: bool) -> Self {
+        if is_paused {
+            Self::BySomeone
+        } else {
+            Self::default()
+        }
+    }
+}
+
 /// All that a tick takes from outside, including what the host did between ticks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Outside {
+pub(crate) struct TickInput<P = Pause> {
     pub(crate) input: InputFrame,
     pub(crate) delta: Duration,
-    pub(crate) paused: bool,
+    pub(crate) pause: P,
     pub(crate) requested_steps: u32,
     pub(crate) scene_changes: Vec<SceneChange>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tick {
+pub(crate) struct Tick<P = Pause> {
     /// Left out when it is the same as in the tick before.
-    pub(crate) outside: Option<Box<Outside>>,
+    pub(crate) outside: Option<Box<TickInput<P>>>,
     /// What the game learnt of its saves before it, with any that it loaded.
     pub(crate) saves: Vec<Delivery>,
     pub(crate) hash: [u8; 4],
+}
+
+impl<P: Into<Pause>> Tick<P> {
+    fn in_latest_format(self) -> Tick {
+        let convert = |old: Box<TickInput<P>>| TickInput {
+            input: old.input,
+            delta: old.delta,
+            pause: old.pause.into(),
+            requested_steps: old.requested_steps,
+            scene_changes: old.scene_changes,
+        };
+        Tick {
+            outside: self.outside.map(convert).map(Box::new),
+            saves: self.saves,
+            hash: self.hash,
+        }
+    }
 }
 
 /// The part of the state hash that is stored for each tick.
@@ -150,11 +194,11 @@ impl Writer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// It was finished.
+    /// The recording was finished.
     Clean,
-    /// It stops at a flush: the game was killed, or is still running.
+    /// The file stops at a flush: the game was killed, or is still running.
     Unfinished,
-    /// It stops in the middle of a chunk.
+    /// The file stops in the middle of a chunk.
     Truncated,
 }
 
@@ -201,6 +245,16 @@ impl Recording {
         self.ticks.len() as u64
     }
 
+    /// The [`SIMULATION_VERSION`] that it was made with.
+    pub fn simulation_version(&self) -> u32 {
+        self.header.simulation
+    }
+
+    /// Whether playback checks its hashes. With an older simulation version, only its input plays.
+    pub fn has_comparable_hashes(&self) -> bool {
+        self.header.simulation == SIMULATION_VERSION
+    }
+
     /// How it ends.
     pub fn ending(&self) -> Ending {
         self.ending
@@ -236,17 +290,21 @@ impl Recording {
             return Err(ReplayError::TooLarge);
         }
         let (&version, mut rest) = rest.split_first_chunk().ok_or(ReplayError::Truncated(0))?;
-        if u32::from_le_bytes(version) > FORMAT_VERSION {
-            return Err(ReplayError::NewerFormat(u32::from_le_bytes(version)));
+        let version = u32::from_le_bytes(version);
+        if version > FORMAT_VERSION {
+            return Err(ReplayError::NewerFormat(version));
         }
         let header = next_chunk(&mut rest, 0)?.ok_or(ReplayError::Truncated(0))?;
         let Versioned { simulation } =
             serde_json::from_slice(header).map_err(|_| ReplayError::Damaged(0))?;
-        if simulation != SIMULATION_VERSION {
-            return Err(ReplayError::OtherSimulation(simulation));
+        if simulation > SIMULATION_VERSION {
+            return Err(ReplayError::NewerSimulation(simulation));
         }
         let header = serde_json::from_slice(header).map_err(|_| ReplayError::Damaged(0))?;
-        let (ticks, ending) = parse_ticks(rest)?;
+        let (ticks, ending) = match version {
+            1 => parse_ticks::<bool>(rest)?,
+            _ => parse_ticks::<Pause>(rest)?,
+        };
         Ok(Self {
             header,
             ticks,
@@ -255,7 +313,9 @@ impl Recording {
     }
 }
 
-fn parse_ticks(mut bytes: &[u8]) -> Result<(Vec<Tick>, Ending), ReplayError> {
+fn parse_ticks<P: DeserializeOwned + Into<Pause>>(
+    mut bytes: &[u8],
+) -> Result<(Vec<Tick>, Ending), ReplayError> {
     let (mut ticks, mut inflated, mut allowance) = (Vec::<Tick>::new(), Vec::new(), MAX_BYTES);
     loop {
         let read = ticks.len() as u64;
@@ -273,12 +333,12 @@ fn parse_ticks(mut bytes: &[u8]) -> Result<(Vec<Tick>, Ending), ReplayError> {
         allowance = allowance
             .checked_sub(size as u64)
             .ok_or(ReplayError::TooLarge)?;
-        let run: Vec<Tick> =
+        let run: Vec<Tick<P>> =
             postcard::from_bytes(&inflated).map_err(|_| ReplayError::Damaged(read))?;
         let mut outsides = run.iter().filter_map(|tick| tick.outside.as_ref());
         if outsides.any(|outside| outside.delta > Duration::from_hours(24)) {
             return Err(ReplayError::Damaged(read));
         }
-        ticks.extend(run);
+        ticks.extend(run.into_iter().map(Tick::in_latest_format));
     }
 }

@@ -13,15 +13,12 @@ use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin};
 use glyphstage_input::ActionSystems;
-use glyphstage_story::{SaveSystems, StoryPlugin};
+use glyphstage_save::{SavePlugin, SaveSystems};
 
-pub use format::{Ending, Recording, ReplayError};
+pub use format::{Ending, Recording, ReplayError, SIMULATION_VERSION};
 pub use playback::Playback;
 pub use recorder::Recorder;
 pub use script::Script;
-
-/// The version of the kit's rules. It rises when the same input would give a different game.
-pub const SIMULATION_VERSION: u32 = 1;
 
 /// Bevy asks to exit as late as `Last`, when a window closes.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +32,7 @@ impl Plugin for ReplayPlugin {
     fn build(&self, app: &mut App) {
         let recording = resource_exists::<Recorder>;
         let playing = resource_exists::<Playback>;
-        app.require_plugin::<StoryPlugin>()
+        app.require_plugin::<SavePlugin>()
             .add_systems(
                 BeforeTick,
                 (
@@ -51,7 +48,7 @@ impl Plugin for ReplayPlugin {
                         .before(ActionSystems::Sample),
                     (
                         playback::impose_tick.run_if(playing),
-                        recorder::note_outside.run_if(recording),
+                        recorder::note_input.run_if(recording),
                     )
                         .chain()
                         .after(ActionSystems::Sample),

@@ -3,22 +3,23 @@
 use bevy::prelude::*;
 use glyphstage_core::Clock;
 use glyphstage_input::{Bindings, BindingsFile, InputFrame};
+use glyphstage_save::Saves;
 use glyphstage_scene::Scenes;
-use glyphstage_story::Saves;
 use glyphstage_ui::SettingsFile;
 
-use crate::format::{Outside, short_hash};
+use crate::format::{Pause, TickInput, short_hash};
 use crate::recorder::{action_names, game_at_start};
 use crate::{Recording, ReplayError};
 
-/// Gives every tick its recorded input, and checks its state hash.
+/// Gives every tick its recorded input, and checks its state hash if that [can be
+/// compared](Recording::has_comparable_hashes).
 ///
 /// At the end of the recording, or at the first divergence, ticks stall until it is removed.
 #[derive(Resource)]
 pub struct Playback {
     recording: Recording,
     played: usize,
-    outside: Outside,
+    outside: TickInput,
     diverged: bool,
 }
 
@@ -26,7 +27,8 @@ impl Playback {
     /// Begins to play into a game that was started from [`Recording::prepare`] and has not ticked.
     pub fn start(world: &mut World, recording: Recording) -> Result<(), ReplayError> {
         let header = &recording.header;
-        if game_at_start(world)?.content_hash() != header.content_hash {
+        let content_hash = game_at_start(world)?.content_hash();
+        if recording.has_comparable_hashes() && content_hash != header.content_hash {
             return Err(ReplayError::ChangedContent(header.title.clone()));
         }
         if action_names(world) != header.actions {
@@ -44,13 +46,13 @@ impl Playback {
         world.insert_resource(Self {
             recording,
             played: 0,
-            outside: Outside::default(),
+            outside: TickInput::default(),
             diverged: false,
         });
         Ok(())
     }
 
-    /// `None` while it plays, and then the number of ticks that matched, or the divergence.
+    /// `None` while it plays, and then the number of ticks that played, or the divergence.
     pub fn outcome(&self) -> Option<Result<u64, ReplayError>> {
         if self.diverged {
             return Some(Err(ReplayError::Diverged(self.played as u64)));
@@ -60,8 +62,10 @@ impl Playback {
 }
 
 pub(crate) fn impose_saves(mut playback: ResMut<Playback>, mut saves: ResMut<Saves>) {
-    let next = Some(playback.played).filter(|_| !playback.diverged);
-    if let Some(tick) = next.and_then(|next| playback.recording.ticks.get_mut(next)) {
+    let next = playback.played;
+    if !playback.diverged
+        && let Some(tick) = playback.recording.ticks.get_mut(next)
+    {
         saves.deliveries().append(&mut tick.saves);
     }
 }
@@ -87,10 +91,11 @@ pub(crate) fn impose_tick(
     input.clone_from(&outside.input);
     clock.set_delta(outside.delta);
     clock.set_requested_steps(outside.requested_steps);
-    if outside.paused {
-        clock.pause();
-    } else {
-        clock.resume();
+    match &outside.pause {
+        Pause::By(owners) => clock.set_pause_owners(owners),
+        // If nothing in the game holds the pause, the host did.
+        Pause::BySomeone if !clock.is_paused() => clock.pause(),
+        Pause::BySomeone => {}
     }
     for change in &outside.scene_changes {
         scenes.go_to(change.clone());
@@ -101,7 +106,7 @@ pub(crate) fn check_tick(world: &mut World) {
     let hash = short_hash(world);
     let mut playback = world.resource_mut::<Playback>();
     if let Some(recorded) = playback.recording.ticks.get(playback.played) {
-        playback.diverged = recorded.hash != hash;
+        playback.diverged = playback.recording.has_comparable_hashes() && recorded.hash != hash;
         playback.played += 1;
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 use glyphstage_core::{Clock, Fault, Faults, Random};
 use glyphstage_input::{Actions, Bindings, InputFrame};
+use glyphstage_save::{Delivery, Saves};
 use glyphstage_scene::{Game, Scenes};
-use glyphstage_story::{Delivery, Saves};
 
-use crate::format::{Header, Outside, Tick, Writer, short_hash};
+use crate::format::{Header, Pause, Tick, TickInput, Writer, short_hash};
 use crate::{ReplayError, SIMULATION_VERSION};
 
 /// The most that a killed game loses: a second at 60 Hz.
@@ -25,8 +25,8 @@ pub struct Recorder {
     writer: Option<Writer>,
     unflushed: Vec<Tick>,
     /// What the running tick takes from outside, and whether that is yet to be written.
-    outside: Outside,
-    is_news: bool,
+    outside: TickInput,
+    is_input_new: bool,
     saves: Vec<Delivery>,
     game_started: bevy::ecs::change_detection::Tick,
 }
@@ -74,8 +74,8 @@ impl Recorder {
             path: path.into(),
             writer: Some(Writer::create(path, &header)?),
             unflushed: Vec::new(),
-            outside: Outside::default(),
-            is_news: true,
+            outside: TickInput::default(),
+            is_input_new: true,
             saves: Vec::new(),
             game_started: game.last_changed(),
         };
@@ -128,7 +128,7 @@ pub(crate) fn note_saves(mut recorder: ResMut<Recorder>, mut saves: ResMut<Saves
     recorder.saves.extend_from_slice(saves.deliveries());
 }
 
-pub(crate) fn note_outside(
+pub(crate) fn note_input(
     mut recorder: ResMut<Recorder>,
     input: Res<InputFrame>,
     clock: Res<Clock>,
@@ -139,21 +139,22 @@ pub(crate) fn note_outside(
     if game.is_changed() && game.last_changed() != recorder.game_started {
         return commands.remove_resource::<Recorder>();
     }
-    let outside = Outside {
+    let outside = TickInput {
         input: input.clone(),
         delta: clock.delta(),
-        paused: clock.is_paused(),
+        pause: Pause::By(clock.pause_owners().clone()),
         requested_steps: clock.requested_steps(),
         scene_changes: scenes.waiting().cloned().collect(),
     };
-    recorder.is_news |= outside != recorder.outside;
+    recorder.is_input_new |= outside != recorder.outside;
     recorder.outside = outside;
 }
 
 pub(crate) fn record_tick(world: &mut World) {
     let hash = short_hash(world);
     let mut recorder = world.resource_mut::<Recorder>();
-    let outside = std::mem::take(&mut recorder.is_news).then(|| Box::new(recorder.outside.clone()));
+    let outside =
+        std::mem::take(&mut recorder.is_input_new).then(|| Box::new(recorder.outside.clone()));
     let saves = std::mem::take(&mut recorder.saves);
     recorder.unflushed.push(Tick {
         outside,

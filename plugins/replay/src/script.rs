@@ -1,14 +1,13 @@
 //! Input that a person writes by hand.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use bevy::prelude::*;
-use glyphstage_core::{CellPoint, read_text};
+use glyphstage_core::CellPoint;
 use glyphstage_input::{
     ActionKind, ActionSource, Actions, DeviceEvent, Devices, EditKey, Keystroke, PointerPosition,
 };
-use glyphstage_scene::{Problem, Report};
+use glyphstage_schema::{ErrorMessage, Problem, Report, Source};
 
 const TICKS_PER_SECOND: f64 = 60.0;
 
@@ -46,19 +45,23 @@ type Fault<'a> = (&'a str, String);
 
 impl Script {
     /// Reads a script from a file.
-    pub fn open(path: impl AsRef<Path>, actions: &Actions) -> Result<Self, Report> {
+    #[cfg(feature = "fs")]
+    pub fn open(path: impl AsRef<std::path::Path>, actions: &Actions) -> Result<Self, Report> {
         let name = path.as_ref().display().to_string();
-        let text = read_text(path.as_ref()).map_err(|error| Problem::in_file(&name, error))?;
+        let text = glyphstage_core::read_text(path.as_ref())
+            .map_err(|error| Problem::in_file(&name, ErrorMessage::new("file", error)))?;
         Self::parse(&name, &text, actions)
     }
 
     /// Reads a script from text, which messages call `name`.
     pub fn parse(name: &str, text: &str, actions: &Actions) -> Result<Self, Report> {
+        let source = Source::new(name, text);
         let (mut script, mut report) = (Self::default(), Report::default());
         for line in text.lines() {
             if let Err((word, cause)) = script.add_line(line.trim(), actions) {
                 let offset = word.as_ptr().addr() - text.as_ptr().addr();
-                report.add(|| Problem::at(name, text, offset, cause));
+                let message = ErrorMessage::new("script", cause);
+                report.add_error(|| Problem::at(&source, offset..offset + 1, message));
             }
         }
         if report.has_errors() {

@@ -1,377 +1,378 @@
-//! A scene's `actors`.
+//! Reads actors, and merges them with their prefabs.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_cells::Layer;
-use glyphstage_core::{ActorVariables, Persistent, Tags};
-use glyphstage_motion::GridWalker;
-use glyphstage_visual::{Character, Glyph, Renderable, SpriteAnimation, YSort};
-use serde::Deserialize;
+use glyphstage_core::{Persistent, rotation_about_z};
+use glyphstage_schema::{
+    ActorDef, CheckContext, ComponentDef, ErrorMessage, Language, Reader, Role, SymbolKind,
+    SyntaxNode, WrittenActor,
+};
 
-use crate::components::Part;
-use crate::document::{Document, Entries, Piece};
-use crate::loader::Loader;
-use crate::names::NameKind;
-use crate::reading::{Attachment, RuleOwner, RuleReader};
-use crate::report::suggestion;
-use crate::scene::SceneData;
+use crate::variables::read_variables;
 
-/// The most actors that a scene or a prefab comes to, and how deep they nest.
-pub(crate) const MAX_ACTORS: usize = 500_000;
 const MAX_LEVELS: usize = 64;
+/// How long a chain of prefabs that extend or hold one another can be.
+const MAX_CHAIN: usize = 32;
+const OWN_FIELDS: [&str; 14] = [
+    "id",
+    "prefab",
+    "extends",
+    "at",
+    "tile",
+    "depth",
+    "rotation",
+    "scale",
+    "enabled",
+    "tags",
+    "variables",
+    "components",
+    "without",
+    "children",
+];
 
-#[derive(Default, Deserialize)]
-#[serde(
-    rename = "Actor",
-    default,
-    deny_unknown_fields,
-    bound(deserialize = "'de: 'a")
-)]
-pub(crate) struct Authored<'a> {
-    id: Option<Piece<'a>>,
-    prefab: Option<Piece<'a>>,
-    extends: Option<Piece<'a>>,
-    at: Option<Piece<'a>>,
-    tile: Option<Piece<'a>>,
-    depth: Option<Piece<'a>>,
-    rotation: Option<Piece<'a>>,
-    scale: Option<Piece<'a>>,
-    enabled: Option<bool>,
-    tags: Vec<Piece<'a>>,
-    variables: Entries<'a>,
-    components: Vec<Piece<'a>>,
-    without: Vec<Piece<'a>>,
-    children: Vec<Piece<'a>>,
-    rules: Vec<Piece<'a>>,
+/// What an actor has from its ancestors.
+#[derive(Clone, Copy, Default)]
+struct Ancestry {
+    depth: f32,
+    is_child: bool,
+    /// Whether its top-level ancestor ends with the scene, and would take it along.
+    ends_with_parent: bool,
 }
 
-impl<'a> Authored<'a> {
-    /// A component by itself stands for an actor that has only that.
-    fn read(document: &mut Document, piece: Piece<'a>) -> Option<Self> {
-        let actor = match piece.name() {
-            "" | "Actor" => document.split(piece)?,
-            _ => Self {
-                components: vec![piece],
-                ..default()
-            },
-        };
-        if let Some(piece) = actor.extends {
-            document.error(
-                piece,
-                "only a prefab `extends` another; an actor has a `prefab`",
+pub(crate) struct ActorReader<'a, 'w> {
+    pub(crate) reader: &'a mut Reader<'w>,
+    pub(crate) language: &'w Language,
+    fields: Vec<&'w str>,
+    prefab_paths: BTreeMap<String, String>,
+    /// The prefabs that have been read, with or without errors.
+    read_prefabs: BTreeSet<String>,
+    /// The prefabs that are being read, each for the sake of the one before.
+    open_prefabs: Vec<String>,
+}
+
+impl<'a, 'w> ActorReader<'a, 'w> {
+    pub(crate) fn new(
+        reader: &'a mut Reader<'w>,
+        language: &'w Language,
+        prefab_paths: BTreeMap<String, String>,
+    ) -> Self {
+        let added = language.actor_fields().map(|(name, _)| name);
+        Self {
+            reader,
+            language,
+            fields: OWN_FIELDS.into_iter().chain(added).collect(),
+            prefab_paths,
+            read_prefabs: BTreeSet::new(),
+            open_prefabs: Vec::new(),
+        }
+    }
+
+    pub(crate) fn read_prefabs(&mut self) {
+        for id in self.reader.game.prefab_ids.clone() {
+            self.prefab(&id);
+        }
+    }
+
+    /// A list of actors at a scene's top level.
+    pub(crate) fn read_roots(&mut self, list: &SyntaxNode) -> Vec<ActorDef> {
+        self.actors(Some(list), Ancestry::default())
+    }
+
+    /// Reads a prefab, unless it has been read. There is none if it has errors.
+    fn prefab(&mut self, id: &str) -> Option<Arc<ActorDef>> {
+        if self.read_prefabs.insert(id.to_owned()) {
+            let errors = self.reader.error_count();
+            self.open_prefabs.push(id.to_owned());
+            let prefab = self.prefab_file(id);
+            self.open_prefabs.pop();
+            if let Some(mut prefab) = prefab
+                && self.reader.error_count() == errors
+            {
+                id.clone_into(&mut prefab.kind);
+                self.reader
+                    .game
+                    .prefabs
+                    .insert(id.to_owned(), Arc::new(prefab));
+            }
+        }
+        self.reader.game.prefabs.get(id).cloned()
+    }
+
+    fn prefab_file(&mut self, id: &str) -> Option<ActorDef> {
+        let node = self.reader.open_ron(self.prefab_paths.get(id)?)?;
+        self.reader
+            .symbol(node.span, SymbolKind::Prefab, id, Role::Define);
+        self.reader.record(&node, "Prefab", &self.fields)?;
+        if let Some(field) = node.get("prefab") {
+            self.reader
+                .error(field.span, "a prefab builds on another with `extends`");
+        }
+        if let Some(place) = node.get("at").or(node.get("tile")) {
+            self.reader.error(
+                place.span,
+                "a prefab has no place; each use of it gives one",
             );
         }
-        Some(actor)
+        let components = self.reader.list(node.get("components"));
+        self.actor(&node, node.get("extends"), components, Ancestry::default())
     }
 
-    pub(crate) fn read_prefab(document: &mut Document<'a, '_>) -> Option<(Piece<'a>, Self)> {
-        let whole: Piece = document.parse(document.whole())?;
-        if !matches!(whole.name(), "" | "Prefab") {
-            document.error(whole, "expected `Prefab(…)`");
-            return None;
-        }
-        let mut prefab: Self = document.parse(whole.after_name())?;
-        if let Some(piece) = prefab.prefab {
-            document.error(piece, "a prefab builds on another with `extends`");
-        }
-        if let Some(piece) = prefab.at.take().or(prefab.tile.take()) {
-            document.error(piece, "a prefab has no place; each use of it gives one");
-        }
-        prefab.prefab = prefab.extends;
-        Some((whole, prefab))
+    fn prefab_named_by(&mut self, node: &SyntaxNode) -> Option<Arc<ActorDef>> {
+        let id: String = self.reader.value(node)?;
+        let verdict = if let Some(first) = self.open_prefabs.iter().position(|open| *open == id) {
+            let cycle = self.open_prefabs[first..].join(" → ");
+            let cause = format!("prefabs cannot use each other in a circle: {cycle} → {id}");
+            Err(ErrorMessage::new("cycle", cause))
+        } else if self.open_prefabs.len() >= MAX_CHAIN {
+            Err(ErrorMessage::new(
+                "limit",
+                format_args!("a chain of prefabs is limited to {MAX_CHAIN}"),
+            ))
+        } else {
+            self.reader.require_prefab(node.span, &id)
+        };
+        self.reader.accept(node.span, verdict)?;
+        self.prefab(&id)
     }
-}
 
-#[derive(Clone, Default)]
-pub(crate) struct ActorData {
-    pub(crate) id: Option<String>,
-    /// What tells it from other unnamed actors in the same place: its prefab, or a component.
-    pub(crate) kind: String,
-    pub(crate) transform: Transform,
-    pub(crate) is_disabled: bool,
-    /// Whether it and all below it are part of the UI, even those with no component.
-    pub(crate) is_node: bool,
-    pub(crate) is_hidden: bool,
-    pub(crate) tags: Tags,
-    pub(crate) variables: ActorVariables,
-    pub(crate) components: Vec<Part>,
-    pub(crate) rules: Vec<Arc<dyn Attachment>>,
-    pub(crate) children: Vec<Arc<Self>>,
-    /// How many actors are below it, and in how many levels.
-    pub(crate) descendants: usize,
-    pub(crate) levels: usize,
-}
-
-impl ActorData {
-    pub(crate) fn has<C: Reflect>(&self) -> bool {
-        self.components.iter().any(|part| part.is::<C>())
-    }
-}
-
-pub(crate) fn position(document: &mut Document, piece: Option<Piece>) -> Option<Vec2> {
-    document.field(
-        piece,
-        |at: &Vec2| at.is_finite(),
-        "a position must be finite",
-    )
-}
-
-fn is_drawn(part: &Part) -> bool {
-    part.is::<Glyph>() || part.is::<Renderable>() || part.is::<Character>()
-}
-
-impl Loader<'_> {
-    pub(crate) fn actors(
-        &mut self,
-        document: &mut Document,
-        pieces: &[Piece<'_>],
-        parent_depth: f32,
-        scene: &mut SceneData,
-    ) -> Vec<ActorData> {
-        let mut actors = Vec::with_capacity(pieces.len());
-        for &piece in pieces {
-            let Some(authored) = Authored::read(document, piece) else {
-                scene.lost_an_actor = true;
-                continue;
-            };
-            actors.extend(self.actor(document, (piece, authored), parent_depth, scene));
+    fn actors(&mut self, list: Option<&SyntaxNode>, ancestry: Ancestry) -> Vec<ActorDef> {
+        let nodes = self.reader.list(list);
+        if let Some(excess) = nodes.get(ActorDef::MAX_COUNT) {
+            let cause = format!("a scene is limited to {} actors", ActorDef::MAX_COUNT);
+            self.reader
+                .error(excess.span, ErrorMessage::new("limit", cause));
+            self.reader.scene.lost_an_actor = true;
+            return Vec::new();
+        }
+        let mut actors = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            match self.listed_actor(node, ancestry) {
+                Some(actor) => actors.push(actor),
+                None => self.reader.scene.lost_an_actor = true,
+            }
         }
         actors
     }
 
-    /// There is none if its prefab has faults.
-    pub(crate) fn actor<'a>(
+    fn listed_actor(&mut self, node: &SyntaxNode, ancestry: Ancestry) -> Option<ActorDef> {
+        if self.reader.is_full() {
+            return None;
+        }
+        if !matches!(node.name(), None | Some("Actor")) {
+            // A component by itself stands for an actor that has only that.
+            return self.actor(
+                &SyntaxNode::unit(node.span),
+                None,
+                std::slice::from_ref(node),
+                ancestry,
+            );
+        }
+        self.reader.record(node, "Actor", &self.fields)?;
+        if let Some(field) = node.get("extends") {
+            self.reader.error(
+                field.span,
+                "only a prefab `extends` another; an actor has a `prefab`",
+            );
+        }
+        let components = self.reader.list(node.get("components"));
+        self.actor(node, node.get("prefab"), components, ancestry)
+    }
+
+    fn actor(
         &mut self,
-        document: &mut Document,
-        (piece, authored): (Piece<'a>, Authored<'a>),
-        parent_depth: f32,
-        scene: &mut SceneData,
-    ) -> Option<ActorData> {
-        let id = scene.claim_id(document, authored.id);
-        let mut actor = match authored.prefab {
-            Some(piece) => ActorData::clone(&*self.prefab_at(document, piece)?),
-            None => ActorData::default(),
+        node: &SyntaxNode,
+        prefab: Option<&SyntaxNode>,
+        components: &[SyntaxNode],
+        ancestry: Ancestry,
+    ) -> Option<ActorDef> {
+        let id = self.reader.claim_id(node.get("id"));
+        let mut actor = match prefab {
+            Some(name) => ActorDef::clone(&*self.prefab_named_by(name)?),
+            None => ActorDef::default(),
         };
         actor.id = id;
-        actor.transform = transform(document, &authored, actor.transform, scene);
-        actor.is_disabled = authored.enabled.map_or(actor.is_disabled, |it| !it);
-        actor.tags.extend(self.tags(document, &authored.tags));
-        for (name, value) in self.variables(document, &authored.variables, NameKind::ActorVariable)
-        {
-            actor.variables.set(&name, value);
+        actor.transform = transform(self.reader, node, actor.transform);
+        if let Some(is_enabled) = self.reader.optional::<bool>(node.get("enabled")) {
+            actor.is_disabled = !is_enabled;
         }
-        self.components(document, &authored, &mut actor, scene);
-        actor
-            .rules
-            .extend(self.rules(document, &authored.rules, RuleOwner::Actor, scene));
-
-        if actor.has::<GridWalker>() && scene.lacks_a_floor() {
-            let walker = authored
-                .components
-                .iter()
-                .find(|it| it.name() == "GridWalker");
-            document.error(
-                *walker.unwrap_or(&piece),
-                "a `GridWalker` needs the scene to have a map",
-            );
+        actor.tags.extend(self.reader.tags(node.get("tags")));
+        read_variables(
+            self.reader,
+            node.get("variables"),
+            SymbolKind::ActorVariable,
+            &mut actor.variables,
+        );
+        // What comes from the prefab has been checked, unless this actor disturbs it.
+        if !components.is_empty() || node.get("without").or(node.get("scale")).is_some() {
+            self.components(node, prefab, components, &mut actor);
         }
-        if actor.has::<Persistent>() && scene.id.is_some() {
-            match &actor.id {
-                Some(id) => _ = self.names.persistent.insert(id.clone()),
-                None => document.error(piece, "an actor that is `Persistent` needs an `id`"),
+        for (name, read) in self.language.actor_fields() {
+            if let Some(field) = node.get(name) {
+                read(self.reader, field, &mut actor);
             }
         }
-        let depth = parent_depth + actor.transform.translation.z;
-        if Layer::of_sprites(depth).is_none() && actor.components.iter().any(is_drawn) {
-            let cause = format!("its depth in the world is {depth}, and must be from 0 to 999");
-            document.error(authored.depth.unwrap_or(piece), cause);
+
+        let depth = ancestry.depth + actor.transform.translation.z;
+        WrittenActor {
+            actor: &actor,
+            node,
+            depth,
         }
-        for child in self.actors(document, &authored.children, depth, scene) {
-            actor.descendants = actor.descendants.saturating_add(child.descendants + 1);
-            actor.levels = actor.levels.max(child.levels + 1);
-            actor.children.push(Arc::new(child));
+        .check(self.reader);
+        let persists = actor.component::<Persistent>().is_some();
+        if persists {
+            self.check_persistent(node, &actor, ancestry);
         }
-        if actor.descendants >= MAX_ACTORS || actor.levels > MAX_LEVELS {
+        let is_top = self.open_prefabs.is_empty() && !ancestry.is_child;
+        let below = Ancestry {
+            depth,
+            is_child: true,
+            ends_with_parent: ancestry.ends_with_parent || (is_top && !persists),
+        };
+        for child in self.actors(node.get("children"), below) {
+            actor.add_child(child);
+        }
+        if actor.descendants >= ActorDef::MAX_COUNT || actor.levels > MAX_LEVELS {
             let cause = format!(
-                "with its prefabs it comes to more than the limit of {MAX_ACTORS} actors in {MAX_LEVELS} levels"
+                "with its prefabs it comes to more than the limit of {} actors in {MAX_LEVELS} levels",
+                ActorDef::MAX_COUNT
             );
-            document.error(piece, cause);
+            self.reader
+                .error(node.span, ErrorMessage::new("limit", cause));
             return None;
         }
         Some(actor)
     }
 
+    fn check_persistent(&mut self, node: &SyntaxNode, actor: &ActorDef, ancestry: Ancestry) {
+        let is_in_scene = self.reader.scene.id.is_some();
+        if ancestry.ends_with_parent || (ancestry.is_child && !is_in_scene) {
+            let cause = "a child ends with its parent, so it cannot be `Persistent`; put it at the top level, or make that `Persistent`";
+            self.reader.error(node.span, cause);
+        } else if let Some(id) = &actor.id {
+            self.reader.game.persistent_ids.insert(id.clone());
+        } else if is_in_scene {
+            self.reader
+                .error(node.span, "an actor that is `Persistent` needs an `id`");
+        }
+    }
+
     fn components(
         &mut self,
-        document: &mut Document,
-        authored: &Authored<'_>,
-        actor: &mut ActorData,
-        scene: &SceneData,
+        node: &SyntaxNode,
+        prefab: Option<&SyntaxNode>,
+        written: &[SyntaxNode],
+        actor: &mut ActorDef,
     ) {
-        let parts = &mut actor.components;
-        for &piece in &authored.without {
-            let name: String = document.parse(piece).unwrap_or_default();
-            if let Some(index) = parts.iter().position(|part| part.name() == name) {
-                parts.remove(index);
-            } else {
-                let hint = suggestion(&name, parts.iter().map(Part::name));
-                document.error(piece, format!("its prefab has no `{name}`{hint}"));
+        let components = Arc::make_mut(&mut actor.components);
+        for item in self.reader.list(node.get("without")) {
+            let name: Option<String> = self.reader.value(item);
+            match (
+                components
+                    .iter()
+                    .position(|own| Some(own.name()) == name.as_deref()),
+                name,
+            ) {
+                (Some(index), _) => _ = components.remove(index),
+                (None, Some(name)) => {
+                    let message = ErrorMessage::new(
+                        "unknown-component",
+                        format_args!("its prefab has no `{name}`"),
+                    );
+                    self.reader.error(
+                        item.span,
+                        message.suggesting(&name, components.iter().map(ComponentDef::name)),
+                    );
+                }
+                (None, None) => {}
             }
         }
-        // What it inherits is checked again only if it may have been disturbed.
-        let is_altered = !(authored.components.is_empty() && authored.without.is_empty());
-        let inherited = authored
-            .prefab
-            .filter(|_| is_altered || authored.scale.is_some());
-        let mut places = vec![inherited; parts.len()];
-        let mut written = Vec::new();
-        for &piece in &authored.components {
-            let name = piece.name();
-            let index = parts.iter().position(|part| part.name() == name);
-            let base = index.and_then(|index| parts[index].text.clone());
-            let Some(part) = self.known.catalogue.read(document, piece, base.as_deref()) else {
-                continue;
-            };
-            let part = if scene.id.is_some() {
-                part.without_text()
-            } else {
-                part
-            };
-            if written.contains(&name) {
-                document.error(piece, format!("this actor has a `{name}` already"));
-            } else if let Some(index) = index {
-                (parts[index], places[index]) = (part, Some(piece));
-            } else {
-                parts.push(part);
-                places.push(Some(piece));
+        // Where each component is written here, if it is.
+        let mut places: Vec<Option<&SyntaxNode>> = vec![None; components.len()];
+        for item in written {
+            let index = components
+                .iter()
+                .position(|own| Some(own.name()) == item.name());
+            let is_repeat = index.is_some_and(|index| places[index].is_some());
+            match (
+                self.reader
+                    .component(item, index.map(|index| &components[index])),
+                index,
+            ) {
+                (None, _) => {}
+                (Some(component), _) if is_repeat => {
+                    let cause = format!("this actor has a `{}` already", component.name());
+                    self.reader
+                        .error(item.span, ErrorMessage::new("duplicate", cause));
+                }
+                (Some(component), Some(index)) => {
+                    components[index] = component;
+                    places[index] = Some(item);
+                }
+                (Some(component), None) => {
+                    components.push(component);
+                    places.push(Some(item));
+                }
             }
-            written.push(name);
         }
 
-        let is_look = |it: &&Part| is_drawn(it) || it.is::<SpriteAnimation>() || it.is::<YSort>();
-        if let Some(part) = parts
-            .iter()
-            .find(|it| !is_look(it))
-            .filter(|_| actor.kind.is_empty())
+        if actor.kind.is_empty()
+            && let Some(first) = components
+                .iter()
+                .find(|component| !self.language.is_look(&***component))
         {
-            actor.kind = part.name().to_owned();
+            first.name().clone_into(&mut actor.kind);
         }
-        let mut context = self.context(scene);
-        (context.siblings, context.transform) = (&*parts, actor.transform);
-        let subject = |cause| match &actor.id {
-            Some(id) => format!("actor `{id}`: {cause}"),
-            None => cause,
-        };
-        for (part, place) in parts.iter().zip(places) {
-            if let Some(place) = place {
-                context.at(document, place, |it| it.check(&**part).map_err(subject));
+        for (component, place) in actor.components.iter().zip(places) {
+            if let Some(place) = place.or(prefab) {
+                CheckContext::new(self.reader, place, Some(actor)).check_component(&**component);
             }
         }
-    }
-
-    pub(crate) fn tags(&mut self, document: &mut Document, pieces: &[Piece<'_>]) -> Vec<String> {
-        let is_valid = |tag: &String| !tag.is_empty() && !tag.contains(['#', '.']);
-        let rule = "a tag is a name with no `#` or `.` in it";
-        let tags = pieces
-            .iter()
-            .filter_map(|&it| document.field(Some(it), is_valid, rule));
-        tags.inspect(|tag| self.names.define(NameKind::Tag, tag))
-            .collect()
-    }
-
-    pub(crate) fn variables(
-        &mut self,
-        document: &mut Document,
-        entries: &Entries<'_>,
-        kind: NameKind,
-    ) -> Vec<(String, i64)> {
-        let is_valid = |name: &String| !name.is_empty() && !name.contains('.');
-        let mut variables = Vec::<(String, i64)>::new();
-        for &(key, value) in &entries.0 {
-            let name = document.field(Some(key), is_valid, "a variable's name has no `.` in it");
-            let value = match value.0 {
-                "true" => Some(1),
-                "false" => Some(0),
-                _ => document.parse(value),
-            };
-            if let Some((name, value)) = name.zip(value) {
-                self.names.define(kind, &name);
-                variables.push((name, value));
-            }
-        }
-        variables
-    }
-
-    pub(crate) fn rules(
-        &mut self,
-        document: &mut Document,
-        pieces: &[Piece<'_>],
-        owner: RuleOwner,
-        scene: &SceneData,
-    ) -> Vec<Arc<dyn Attachment>> {
-        let Some(&first) = pieces.first() else {
-            return Vec::new();
-        };
-        let Some(&RuleReader(read)) = self.known.world.get_resource() else {
-            document.error(first, "rules need the app to have `StoryPlugin`");
-            return Vec::new();
-        };
-        let mut context = self.context(scene);
-        let rules = pieces
-            .iter()
-            .map(|&it| read(document, it, owner, &mut context));
-        rules.flatten().collect()
     }
 }
 
-fn transform(
-    document: &mut Document,
-    actor: &Authored<'_>,
-    inherited: Transform,
-    scene: &SceneData,
-) -> Transform {
+fn transform(reader: &mut Reader, node: &SyntaxNode, inherited: Transform) -> Transform {
     let is_finite = |value: &f32| value.is_finite();
-    let depth = document.field(actor.depth, is_finite, "a depth must be finite");
-    let rotation = document.field(actor.rotation, is_finite, "a rotation must be finite");
-    let scale = document.field(
-        actor.scale,
+    let depth = reader.checked(node.get("depth"), is_finite, "a depth must be finite");
+    let rotation = reader.checked(node.get("rotation"), is_finite, "a rotation must be finite");
+    let scale = reader.checked(
+        node.get("scale"),
         |scale: &Vec2| scale.is_finite(),
         "a scale must be finite",
     );
-    let at = position(document, actor.at);
-    let on_tile = actor.tile.and_then(|piece| {
-        if actor.at.is_some() {
-            document.error(piece, "an actor has either `at` or `tile`, not both");
+    let mut at = reader.position(node.get("at"));
+    // A prefab's `tile` has been reported already.
+    if let Some(tile) = node.get("tile")
+        && reader.scene.id.is_some()
+    {
+        if node.get("at").is_some() {
+            reader.error(tile.span, "an actor has either `at` or `tile`, not both");
         }
-        tile_center(document, piece, scene)
-    });
+        at = tile_center(reader, tile);
+    }
     Transform {
-        translation: (at.or(on_tile).unwrap_or_default())
+        translation: at
+            .unwrap_or_default()
             .extend(depth.unwrap_or(inherited.translation.z)),
         rotation: rotation.map_or(inherited.rotation, rotation_about_z),
         scale: scale.map_or(inherited.scale, |scale| scale.extend(1.0)),
     }
 }
 
-/// The same on every platform, as `Quat::from_rotation_z` need not be.
-pub fn rotation_about_z(radians: f32) -> Quat {
-    let (sin, cos) = ops::sin_cos(radians / 2.0);
-    Quat::from_xyzw(0.0, 0.0, sin + 0.0, cos)
-}
-
-fn tile_center(document: &mut Document, piece: Piece, scene: &SceneData) -> Option<Vec2> {
-    let cell: UVec2 = document.parse(piece).filter(|_| !scene.lost_a_map)?;
-    let Some((tiles, corner)) = scene.floor() else {
-        document.error(piece, "`tile` needs the scene to have a map");
-        return None;
+fn tile_center(reader: &mut Reader, node: &SyntaxNode) -> Option<Vec2> {
+    let cell: UVec2 = reader.value(node)?;
+    let center = match reader.scene.floor() {
+        _ if reader.scene.lost_a_map => return None,
+        Some((tiles, corner)) if tiles.contains(cell) => Ok(tiles.layout(corner).center_of(cell)),
+        Some((tiles, _)) => {
+            let UVec2 { x, y } = tiles.size();
+            Err(format!(
+                "this tile is outside the first map, which is {x}×{y}"
+            ))
+        }
+        None => Err("`tile` needs the scene to have a map".to_owned()),
     };
-    if !tiles.contains(cell) {
-        let (columns, rows) = tiles.size().into();
-        document.error(
-            piece,
-            format!("this tile is outside the first map, which is {columns}×{rows}"),
-        );
-    }
-    Some(tiles.layout(corner).center_of(cell))
+    reader.accept(node.span, center)
 }

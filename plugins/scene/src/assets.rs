@@ -1,4 +1,4 @@
-//! Loads a game through Bevy's asset system.
+//! Fetches a game's files through Bevy's asset system. They are then loaded as any others are.
 
 use std::path::{Path, PathBuf};
 
@@ -7,24 +7,27 @@ use bevy::asset::{AssetLoader, AssetPath, LoadContext, LoadState};
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::StreamExt;
 use glyphstage_core::{BeforeTick, Clock, GameFiles};
+use glyphstage_schema::Language;
 
-use crate::source::{GAME_FILE, is_content};
+use crate::source::{GAME_FILE, has_suffix};
 use crate::{Game, GameSource};
 
 const MAX_FILES: usize = 65_536;
 
 pub(crate) fn plugin(app: &mut App) {
     let server = app.world().resource::<AssetServer>().clone();
+    let suffixes = app.world().resource::<Language>().file_suffixes();
+    let suffixes = suffixes.iter().cloned().collect();
     let has_root = resource_exists::<GameRoot>;
     app.init_asset::<GameAsset>()
-        .register_asset_loader(GameLoader(server))
+        .register_asset_loader(GameLoader { server, suffixes })
         .add_systems(PreUpdate, start_when_loaded.run_if(has_root))
         .add_systems(BeforeTick, stall_while_loading.run_if(has_root));
 }
 
 /// A `game.ron` or a lone scene, with the game's files beside and below it.
 ///
-/// It comes from any of Bevy's asset sources, and Bevy's own watcher reloads it.
+/// The asset comes from any of Bevy's asset sources, and Bevy's own watcher reloads it.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct GameAsset(GameSource);
 
@@ -37,25 +40,46 @@ pub struct GameAsset(GameSource);
 ///     commands.insert_resource(GameRoot(assets.load("quest/game.ron")));
 /// }
 /// ```
-#[derive(Resource, Clone, Debug)]
-pub struct GameRoot(pub Handle<GameAsset>);
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
+pub struct GameRoot(#[reflect(ignore)] pub Handle<GameAsset>);
 
 #[derive(TypePath)]
-struct GameLoader(AssetServer);
+struct GameLoader {
+    server: AssetServer,
+    suffixes: Vec<String>,
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
 
 impl GameLoader {
-    async fn list(&self, root: &AssetPath<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
-        let reader = self.0.get_source(root.source())?.reader();
-        let (mut files, mut folders, mut seen) = (Vec::new(), vec![folder.to_owned()], 0);
+    /// The files that [`GameFiles::list`] would find on a disk, of the kinds that a game can read.
+    async fn list(&self, root: &AssetPath<'_>, top: &Path) -> Result<Vec<PathBuf>> {
+        let reader = self.server.get_source(root.source())?.reader();
+        let (mut files, mut folders, mut seen) = (Vec::new(), vec![top.to_owned()], 0);
         while let Some(folder) = folders.pop() {
-            let mut entries = reader.read_directory(&folder).await?;
-            while let Some(path) = entries.next().await {
-                seen += 1;
-                if seen > MAX_FILES {
-                    return Err(format!("its folder is past the limit of {MAX_FILES} files").into());
-                } else if reader.is_directory(&path).await? {
+            let entries: Vec<_> = reader.read_directory(&folder).await?.collect().await;
+            let is_marker = |path: &PathBuf| GameFiles::marks_a_foreign_folder(&name_of(path));
+            if folder != top && entries.iter().any(is_marker) {
+                continue;
+            }
+            seen += entries.len();
+            if seen > MAX_FILES {
+                return Err(format!("its folder is past the limit of {MAX_FILES} files").into());
+            }
+            for path in entries {
+                let name = name_of(&path);
+                if name.starts_with('.') {
+                    continue;
+                }
+                if reader.is_directory(&path).await? {
                     folders.push(path);
-                } else if is_content(&path) {
+                } else if self.suffixes.iter().any(|suffix| has_suffix(&name, suffix)) {
                     files.push(path);
                 }
             }
@@ -87,12 +111,8 @@ impl AssetLoader for GameLoader {
             files.push((name, context.read_asset_bytes(path).await?));
         }
         let mut source = GameSource::from(GameFiles::from_memory(files));
-        let name = root
-            .path()
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        source.lone_scene = (name != GAME_FILE).then(|| name.into_owned());
+        let name = name_of(root.path());
+        source.lone_scene = (name != GAME_FILE).then_some(name);
         Ok(GameAsset(source))
     }
 
@@ -108,11 +128,23 @@ fn start_when_loaded(
     mut playing: Local<Option<AssetId<GameAsset>>>,
     mut commands: Commands,
 ) {
-    let is_modified = events.read().filter(|it| it.is_modified(&root.0)).count() > 0;
-    if let Some(GameAsset(source)) = assets.get(&root.0).cloned()
-        && (playing.replace(root.0.id()) != Some(root.0.id()) || is_modified)
-    {
-        commands.queue(move |world: &mut World| Game::reload(&source, world));
+    let is_modified = events
+        .read()
+        .filter(|event| event.is_modified(&root.0))
+        .count()
+        > 0;
+    let Some(GameAsset(source)) = assets.get(&root.0) else {
+        return;
+    };
+    let is_another = playing.replace(root.0.id()) != Some(root.0.id());
+    if is_another || is_modified {
+        let source = source.reopened();
+        let reload = if is_another {
+            Game::reload
+        } else {
+            Game::reload_if_changed
+        };
+        commands.queue(move |world: &mut World| reload(&source, world));
     }
 }
 

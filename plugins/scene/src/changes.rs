@@ -3,16 +3,13 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use glyphstage_core::{Fault, Faults, PlayerSettings};
-use glyphstage_ui::{Covered, Toast, Toasts, Transition, TransitionKind};
+use glyphstage_core::TransitionKind;
 use serde::{Deserialize, Serialize};
-
-use crate::staging::Staged;
 
 const MAX_WAITING: usize = 64;
 
 /// Where to go, and how.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SceneChange {
     /// The scene's ID.
@@ -70,8 +67,8 @@ pub struct SceneChangeFailed {
     pub cause: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum Cover {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+pub(crate) enum Cover {
     #[default]
     Open,
     Closing,
@@ -79,11 +76,12 @@ enum Cover {
 }
 
 /// Which scene is playing, and which are next.
-#[derive(Resource, Debug, Default, Serialize, Deserialize)]
+#[derive(Resource, Debug, Default, Reflect, Serialize, Deserialize)]
+#[reflect(Resource)]
 pub struct Scenes {
     pub(crate) current: Option<String>,
-    waiting: VecDeque<SceneChange>,
-    cover: Cover,
+    pub(crate) waiting: VecDeque<SceneChange>,
+    pub(crate) cover: Cover,
 }
 
 impl Scenes {
@@ -107,45 +105,4 @@ impl Scenes {
             self.waiting.push_back(change);
         }
     }
-}
-
-pub(crate) fn note_cover(_: On<Covered>, mut scenes: ResMut<Scenes>) {
-    if scenes.cover == Cover::Closing {
-        scenes.cover = Cover::Closed;
-    }
-}
-
-pub(crate) fn change_scene(world: &mut World) {
-    let scenes = world.resource::<Scenes>();
-    let Some(change) = scenes.waiting.front().cloned() else {
-        return;
-    };
-    let is_cut = change.transition == TransitionKind::Cut
-        || world.resource::<PlayerSettings>().reduced_motion;
-    match scenes.cover {
-        Cover::Open if !is_cut => {
-            world.resource_mut::<Scenes>().cover = Cover::Closing;
-            return world.resource_mut::<Transition>().play(change.transition);
-        }
-        Cover::Closing => return,
-        Cover::Open | Cover::Closed => {}
-    }
-    let mut scenes = world.resource_mut::<Scenes>();
-    scenes.waiting.pop_front();
-    scenes.cover = Cover::Open;
-    match Staged::prepare(world, &change.scene) {
-        Ok(staged) => staged.enter(world, &change),
-        Err(fault) => {
-            let cause = fault.cause.clone();
-            show(world, fault);
-            world.trigger(SceneChangeFailed { change, cause });
-        }
-    }
-}
-
-fn show(world: &mut World, fault: Fault) {
-    let text = glyphstage_cells::StyledText::escape(&format!("{}: {}", fault.subject, fault.cause));
-    let toast = Toast::new(text).with_title("Cannot change scene");
-    world.resource_mut::<Toasts>().show(toast.lasting(8.0));
-    world.resource_mut::<Faults>().report(fault);
 }

@@ -1,132 +1,114 @@
 //! Reads `game.ron`.
 
-use std::collections::BTreeMap;
-
 use bevy::prelude::*;
-use glyphstage_core::{StepMode, Variables};
-use glyphstage_input::ActionDef;
-use glyphstage_visual::Pictures;
+use glyphstage_core::{Clock, Stage, StepMode, Variables};
+use glyphstage_schema::{Language, Reader, Setting, SymbolKind};
 use serde::Deserialize;
 
-use crate::document::{Document, Entries, Piece};
-use crate::loader::Loader;
-use crate::names::NameKind;
-use crate::theme::AuthoredTheme;
+use crate::source::GAME_FILE;
+use crate::variables::read_variables;
 
 const MAX_GRID_SIDE: u32 = 512;
-pub(crate) const MAX_CELL_SIDE: u32 = 256;
+const OWN_FIELDS: [&str; 9] = [
+    "title",
+    "start",
+    "grid",
+    "cell_size",
+    "window_scale",
+    "whole_scale",
+    "pixel_snap",
+    "stepping",
+    "variables",
+];
 
-#[derive(Default, Deserialize)]
-#[serde(
-    rename = "Game",
-    default,
-    deny_unknown_fields,
-    bound(deserialize = "'de: 'a")
-)]
-struct Authored<'a> {
-    title: Option<String>,
-    start: Option<Piece<'a>>,
-    grid: Option<Piece<'a>>,
-    cell_size: Option<Piece<'a>>,
-    window_scale: Option<Piece<'a>>,
-    whole_scale: bool,
-    pixel_snap: Option<bool>,
-    font: Option<Piece<'a>>,
-    theme: Option<Piece<'a>>,
-    stepping: Stepping,
-    actions: Entries<'a>,
-    variables: Entries<'a>,
+/// The fields that belong to no plugin.
+#[derive(Default)]
+pub(crate) struct GameFile {
+    pub(crate) start: Option<String>,
+    /// Its cell size is still to be settled.
+    pub(crate) stage: Stage,
+    pub(crate) variables: Variables,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 enum Stepping {
-    #[default]
     Fixed,
     Variable,
     Manual,
 }
 
-#[derive(Default)]
-pub(crate) struct Settings {
-    pub(crate) title: Option<String>,
-    pub(crate) start: Option<String>,
-    pub(crate) grid: Option<UVec2>,
-    pub(crate) cell_size: Option<UVec2>,
-    pub(crate) window_scale: Option<u32>,
-    pub(crate) whole_scale: bool,
-    pub(crate) pixel_snap: Option<bool>,
-    pub(crate) font: Option<String>,
-    pub(crate) theme: Option<AuthoredTheme>,
-    pub(crate) stepping: StepMode,
-    pub(crate) actions: BTreeMap<String, ActionDef>,
-    pub(crate) variables: Variables,
+/// `Fixed` is never applied, so that a host's own mode stays unless the game asks for another.
+struct StepModeSetting(StepMode);
+
+impl Setting for StepModeSetting {
+    fn apply(&self, world: &mut World) {
+        world.resource_mut::<Clock>().set_mode(self.0);
+    }
+
+    fn revert(&self, world: &mut World) {
+        world.resource_mut::<Clock>().set_mode(StepMode::Fixed);
+    }
 }
 
-impl Loader<'_> {
-    pub(crate) fn game_file(&mut self, document: &mut Document) -> Option<Settings> {
-        let game: Authored = document.parse(document.whole())?;
-        let mut size = |piece, name, max: u32| {
-            let is_valid = |size: &UVec2| size.min_element() >= 1 && size.max_element() <= max;
-            document.field(
-                piece,
-                is_valid,
-                &format!("each side of the {name} must be from 1 to {max}"),
-            )
-        };
-        let (grid, cell_size) = (
-            size(game.grid, "grid", MAX_GRID_SIDE),
-            size(game.cell_size, "cell", MAX_CELL_SIDE),
-        );
-        let scale_rule = "the window's scale must be from 1 to 8";
-        let window_scale = document.field(
-            game.window_scale,
-            |scale| (1..=8).contains(scale),
-            scale_rule,
-        );
+pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile> {
+    let node = reader.open_ron(GAME_FILE)?;
+    let added = language.game_sections().map(|(name, _)| name);
+    let fields: Vec<_> = OWN_FIELDS.into_iter().chain(added).collect();
+    reader.record(&node, "Game", &fields)?;
+    reader.game.lost_game_file = reader.is_damaged(node.span.file);
 
-        let start: Option<String> = game.start.and_then(|piece| document.parse(piece));
-        if let Some((id, piece)) = start.as_ref().zip(game.start) {
-            self.context(&default())
-                .at(document, piece, |it| it.require_scene(id));
-        }
-        let mut variables = Variables::default();
-        for (name, value) in self.variables(document, &game.variables, NameKind::Variable) {
-            variables.set(&name, value);
-        }
-
-        let font: Option<String> = game.font.and_then(|piece| document.parse(piece));
-        if let Some((path, piece)) = font.as_ref().zip(game.font)
-            && let Err(error) = Pictures::font(self.files, path)
-        {
-            document.error(piece, format!("{path}: {error}"));
-        }
-
-        let mut actions = BTreeMap::new();
-        for (key, definition) in game.actions.0 {
-            if let (Some(name), Some(definition)) =
-                (document.parse::<String>(key), document.parse(definition))
-                && actions.insert(name.clone(), definition).is_some()
-            {
-                document.error(key, format!("the action `{name}` is defined twice"));
-            }
-        }
-        Some(Settings {
-            title: game.title,
-            start,
-            grid,
-            cell_size,
-            window_scale,
-            whole_scale: game.whole_scale,
-            pixel_snap: game.pixel_snap,
-            font,
-            theme: game.theme.and_then(|piece| document.parse(piece)),
-            stepping: match game.stepping {
-                Stepping::Fixed => StepMode::Fixed,
-                Stepping::Variable => StepMode::VARIABLE,
-                Stepping::Manual => StepMode::Manual,
-            },
-            actions,
-            variables,
-        })
+    let mut size = |field, name, max: u32| {
+        let is_valid = |size: &UVec2| size.min_element() >= 1 && size.max_element() <= max;
+        reader.checked(
+            node.get(field),
+            is_valid,
+            &format!("each side of the {name} must be from 1 to {max}"),
+        )
+    };
+    let mut game = GameFile::default();
+    let stage = &mut game.stage;
+    stage.grid = size("grid", "grid", MAX_GRID_SIDE).unwrap_or(stage.grid);
+    reader.game.cell_size = size("cell_size", "cell", Stage::MAX_CELL_SIDE);
+    if let Some(title) = reader.optional(node.get("title")) {
+        stage.title = title;
     }
+    let is_scale = |scale: &u32| (1..=8).contains(scale);
+    let scale = reader.checked(
+        node.get("window_scale"),
+        is_scale,
+        "the window's scale must be from 1 to 8",
+    );
+    stage.window_scale = scale.unwrap_or(stage.window_scale);
+    stage.whole_scale = reader
+        .optional(node.get("whole_scale"))
+        .unwrap_or(stage.whole_scale);
+    stage.pixel_snap = reader
+        .optional(node.get("pixel_snap"))
+        .unwrap_or(stage.pixel_snap);
+
+    game.start = reader.optional(node.get("start"));
+    if let Some((id, field)) = game.start.as_ref().zip(node.get("start")) {
+        let verdict = reader.require_scene(field.span, id);
+        reader.accept(field.span, verdict);
+    }
+    let mode = match reader.optional(node.get("stepping")) {
+        Some(Stepping::Variable) => Some(StepMode::VARIABLE),
+        Some(Stepping::Manual) => Some(StepMode::Manual),
+        Some(Stepping::Fixed) | None => None,
+    };
+    if let Some(mode) = mode {
+        reader.game.settings.push(Box::new(StepModeSetting(mode)));
+    }
+    read_variables(
+        reader,
+        node.get("variables"),
+        SymbolKind::Variable,
+        &mut game.variables,
+    );
+    for (name, read) in language.game_sections() {
+        if let Some(section) = node.get(name) {
+            read(reader, section);
+        }
+    }
+    Some(game)
 }

@@ -1,4 +1,6 @@
-//! Loads games and scenes from RON, and reports every fault in them with its place.
+//! Loads a game, merges its prefabs, spawns its scenes, changes between them and reloads them.
+//!
+//! What a scene can hold comes from the other plugins of the app, through [`glyphstage_schema`].
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -6,7 +8,7 @@
 //! # use glyphstage_scene::*;
 //! let mut app = App::new();
 //! app.add_plugins(ScenesPlugin);
-//! let source = GameSource::from_scene(r#"Scene(actors: [(id: "hero", components: [Character])])"#);
+//! let source = GameSource::from_scene(r#"Scene(actors: [(id: "hero", components: [Persistent])])"#);
 //! Game::load(&source, app.world())?.start(app.world_mut());
 //!
 //! app.update();
@@ -16,106 +18,67 @@
 
 mod actors;
 mod assets;
-mod camera;
-mod cast;
+mod builders;
+mod change_scene;
 mod changes;
-mod checks;
-mod components;
-mod document;
-mod edits;
-mod free_camera;
 mod game;
 mod game_file;
-mod legend;
-mod loader;
-mod look_checks;
-mod maps;
-mod merge;
-mod motion_checks;
-mod names;
+mod load;
+#[cfg(feature = "fs")]
+mod open;
+mod origin;
 mod prefabs;
-#[doc(hidden)]
-pub mod reading;
+mod prepared;
 mod reload;
-mod report;
-mod saved;
-mod scene;
-mod skim;
+mod scene_file;
 mod source;
-mod staging;
-mod theme;
-mod tile_edits;
-mod tmx;
-mod ui_checks;
+mod spawn;
+mod variables;
+#[cfg(feature = "watch")]
 mod watch;
+mod words;
 
 use bevy::prelude::*;
-use glyphstage_camera::StageCameraPlugin;
-use glyphstage_cells::{Compose, ComposeSystems};
-use glyphstage_collision::CollisionPlugin;
-use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
-use glyphstage_input::ActionSystems;
-use glyphstage_tilemap::TilemapsPlugin;
-use glyphstage_ui::{UiPlugin, UiSystems};
+use glyphstage_core::{FirstSystems, RequirePlugin, Simulation, StateApp};
+use glyphstage_schema::{SchemaApp, SchemaPlugin};
 
 pub use assets::{GameAsset, GameRoot};
+pub use builders::{BuildInputs, SceneApp};
 pub use changes::{SceneChange, SceneChangeFailed, Scenes};
-pub use checks::{CheckApp, CheckContext};
 pub use game::Game;
-pub use prefabs::PrefabCommands;
-pub use reload::LoadError;
-pub use report::{Problem, Report};
+pub use glyphstage_schema::{CheckApp, CheckContext, LoadError, Problem, Report};
+pub use origin::Origin;
+pub use prefabs::{PrefabCommands, respawn};
+pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};
 pub use source::GameSource;
-pub use staging::{SceneApp, SceneCause, SceneStarted};
-pub use tmx::{TiledObject, TiledProperties};
+pub use spawn::{end_scene_and_persistent, spawned_since};
+#[cfg(feature = "watch")]
 pub use watch::HotReload;
 
-/// Spawns the scenes of a [`Game`], with all the plugins whose components they can hold.
+/// Spawns the scenes of a [`Game`].
 #[derive(Default)]
 pub struct ScenesPlugin;
 
 impl Plugin for ScenesPlugin {
     fn build(&self, app: &mut App) {
-        app.require_plugin::<CollisionPlugin>()
-            .require_plugin::<StageCameraPlugin>()
-            .require_plugin::<TilemapsPlugin>()
-            .require_plugin::<UiPlugin>()
-            .add_plugins((
-                checks::plugin,
-                look_checks::plugin,
-                motion_checks::plugin,
-                ui_checks::plugin,
-            ))
-            .add_plugins((
-                edits::plugin,
-                free_camera::plugin,
-                saved::plugin,
-                tile_edits::plugin,
-            ))
-            .register_type::<TiledObject>()
-            .register_type::<TiledProperties>()
+        app.require_plugin::<SchemaPlugin>()
+            .add_plugins(words::plugin)
+            .add_actor_section("actors", |_| {})
             .init_resource::<Scenes>()
-            .init_resource::<staging::Builders>()
-            .init_resource::<staging::Opening>()
+            .init_resource::<builders::Builders>()
+            .init_resource::<InitialScene>()
             .register_state_resource::<Scenes>("kit.scenes")
-            .add_observer(changes::note_cover)
-            .add_systems(PreStartup, changes::change_scene)
-            .add_systems(
-                PreUpdate,
-                watch::reload_when_due.run_if(resource_exists::<HotReload>),
-            )
+            .add_observer(change_scene::note_cover)
+            .add_systems(PreStartup, change_scene::change_scene)
             .add_systems(
                 Simulation,
-                changes::change_scene
-                    .in_set(Phase::First)
-                    .after(ActionSystems::Apply)
-                    .before(UiSystems::Input),
-            )
-            .add_systems(
-                Compose,
-                (reload::draw.run_if(resource_exists::<LoadError>))
-                    .after(ComposeSystems::Interface),
+                change_scene::change_scene.in_set(FirstSystems::SceneChange),
             );
+        #[cfg(feature = "watch")]
+        app.add_systems(
+            PreUpdate,
+            watch::reload_when_due.run_if(resource_exists::<HotReload>),
+        );
     }
 
     fn finish(&self, app: &mut App) {

@@ -1,75 +1,19 @@
-//! Actors that are written once, in files of their own, and used many times.
-
-use std::sync::Arc;
+//! Spawns prefabs in play.
 
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults, SpawnKey};
 
-use crate::actors::{ActorData, Authored};
-use crate::cast::{Home, Spawner};
-use crate::document::{Document, Piece};
-use crate::loader::Loader;
-use crate::scene::SceneData;
-use crate::{Game, Report};
-
-/// How long a chain of prefabs that extend or hold one another can be.
-const MAX_CHAIN: usize = 32;
-
-impl Loader<'_> {
-    /// Reads a prefab, unless it has been read. There is none if it has faults.
-    pub(crate) fn prefab(&mut self, id: &str, report: &mut Report) -> Option<Arc<ActorData>> {
-        if !(self.prefabs.contains_key(id) || self.faulty_prefabs.contains(id)) {
-            let (path, errors) = (
-                self.known.prefab_paths.get(id)?.clone(),
-                report.error_count(),
-            );
-            self.open_prefabs.push(id.to_owned());
-            let prefab = self.read(&path, report, |loader, document| {
-                let (piece, authored) = Authored::read_prefab(document)?;
-                loader.actor(document, (piece, authored), 0.0, &mut SceneData::default())
-            });
-            self.open_prefabs.pop();
-            match prefab.filter(|_| report.error_count() == errors) {
-                Some(mut prefab) => {
-                    id.clone_into(&mut prefab.kind);
-                    self.prefabs.insert(id.to_owned(), Arc::new(prefab));
-                }
-                None => _ = self.faulty_prefabs.insert(id.to_owned()),
-            }
-        }
-        self.prefabs.get(id).cloned()
-    }
-
-    /// The prefab whose ID is written at `piece`.
-    pub(crate) fn prefab_at(
-        &mut self,
-        document: &mut Document,
-        piece: Piece,
-    ) -> Option<Arc<ActorData>> {
-        let id: String = document.parse(piece)?;
-        let cause = if let Some(first) = self.open_prefabs.iter().position(|open| *open == id) {
-            let cycle = self.open_prefabs[first..].join(" → ");
-            format!("prefabs cannot use each other in a circle: {cycle} → {id}")
-        } else if self.open_prefabs.len() >= MAX_CHAIN {
-            format!("a chain of prefabs is limited to {MAX_CHAIN}")
-        } else if let Err(cause) = self.context(&SceneData::default()).require_prefab(&id) {
-            cause
-        } else {
-            return self.prefab(&id, document.report);
-        };
-        document.error(piece, cause);
-        None
-    }
-}
+use crate::Game;
+use crate::origin::{Origin, OriginFile};
+use crate::spawn::Spawner;
 
 /// Spawns prefabs from Rust.
 ///
 /// ```
 /// # use bevy::prelude::*;
-/// # use glyphstage_motion::Motion;
 /// # use glyphstage_scene::PrefabCommands;
 /// fn shoot(mut commands: Commands) {
-///     commands.spawn_prefab("arrow", Vec2::ZERO).insert(Motion::new(Vec2::X, 200.0));
+///     commands.spawn_prefab("arrow", Vec2::ZERO).insert(Name::new("first arrow"));
 /// }
 /// ```
 pub trait PrefabCommands: glyphstage_core::Sealed {
@@ -82,7 +26,7 @@ impl PrefabCommands for Commands<'_, '_> {
         let (id, mut entity) = (id.to_owned(), self.spawn_empty());
         entity.queue(move |entity: EntityWorldMut| {
             let (entity, world) = (entity.id(), entity.into_world_mut());
-            if !dress(world, entity, &id, None, at) {
+            if !instantiate(world, entity, &id, None, at) {
                 let fault = Fault::new(
                     "unknown-prefab",
                     format!("prefab {id:?}"),
@@ -96,7 +40,7 @@ impl PrefabCommands for Commands<'_, '_> {
 }
 
 /// Makes an entity an instance of a prefab, if there is one. A restored one keeps its `serial`.
-pub(crate) fn dress(
+fn instantiate(
     world: &mut World,
     entity: Entity,
     id: &str,
@@ -104,15 +48,37 @@ pub(crate) fn dress(
     at: Vec2,
 ) -> bool {
     let game = world.get_resource::<Game>();
-    let Some(prefab) = game.and_then(|game| game.prefabs.get(id).cloned()) else {
+    let Some(prefab) = game.and_then(|game| game.definition.prefabs.get(id).cloned()) else {
         return false;
     };
     let mut root = world.entity_mut(entity);
     let key = *root.entry::<SpawnKey>().or_default().get();
-    let home = Home::Prefab(id.to_owned(), serial.unwrap_or(key));
+    let file = OriginFile::Prefab(id.to_owned(), serial.unwrap_or(key));
     let transform = prefab
         .transform
         .with_translation(at.extend(prefab.transform.translation.z));
-    Spawner::new(world, home).dress(entity, &prefab, transform, String::new(), None);
+    Spawner::new(world, file).insert_components(entity, &prefab, transform, "", None);
     true
+}
+
+/// Spawns afresh the top-level actor of an origin, if the game's files still have it.
+///
+/// That brings back a persistent actor that another scene wrote, or an instance of a prefab.
+pub fn respawn(world: &mut World, origin: &Origin) {
+    match &origin.file {
+        OriginFile::Scene(id) => {
+            let scene = world.resource::<Game>().definition.scenes.get(id).cloned();
+            let mut actors = scene.iter().flat_map(|scene| &scene.actors);
+            if let Some(actor) = actors.find(|actor| actor.id.as_ref() == Some(&origin.name)) {
+                Spawner::new(world, origin.file.clone()).spawn(actor, None);
+            }
+        }
+        OriginFile::Prefab(id, serial) if origin.name.is_empty() => {
+            let entity = world.spawn_empty().id();
+            if !instantiate(world, entity, id, Some(*serial), Vec2::ZERO) {
+                world.despawn(entity);
+            }
+        }
+        OriginFile::Prefab(..) => {}
+    }
 }

@@ -2,34 +2,33 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_cells::{Border, Canvas, CellColor, CellStyle, Layer, StyledText};
-use glyphstage_core::{ActorVariables, CellPoint, Persistent, Teleport, end_scene};
-use glyphstage_motion::Facing;
+use glyphstage_core::{ActorVariables, Persistent, Teleport};
+use glyphstage_schema::{KeptComponent, Language, LoadError, Problem, Report};
 
-use crate::cast::{Home, Origin, release_persistent};
-use crate::staging::{Staged, Travels, begin, respawn};
-use crate::{Game, GameSource, Problem, Report, SceneCause, Scenes};
+use crate::change_scene::travellers;
+use crate::game::LatestAttempt;
+use crate::spawn::end_scene_and_persistent;
+use crate::{
+    BuildInputs, Game, GameSource, Origin, PreparedScene, SceneCause, SceneStarted, Scenes, respawn,
+};
 
-/// Why the game's files could not be read. It covers the top of the grid while it exists.
-#[derive(Resource, Debug, Deref)]
-pub struct LoadError(Report);
-
-/// What a reload keeps of the player, and of each persistent actor.
-struct Traveller {
+/// What a reload keeps of the player, or of a persistent actor.
+struct KeptActor {
     origin: Origin,
     at: Vec2,
-    facing: Option<Facing>,
     variables: Option<ActorVariables>,
+    components: Vec<KeptComponent>,
     persists: bool,
 }
 
-impl Traveller {
-    fn of(entity: EntityRef) -> Option<Self> {
+impl KeptActor {
+    fn of(world: &World, entity: Entity) -> Option<Self> {
+        let entity = world.entity(entity);
         Some(Self {
             origin: entity.get::<Origin>()?.clone(),
             at: entity.get::<Transform>()?.translation.truncate(),
-            facing: entity.get().copied(),
             variables: entity.get().cloned(),
+            components: world.resource::<Language>().kept_on_reload(entity),
             persists: entity.contains::<Persistent>(),
         })
     }
@@ -40,10 +39,10 @@ impl Traveller {
             return;
         };
         let mut entity = world.entity_mut(entity);
-        if let Some(facing) = self.facing {
-            entity.insert(facing);
+        for insert in &self.components {
+            insert(&mut entity);
         }
-        for (name, value) in self.variables.iter().flat_map(|it| it.iter()) {
+        for (name, value) in self.variables.iter().flat_map(|variables| variables.iter()) {
             entity
                 .entry::<ActorVariables>()
                 .or_default()
@@ -61,67 +60,66 @@ impl Game {
     /// A scene that is playing is spawned afresh. The variables stay, and so do the places and the
     /// variables of the player and of the persistent actors.
     pub fn reload(source: &GameSource, world: &mut World) {
+        let source = source.reopened();
         world.remove_resource::<LoadError>();
-        let outcome = Self::load(source, world).and_then(|game| {
-            if let Some(scene) = world.resource::<Scenes>().current.clone() {
-                return game.replace(world, scene);
-            }
-            game.start(world);
-            Ok(())
-        });
-        if let Err(report) = outcome {
+        world.insert_resource(LatestAttempt(source.clone()));
+        if let Err(report) = Self::read(source, world).and_then(|game| game.replace(world)) {
             error!("cannot read the game:\n{report}");
             world.insert_resource(LoadError(report));
         }
     }
 
-    fn replace(self, world: &mut World, playing: String) -> Result<(), Report> {
-        let is_there = self.scene_ids().any(|id| id == playing);
-        let scene = if is_there {
+    /// Reloads only if a file that the latest load looked at or for is different in `source`.
+    ///
+    /// Every watcher goes through this, so a change to any other file does nothing.
+    pub(crate) fn reload_if_changed(source: &GameSource, world: &mut World) {
+        let latest = world.get_resource::<LatestAttempt>();
+        if latest.is_none_or(|LatestAttempt(latest)| latest.files.differ_from(&source.files)) {
+            Self::reload(source, world);
+        }
+    }
+
+    fn replace(self, world: &mut World) -> Result<(), Report> {
+        let Some(playing) = world.resource::<Scenes>().current.clone() else {
+            self.start(world);
+            return Ok(());
+        };
+        let is_still_there = self.definition.scene_ids.contains(&playing);
+        let id = if is_still_there {
             playing
         } else {
-            self.start_scene().to_owned()
+            self.start.clone()
         };
-        self.install(world);
-        let staged = Staged::prepare(world, &scene);
-        let staged = staged.map_err(|fault| Problem::in_file(fault.subject, fault.cause))?;
 
-        let mut travellers = world.query_filtered::<EntityRef, Travels>();
-        let mut travellers: Vec<_> = travellers.iter(world).filter_map(Traveller::of).collect();
-        travellers.sort_by(|a, b| a.origin.cmp(&b.origin));
-        release_persistent(world);
-        end_scene(world);
-        let home = Home::Scene(scene);
-        for traveller in travellers
-            .iter()
-            .filter(|it| it.persists && it.origin.home != home)
-        {
-            respawn(world, &traveller.origin);
+        // A scene that Rust builds can still fail, so nothing is installed before it has run.
+        let before = BuildInputs::of(world);
+        self.declare_variables(world);
+        let definition = self.definition.scenes.get(&id).cloned();
+        let scene = PreparedScene::with_definition(world, &id, definition).map_err(|fault| {
+            before.install(world);
+            Problem::in_file(fault.subject, fault.cause)
+        })?;
+        self.install(world);
+
+        let travellers = travellers(world).into_iter();
+        let mut kept: Vec<_> = travellers
+            .filter_map(|entity| KeptActor::of(world, entity))
+            .collect();
+        kept.sort_by(|a, b| a.origin.cmp(&b.origin));
+        end_scene_and_persistent(world);
+        for actor in &kept {
+            if actor.persists && actor.origin.scene() != Some(&id) {
+                respawn(world, &actor.origin);
+            }
         }
-        staged.raise(world, |world| {
-            for traveller in travellers.iter().filter(|_| is_there) {
-                traveller.put_back(world);
+        scene.spawn(world, |world| {
+            if is_still_there {
+                for actor in &kept {
+                    actor.put_back(world);
+                }
             }
         });
-        begin(world, SceneCause::Reload, None);
+        SceneStarted::announce(world, SceneCause::Reload, None);
         Ok(())
     }
-}
-
-pub(crate) fn draw(error: Res<LoadError>, mut canvas: ResMut<Canvas>) {
-    let width = canvas.size().x.saturating_sub(4).clamp(1, 508) as u16;
-    let mut errors = error.problems().iter().filter(|it| !it.is_warning);
-    let mut text = StyledText::parse("<fg=bright-white;bg=#5a1d24>");
-    text.push_plain(&errors.next().map(Problem::to_string).unwrap_or_default());
-    match errors.count() {
-        0 => {}
-        more => text.push_plain(&format!("\nand {more} more; `check` lists them all")),
-    }
-    let frame = CellStyle::colored(CellColor::Indexed(9));
-    let text = text
-        .wrapped(width)
-        .aligned(default(), width)
-        .framed(Border::Thick, frame);
-    let layer = Layer::new("load error", Layer::TRANSITION.order() + 1);
-    canvas.layer(layer).print(CellPoint(IVec2::ZERO), &text);
 }

@@ -1,11 +1,8 @@
 //! Finding a game.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use glyphstage_core::{FileError, GameFiles};
-
-use crate::tmx::MAP_SUFFIX;
-use crate::{Problem, Report};
+use glyphstage_core::GameFiles;
 
 pub(crate) const GAME_FILE: &str = "game.ron";
 pub(crate) const SCENE_SUFFIX: &str = ".scene.ron";
@@ -17,8 +14,8 @@ pub struct GameSource {
     pub(crate) files: GameFiles,
     /// The one scene file, if there is no `game.ron`.
     pub(crate) lone_scene: Option<String>,
-    /// A map from Tiled to play as one more of the game's scenes.
-    map: Option<String>,
+    /// A file of another format, to import as one more of the game's scenes.
+    pub(crate) map: Option<String>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) scene: Option<String>,
     pub(crate) seed: u64,
@@ -38,88 +35,40 @@ impl From<GameFiles> for GameSource {
 }
 
 impl GameSource {
-    /// A game's folder, a scene file, or a map from Tiled.
-    ///
-    /// A scene or a map starts the game whose `game.ron` is beside or above it, or else runs on
-    /// defaults.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Report> {
-        let path = path.as_ref();
-        let problem =
-            |cause: &dyn std::fmt::Display| Problem::in_file(path.display().to_string(), cause);
-        let absolute = path
-            .canonicalize()
-            .map_err(|error| problem(&FileError::from(error)))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let folder = path
-            .parent()
-            .filter(|folder| *folder != "")
-            .unwrap_or(Path::new("."));
-
-        let mut source = if absolute.is_dir() {
-            Self::from(GameFiles::Folder(path.into()))
-        } else if name == GAME_FILE {
-            Self::from(GameFiles::Folder(folder.into()))
-        } else if is_map(&name) {
-            Self::of_map(&absolute)
-        } else if stem(&name, ".ron").is_none() {
-            let cause = "expected a game's folder, a `.scene.ron` file or a `.tmx` map";
-            return Err(problem(&cause).into());
-        } else if let Some(root) =
-            game_above(folder).filter(|_| stem(&name, SCENE_SUFFIX).is_some())
-        {
-            Self::from(GameFiles::Folder(root)).starting_at(scene_id(&name))
-        } else {
-            Self {
-                lone_scene: Some(name.into()),
-                ..Self::from(GameFiles::Folder(folder.into()))
-            }
-        };
-        source.path = Some(absolute);
-        Ok(source)
-    }
-
-    /// Outside a game, a map may use tilesets from any folder.
-    fn of_map(absolute: &Path) -> Self {
-        let game = absolute.parent().and_then(game_above);
-        let root = game.as_deref().or(absolute.ancestors().last());
-        let root = root.unwrap_or(absolute);
-        let parts = absolute.strip_prefix(root).unwrap_or(absolute).iter();
-        let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
-        let path = parts.join("/");
-        let source = Self::from(GameFiles::Folder(root.into())).starting_at(scene_id(&path));
-        Self {
-            lone_scene: game.is_none().then(|| path.clone()),
-            map: Some(path),
-            ..source
-        }
-    }
-
     pub(crate) fn scene_paths(&self) -> Vec<String> {
         if let Some(lone) = &self.lone_scene {
             return vec![lone.clone()];
         }
         let mut paths = self.files.list(SCENE_SUFFIX);
         if let Some(map) = &self.map {
-            paths.retain(|path| scene_id(path) != scene_id(map));
+            paths.retain(|path| id_of(path) != id_of(map));
             paths.push(map.clone());
         }
         paths
     }
 
-    /// All of a game's prefabs, or those beside a lone scene.
+    /// All of a game's prefabs, or those beside a lone scene on disk.
     pub(crate) fn prefab_paths(&self) -> Vec<String> {
-        let (Some(lone), GameFiles::Folder(root)) = (&self.lone_scene, &self.files) else {
-            return self.files.list(PREFAB_SUFFIX);
-        };
-        let folder = &lone[..lone.rfind('/').map_or(0, |slash| slash + 1)];
-        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .filter(|name| !name.starts_with('.') && stem(name, PREFAB_SUFFIX).is_some())
-            .map(|name| format!("{folder}{name}"))
-            .collect();
-        paths.sort();
-        paths
+        match (&self.lone_scene, self.files.folder()) {
+            (Some(lone), Some(_)) => {
+                let folder = lone.rsplit_once('/').map_or("", |(folder, _)| folder);
+                self.files.list_in(folder, PREFAB_SUFFIX)
+            }
+            _ => self.files.list(PREFAB_SUFFIX),
+        }
+    }
+
+    /// The file that was named to be played, if it is not one of the game's own scenes.
+    pub(crate) fn opened_file(&self) -> Option<&str> {
+        self.map.as_deref().or(self.lone_scene.as_deref())
+    }
+
+    /// The same game, to be read as its files are now.
+    pub(crate) fn reopened(&self) -> Self {
+        Self {
+            files: self.files.reopened(),
+            ..self.clone()
+        }
     }
 
     /// The text of one scene, whose ID is `main`.
@@ -146,40 +95,23 @@ impl GameSource {
     }
 }
 
-fn game_above(folder: &Path) -> Option<PathBuf> {
-    let has_game = |folder: &&Path| folder.join(GAME_FILE).is_file();
-    // Messages are shorter with the path as it was given.
-    if has_game(&folder) {
-        return Some(folder.into());
-    }
-    folder
-        .canonicalize()
-        .ok()?
-        .ancestors()
-        .find(has_game)
-        .map(Path::to_path_buf)
+pub(crate) fn is_ron(path: &str) -> bool {
+    has_suffix(path, ".ron")
 }
 
-/// Whether a game could read a file of this name.
-pub(crate) fn is_content(path: &Path) -> bool {
-    const KINDS: [&str; 9] = ["ron", "png", "tmx", "tsx", "tx", "ttf", "otf", "wav", "ogg"];
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let kind = path.extension().unwrap_or_default();
-    !name.starts_with('.') && KINDS.iter().any(|it| kind.eq_ignore_ascii_case(it))
+/// Whether a path ends in `suffix`, in any letter case.
+pub(crate) fn has_suffix(path: &str, suffix: &str) -> bool {
+    stem(path, suffix).is_some()
 }
 
-pub(crate) fn is_map(path: &str) -> bool {
-    stem(path, MAP_SUFFIX).is_some()
-}
-
-/// The ID of a scene or of a prefab.
-pub(crate) fn scene_id(path: &str) -> &str {
+/// The ID of a scene or of a prefab: its file's name without the suffix.
+pub(crate) fn id_of(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let mut suffixes = [SCENE_SUFFIX, PREFAB_SUFFIX, MAP_SUFFIX, ".ron"].into_iter();
-    (suffixes.find_map(|suffix| stem(name, suffix))).unwrap_or(name)
+    let id = stem(name, SCENE_SUFFIX).or(stem(name, PREFAB_SUFFIX));
+    id.or(name.rsplit_once('.').map(|(id, _)| id))
+        .unwrap_or(name)
 }
 
-/// `name` without `suffix`, in whatever case it has it.
 fn stem<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
     let (stem, ending) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
     ending.eq_ignore_ascii_case(suffix).then_some(stem)

@@ -75,7 +75,7 @@ pub(crate) struct SentSignal {
     pub(crate) receiver: Option<SpawnKey>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum WidgetEvent {
     Committed,
     ValueChanged,
@@ -83,13 +83,13 @@ pub(crate) enum WidgetEvent {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct WidgetNews {
+pub(crate) struct WidgetReport {
     pub(crate) event: WidgetEvent,
     pub(crate) widget: SpawnKey,
     pub(crate) value: Option<i64>,
 }
 
-/// It never outlasts the tick of its step, so it is not stored.
+/// A walker's step that was refused. A bump never outlasts its tick, so it is not stored.
 pub(crate) struct Bump {
     pub(crate) walker: Entity,
     pub(crate) obstacle: Entity,
@@ -100,7 +100,7 @@ pub(crate) struct Bump {
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(crate) struct Inbox {
     pub(crate) signals: Vec<SentSignal>,
-    pub(crate) widgets: Vec<WidgetNews>,
+    pub(crate) widgets: Vec<WidgetReport>,
     #[serde(skip)]
     pub(crate) bumps: Vec<Bump>,
     pub(crate) steps_seen: u64,
@@ -125,7 +125,7 @@ impl Inbox {
             UiValue::Index(index) => Some(index as i64),
             _ => None,
         };
-        self.widgets.extend(widget.map(|&widget| WidgetNews {
+        self.widgets.extend(widget.map(|&widget| WidgetReport {
             event,
             widget,
             value,

@@ -1,4 +1,4 @@
-//! What a game does with no Rust: rules, pickups and doors. And saved games.
+//! What a game does with no Rust: rules, pickups and doors.
 //!
 //! A rule says what happens when: `(when: Enter("#player"), if: Is("has_key"), do: Despawn)`.
 //! Rust adds words of its own with [`RuleApp`], and talks to rules with [`Signal`].
@@ -23,29 +23,31 @@
 mod inbox;
 mod lifetime;
 mod memory;
+mod migrate;
 mod presets;
 mod rules;
-mod saves;
 
 use bevy::prelude::*;
 use glyphstage_audio::SoundPlugin;
+use glyphstage_camera::StageCameraPlugin;
+use glyphstage_collision::CollisionPlugin;
 use glyphstage_core::{RequirePlugin, Simulation};
+use glyphstage_save::SavePlugin;
 use glyphstage_scene::ScenesPlugin;
 use glyphstage_tween::PresentationTweenSystems;
 use glyphstage_ui::UiSystems;
+use glyphstage_visual::VisualPlugin;
 
+pub use glyphstage_save::{
+    LoadScreen, SaveApp, SaveEnded, SaveInfo, SaveScreen, SaveSlot, SaveStatus, Saves,
+};
 pub use inbox::Signal;
 pub use lifetime::Lifetime;
 pub use memory::Remembered;
 pub use presets::{Door, PauseOn, Pickup};
 pub use rules::{RuleApp, RuleCall};
-#[doc(hidden)]
-pub use saves::{Delivery, SaveSystems};
-pub use saves::{
-    LoadScreen, SaveApp, SaveEnded, SaveInfo, SaveScreen, SaveSlot, SaveStatus, Saves,
-};
 
-/// Runs rules, serves [`Saves`], and gives this crate's components their behaviour.
+/// Runs rules, pickups and doors. It adds every plugin that has words for rules.
 #[derive(Default)]
 pub struct StoryPlugin;
 
@@ -56,9 +58,14 @@ pub struct RuleSystems;
 impl Plugin for StoryPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<ScenesPlugin>()
+            .require_plugin::<CollisionPlugin>()
+            .require_plugin::<StageCameraPlugin>()
+            .require_plugin::<VisualPlugin>()
+            .require_plugin::<SavePlugin>()
             .require_plugin::<SoundPlugin>()
+            .add_format_migration(1, migrate::from_format_1)
             .add_plugins((inbox::plugin, lifetime::plugin, memory::plugin))
-            .add_plugins((presets::plugin, rules::plugin, saves::plugin))
+            .add_plugins((presets::plugin, rules::plugin))
             .configure_sets(
                 Simulation,
                 RuleSystems
@@ -67,7 +74,12 @@ impl Plugin for StoryPlugin {
             )
             .add_systems(
                 Simulation,
-                (lifetime::age, rules::run, lifetime::sweep, end_tick)
+                (
+                    lifetime::count_down,
+                    rules::run,
+                    lifetime::despawn_pending,
+                    end_tick,
+                )
                     .chain_ignore_deferred()
                     .in_set(RuleSystems),
             );

@@ -2,12 +2,12 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Off, Roster, SpawnKey, StateApp};
-use glyphstage_scene::CheckApp;
+use glyphstage_core::{Clock, Off, PendingDespawn, Roster, SpawnKey, StateApp};
+use glyphstage_schema::CheckApp;
 use serde::{Deserialize, Serialize};
 
 use crate::inbox::Inbox;
-use crate::rules::RuleStates;
+use crate::rules::state::RuleStates;
 
 /// Forgives the rounding of sums of ticks.
 const SLACK: f32 = 1e-4;
@@ -17,10 +17,10 @@ pub(crate) fn plugin(app: &mut App) {
         .register_state::<Lifetime>("kit.lifetime")
         .store_state_as(
             "kit.doomed",
-            |&it: &Doomed, _, _| it,
-            |entity, doomed| {
-                if let Some(doomed) = doomed {
-                    entity.insert(doomed);
+            |&pending: &PendingDespawn, _, _| pending,
+            |entity, pending| {
+                if let Some(pending) = pending {
+                    entity.insert(pending);
                 }
             },
         )
@@ -54,12 +54,6 @@ impl Default for Lifetime {
     }
 }
 
-/// An actor that goes once this tick's rules have run, so that they can all still read it.
-///
-/// If one of its own rules is then under way, it stays, disabled, until that has ended.
-#[derive(Component, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Doomed;
-
 /// The entity and all below it.
 pub(crate) fn family(world: &World, root: Entity) -> Vec<Entity> {
     let (mut family, mut next) = (vec![root], 0);
@@ -73,19 +67,19 @@ pub(crate) fn family(world: &World, root: Entity) -> Vec<Entity> {
 }
 
 /// Takes an actor out of the game, and ends the rules of its family that are waiting.
-pub(crate) fn doom(world: &mut World, actor: Entity) {
+pub(crate) fn despawn_after_rules(world: &mut World, actor: Entity) {
     for member in family(world, actor) {
         RuleStates::stop_all(world, member);
     }
     if let Ok(mut actor) = world.get_entity_mut(actor) {
-        actor.insert((Doomed, Disabled));
+        actor.insert((PendingDespawn, Disabled));
     }
     world.flush();
 }
 
-pub(crate) fn age(
+pub(crate) fn count_down(
     world: &mut World,
-    mortals: &mut QueryState<(&SpawnKey, Entity, &mut Lifetime), Without<Off<Lifetime>>>,
+    timed: &mut QueryState<(&SpawnKey, Entity, &mut Lifetime), Without<Off<Lifetime>>>,
 ) {
     let clock = world.resource::<Clock>();
     if !world.resource::<Inbox>().has_stepped(clock) {
@@ -93,32 +87,34 @@ pub(crate) fn age(
     }
     let (delta, mut expired) = (clock.delta().as_secs_f32(), Vec::new());
     world.resource_scope(|world, roster: Mut<Roster>| {
-        for (&key, entity, mut lifetime) in mortals.iter_mut(world) {
+        for (&key, entity, mut lifetime) in timed.iter_mut(world) {
             if !roster.is_newborn(key) {
                 lifetime.seconds -= delta;
-                expired.extend((lifetime.seconds <= SLACK).then_some(entity));
+                if lifetime.seconds <= SLACK {
+                    expired.push(entity);
+                }
             }
         }
     });
-    // It is not disabled yet, so what it has touched in its last step still counts.
+    // The actor is not disabled yet, so what it has touched in its last step still counts.
     for entity in expired {
         for member in family(world, entity) {
             RuleStates::stop_all(world, member);
         }
-        world.entity_mut(entity).insert(Doomed);
+        world.entity_mut(entity).insert(PendingDespawn);
     }
 }
 
-pub(crate) fn sweep(
+pub(crate) fn despawn_pending(
     world: &mut World,
-    doomed: &mut QueryState<(&SpawnKey, Entity), (With<Doomed>, Allow<Disabled>)>,
+    pending: &mut QueryState<(&SpawnKey, Entity), (With<PendingDespawn>, Allow<Disabled>)>,
 ) {
-    let mut doomed: Vec<_> = doomed
+    let mut pending: Vec<_> = pending
         .iter(world)
         .map(|(&key, entity)| (key, entity))
         .collect();
-    doomed.sort_unstable();
-    for (_, entity) in doomed {
+    pending.sort_unstable();
+    for (_, entity) in pending {
         let is_busy = |&member: &Entity| world.get(member).is_some_and(RuleStates::is_busy);
         let lingers = family(world, entity).iter().any(is_busy);
         match world.get_entity_mut(entity) {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, ActorVariables, Persistent, SceneEnding, SpawnKey, StateApp};
-use glyphstage_motion::ActionMovement;
-use glyphstage_scene::reading::Origin;
-use glyphstage_scene::{SceneCause, SceneStarted};
+use glyphstage_core::{
+    Actor, ActorVariables, Persistent, SceneEnding, SpawnKey, StateApp, TagLookup,
+};
+use glyphstage_scene::{Origin, SceneCause, SceneStarted};
 use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -16,7 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Remembered>()
         .store_state_resource_as(
             "kit.arrivals",
-            |it| it.resource::<Arrivals>().clone(),
+            |world| world.resource::<Arrivals>().clone(),
             World::insert_resource,
         )
         .register_state_resource::<Memory>("kit.memory")
@@ -31,7 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[require(Actor)]
 pub struct Remembered;
 
-/// By the names that last from visit to visit. A new game forgets them.
+/// What earlier visits have left, by [lasting names](Origin::lasting_name). A new game forgets it.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     gone: BTreeSet<String>,
@@ -39,13 +39,13 @@ pub(crate) struct Memory {
     pub(crate) spent_rules: BTreeSet<String>,
 }
 
-/// Those who have been put into the scene since its last step. What they land on does not fire.
+/// The actors that have been put into the scene since its last step. What they land on does not fire.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Arrivals(pub(crate) BTreeSet<SpawnKey>);
 
 /// Exists between two scenes, when despawning is no event in the story.
 #[derive(Resource)]
-struct Interlude;
+struct ChangingScene;
 
 fn end_visit(
     _: On<SceneEnding>,
@@ -61,30 +61,32 @@ fn end_visit(
             .variables
             .extend(origin.lasting_name().map(|name| (name, variables.clone())));
     }
-    commands.insert_resource(Interlude);
+    commands.insert_resource(ChangingScene);
 }
 
 fn note_loss(
     despawned: On<Despawn, Remembered>,
     origins: Query<&Origin, Allow<Disabled>>,
-    interlude: Option<Res<Interlude>>,
+    changing_scene: Option<Res<ChangingScene>>,
     mut memory: ResMut<Memory>,
 ) {
     let origin = origins
         .get(despawned.entity)
         .ok()
-        .filter(|_| interlude.is_none());
+        .filter(|_| changing_scene.is_none());
     memory.gone.extend(origin.and_then(Origin::lasting_name));
 }
 
 fn begin_scene(
     started: On<SceneStarted>,
     remembered: Query<(&SpawnKey, Entity, &Origin), (With<Remembered>, Allow<Disabled>)>,
-    travellers: Query<(&SpawnKey, Has<Persistent>), Or<(With<Persistent>, With<ActionMovement>)>>,
-    (mut memory, mut arrivals): (ResMut<Memory>, ResMut<Arrivals>),
+    actors: Query<(&SpawnKey, Entity, Has<Persistent>)>,
+    tags: TagLookup,
+    mut memory: ResMut<Memory>,
+    mut arrivals: ResMut<Arrivals>,
     mut commands: Commands,
 ) {
-    commands.remove_resource::<Interlude>();
+    commands.remove_resource::<ChangingScene>();
     match started.cause {
         SceneCause::Load => return,
         SceneCause::NewGame => *memory = Memory::default(),
@@ -111,8 +113,8 @@ fn begin_scene(
         }
     }
     let were_placed = started.spawn_point.is_some() || started.cause == SceneCause::Reload;
-    let arrived = travellers
+    let arrived = actors
         .iter()
-        .filter(|&(_, persists)| persists || were_placed);
-    arrivals.0 = arrived.map(|(&key, _)| key).collect();
+        .filter(|&(_, actor, persists)| persists || (were_placed && tags.is_player(actor)));
+    arrivals.0 = arrived.map(|(&key, ..)| key).collect();
 }

@@ -2,15 +2,14 @@
 
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, ContactEnter};
-use glyphstage_core::{Clock, Off, Phase, Simulation, SpawnKey, Variables};
-use glyphstage_input::{ActionKind, Actions};
-use glyphstage_motion::ActionMovement;
-use glyphstage_scene::reading::NameKind;
-use glyphstage_scene::{CheckApp, SceneChange, Scenes};
-use glyphstage_ui::TransitionKind;
+use glyphstage_core::{
+    Clock, Off, PendingDespawn, Phase, Simulation, SpawnKey, TagLookup, TransitionKind, Variables,
+};
+use glyphstage_input::{ActionKind, Actions, CheckActions};
+use glyphstage_scene::{SceneChange, Scenes};
+use glyphstage_schema::{CheckApp, Role, SymbolKind};
 use serde::Deserialize;
 
-use crate::lifetime::Doomed;
 use crate::memory::Arrivals;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -28,7 +27,7 @@ pub(crate) fn plugin(app: &mut App) {
             context.require_action(&pause.action, Some(ActionKind::Button))
         })
         .add_component_check::<Pickup>(|pickup, context| {
-            context.define(NameKind::Variable, &pickup.variable);
+            context.symbol(SymbolKind::Variable, &pickup.variable, Role::Define);
             Ok(())
         })
         .add_systems(
@@ -77,7 +76,7 @@ pub struct Door {
     pub transition: Option<TransitionKind>,
 }
 
-/// While this actor exists, a button pauses and resumes the game.
+/// While this actor exists, a button pauses the game, and ends that pause.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -85,6 +84,11 @@ pub struct Door {
 pub struct PauseOn {
     /// `cancel` by default.
     pub action: String,
+}
+
+impl PauseOn {
+    /// The owner of the pause that the button holds.
+    pub const OWNER: &str = "kit.pause_on";
 }
 
 impl Default for PauseOn {
@@ -100,23 +104,21 @@ fn toggle_pause(
     switches: Query<&PauseOn, Without<Off<PauseOn>>>,
     mut clock: ResMut<Clock>,
 ) {
-    if switches
+    let is_pressed = switches
         .iter()
-        .any(|switch| actions.just_pressed(&switch.action))
-    {
-        if clock.is_paused() {
-            clock.resume();
-        } else {
-            clock.pause();
-        }
-    }
+        .any(|switch| actions.just_pressed(&switch.action));
+    let was_paused = clock.is_paused_by(PauseOn::OWNER);
+    // With no switch left, nothing could end the pause.
+    let is_paused = was_paused != is_pressed && !switches.is_empty();
+    clock.set_paused_by(PauseOn::OWNER, is_paused);
 }
 
 fn meet_player(
     mut contacts: MessageReader<ContactEnter>,
-    players: Query<&SpawnKey, With<ActionMovement>>,
+    keys: Query<&SpawnKey>,
+    tags: TagLookup,
     arrivals: Res<Arrivals>,
-    pickups: Query<&Pickup, (Without<Off<Pickup>>, Without<Doomed>)>,
+    pickups: Query<&Pickup, (Without<Off<Pickup>>, Without<PendingDespawn>)>,
     doors: Query<&Door, Without<Off<Door>>>,
     mut variables: ResMut<Variables>,
     mut scenes: ResMut<Scenes>,
@@ -125,14 +127,14 @@ fn meet_player(
     // Two players can reach one pickup in the same step.
     let mut taken = Vec::new();
     for contact in contacts.read() {
-        let Ok(player) = players.get(contact.other) else {
+        let (true, Ok(player)) = (tags.is_player(contact.other), keys.get(contact.other)) else {
             continue;
         };
         if let Ok(pickup) = pickups.get(contact.entity)
             && !taken.contains(&contact.entity)
         {
             variables.add(&pickup.variable, pickup.amount);
-            commands.entity(contact.entity).try_insert(Doomed);
+            commands.entity(contact.entity).try_insert(PendingDespawn);
             taken.push(contact.entity);
         }
         if let Ok(door) = doors.get(contact.entity)

@@ -13,7 +13,7 @@ use crate::{Fog, Geometry};
 ///
 /// The entity's position is the geometry's origin, and its depth works as that of any map.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(opaque, Clone)]
+#[reflect(Component)]
 #[require(SpawnKey, Transform)]
 #[non_exhaustive]
 pub struct ColorMap {

@@ -23,6 +23,8 @@ mod fog;
 mod geometry;
 mod glyphs;
 mod ground;
+mod legend;
+mod schema;
 mod sight;
 mod tileset;
 
@@ -36,6 +38,7 @@ pub use face::TileFace;
 pub use fog::{Fog, Seen, Sight};
 pub use geometry::Geometry;
 pub use ground::{Floor, Ground};
+pub use legend::Legend;
 pub use sight::{MAX_SIGHT, field_of_view};
 pub use tileset::{LooseTile, TileLook, Tileset};
 
@@ -46,6 +49,7 @@ pub struct TilemapsPlugin;
 impl Plugin for TilemapsPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
+            .add_plugins((legend::plugin, schema::plugin))
             .init_resource::<Fog>()
             .register_type::<Sight>()
             .register_state::<ColorMap>("kit.color_map")

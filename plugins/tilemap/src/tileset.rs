@@ -27,6 +27,9 @@ impl From<TileFace> for TileLook {
 }
 
 impl TileLook {
+    /// The most faces that a tile in a game's files may have.
+    pub const MAX_FACES: usize = 256;
+
     /// Up to 256 faces that show in turn, each for its time, on the world's clock.
     pub fn animated(faces: impl IntoIterator<Item = (TileFace, Duration)>) -> Self {
         let mut end = Duration::ZERO;
@@ -89,6 +92,7 @@ impl TileLook {
 ///
 /// A map covers the maps and actors of a lesser depth, and lies under the actors of its own.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component)]
 pub struct Tileset {
     looks: Vec<TileLook>,
     /// How far loose tiles can be from what they cover: in world units as art, and in cells as

@@ -19,11 +19,14 @@
 mod evaluate;
 mod playback;
 mod property;
+mod schema;
 mod tween;
 mod value;
 
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp, StateApp, WorldStep};
+use glyphstage_core::{
+    CorePlugin, OwnerApp, Phase, Simulation, SimulationMessageApp, StateApp, WorldStep,
+};
 
 pub use playback::{OwnedTweens, Presented, TweenEnded, TweenOf, Tweening};
 pub use property::Property;
@@ -46,7 +49,8 @@ impl Plugin for TweenPlugin {
             let system = move |world: &mut World| playback::advance(world, clock);
             system.run_if(any_with_component::<Tweening>)
         };
-        app.add_plugins(CorePlugin)
+        app.add_plugins((CorePlugin, schema::plugin))
+            .add_owner_link::<TweenOf>()
             .register_type::<Tween>()
             .register_type::<Transform>()
             .register_state::<Tweening>("kit.tweening")

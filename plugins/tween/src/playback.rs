@@ -24,6 +24,7 @@ enum PlayState {
 /// The tween first advances in the tick after the one that spawned it, and waits while its owner is
 /// disabled. Starting it cancels the owner's earlier tweens that change any of the same properties.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component)]
 #[require(SpawnKey)]
 #[doc(alias = "Animator", alias = "TweenPlayer")]
 pub struct Tweening {
@@ -36,11 +37,13 @@ pub struct Tweening {
 
 /// The entity that a [`Tweening`] changes, and ends with.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship(relationship_target = OwnedTweens)]
 pub struct TweenOf(pub Entity);
 
 /// The [`Tweening`]s of this entity.
 #[derive(Component, Debug, Reflect)]
+#[reflect(Component)]
 #[relationship_target(relationship = TweenOf, linked_spawn)]
 pub struct OwnedTweens(Vec<Entity>);
 
@@ -49,6 +52,7 @@ pub struct OwnedTweens(Vec<Entity>);
 /// The kit's UI has this marker. Add it to anything else that must keep animating while the world
 /// is paused.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
 pub struct Presented;
 
 /// Sent, and triggered on a tween's owner, once when the tween ends for any reason.

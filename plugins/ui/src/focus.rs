@@ -39,9 +39,6 @@ pub struct Focus {
     /// Whether the UI has pushed [`Self::CONTEXT`].
     #[serde(skip)]
     has_context: bool,
-    /// Whether a modal paused the clock, so that the UI must resume it.
-    #[serde(skip)]
-    has_paused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Reflect)]
@@ -158,9 +155,8 @@ pub(crate) fn dismiss(world: &mut World) {
 
 /// Clears the focus when a scene ends, and ends any pause that its modals made.
 pub(crate) fn reset(world: &mut World) {
-    if std::mem::take(&mut *world.resource_mut::<Focus>()).has_paused {
-        world.resource_mut::<Clock>().resume();
-    }
+    *world.resource_mut() = Focus::default();
+    sync_pause(world, false);
     world.resource_mut::<Actions>().set_typing(None);
 }
 
@@ -266,33 +262,22 @@ fn sync_input_context(
     }
 }
 
-/// Pauses or resumes the clock for modals. A pause that the game made itself is left alone.
+/// All modals together are one owner of the pause.
 fn sync_pause(world: &mut World, is_needed: bool) {
-    let has_paused = world.resource::<Focus>().has_paused;
-    let mut clock = world.resource_mut::<Clock>();
-    if is_needed && !clock.is_paused() {
-        clock.pause();
-    } else if !is_needed && has_paused {
-        clock.resume();
-    } else {
-        return;
-    }
-    world.resource_mut::<Focus>().has_paused = is_needed;
+    world
+        .resource_mut::<Clock>()
+        .set_paused_by("kit.modal", is_needed);
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedFocus {
     #[serde(rename = "holder")]
     focused: Option<SpawnKey>,
-    has_paused: bool,
 }
 
 pub(crate) fn store(world: &World) -> SavedFocus {
     let focus = world.resource::<Focus>();
-    SavedFocus {
-        focused: focus.key,
-        has_paused: focus.has_paused,
-    }
+    SavedFocus { focused: focus.key }
 }
 
 /// Restores the focus and lifts a modal's pause. If the modal was restored too, the next update
@@ -302,7 +287,5 @@ pub(crate) fn restore(world: &mut World, stored: SavedFocus) {
         .focused
         .and_then(|key| world.resource::<Roster>().entity(key));
     world.resource_mut::<Focus>().set(focused);
-    if stored.has_paused {
-        world.resource_mut::<Clock>().resume();
-    }
+    sync_pause(world, false);
 }

@@ -1,9 +1,9 @@
 //! Where a node goes, and how it arranges its children.
 
 use bevy::prelude::*;
+use glyphstage_cells::GridPlace;
 use glyphstage_core::Actor;
 use glyphstage_tween::Presented;
-use glyphstage_visual::GridPlace;
 use serde::Deserialize;
 
 /// A width or a height, which includes the node's border and padding.

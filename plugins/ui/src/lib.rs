@@ -34,6 +34,8 @@ mod panel;
 mod presets;
 mod rect;
 mod schedule;
+mod schema;
+mod screens;
 mod scroll;
 mod scrolling;
 mod settings_file;
@@ -46,31 +48,31 @@ mod widgets;
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
-use glyphstage_cells::{Compose, ComposeSystems};
-use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
-use glyphstage_input::ActionSystems;
+use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
+use glyphstage_core::{
+    AfterSceneStart, FirstSystems, RequirePlugin, SceneStartSystems, Simulation, StateApp,
+};
+use glyphstage_input::{ActionSystems, ActionsPlugin};
 use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
-use glyphstage_visual::VisualPlugin;
 
 use crate::schedule::UiUpdateSystems;
+use crate::update::update_ui;
 
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
 pub use focus::Focus;
+pub use glyphstage_core::{Covered, Transition, TransitionKind};
 pub use input::{PointerPhase, WorldPointer};
 pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
 pub use markers::{AutoFocus, InputDisabled, ReadOnly};
 pub use modal::{Dismiss, Modal};
 pub use panel::Panel;
-pub use presets::{
-    ControlsScreen, Covered, Dialogue, MessageLog, PauseMenu, SettingsScreen, SlotsWanted, Toast,
-    Toasts, Transition, TransitionKind,
-};
+pub use presets::{ControlsScreen, Dialogue, MessageLog, PauseMenu, SettingsScreen, Toast, Toasts};
 pub use schedule::{UiSystems, UiUpdate};
+pub use screens::ScreenApp;
 pub use scroll::Scroll;
 pub use settings_file::SettingsFile;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
-pub use update::settle;
 pub use widgets::{
     Bar, Button, Checkbox, HoldButton, Label, MenuList, NumberInput, Select, Slider, TextInput,
 };
@@ -81,12 +83,13 @@ pub struct UiPlugin;
 
 impl Plugin for UiPlugin {
     fn build(&self, app: &mut App) {
-        app.require_plugin::<VisualPlugin>()
+        app.require_plugin::<CellsPlugin>()
+            .require_plugin::<ActionsPlugin>()
             .require_plugin::<TweenPlugin>()
             .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()
             .add_plugins((input::plugin, events::plugin, tree::plugin))
-            .add_plugins((widgets::plugin, presets::plugin))
+            .add_plugins((widgets::plugin, presets::plugin, schema::plugin))
             .register_type::<Layout>()
             .register_type::<Panel>()
             .register_type::<Scroll>()
@@ -96,15 +99,19 @@ impl Plugin for UiPlugin {
             .configure_sets(
                 Simulation,
                 (
-                    UiSystems::Input
-                        .in_set(Phase::First)
-                        .after(ActionSystems::Apply),
+                    UiSystems::Input.in_set(FirstSystems::Interface),
                     UiSystems::Settle
                         .after(PresentationTweenSystems)
                         .before(ActionSystems::Release),
                 ),
             )
-            .add_systems(Simulation, settle.in_set(UiSystems::Settle))
+            .add_systems(
+                Simulation,
+                (presets::fill_new_toasts, update_ui)
+                    .chain()
+                    .in_set(UiSystems::Settle),
+            )
+            .add_systems(AfterSceneStart, update_ui.in_set(SceneStartSystems::Layout))
             .add_systems(Compose, paint::paint.in_set(ComposeSystems::Interface))
             .add_systems(Last, settings_file::save_changes);
     }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, Layer};
-use glyphstage_visual::LiveText;
+use glyphstage_text::LiveText;
 
 use crate::input::PointerState;
 use crate::paint_context::{InteractionState, PaintContext};
@@ -54,6 +54,7 @@ pub(crate) fn paint(world: &mut World) {
 }
 
 fn prepare(placed: &PlacedNode, context: &mut PaintContext) {
+    context.texts = context.texts.on(placed.node.entity);
     context.area = placed.area();
     context.clip = placed.clip;
     context.opacity = placed.opacity;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, CellStyle, Modifier, Painter, StyledText};
 use glyphstage_core::CellPoint;
-use glyphstage_visual::LiveText;
+use glyphstage_text::LiveText;
 
 use crate::Theme;
 use crate::rect::contains_cell;

@@ -1,76 +1,68 @@
 //! Keeping the player's settings between runs.
 
-use std::io;
-use std::path::{Path, PathBuf};
-
 use bevy::prelude::*;
-use glyphstage_core::{FileError, PlayerSettings, read_text, write_atomically};
+use glyphstage_core::{FileFormat, FormatError, PlayerSettings, StoredFile};
+use glyphstage_schema::StoredRon;
 use serde::{Deserialize, Serialize};
 
-const FORMAT_VERSION: u32 = 1;
-
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Settings", deny_unknown_fields)]
-struct Stored {
+#[serde(rename = "Settings")]
+struct Contents {
     version: u32,
     settings: PlayerSettings,
 }
 
-/// All that can be read of a file from any release.
-#[derive(Deserialize)]
-#[serde(rename = "Settings")]
-struct Versioned {
-    version: u32,
+impl FileFormat for Contents {
+    const VERSION: u32 = 1;
+
+    fn version_of(text: &str) -> Result<u32, FormatError> {
+        StoredRon::parse(text)?.version()
+    }
+
+    fn decode_version(text: &str, _: u32) -> Result<Self, FormatError> {
+        StoredRon::parse(text)?.value()
+    }
+
+    fn encode(&self) -> String {
+        ron::ser::to_string_pretty(self, default()).expect("settings are plain data") + "\n"
+    }
 }
 
-/// While this resource exists, every change of the [`PlayerSettings`] is saved atomically to its file.
-#[derive(Resource, Clone, Debug)]
+/// While this resource exists, every change of the [`PlayerSettings`] is saved to its file.
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
 pub struct SettingsFile {
-    path: PathBuf,
+    file: StoredFile,
     saved: PlayerSettings,
 }
 
 impl SettingsFile {
     /// Takes on what a file holds, if it exists, and saves changes to it from now on.
     ///
-    /// If the file cannot be read it says why, changes nothing, and never saves over it.
-    pub fn open(world: &mut World, path: impl Into<PathBuf>) -> Result<(), String> {
-        let path = path.into();
-        match read_text(&path) {
-            Err(FileError::Missing) => {}
-            text => world.insert_resource(parse(&text.map_err(|error| error.to_string())?)?),
+    /// If the file cannot be read, this changes nothing, and the file is never saved over.
+    pub fn open(world: &mut World, file: impl Into<StoredFile>) -> Result<(), FormatError> {
+        let file = file.into();
+        if let Some(Contents { settings, .. }) = file.load()? {
+            world.insert_resource(settings);
         }
         let saved = *world.resource::<PlayerSettings>();
-        world.insert_resource(Self { path, saved });
+        world.insert_resource(Self { file, saved });
         Ok(())
     }
 }
 
-fn parse(text: &str) -> Result<PlayerSettings, String> {
-    let Versioned { version } = ron::from_str(text).map_err(|error| error.to_string())?;
-    if version > FORMAT_VERSION {
-        return Err(format!(
-            "it has format version {version}, and this program reads up to {FORMAT_VERSION}"
-        ));
-    }
-    let stored: Stored = ron::from_str(text).map_err(|error| error.to_string())?;
-    Ok(stored.settings)
-}
-
-fn save(path: &Path, settings: PlayerSettings) -> io::Result<()> {
-    let stored = Stored {
-        version: FORMAT_VERSION,
-        settings,
-    };
-    let text = ron::ser::to_string_pretty(&stored, default()).map_err(io::Error::other)?;
-    write_atomically(path, &(text + "\n"))
-}
-
-pub(crate) fn save_changes(file: Option<ResMut<SettingsFile>>, settings: Res<PlayerSettings>) {
-    if let Some(mut file) = file.filter(|file| settings.is_changed() && file.saved != *settings) {
-        file.saved = *settings;
-        if let Err(error) = save(&file.path, *settings) {
-            error!("{}: cannot save the settings: {error}", file.path.display());
+pub(crate) fn save_changes(stored: Option<ResMut<SettingsFile>>, settings: Res<PlayerSettings>) {
+    if let Some(mut stored) = stored
+        && stored.saved != *settings
+        && settings.is_changed()
+    {
+        stored.saved = *settings;
+        let contents = Contents {
+            version: Contents::VERSION,
+            settings: *settings,
+        };
+        if let Err(error) = stored.file.save(&contents) {
+            error!("{}: cannot save the settings: {error}", stored.file);
         }
     }
 }

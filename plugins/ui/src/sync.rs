@@ -4,7 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{ActorVariables, SpawnKey, Variables};
 use glyphstage_input::{Bindings, DeviceKind, InputFrame};
-use glyphstage_visual::LiveTexts;
+use glyphstage_text::LiveTexts;
 
 use crate::events::emit;
 use crate::schedule::{UiUpdate, UiUpdateSystems};
@@ -59,7 +59,7 @@ fn sync_widgets<W: Widget>(
 ) {
     let mut changes = Vec::new();
     for (entity, mut widget, state, had_live_text) in &mut widgets {
-        let mut texts = TextMeasurer::new(live.get());
+        let mut texts = TextMeasurer::new(live.get().on(entity));
         // Measuring clamps the widget's fields, so it comes before reading the value.
         let intrinsic = widget.measure(&mut texts);
         let value = widget.value();

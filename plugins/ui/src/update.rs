@@ -7,10 +7,7 @@ use crate::schedule::UiUpdate;
 use crate::tree;
 
 /// Lays out whatever has changed in the UI, and moves the focus if its node can no longer have it.
-///
-/// The kit calls this at the end of every tick. Call it yourself to see a change before then.
-#[doc(hidden)]
-pub fn settle(world: &mut World) {
+pub(crate) fn update_ui(world: &mut World) {
     if tree::is_in_use(world) {
         // The schedule is missing only while it runs, when one of its observers has called this.
         let _ = world.try_run_schedule(UiUpdate);
@@ -21,7 +18,7 @@ pub fn settle(world: &mut World) {
 /// Updates the UI before and after `handle_input`, so that each of a tick's inputs sees the effect
 /// of the one before: a click may land on a menu that the previous key opened.
 pub(crate) fn with_current_layout(world: &mut World, handle_input: impl FnOnce(&mut World)) {
-    settle(world);
+    update_ui(world);
     handle_input(world);
-    settle(world);
+    update_ui(world);
 }

@@ -4,13 +4,14 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::Actor;
 use glyphstage_motion::{ActionMovement, Motion};
+use glyphstage_schema::SyntaxNode;
 use serde::Deserialize;
 
 use crate::Glyph;
 
 /// A preset for an actor that the player walks about.
 ///
-/// It replaces itself with a [`Glyph`], a [`Motion`] and an [`ActionMovement`], and keeps any of
+/// The preset replaces itself with a [`Glyph`], a [`Motion`] and an [`ActionMovement`], and keeps any of
 /// those that the entity has already.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
@@ -59,5 +60,15 @@ pub(crate) fn expand(
             .entity(added.entity)
             .try_insert_if_new(parts)
             .try_remove::<Character>();
+    }
+}
+
+/// The preset is gone by the time it is edited, so the fields go to the components that it became.
+pub(crate) fn apply_edit(character: &Character, edit: &SyntaxNode, actor: &mut EntityWorldMut) {
+    if let (Some(_), Some(mut motion)) = (edit.get("speed"), actor.get_mut::<Motion>()) {
+        motion.speed = character.speed;
+    }
+    if let (Some(_), Some(mut movement)) = (edit.get("action"), actor.get_mut::<ActionMovement>()) {
+        movement.action.clone_from(&character.action);
     }
 }

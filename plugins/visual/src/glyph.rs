@@ -6,10 +6,11 @@ use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Painter, StyledText};
 use glyphstage_core::{
     CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, View, WorldPoint, planar,
 };
+use glyphstage_pictures::Picture;
 use glyphstage_tilemap::{Fog, Seen};
 use serde::Deserialize;
 
-use crate::{Anchor, Looks, Pictures, Renderable};
+use crate::{Anchor, Looks, Renderable};
 
 /// Shows an entity as text. Glyphs cover each other as [`Renderable`]s do.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
@@ -58,7 +59,6 @@ pub(crate) fn draw_actors(
         Looks,
     )>,
     placements: Placements,
-    mut pictures: ResMut<Pictures>,
     mut canvas: ResMut<Canvas>,
 ) {
     let in_view = Rect::from_center_size(view.center, view.extent());
@@ -89,12 +89,14 @@ pub(crate) fn draw_actors(
                 canvas.in_order(order).print(first, &text);
             }
         } else if let Some(art) = looks.art() {
-            let area = art.area(pictures.region(&files, &art.source).ok().flatten());
+            let area = art.area(art.source.region(&files).ok().flatten());
             let color = art
                 .source
                 .path()
-                .and_then(|path| pictures.color(&files, path));
-            let color = color.unwrap_or(Srgba::WHITE);
+                .and_then(|path| Picture::read(&files, path).ok());
+            let color = color.map_or(Srgba::WHITE, |picture| {
+                Srgba::from_u8_array_no_alpha(picture.mean_color())
+            });
             if let Some(block) = block_for(art, color.with_alpha(color.alpha * opacity)) {
                 fill_art_area(&mut canvas.in_order(order), &view, area, to_world, block);
             }

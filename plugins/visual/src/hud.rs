@@ -1,38 +1,13 @@
 //! Text that is fixed to the grid.
 
 use bevy::prelude::*;
-use glyphstage_cells::{Align, Border, Canvas, CellStyle, Layer, StyledText};
+use glyphstage_cells::{Align, Border, Canvas, CellStyle, GridPlace, Layer, StyledText};
 use glyphstage_core::{CellPoint, Clock, Off, SpawnKey};
+use glyphstage_text::LiveTexts;
 use serde::Deserialize;
-
-use crate::LiveTexts;
 
 /// As wide as the widest grid.
 const MAX_WIDTH: u16 = 512;
-
-/// A place on the grid to put text against.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum GridPlace {
-    #[default]
-    TopLeft,
-    Top,
-    TopRight,
-    Left,
-    Center,
-    Right,
-    BottomLeft,
-    Bottom,
-    BottomRight,
-}
-
-impl GridPlace {
-    /// The top left of something of this size, put here in this much room.
-    pub fn corner(self, size: IVec2, room: IVec2) -> IVec2 {
-        let halves = ivec2(self as i32 % 3, self as i32 / 3);
-        (room - size).max(IVec2::ZERO) * halves / 2
-    }
-}
 
 /// Text in [`Layer::HUD`], which ignores the camera.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
@@ -81,17 +56,17 @@ impl HudText {
 }
 
 pub(crate) fn draw_hud(
-    texts: Query<(&SpawnKey, &HudText), Without<Off<HudText>>>,
+    texts: Query<(&SpawnKey, Entity, &HudText), Without<Off<HudText>>>,
     live: LiveTexts,
     clock: Res<Clock>,
     mut canvas: ResMut<Canvas>,
 ) {
     let grid = canvas.size().as_ivec2();
-    for (_, hud) in texts.iter().sort::<&SpawnKey>() {
+    for (_, entity, hud) in texts.iter().sort::<&SpawnKey>() {
         if hud.when_paused && !clock.is_paused() {
             continue;
         }
-        let text = hud.laid_out(live.get().resolve(&hud.text));
+        let text = hud.laid_out(live.get().on(entity).resolve(&hud.text));
         let corner = hud.place.corner(text.size(), grid);
         canvas
             .layer(Layer::HUD)

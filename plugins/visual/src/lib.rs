@@ -7,32 +7,31 @@ mod animation;
 mod character;
 mod clip;
 mod debug;
+mod font;
 mod glyph;
 mod hud;
-mod live_text;
 mod looks;
-mod pictures;
 mod renderable;
+mod schema;
 mod sheet;
 mod source;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
-use glyphstage_core::{
-    GameFiles, Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp,
-};
+use glyphstage_core::{Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp};
 use glyphstage_motion::MotionPlugin;
+use glyphstage_schema::EditApp;
 use glyphstage_tilemap::TilemapsPlugin;
 
 pub use animation::{ClipFinished, SpriteAnimation};
 pub use character::Character;
 pub use clip::Clip;
 pub use debug::CollisionOverlay;
+pub use font::read_font;
 pub use glyph::Glyph;
-pub use hud::{GridPlace, HudText};
-pub use live_text::{LiveText, LiveTexts};
+pub use glyphstage_cells::GridPlace;
+pub use hud::HudText;
 pub use looks::{Looks, LooksStamp, YSort};
-pub use pictures::{PictureError, Pictures};
 pub use renderable::{Anchor, ImageFit, Renderable};
 pub use sheet::{Frame, Sheet};
 pub use source::Source;
@@ -46,8 +45,7 @@ impl Plugin for VisualPlugin {
         app.require_plugin::<CellsPlugin>()
             .require_plugin::<MotionPlugin>()
             .require_plugin::<TilemapsPlugin>()
-            .init_resource::<GameFiles>()
-            .init_resource::<Pictures>()
+            .add_plugins(schema::plugin)
             .register_type::<Character>()
             .register_type::<Glyph>()
             .register_type::<HudText>()
@@ -58,6 +56,7 @@ impl Plugin for VisualPlugin {
             .register_state::<SpriteAnimation>("kit.sprite_animation")
             .store_state_as("kit.sprite_animation", animation::store, animation::restore)
             .add_observer(character::expand)
+            .add_edit_hook(character::apply_edit)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
             .add_systems(Simulation, looks::report_faults.after(Phase::Last))
             .add_systems(

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_cells::{DrawOrder, Layer};
 use glyphstage_core::{FaultReporter, GameFiles, Off, Placements, SpawnKey};
 
-use crate::{Glyph, Pictures, Renderable};
+use crate::{Glyph, Renderable};
 
 /// Among looks of equal depth, lets those lower on the screen cover those above.
 ///
@@ -85,7 +85,6 @@ pub(crate) fn report_faults(
     art: Query<(Entity, &Renderable), Changed<Renderable>>,
     placements: Placements,
     files: Res<GameFiles>,
-    mut pictures: ResMut<Pictures>,
     mut faults: FaultReporter,
 ) {
     drawn.iter().for_each(|(entity, transform, has_parent)| {
@@ -101,7 +100,7 @@ pub(crate) fn report_faults(
         }
     });
     for (entity, art) in &art {
-        if let Err(error) = pictures.region(&files, &art.source) {
+        if let Err(error) = art.source.region(&files) {
             let path = art.source.path().unwrap_or_default();
             faults.report(entity, "picture", format_args!("{path}: {error}"));
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use bevy::prelude::*;
+use glyphstage_core::GameFiles;
+use glyphstage_pictures::{Picture, PictureError};
 use serde::{Deserialize, Serialize};
-
-use crate::PictureError;
 
 /// One frame of a [`Sheet`]. RON writes it as a bare number or string.
 #[derive(Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -94,10 +94,15 @@ impl Sheet {
         self.names.keys().map(String::as_str)
     }
 
+    /// The pixels of a frame, in the sheet's own image.
+    pub fn region(&self, files: &GameFiles, frame: &Frame) -> Result<URect, PictureError> {
+        self.locate(frame, Picture::read(files, &self.image)?.size())
+    }
+
     /// The pixels of a frame, in an image of this size.
     pub fn locate(&self, frame: &Frame, image: UVec2) -> Result<URect, PictureError> {
         let missing = |count| PictureError::NoFrame {
-            frame: frame.clone(),
+            frame: frame.to_string(),
             count,
         };
         let count = match self.cut {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use glyphstage_core::GameFiles;
+use glyphstage_pictures::{Picture, PictureError};
 use serde::Deserialize;
 
 use crate::{Frame, Sheet};
@@ -28,6 +30,18 @@ pub enum Source {
 }
 
 impl Source {
+    /// The pixels of its image that the source shows, unless it is a shape.
+    pub fn region(&self, files: &GameFiles) -> Result<Option<URect>, PictureError> {
+        Ok(match self {
+            Self::Sheet(sheet) => Some(sheet.region(files, &sheet.frame)?),
+            Self::Image(path) => Some(URect::from_corners(
+                UVec2::ZERO,
+                Picture::read(files, path)?.size(),
+            )),
+            _ => None,
+        })
+    }
+
     /// The path of the image, or `None` for a shape.
     pub fn path(&self) -> Option<&str> {
         match self {

@@ -37,6 +37,7 @@ impl Plugin for GridOverlayPlugin {
 ///
 /// [`View`] gives the grid's columns and rows, and the size of its cells.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
 #[require(Camera2d)]
 pub struct GridOverlay;
 

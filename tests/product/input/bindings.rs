@@ -89,7 +89,8 @@ fn a_rebinding_is_saved_and_loading_never_writes() {
     let start = || {
         let mut game = game_with_actions([]);
         bindings(&mut game).load(&path).unwrap();
-        game.world_mut().insert_resource(BindingsFile(path.clone()));
+        game.world_mut()
+            .insert_resource(BindingsFile((&path).into()));
         game.step(2);
         game
     };

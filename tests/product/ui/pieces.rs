@@ -196,7 +196,8 @@ fn settings_are_kept_and_a_newer_file_is_left_alone() {
     let path = folder.path().join("settings.ron");
     let open = || {
         let mut game = game(4, 4, "");
-        let outcome = ui::SettingsFile::open(game.world_mut(), &path);
+        let outcome =
+            ui::SettingsFile::open(game.world_mut(), &path).map_err(|error| error.to_string());
         let was_calm = game.world().resource::<PlayerSettings>().reduced_motion;
         calm(&mut game);
         game.step(1);

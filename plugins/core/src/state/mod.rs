@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Off;
-use stored::Storage;
+use stored::SaveForm;
 pub use stored::{Snapshot, StateError, restore, snapshot};
 
 /// A fingerprint of the registered state. It depends on no entity ID, query order or platform.
@@ -30,7 +30,7 @@ type Hasher = Box<dyn FnMut(&mut World) -> u64 + Send + Sync>;
 #[derive(Resource, Default)]
 struct Registry {
     hashers: Vec<(String, Hasher)>,
-    storages: Vec<(String, Storage)>,
+    save_forms: Vec<(String, SaveForm)>,
 }
 
 /// Adds a game's own types to [`state_hash`], to [`snapshot`] and so to saves.
@@ -49,6 +49,9 @@ pub trait StateApp: crate::Sealed {
     fn register_state_resource<R>(&mut self, name: &str) -> &mut Self
     where
         R: Resource + Serialize + DeserializeOwned;
+
+    /// Stores whether an entity has a component that holds no data. It is not hashed.
+    fn store_marker<C: Component + Default>(&mut self, name: &str) -> &mut Self;
 
     /// Stores a relationship between entities that have a `SpawnKey`. It is not hashed.
     fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self;
@@ -80,7 +83,7 @@ impl StateApp for App {
     {
         let hasher = hash::of_components::<C>(self.world_mut(), name);
         add_hasher(self, name, Box::new(hasher));
-        add_storage(self, name, Storage::component::<C>());
+        add_save_form(self, name, SaveForm::component::<C>());
         register_marker::<Off<C>>(self, &format!("{name}.off"));
         self
     }
@@ -90,11 +93,20 @@ impl StateApp for App {
         R: Resource + Serialize + DeserializeOwned,
     {
         add_hasher(self, name, Box::new(hash::of_resource::<R>(name)));
-        add_storage(self, name, Storage::resource::<R>())
+        add_save_form(self, name, SaveForm::resource::<R>())
+    }
+
+    fn store_marker<C: Component + Default>(&mut self, name: &str) -> &mut Self {
+        let restore = |entity: &mut EntityWorldMut, stored: Option<bool>| match stored {
+            Some(_) => _ = entity.insert_if_new(C::default()),
+            None if entity.contains::<C>() => _ = entity.remove::<C>(),
+            None => {}
+        };
+        self.store_state_as::<C, _>(name, |_, _, _| true, restore)
     }
 
     fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self {
-        add_storage(self, name, Storage::link::<R>())
+        add_save_form(self, name, SaveForm::link::<R>())
     }
 
     fn store_state_as<C: Component, S: Serialize + DeserializeOwned + 'static>(
@@ -103,7 +115,7 @@ impl StateApp for App {
         store: fn(&C, Entity, &World) -> S,
         restore: fn(&mut EntityWorldMut, Option<S>),
     ) -> &mut Self {
-        add_storage(self, name, Storage::component_as(store, restore))
+        add_save_form(self, name, SaveForm::component_as(store, restore))
     }
 
     fn store_state_resource_as<S: Serialize + DeserializeOwned + 'static>(
@@ -112,7 +124,7 @@ impl StateApp for App {
         store: fn(&World) -> S,
         restore: fn(&mut World, S),
     ) -> &mut Self {
-        add_storage(self, name, Storage::resource_as(store, restore))
+        add_save_form(self, name, SaveForm::resource_as(store, restore))
     }
 }
 
@@ -120,16 +132,7 @@ impl StateApp for App {
 pub(crate) fn register_marker<C: Component + Default>(app: &mut App, name: &str) {
     let hasher = hash::of_markers::<C>(app.world_mut(), name);
     add_hasher(app, name, Box::new(hasher));
-    store_marker::<C>(app, name);
-}
-
-pub(crate) fn store_marker<C: Component + Default>(app: &mut App, name: &str) {
-    let restore = |entity: &mut EntityWorldMut, stored: Option<bool>| match stored {
-        Some(_) => _ = entity.insert_if_new(C::default()),
-        None if entity.contains::<C>() => _ = entity.remove::<C>(),
-        None => {}
-    };
-    app.store_state_as::<C, _>(name, |_, _, _| true, restore);
+    app.store_marker::<C>(name);
 }
 
 fn put<T>(list: &mut Vec<(String, T)>, name: &str, item: T) {
@@ -142,9 +145,9 @@ fn add_hasher(app: &mut App, name: &str, hasher: Hasher) {
     put(&mut registry.hashers, name, hasher);
 }
 
-fn add_storage<'a>(app: &'a mut App, name: &str, storage: Storage) -> &'a mut App {
+fn add_save_form<'a>(app: &'a mut App, name: &str, save_form: SaveForm) -> &'a mut App {
     let mut registry = app.world_mut().get_resource_or_init::<Registry>();
-    put(&mut registry.storages, name, storage);
+    put(&mut registry.save_forms, name, save_form);
     app
 }
 

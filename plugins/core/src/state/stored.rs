@@ -32,17 +32,17 @@ pub struct StateError {
     cause: serde_json::Error,
 }
 
-type Stored = serde_json::Result<Value>;
+type Serialised = serde_json::Result<Value>;
 type Store<T> = Box<dyn Fn(&mut World) -> T + Send + Sync>;
 type RestoreComponent = Box<dyn Fn(&mut EntityWorldMut, Option<&Value>) + Send + Sync>;
 type RestoreResource = Box<dyn Fn(&mut World, &Value) + Send + Sync>;
 
 enum Subject {
-    Component(Store<Vec<(SpawnKey, Stored)>>, RestoreComponent),
-    Resource(Store<Option<Stored>>, RestoreResource),
+    Component(Store<Vec<(SpawnKey, Serialised)>>, RestoreComponent),
+    Resource(Store<Option<Serialised>>, RestoreResource),
 }
 
-pub(super) struct Storage {
+pub(super) struct SaveForm {
     subject: Subject,
     check: fn(&Value) -> serde_json::Result<()>,
     is_plain: bool,
@@ -52,7 +52,7 @@ pub(super) struct Storage {
 #[derive(Resource)]
 struct Restoring(BTreeMap<SpawnKey, Entity>);
 
-impl Storage {
+impl SaveForm {
     fn of<S: DeserializeOwned>(subject: Subject) -> Self {
         Self {
             subject,
@@ -62,7 +62,7 @@ impl Storage {
     }
 
     fn of_component<C: Component, S: DeserializeOwned + 'static>(
-        store: impl Fn(&C, Entity, &World) -> Stored + Send + Sync + 'static,
+        store: impl Fn(&C, Entity, &World) -> Serialised + Send + Sync + 'static,
         restore: fn(&mut EntityWorldMut, Option<S>),
     ) -> Self {
         let store_all = move |world: &mut World| {
@@ -77,7 +77,7 @@ impl Storage {
     }
 
     fn of_resource<S: DeserializeOwned + 'static>(
-        store: Store<Option<Stored>>,
+        store: Store<Option<Serialised>>,
         restore: fn(&mut World, S),
     ) -> Self {
         let restore = move |world: &mut World, value: &Value| {
@@ -161,12 +161,12 @@ pub fn snapshot(world: &mut World) -> Result<Snapshot, StateError> {
             latest_key: world.resource::<Roster>().latest(),
             ..default()
         };
-        for (name, storage) in &registry.storages {
+        for (name, save_form) in &registry.save_forms {
             let blame = |cause| StateError {
                 name: name.clone(),
                 cause,
             };
-            match &storage.subject {
+            match &save_form.subject {
                 Subject::Component(store, _) => {
                     for (key, value) in store(world) {
                         let entity = snapshot.entities.entry(key).or_default();
@@ -188,11 +188,11 @@ pub fn snapshot(world: &mut World) -> Result<Snapshot, StateError> {
 impl Snapshot {
     /// Fails unless every value can be restored. A number that is not finite cannot.
     pub fn check(&self, world: &World) -> Result<(), StateError> {
-        for (name, storage) in &world.resource::<Registry>().storages {
+        for (name, save_form) in &world.resource::<Registry>().save_forms {
             let mut components = self.entities.values().filter_map(|it| it.get(name));
-            let checked = match storage.subject {
-                Subject::Component(..) => components.try_for_each(storage.check),
-                Subject::Resource(..) => self.resources.get(name).map_or(Ok(()), storage.check),
+            let checked = match save_form.subject {
+                Subject::Component(..) => components.try_for_each(save_form.check),
+                Subject::Resource(..) => self.resources.get(name).map_or(Ok(()), save_form.check),
             };
             checked.map_err(|cause| StateError {
                 name: name.clone(),
@@ -207,7 +207,6 @@ impl Snapshot {
 ///
 /// `entities` says which entity stands for which of the snapshot's keys. One is spawned for each key
 /// that it lacks. Entities that it does not name are left as they are, and go last in spawn order.
-#[doc(hidden)]
 pub fn restore(world: &mut World, snapshot: &Snapshot, mut entities: BTreeMap<SpawnKey, Entity>) {
     for &key in snapshot.entities.keys() {
         let spawn = || world.spawn(SpawnKey::default()).id();
@@ -216,10 +215,11 @@ pub fn restore(world: &mut World, snapshot: &Snapshot, mut entities: BTreeMap<Sp
     Roster::renumber(world, &entities, snapshot.latest_key);
     world.insert_resource(Restoring(entities.clone()));
     with_registry(world, |world, registry| {
-        let mut storages: Vec<_> = registry.storages.iter().collect();
-        storages.sort_by_key(|(_, it)| (matches!(it.subject, Subject::Resource(..)), !it.is_plain));
-        for (name, storage) in storages {
-            match &storage.subject {
+        let mut save_forms: Vec<_> = registry.save_forms.iter().collect();
+        save_forms
+            .sort_by_key(|(_, it)| (matches!(it.subject, Subject::Resource(..)), !it.is_plain));
+        for (name, save_form) in save_forms {
+            match &save_form.subject {
                 Subject::Component(_, restore) => {
                     for (key, values) in &snapshot.entities {
                         if let Ok(mut entity) = world.get_entity_mut(entities[key]) {

@@ -12,7 +12,8 @@ const CELLS: usize = (TileChunk::SIDE * TileChunk::SIDE) as usize;
 /// A square of a [`TileGrid`](crate::TileGrid) that holds at least one tile.
 ///
 /// Clones share their tiles until one is edited, so a renderer can keep one and compare it cheaply.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Reflect)]
+#[reflect(opaque)]
 pub struct TileChunk(Arc<Tiles>);
 
 #[derive(Clone, Debug)]

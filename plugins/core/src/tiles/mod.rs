@@ -18,7 +18,9 @@ pub use layout::TileLayout;
 const SIDE: u32 = TileChunk::SIDE;
 
 /// A kind of tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Reflect,
+)]
 pub struct TileId(pub u16);
 
 /// A map's tiles, all on one entity. Empty stretches take no memory.
@@ -40,7 +42,8 @@ pub struct TileId(pub u16);
 /// assert_eq!(cell.and_then(|cell| sea.tile(cell)), Some(WATER));
 /// # Ok::<(), GridError>(())
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(try_from = "stored::Stored", into = "stored::Stored")]
 #[require(SpawnKey, Transform)]
 pub struct TileGrid {

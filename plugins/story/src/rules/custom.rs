@@ -1,22 +1,14 @@
-//! Words that a game adds to the rules.
+//! Words that are just a Bevy system.
 
-use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
 
 use bevy::ecs::system::SystemId;
 use bevy::prelude::*;
-use glyphstage_scene::reading::{Document, Piece};
+use glyphstage_schema::{
+    Arguments, Author, RuleCommand, RuleCondition, RuleContext, Statement, Words,
+};
 use serde::de::DeserializeOwned;
-
-use super::conditions::{Condition, holds};
-use super::scope::{Scope, Step, step};
-
-type Reader<T> = Box<dyn Fn(&mut Document, Piece) -> Option<T> + Send + Sync>;
-
-#[derive(Resource, Default)]
-pub(crate) struct Words {
-    pub(crate) commands: BTreeMap<String, Reader<Step>>,
-    pub(crate) conditions: BTreeMap<String, Reader<Condition>>,
-}
 
 /// What a game's own command or condition is given. It derefs to its arguments.
 #[derive(Clone, Debug, Deref)]
@@ -31,7 +23,9 @@ pub struct RuleCall<A> {
     pub other: Option<Entity>,
 }
 
-/// Adds a game's own words to the rules. They take precedence over the kit's.
+/// Makes a system a word of the rules. A game's words take precedence over the kit's.
+///
+/// For a word that checks its arguments or waits, use [`WordApp`](glyphstage_schema::WordApp).
 ///
 /// The arguments are any type that serde can read: a struct, a tuple such as `(i64,)`, or `()`.
 ///
@@ -75,17 +69,12 @@ impl RuleApp for App {
         command: impl IntoSystem<In<RuleCall<A>>, (), M> + 'static,
     ) -> &mut Self {
         let system = self.register_system(command);
-        let read = move |document: &mut Document, piece: Piece| {
-            let arguments: A = arguments(document, piece)?;
-            Some(step(move |scope| {
-                scope.has_stirred = true;
-                call(scope, system, &arguments);
-            }))
-        };
-        self.world_mut()
-            .get_resource_or_init::<Words>()
-            .commands
-            .insert(name.into(), Box::new(read));
+        Words::<Statement>::add(
+            self,
+            &format!("{name}(..)"),
+            Author::Game,
+            move |arguments| SystemCall::read(system, arguments).map(Statement::from),
+        );
         self
     }
 
@@ -95,43 +84,59 @@ impl RuleApp for App {
         condition: impl IntoSystem<In<RuleCall<A>>, bool, M> + 'static,
     ) -> &mut Self {
         let system = self.register_system(condition);
-        let read = move |document: &mut Document, piece: Piece| {
-            let arguments: A = arguments(document, piece)?;
-            Some(holds(move |scope| call(scope, system, &arguments)))
-        };
-        self.world_mut()
-            .get_resource_or_init::<Words>()
-            .conditions
-            .insert(name.into(), Box::new(read));
+        Words::<Arc<dyn RuleCondition>>::add(
+            self,
+            &format!("{name}(..)"),
+            Author::Game,
+            move |arguments| Some(Arc::new(SystemCall::read(system, arguments)?)),
+        );
         self
     }
 }
 
-fn arguments<A: DeserializeOwned>(document: &mut Document, piece: Piece) -> Option<A> {
-    match piece.after_name() {
-        Piece("") => document.parse_in_place_of(piece, "()"),
-        arguments => document.parse(arguments),
+/// A game's system, and the arguments to give it.
+struct SystemCall<A: 'static, O> {
+    system: SystemId<In<RuleCall<A>>, O>,
+    arguments: A,
+}
+
+impl<A, O> fmt::Debug for SystemCall<A, O> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.system.fmt(f)
     }
 }
 
-fn call<A: Clone + 'static, O: Default + 'static>(
-    scope: &mut Scope,
-    system: SystemId<In<RuleCall<A>>, O>,
-    arguments: &A,
-) -> O {
-    let other = scope
-        .other
-        .filter(|&other| scope.world.get_entity(other).is_ok());
-    let call = RuleCall {
-        arguments: arguments.clone(),
-        owner: scope.owner,
-        other,
-    };
-    scope
-        .world
-        .run_system_with(system, call)
-        .unwrap_or_else(|error| {
-            scope.fault("rule-system", error.to_string());
+impl<A: DeserializeOwned + Clone, O: Default + 'static> SystemCall<A, O> {
+    fn read(system: SystemId<In<RuleCall<A>>, O>, arguments: &mut Arguments) -> Option<Self> {
+        let arguments = arguments.reader.value(&arguments.node.contents())?;
+        Some(Self { system, arguments })
+    }
+
+    fn call(&self, context: &mut RuleContext) -> O {
+        let call = RuleCall {
+            arguments: self.arguments.clone(),
+            owner: context.owner,
+            other: context
+                .other
+                .filter(|&other| context.world.get_entity(other).is_ok()),
+        };
+        let outcome = context.world.run_system_with(self.system, call);
+        outcome.unwrap_or_else(|error| {
+            context.fault("rule-system", error.to_string());
             O::default()
         })
+    }
+}
+
+impl<A: DeserializeOwned + Clone + Send + Sync> RuleCommand for SystemCall<A, ()> {
+    fn run(&self, context: &mut RuleContext) {
+        context.is_dirty = true;
+        self.call(context);
+    }
+}
+
+impl<A: DeserializeOwned + Clone + Send + Sync> RuleCondition for SystemCall<A, bool> {
+    fn holds(&self, context: &mut RuleContext) -> bool {
+        self.call(context)
+    }
 }

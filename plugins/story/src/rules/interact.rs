@@ -1,17 +1,17 @@
 //! Finds what the player could talk to or use, and says so on the screen.
 
 use bevy::prelude::*;
-use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, Layer};
+use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, GridPlace, Layer};
 use glyphstage_collision::{Collider, ColliderShape};
 use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey};
 use glyphstage_input::Actions;
 use glyphstage_motion::{ActionMovement, Facing};
-use glyphstage_visual::{GridPlace, LiveTexts};
+use glyphstage_schema::ActorLookup;
+use glyphstage_text::LiveTexts;
 
-use super::cues::Seat;
-use super::holds::Holds;
-use super::runner::Runner;
-use super::senses::Senses;
+use super::activations::RuleRef;
+use super::interpreter::Interpreter;
+use super::locks::Locks;
 use super::state::Rules;
 use super::triggers::Trigger;
 
@@ -31,7 +31,7 @@ pub(crate) struct Prompt(pub(crate) Option<String>);
 
 /// From a player's middle to half a tile beyond the front of their collider, or of their tile.
 fn reach(at: Vec2, facing: Facing, collider: Option<&Collider>, tile: Vec2) -> Rect {
-    let size = match collider.map(|it| it.shape) {
+    let size = match collider.map(|collider| collider.shape) {
         Some(ColliderShape::Box { width, height }) => vec2(width, height),
         Some(ColliderShape::Circle { radius }) => Vec2::splat(2.0 * radius),
         _ => Vec2::ZERO,
@@ -42,90 +42,88 @@ fn reach(at: Vec2, facing: Facing, collider: Option<&Collider>, tile: Vec2) -> R
 
 /// The `Interact` rules that each player can reach, the nearest first.
 fn in_reach(
-    players: Query<
-        (&SpawnKey, Entity, &Facing),
-        (With<ActionMovement>, Without<Off<ActionMovement>>),
-    >,
+    able: Query<Option<&Facing>, Without<Off<ActionMovement>>>,
     owners: Query<(&SpawnKey, Entity, &Rules)>,
-    senses: Senses,
-) -> Vec<(Entity, Vec<Seat>)> {
-    let tile = senses.floor().tile_size();
-    let seats_of = |(_, player, &facing): (&SpawnKey, Entity, &Facing)| {
-        let at = senses.position(player)?;
-        let (reach, mut seats) = (
-            reach(at, facing, senses.colliders.get(player).ok(), tile),
-            Vec::new(),
-        );
-        for (&key, owner, rules) in owners.iter().filter(|it| it.1 != player) {
+    colliders: Query<&Collider>,
+    lookup: ActorLookup,
+) -> Vec<(Entity, Vec<RuleRef>)> {
+    let tile = lookup.floor().tile_size();
+    let outline = |owner| {
+        colliders
+            .get(owner)
+            .copied()
+            .unwrap_or(Collider::rectangle(tile.x, tile.y))
+    };
+    let rules_for = |player: Entity| {
+        let facing = able.get(player).ok()?.copied().unwrap_or_default();
+        let at = lookup.position(player)?;
+        let reach = reach(at, facing, colliders.get(player).ok(), tile);
+        let mut found = Vec::new();
+        for (&key, owner, rules) in owners.iter().filter(|&(_, owner, _)| owner != player) {
             for (index, rule) in rules.0.iter().enumerate() {
-                let outline = || {
-                    senses
-                        .colliders
-                        .get(owner)
-                        .copied()
-                        .unwrap_or(Collider::rectangle(tile.x, tile.y))
-                };
                 if matches!(rule.trigger, Trigger::Interact { .. })
-                    && let Some(to_world) = senses.placements.to_world(owner)
-                    && outline().touches(&to_world, reach)
+                    && let Some(to_world) = lookup.placements.to_world(owner)
+                    && outline(owner).touches(&to_world, reach)
                 {
-                    let seat = Seat {
+                    let rule = RuleRef {
                         key,
                         owner,
                         index,
                         rule: rule.clone(),
                     };
-                    seats.push((to_world.translation.distance_squared(at), seat));
+                    found.push((to_world.translation.distance_squared(at), rule));
                 }
             }
         }
-        seats.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.key.cmp(&b.1.key)));
-        Some((player, seats.into_iter().map(|(_, seat)| seat).collect()))
+        found.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.key.cmp(&b.1.key)));
+        Some((player, found.into_iter().map(|(_, rule)| rule).collect()))
     };
-    players
-        .iter()
-        .sort::<&SpawnKey>()
-        .filter_map(seats_of)
+    lookup
+        .tags
+        .players()
+        .into_iter()
+        .filter_map(rules_for)
         .collect()
 }
 
 /// For each action, the first rule in reach that can run takes the press.
-pub(crate) fn offer(runner: &mut Runner) {
-    let world = &mut *runner.world;
+pub(crate) fn offer(interpreter: &mut Interpreter) {
+    let world = &mut *interpreter.world;
     let is_in_play = world.resource::<Actions>().context() == Actions::FIELD
         && !world.resource::<Clock>().is_paused()
-        && !world.resource::<Holds>().input;
+        && !world.resource::<Locks>().input;
     let players = is_in_play.then(|| world.run_system_cached(in_reach).unwrap_or_default());
-    let (mut prompts, mut has_fired) = (Vec::new(), false);
-    for (player, seats) in players.into_iter().flatten() {
+    let mut prompts = Vec::new();
+    let mut has_fired = false;
+    for (player, rules) in players.into_iter().flatten() {
         let mut offered = Vec::new();
-        for seat in &seats {
-            let Trigger::Interact { prompt, action } = &seat.rule.trigger else {
+        for rule in &rules {
+            let Trigger::Interact { prompt, action } = &rule.trigger else {
                 continue;
             };
             if offered.contains(&action)
-                || !runner.is_ready(seat)
-                || !(seat.rule.otherwise.is_some() || runner.would_pass(seat, Some(player)))
+                || !interpreter.is_ready(rule)
+                || !(rule.program.otherwise.is_some() || interpreter.would_pass(rule, Some(player)))
             {
                 continue;
             }
             offered.push(action);
-            if runner.world.resource::<Actions>().just_pressed(action) {
-                runner.world.resource_mut::<Actions>().consume(action);
-                runner.fire(seat, Some(player));
+            if interpreter.world.resource::<Actions>().just_pressed(action) {
+                interpreter.world.resource_mut::<Actions>().consume(action);
+                interpreter.fire(rule, Some(player));
                 has_fired = true;
-            } else {
-                let text = prompt.get(&mut runner.scope(seat, Some(player)));
-                prompts.extend(
-                    (!text.is_empty()).then(|| format!("<options=bold>{{key:{action}}}</> {text}")),
-                );
+                continue;
+            }
+            let text = prompt.fill(&mut interpreter.context(rule, Some(player)));
+            if !text.is_empty() {
+                prompts.push(format!("<options=bold>{{key:{action}}}</> {text}"));
             }
         }
     }
     let markup = || format!("<fg=#1b1b24;bg=#f2e6c9> {} </>", prompts.join("   "));
-    runner.world.resource_mut::<Prompt>().0 = (!prompts.is_empty()).then(markup);
+    interpreter.world.resource_mut::<Prompt>().0 = (!prompts.is_empty()).then(markup);
     if has_fired {
-        runner.catch_up();
+        interpreter.run_chain();
     }
 }
 

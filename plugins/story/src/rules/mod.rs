@@ -1,78 +1,58 @@
 //! Rules: when something happens, if conditions hold, run commands.
 //!
-//! Each word of a rule is checked as it is read, and becomes a closure. A rule that waits is then
-//! only a place in its list of steps, which a save can hold.
+//! Each word is checked as it is read, and becomes data that the interpreter runs. A rule that waits
+//! is then only an index into its instructions, which a save can hold.
 
-mod call;
+mod activations;
 mod commands;
 mod conditions;
-mod cues;
 mod custom;
-mod holds;
 mod interact;
+mod interpreter;
+pub(crate) mod locks;
+mod queries;
+pub(crate) mod read;
 mod rule;
-mod runner;
-mod scope;
-mod senses;
-mod state;
-mod subjects;
+pub(crate) mod state;
+#[cfg(test)]
+mod tests;
 mod triggers;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_scene::reading::RuleReader;
+use glyphstage_schema::LookupState;
 
+use crate::inbox::Inbox;
 pub use custom::{RuleApp, RuleCall};
-pub(crate) use runner::run;
-pub(crate) use state::RuleStates;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.insert_resource(RuleReader(rule::read))
-        .init_resource::<custom::Words>()
-        .add_plugins((
-            commands::plugin,
-            holds::plugin,
-            interact::plugin,
-            runner::plugin,
-            state::plugin,
-        ));
+    app.add_plugins((
+        commands::plugin,
+        conditions::plugin,
+        triggers::plugin,
+        read::plugin,
+    ))
+    .add_plugins((
+        locks::plugin,
+        interact::plugin,
+        interpreter::plugin,
+        state::plugin,
+    ));
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_manual_lists_every_word_with_its_arguments_and_no_other() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md");
-        let manual = std::fs::read_to_string(path).unwrap();
-        let listed = |heading: &str| {
-            let section = manual
-                .split("\n## ")
-                .find(|it| it.starts_with(heading))
-                .unwrap();
-            let cells = section
-                .lines()
-                .filter_map(|row| row.strip_prefix("| `")?.split(" | ").next());
-            let mut words: Vec<_> = cells.flat_map(|cell| cell.split('`').step_by(2)).collect();
-            words.retain(|word| !word.is_empty());
-            words.sort_unstable();
-            words
-        };
-        let sorted = |mut words: Vec<&'static str>| {
-            words.sort_unstable();
-            words
-        };
-        assert_eq!(
-            listed("When"),
-            sorted(triggers::WORDS.iter().map(|it| it.0).collect())
-        );
-        assert_eq!(
-            listed("If"),
-            sorted(conditions::WORDS.iter().map(|it| it.0).collect())
-        );
-        assert_eq!(
-            listed("Do"),
-            sorted(commands::words().map(|it| it.0).collect())
-        );
+pub(crate) fn run(
+    world: &mut World,
+    lookup: &mut LookupState,
+    owners: &mut QueryState<(), (With<state::Rules>, Allow<Disabled>)>,
+) {
+    if owners.iter(world).next().is_none() {
+        world.resource_mut::<Inbox>().clear();
+        world.resource_mut::<interact::Prompt>().0 = None;
+    } else {
+        let mut interpreter = interpreter::Interpreter::new(world, lookup);
+        interpreter.run_chain();
+        interact::offer(&mut interpreter);
+        interpreter.run_tick();
     }
+    locks::release(world);
 }

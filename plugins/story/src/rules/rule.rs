@@ -1,40 +1,15 @@
-//! One rule, as it was written.
+//! A rule as data: a trigger, conditions, and a flat list of instructions.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use bevy::prelude::*;
-use glyphstage_scene::CheckContext;
-use glyphstage_scene::reading::{Attachment, Document, Piece, RuleOwner};
+use glyphstage_schema::{Call, Condition, RuleCommand, RuleOwner, Statement, SyntaxNode};
 use serde::Deserialize;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::call::Call;
-use super::conditions::Condition;
-use super::scope::{Step, stop};
-use super::state::{RuleStates, Rules};
-use super::triggers::{self, Trigger};
-
-#[derive(Default, Deserialize)]
-#[serde(
-    rename = "Rule",
-    default,
-    deny_unknown_fields,
-    bound(deserialize = "'de: 'a")
-)]
-struct Authored<'a> {
-    name: Option<String>,
-    when: Option<Piece<'a>>,
-    r#if: Option<Piece<'a>>,
-    r#do: Option<Piece<'a>>,
-    r#else: Option<Piece<'a>>,
-    once: bool,
-    cooldown: Option<Piece<'a>>,
-    retrigger: Retrigger,
-}
+use super::triggers::Trigger;
 
 /// What a rule does when it is set off while it waits.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub(crate) enum Retrigger {
     #[default]
     Ignore,
@@ -42,88 +17,109 @@ pub(crate) enum Retrigger {
 }
 
 pub(crate) struct Rule {
-    /// How a message names it.
+    /// The rule as it is written.
+    pub(crate) node: SyntaxNode,
+    /// How a message names the rule.
     pub(crate) title: String,
-    /// Of its text, so that a save finds it again wherever it has been moved.
+    pub(crate) name: Option<String>,
+    /// The digest of its tree, by which a save finds it again wherever it has been moved.
     pub(crate) fingerprint: u64,
-    /// What `once` remembers it by.
-    pub(crate) identity: String,
     pub(crate) owner: RuleOwner,
     pub(crate) trigger: Trigger,
     pub(crate) condition: Condition,
-    pub(crate) steps: Vec<Step>,
-    /// The first step of its `else`, if it has one.
-    pub(crate) otherwise: Option<usize>,
+    pub(crate) program: Program,
     pub(crate) once: bool,
     pub(crate) cooldown: Duration,
     pub(crate) retrigger: Retrigger,
 }
 
-impl Attachment for Rule {
-    fn attach(self: Arc<Self>, entity: &mut EntityWorldMut) {
-        entity.insert_if_new((Rules::default(), RuleStates::default()));
-        entity
-            .entry::<RuleStates>()
-            .and_modify(|mut states| states.add(&self));
-        entity
-            .entry::<Rules>()
-            .and_modify(|mut rules| rules.0.push(self));
-    }
+/// Every jump goes forwards, so a rule always ends or waits.
+#[derive(Debug)]
+pub(crate) enum Instruction {
+    Run(Arc<dyn RuleCommand>),
+    Jump(usize),
+    JumpUnless(Condition, usize),
+    /// Jumps to the start that the run's answer picks, or else to `end`.
+    JumpByAnswer {
+        starts: Vec<usize>,
+        end: usize,
+    },
+    Stop,
 }
 
-pub(crate) fn read(
-    document: &mut Document,
-    piece: Piece,
-    owner: RuleOwner,
-    context: &mut CheckContext,
-) -> Option<Arc<dyn Attachment>> {
-    let authored: Authored = document.parse(piece)?;
-    let place = document.place_of(piece);
-    if authored.when.is_none() {
-        document.error(piece, "a rule needs a `when`");
+/// A rule's `do`, and then its `else`.
+///
+/// A save holds the index at which a rule waits, so how statements are laid out must not change.
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub(crate) instructions: Vec<Instruction>,
+    /// Where `else` begins, if the rule has one.
+    pub(crate) otherwise: Option<usize>,
+}
+
+impl Program {
+    pub(crate) fn new(then: Vec<Call<Statement>>, otherwise: Option<Vec<Call<Statement>>>) -> Self {
+        let mut program = Self::default();
+        program.add_all(then);
+        if let Some(otherwise) = otherwise {
+            program.add(Instruction::Stop);
+            program.otherwise = Some(program.instructions.len());
+            program.add_all(otherwise);
+        }
+        program
     }
-    if let (Some(otherwise), None) = (authored.r#else, authored.r#if) {
-        document.error(otherwise, "an `else` needs an `if`");
+
+    /// The command that a run is waiting for, when `next` is its next instruction.
+    pub(crate) fn command_before(&self, next: usize) -> Option<&dyn RuleCommand> {
+        match self.instructions.get(next.checked_sub(1)?)? {
+            Instruction::Run(command) => Some(&**command),
+            _ => None,
+        }
     }
-    let mut call = Call {
-        document,
-        context,
-        owner,
-        has_other: false,
-        steps: Vec::new(),
-        piece,
-        arguments: Vec::new(),
-    };
-    let trigger = authored
-        .when
-        .and_then(|it| call.word(it, ("trigger", &[]), triggers::WORDS.iter()));
-    call.has_other = trigger.as_ref().is_none_or(Trigger::has_other);
-    let condition = call.all_of(authored.r#if);
-    call.commands(authored.r#do);
-    let otherwise = authored.r#else.map(|piece| {
-        call.step(stop);
-        let first = call.steps.len();
-        call.commands(Some(piece));
-        first
-    });
-    let cooldown = call.time(authored.cooldown).unwrap_or_default();
-    let fingerprint = xxh3_64(piece.0.split_whitespace().collect::<String>().as_bytes());
-    Some(Arc::new(Rule {
-        title: match &authored.name {
-            Some(name) => format!("rule {name:?} at {place}"),
-            None => format!("rule at {place}"),
-        },
-        fingerprint,
-        identity: authored
-            .name
-            .unwrap_or_else(|| format!("{fingerprint:016x}")),
-        owner,
-        trigger: trigger?,
-        condition,
-        steps: call.steps,
-        otherwise,
-        once: authored.once,
-        cooldown,
-        retrigger: authored.retrigger,
-    }))
+
+    fn add(&mut self, instruction: Instruction) -> usize {
+        self.instructions.push(instruction);
+        self.instructions.len() - 1
+    }
+
+    /// Keeps a place for a jump whose goal is not known yet.
+    fn reserve(&mut self) -> usize {
+        self.add(Instruction::Stop)
+    }
+
+    fn add_all(&mut self, statements: Vec<Call<Statement>>) {
+        for statement in statements {
+            match statement.data {
+                Statement::Command(command) => _ = self.add(Instruction::Run(command)),
+                Statement::Stop => _ = self.add(Instruction::Stop),
+                Statement::Branch(condition, then, otherwise) => {
+                    let fork = self.reserve();
+                    self.add_all(then);
+                    let exit = self.reserve();
+                    self.add_all(otherwise);
+                    self.instructions[fork] = Instruction::JumpUnless(condition, exit + 1);
+                    self.instructions[exit] = Instruction::Jump(self.instructions.len());
+                }
+                Statement::Choice(question, arms) => {
+                    self.add(Instruction::Run(question));
+                    self.add_arms(arms);
+                }
+            }
+        }
+    }
+
+    fn add_arms(&mut self, arms: Vec<Vec<Call<Statement>>>) {
+        let fork = self.reserve();
+        let (mut starts, mut exits) = (Vec::new(), Vec::new());
+        for arm in arms {
+            starts.push(self.instructions.len());
+            self.add_all(arm);
+            exits.push(self.reserve());
+        }
+        let end = self.instructions.len();
+        for exit in exits {
+            self.instructions[exit] = Instruction::Jump(end);
+        }
+        self.instructions[fork] = Instruction::JumpByAnswer { starts, end };
+    }
 }

@@ -7,15 +7,19 @@ use std::time::Duration;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{SceneEnding, SpawnKey, StateApp};
+use glyphstage_schema::{LookupState, RuleContext, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::rule::Rule;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_state::<RuleStates>("kit.rules")
-        .store_state_as("kit.rules", |it: &RuleStates, _, _| it.clone(), restore)
-        .store_link::<SpokenBy>("kit.spoken_by")
-        .add_observer(forget_surroundings);
+        .store_state_as(
+            "kit.rules",
+            |states: &RuleStates, _, _| states.clone(),
+            restore,
+        )
+        .add_observer(forget_neighbors);
 }
 
 #[derive(Component, Default)]
@@ -32,7 +36,9 @@ pub(crate) type Neighbor = (SpawnKey, Option<[u32; 2]>);
 pub(crate) struct RuleState {
     fingerprint: u64,
     pub(crate) run: Option<Run>,
-    pub(crate) cooling: Duration,
+    /// The time until the rule can run again.
+    #[serde(rename = "cooling")]
+    pub(crate) cooldown: Duration,
     /// For a rule that runs once, and a trigger that fires once.
     pub(crate) is_spent: bool,
     pub(crate) has_fired: bool,
@@ -40,55 +46,6 @@ pub(crate) struct RuleState {
     pub(crate) time: Duration,
     pub(crate) value: Option<i64>,
     pub(crate) neighbors: BTreeSet<Neighbor>,
-}
-
-/// A rule that is under way.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Run {
-    /// The index of its next step.
-    pub(crate) next: usize,
-    pub(crate) other: Option<SpawnKey>,
-    pub(crate) wait: Option<Wait>,
-    /// The player's latest choice.
-    pub(crate) answer: Option<usize>,
-    pub(crate) holds_input: bool,
-    pub(crate) holds_camera: bool,
-    /// It has paused the world, so its waits count ticks.
-    pub(crate) has_paused: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Wait {
-    Time(Duration),
-    Dialogue(SpawnKey),
-    Routes(Vec<SpawnKey>),
-}
-
-/// The actor whose rule a dialogue belongs to, and ends with.
-#[derive(Component)]
-#[relationship(relationship_target = Speeches)]
-pub(crate) struct SpokenBy(pub(crate) Entity);
-
-#[derive(Component)]
-#[relationship_target(relationship = SpokenBy, linked_spawn)]
-pub(crate) struct Speeches(Vec<Entity>);
-
-impl Run {
-    /// Ends it early, with any dialogue that it waits for.
-    pub(crate) fn abandon(self, world: &mut World, owner: Entity) {
-        let Some(Wait::Dialogue(key)) = self.wait else {
-            return;
-        };
-        let mut speeches = world
-            .get::<Speeches>(owner)
-            .into_iter()
-            .flat_map(Speeches::iter);
-        let speech = speeches.find(|&it| world.get(it) == Some(&key));
-        drop(speeches);
-        if let Some(speech) = speech {
-            world.despawn(speech);
-        }
-    }
 }
 
 impl RuleStates {
@@ -108,18 +65,39 @@ impl RuleStates {
         self.runs().next().is_some()
     }
 
+    /// Ends all of an actor's rules that are waiting.
     pub(crate) fn stop_all(world: &mut World, owner: Entity) {
         let Some(mut states) = world.get_mut::<Self>(owner) else {
             return;
         };
-        let runs: Vec<_> = states
+        let runs = states
             .0
             .iter_mut()
-            .filter_map(|state| state.run.take())
+            .map(|state| state.run.take())
+            .enumerate();
+        let runs: Vec<_> = runs
+            .filter_map(|(index, run)| Some((index, run?)))
             .collect();
-        for run in runs {
-            run.abandon(world, owner);
+        for (index, run) in runs {
+            if let Some(rule) = world
+                .get::<Rules>(owner)
+                .and_then(|rules| rules.0.get(index).cloned())
+            {
+                cancel(world, &rule, owner, run);
+            }
         }
+    }
+}
+
+/// Lets the command that a run waits for clean up, as the run ends early.
+pub(crate) fn cancel(world: &mut World, rule: &Rule, owner: Entity, run: Run) {
+    if let (Some(Wait::Command(_)), Some(command)) =
+        (&run.wait, rule.program.command_before(run.next))
+    {
+        let mut lookup = LookupState::new(world);
+        let mut context = RuleContext::new(world, &mut lookup, &rule.title, owner, None);
+        context.run = run;
+        command.cancel(&mut context);
     }
 }
 
@@ -132,7 +110,7 @@ fn restore(owner: &mut EntityWorldMut, stored: Option<RuleStates>) {
     for state in &mut states.0 {
         if let Some(index) = stored
             .iter()
-            .position(|it| it.fingerprint == state.fingerprint)
+            .position(|stored| stored.fingerprint == state.fingerprint)
         {
             *state = stored.remove(index);
         }
@@ -140,7 +118,7 @@ fn restore(owner: &mut EntityWorldMut, stored: Option<RuleStates>) {
 }
 
 /// An actor that persists does not leave what it was touching: that just ends.
-fn forget_surroundings(_: On<SceneEnding>, mut owners: Query<&mut RuleStates, Allow<Disabled>>) {
+fn forget_neighbors(_: On<SceneEnding>, mut owners: Query<&mut RuleStates, Allow<Disabled>>) {
     for mut states in &mut owners {
         states
             .0

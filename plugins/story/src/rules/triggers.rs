@@ -2,19 +2,23 @@
 
 use std::time::Duration;
 
-use glyphstage_input::ActionKind;
-use glyphstage_scene::reading::{NameKind, RuleOwner};
+use bevy::prelude::*;
+use glyphstage_input::{ActionKind, CheckActions};
+use glyphstage_schema::{Arguments, Author, Role, RuleOwner, SymbolKind, Target, Variable, Words};
+use glyphstage_text::RuleText;
 
-use super::call::{Call, Word};
-use super::subjects::{Target, Text, Variable};
 use crate::inbox::WidgetEvent;
 
+/// The variable of a widget that holds its value, once a rule has heard from it.
+pub(crate) const WIDGET_VALUE: &str = "value";
+
+#[derive(Debug)]
 pub(crate) enum Trigger {
     Start,
     Contact(Edge, Target),
     Step(Edge, Target),
     Pass(Target),
-    Interact { prompt: Text, action: String },
+    Interact { prompt: RuleText, action: String },
     Pressed(String),
     After(Duration),
     Every(Duration),
@@ -23,7 +27,7 @@ pub(crate) enum Trigger {
     Signal(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Edge {
     Begin,
     During,
@@ -37,84 +41,97 @@ impl Trigger {
     }
 }
 
-pub(crate) const WORDS: &[Word<Trigger>] = &[
-    Word("Start", |_| Trigger::Start),
-    Word("Enter(with)", |call| {
-        Trigger::Contact(Edge::Begin, neighbor(call))
-    }),
-    Word("Stay(with)", |call| {
-        Trigger::Contact(Edge::During, neighbor(call))
-    }),
-    Word("Exit(with)", |call| {
-        Trigger::Contact(Edge::End, neighbor(call))
-    }),
-    Word("StepOn(with)", |call| {
-        Trigger::Step(Edge::Begin, neighbor(call))
-    }),
-    Word("StepOff(with)", |call| {
-        Trigger::Step(Edge::End, neighbor(call))
-    }),
-    Word("Pass(who)", |call| {
-        needs_a_place(call);
-        Trigger::Pass(call.optional_target("who").unwrap_or_else(Target::player))
-    }),
-    Word("Interact(prompt, action)", |call| {
-        needs_a_place(call);
-        let action = call
-            .given("action")
-            .map_or("confirm".into(), |_| button(call));
-        Trigger::Interact {
-            prompt: call.text("prompt"),
-            action,
-        }
-    }),
-    Word("Pressed(action)", |call| Trigger::Pressed(button(call))),
-    Word("After(seconds)", |call| Trigger::After(call.seconds(None))),
-    Word("Every(seconds)", |call| Trigger::Every(call.seconds(None))),
-    Word("Committed(who)", |call| {
-        widget(call, WidgetEvent::Committed)
-    }),
-    Word("ValueChanged(who)", |call| {
-        widget(call, WidgetEvent::ValueChanged)
-    }),
-    Word("Cancelled(who)", |call| {
-        widget(call, WidgetEvent::Cancelled)
-    }),
-    Word("Changed(variable)", |call| {
-        Trigger::Changed(call.variable(false))
-    }),
-    Word("Signal(name)", |call| {
-        Trigger::Signal(call.checked("name", |name: &String, context| {
-            context.define(NameKind::HeardSignal, name);
-            context.mention(NameKind::Signal, name, true);
+pub(crate) fn plugin(app: &mut App) {
+    let mut add = |signature, read: fn(&mut Arguments) -> Option<Trigger>| {
+        Words::add(app, signature, Author::Kit, read);
+    };
+    add("Start", |_| Some(Trigger::Start));
+    add("Enter(with)", |arguments| {
+        Some(Trigger::Contact(Edge::Begin, neighbor(arguments)))
+    });
+    add("Stay(with)", |arguments| {
+        Some(Trigger::Contact(Edge::During, neighbor(arguments)))
+    });
+    add("Exit(with)", |arguments| {
+        Some(Trigger::Contact(Edge::End, neighbor(arguments)))
+    });
+    add("StepOn(with)", |arguments| {
+        Some(Trigger::Step(Edge::Begin, neighbor(arguments)))
+    });
+    add("StepOff(with)", |arguments| {
+        Some(Trigger::Step(Edge::End, neighbor(arguments)))
+    });
+    add("Pass(who)", |arguments| {
+        require_a_place(arguments);
+        let who = arguments.optional("who", Arguments::target);
+        Some(Trigger::Pass(who.unwrap_or_else(Target::player)))
+    });
+    add("Interact(prompt, action)", |arguments| {
+        require_a_place(arguments);
+        Some(Trigger::Interact {
+            prompt: RuleText::read_or_empty(arguments, "prompt"),
+            action: arguments
+                .optional("action", button)
+                .unwrap_or("confirm".into()),
+        })
+    });
+    add("Pressed(action)", |arguments| {
+        button(arguments, "action").map(Trigger::Pressed)
+    });
+    add("After(seconds)", |arguments| {
+        arguments.time("seconds").map(Trigger::After)
+    });
+    add("Every(seconds)", |arguments| {
+        arguments.time("seconds").map(Trigger::Every)
+    });
+    add("Committed(who)", |arguments| {
+        Some(widget(arguments, WidgetEvent::Committed))
+    });
+    add("ValueChanged(who)", |arguments| {
+        Some(widget(arguments, WidgetEvent::ValueChanged))
+    });
+    add("Cancelled(who)", |arguments| {
+        Some(widget(arguments, WidgetEvent::Cancelled))
+    });
+    add("Changed(variable)", |arguments| {
+        arguments
+            .variable("variable", Role::Read)
+            .map(Trigger::Changed)
+    });
+    add("Signal(name)", |arguments| {
+        let name = arguments.checked("name", |name: &String, context| {
+            context.symbol(SymbolKind::Signal, name, Role::ReadIfThere);
             Ok(())
-        }))
-    }),
-];
+        });
+        name.map(Trigger::Signal)
+    });
+}
 
-fn needs_a_place(call: &mut Call) {
-    if call.owner == RuleOwner::Scene {
-        let cause = format!(
-            "a scene has no place, so `{}` is for an actor's rules",
-            call.piece.name()
-        );
-        call.document.error(call.piece, cause);
+fn require_a_place(arguments: &mut Arguments) {
+    if arguments.scope.owner == RuleOwner::Scene {
+        let word = arguments.node.name().unwrap_or_default();
+        let cause = format!("a scene has no place, so `{word}` is for an actor's rules");
+        arguments.reader.error(arguments.node.span, cause);
     }
 }
 
-fn neighbor(call: &mut Call) -> Target {
-    needs_a_place(call);
-    call.filter("with").unwrap_or(Target::Any)
+fn neighbor(arguments: &mut Arguments) -> Target {
+    require_a_place(arguments);
+    arguments
+        .optional("with", Arguments::filter)
+        .unwrap_or(Target::Any)
 }
 
-fn button(call: &mut Call) -> String {
-    call.checked("action", |name: &String, context| {
-        context.require_action(name, Some(ActionKind::Button))
+fn button(arguments: &mut Arguments, name: &str) -> Option<String> {
+    arguments.checked(name, |action: &String, context| {
+        context.require_action(action, Some(ActionKind::Button))
     })
 }
 
-fn widget(call: &mut Call, event: WidgetEvent) -> Trigger {
-    call.context
-        .define(NameKind::ActorVariable, super::runner::WIDGET_VALUE);
-    Trigger::Widget(event, call.who())
+fn widget(arguments: &mut Arguments, event: WidgetEvent) -> Trigger {
+    let at = arguments.node.span;
+    arguments
+        .reader
+        .symbol(at, SymbolKind::ActorVariable, WIDGET_VALUE, Role::Define);
+    Trigger::Widget(event, arguments.who())
 }

@@ -2,9 +2,9 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use glyphstage_cells::GridPlace;
 use glyphstage_cells::{Cell, StyledText};
 use glyphstage_core::{PlayerSettings, SpawnKey};
-use glyphstage_visual::GridPlace;
 use serde::{Deserialize, Serialize};
 
 use crate::paint_context::PaintContext;

@@ -2,6 +2,7 @@
 
 mod controls;
 mod dialogue;
+mod load_error;
 mod message_log;
 mod pause_menu;
 mod screen;
@@ -11,21 +12,21 @@ mod transition;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
-use glyphstage_core::{Phase, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_core::{Phase, Simulation, StateApp};
 
 use crate::schedule::HandleInput;
 use crate::sync::register;
-use crate::{UiSystems, paint};
+use crate::{ScreenApp, UiSystems, paint};
 
 pub use controls::ControlsScreen;
 pub(crate) use controls::show_bindings;
 pub use dialogue::Dialogue;
 pub(crate) use dialogue::update_dialogue_queue;
 pub use message_log::MessageLog;
-pub use pause_menu::{PauseMenu, SlotsWanted};
+pub use pause_menu::PauseMenu;
 pub use settings::SettingsScreen;
+pub(crate) use toasts::fill_new_toasts;
 pub use toasts::{Toast, Toasts};
-pub use transition::{Covered, Transition, TransitionKind};
 
 pub(crate) fn plugin(app: &mut App) {
     register::<Dialogue>(app);
@@ -34,17 +35,16 @@ pub(crate) fn plugin(app: &mut App) {
         controls::finish_capture,
         dialogue::advance_typing,
         toasts::advance,
-        transition::advance,
     );
     app.init_resource::<Toasts>()
-        .init_resource::<Transition>()
         .register_type::<ControlsScreen>()
         .register_type::<PauseMenu>()
         .register_type::<SettingsScreen>()
         .register_type::<Toasts>()
-        .register_state_resource::<Transition>("kit.transition")
         .store_state_as("kit.dialogue", dialogue::store, dialogue::restore)
-        .add_simulation_message::<Covered>()
+        .add_screen("Settings", SettingsScreen)
+        .add_screen("Controls", ControlsScreen)
+        .add_observer(toasts::show_notice)
         .add_observer(controls::build)
         .add_observer(settings::build)
         .add_systems(
@@ -59,7 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_systems(
             Compose,
-            (toasts::draw, transition::draw)
+            (toasts::draw, transition::draw, load_error::draw)
                 .chain()
                 .after(paint::paint)
                 .in_set(ComposeSystems::Interface),

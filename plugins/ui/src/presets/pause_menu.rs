@@ -6,7 +6,9 @@ use glyphstage_input::Actions;
 use serde::Deserialize;
 
 use super::screen::{add_button, centered};
-use crate::{ControlsScreen, Focus, Modal, Panel, SettingsScreen, settle};
+use crate::screens::Screens;
+use crate::update::update_ui;
+use crate::{Focus, Modal, Panel};
 
 /// While this entity exists, a button pauses the game under a menu: resume, settings, controls and quit.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
@@ -17,7 +19,7 @@ use crate::{ControlsScreen, Focus, Modal, Panel, SettingsScreen, settle};
 pub struct PauseMenu {
     /// The action that opens and closes the menu: `cancel` by default.
     pub action: String,
-    /// Whether the menu also offers to save and to load, which needs `StoryPlugin`.
+    /// Whether the menu also offers to save and to load, which needs `SavePlugin`.
     pub saves: bool,
 }
 
@@ -28,14 +30,6 @@ impl Default for PauseMenu {
             saves: false,
         }
     }
-}
-
-/// The player has asked for a screen that another plugin builds.
-#[doc(hidden)]
-#[derive(Event, Clone, Copy, Debug)]
-pub enum SlotsWanted {
-    ToSave,
-    ToLoad,
 }
 
 #[derive(Component)]
@@ -60,7 +54,7 @@ pub(super) fn open(
         None => spawn(&mut commands, has_saves),
     }
     // Update now, so that the pause takes effect before this tick's world step.
-    commands.queue(settle);
+    commands.queue(update_ui);
 }
 
 fn spawn(commands: &mut Commands, has_saves: bool) {
@@ -71,20 +65,12 @@ fn spawn(commands: &mut Commands, has_saves: bool) {
     add_button(commands, menu, "Resume", move |commands| {
         commands.entity(menu).despawn();
     });
-    if has_saves {
-        add_button(commands, menu, "Save", |commands| {
-            commands.trigger(SlotsWanted::ToSave);
-        });
-        add_button(commands, menu, "Load", |commands| {
-            commands.trigger(SlotsWanted::ToLoad);
+    let saves: &[_] = if has_saves { &["Save", "Load"] } else { &[] };
+    for &name in saves.iter().chain(&["Settings", "Controls"]) {
+        add_button(commands, menu, name, move |commands| {
+            commands.queue(move |world: &mut World| Screens::open(name, &mut world.spawn_empty()));
         });
     }
-    add_button(commands, menu, "Settings", |commands| {
-        commands.spawn(SettingsScreen);
-    });
-    add_button(commands, menu, "Controls", |commands| {
-        commands.spawn(ControlsScreen);
-    });
     add_button(commands, menu, "Quit", |commands| {
         commands.write_message(AppExit::Success);
     });

@@ -1,7 +1,7 @@
 //! What the ready-made screens share.
 
 use bevy::prelude::*;
-use glyphstage_visual::GridPlace;
+use glyphstage_cells::GridPlace;
 
 use crate::{Button, Committed, Layout};
 

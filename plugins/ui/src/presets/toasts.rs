@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use glyphstage_cells::{Border, Canvas, CellColor, Layer};
-use glyphstage_core::PlayerSettings;
-use glyphstage_visual::LiveText;
+use glyphstage_cells::{Border, Canvas, CellColor, Layer, StyledText};
+use glyphstage_core::{Notice, PlayerSettings};
+use glyphstage_text::{LiveText, LiveTexts};
 
 use crate::paint_context::{InteractionState, PaintContext};
 use crate::{Panel, Themes};
@@ -63,6 +63,8 @@ impl Toast {
 pub struct Toasts {
     queue: VecDeque<Toast>,
     time: f32,
+    /// How many at the back of the queue have yet to be given their variables' values.
+    unfilled: usize,
 }
 
 impl Toasts {
@@ -73,11 +75,33 @@ impl Toasts {
             self.queue.remove(1);
         }
         self.queue.push_back(toast);
+        self.unfilled += 1;
     }
 
     /// The toast that is showing.
     pub fn current(&self) -> Option<&Toast> {
         self.queue.front()
+    }
+}
+
+pub(super) fn show_notice(notice: On<Notice>, mut toasts: ResMut<Toasts>) {
+    let toast =
+        Toast::new(StyledText::escape(&notice.text)).with_title(StyledText::escape(&notice.title));
+    toasts.show(toast.lasting(notice.seconds));
+}
+
+/// A toast may wait a long time for its turn, and must tell of the tick in which it was asked for.
+pub(crate) fn fill_new_toasts(mut toasts: ResMut<Toasts>, live: LiveTexts) {
+    let count = std::mem::take(&mut toasts.bypass_change_detection().unfilled);
+    for toast in toasts
+        .bypass_change_detection()
+        .queue
+        .iter_mut()
+        .rev()
+        .take(count)
+    {
+        toast.title = live.get().fill(&toast.title);
+        toast.text = live.get().fill(&toast.text);
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use glyphstage_core::{FaultReporter, SpawnKey};
-use glyphstage_visual::LiveText;
+use glyphstage_text::LiveText;
 use taffy::style_helpers::length;
 use taffy::{AlignItems, AvailableSpace, NodeId, Size, Style, TaffyResult, TaffyTree};
 
@@ -238,7 +238,7 @@ impl Solver<'_> {
         if layout.width != Length::Auto || layout.max.is_some() {
             return UVec2::ZERO;
         }
-        let width = |markup| LiveText::of(self.world).resolve(markup).size().x;
+        let width = |markup| LiveText::of(self.world).on(entity).resolve(markup).size().x;
         let widest = width(&panel.title).max(width(&panel.help));
         if widest > 0 {
             uvec2((widest + Panel::TITLE_ROOM) as u32, 0)

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, StyledText};
-use glyphstage_visual::LiveText;
+use glyphstage_text::LiveText;
 
 use crate::paint_context::{GUTTER, cells_width, first_row};
 

@@ -1,14 +1,16 @@
 //! The one place where the window reads the game's images.
 
+use std::sync::Arc;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
-use glyphstage_visual::{PictureError, Pictures, Source};
+use glyphstage_pictures::{Picture, PictureError};
+use glyphstage_visual::Source;
 use image::RgbaImage;
 
 #[derive(SystemParam)]
 pub(crate) struct ImageFiles<'w> {
-    pictures: ResMut<'w, Pictures>,
     files: Res<'w, GameFiles>,
 }
 
@@ -19,12 +21,12 @@ impl ImageFiles<'_> {
     }
 
     /// The pixels of the image at `path`.
-    pub(crate) fn pixels(&self, path: &str) -> Result<RgbaImage, PictureError> {
-        Pictures::decode(&self.files, path)
+    pub(crate) fn pixels(&self, path: &str) -> Result<Arc<RgbaImage>, PictureError> {
+        Ok(Picture::read(&self.files, path)?.pixels().clone())
     }
 
     /// The part of its image that `source` shows, or `None` for a shape.
-    pub(crate) fn region(&mut self, source: &Source) -> Result<Option<URect>, PictureError> {
-        self.pictures.region(&self.files, source)
+    pub(crate) fn region(&self, source: &Source) -> Result<Option<URect>, PictureError> {
+        source.region(&self.files)
     }
 }

@@ -90,5 +90,4 @@ pub(crate) fn show(
         gone.chunks.despawn(&mut commands);
         gone.loose.despawn(&mut commands);
     }
-    builder.free_decoded_images();
 }

@@ -109,7 +109,7 @@ impl TextureCache<'_, '_> {
             return Some(handle.clone());
         }
         let pixels = self.image_files.pixels(path).ok()?;
-        let handle = self.images.add(texture(pixels, pixel_art()));
+        let handle = self.images.add(texture((*pixels).clone(), pixel_art()));
         self.from_files.insert(path.to_owned(), handle.clone());
         Some(handle)
     }

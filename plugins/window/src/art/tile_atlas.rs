@@ -5,7 +5,6 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::FaultReporter;
 use glyphstage_tilemap::{TileFace, TileLook, Tileset};
-use glyphstage_visual::PictureError;
 use image::{RgbaImage, imageops};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -104,7 +103,6 @@ pub(crate) struct AtlasBuilder<'w, 's> {
     /// Every page so far, by a hash of its pixels. `bevy_ecs_tilemap` never frees a texture, so a
     /// page that is drawn again must reuse the old one.
     pages: Local<'s, HashMap<u64, Handle<Image>>>,
-    decoded: Local<'s, HashMap<String, Result<RgbaImage, PictureError>>>,
     pub(crate) images: ResMut<'w, Assets<Image>>,
     pub(crate) typeface: Res<'w, Typeface>,
     image_files: ImageFiles<'w>,
@@ -112,11 +110,6 @@ pub(crate) struct AtlasBuilder<'w, 's> {
 }
 
 impl AtlasBuilder<'_, '_> {
-    /// Frees the images that were decoded for this frame.
-    pub(crate) fn free_decoded_images(&mut self) {
-        self.decoded.clear();
-    }
-
     pub(crate) fn atlas(
         &mut self,
         map: Entity,
@@ -150,10 +143,7 @@ impl AtlasBuilder<'_, '_> {
 
     pub(crate) fn art(&mut self, map: Entity, face: &TileFace) -> Option<RgbaImage> {
         let art = face.art()?;
-        let image = self
-            .decoded
-            .entry_ref(&art.image)
-            .or_insert_with(|| self.image_files.pixels(&art.image));
+        let image = self.image_files.pixels(&art.image);
         let cause = match image.as_ref().map(|image| art.cut_from(image)) {
             Ok(Some(pixels)) => return Some(pixels),
             Ok(None) => "a tile's pixels are not all inside it".into(),

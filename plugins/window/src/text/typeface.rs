@@ -4,7 +4,7 @@ use ab_glyph::{Font, FontArc, ScaleFont, point};
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, CellStyle, Modifier};
 use glyphstage_core::{Fault, Faults, GameFiles, Stage};
-use glyphstage_visual::Pictures;
+use glyphstage_visual::read_font;
 use image::{GrayImage, Luma, Pixel, Rgba, RgbaImage};
 
 use super::bitmap_font;
@@ -26,9 +26,9 @@ pub(crate) fn load(
         typeface.0 = None;
         return;
     };
-    match Pictures::font(&files, path) {
+    match read_font(&files, path) {
         Ok(font) => typeface.0 = Some((path.clone(), font)),
-        Err(error) => faults.report(Fault::new("font", path, error.to_string())),
+        Err(error) => faults.report(Fault::new("font", path, error)),
     }
 }
 

@@ -1,198 +1,95 @@
-//! Commands that change and move actors, and tiles.
+//! Commands that tag, move, switch and remove actors.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Tags, Teleport, TileGrid};
-use glyphstage_motion::{Facing, Knockback, Motion, Route, RouteStep, Spot};
-use glyphstage_scene::reading::{ComponentEdit, Legend};
+use glyphstage_core::{Tags, Teleport, enable};
+use glyphstage_schema::{Place, Role, RuleCommand, RuleContext, Target, WordApp};
 
-use crate::rules::call::{Call, Word};
-use crate::rules::scope::Scope;
-use crate::rules::state::Wait;
-use crate::rules::subjects::{Place, Target};
+use crate::lifetime::despawn_after_rules;
 
-/// The seconds for each tile of a route, for an actor that has no speed of its own.
-const STEP_TIME: f32 = 0.25;
+pub(super) fn plugin(app: &mut App) {
+    app.add_command_word("Tag(who, tag)", |arguments| {
+        Some(OnActors(
+            arguments.who(),
+            Action::Tag(arguments.tag("tag", Role::Write)?),
+        ))
+    })
+    .add_command_word("Untag(who, tag)", |arguments| {
+        Some(OnActors(
+            arguments.who(),
+            Action::Untag(arguments.tag("tag", Role::Read)?),
+        ))
+    })
+    .add_command_word("Teleport(who, to)", |arguments| {
+        Some(OnActors(
+            arguments.who(),
+            Action::Teleport(arguments.place("to")?),
+        ))
+    })
+    .add_command_word("Despawn(who)", |arguments| {
+        Some(OnActors(arguments.who(), Action::Despawn))
+    })
+    .add_command_word("Enable(who)", |arguments| {
+        Some(OnActors(arguments.who(), Action::Enable))
+    })
+    .add_command_word("Disable(who)", |arguments| {
+        Some(OnActors(arguments.who(), Action::Disable))
+    });
+}
 
-pub(super) const WORDS: &[Word<()>] = &[
-    Word("Tag(who, tag)", |call| {
-        let (who, tag) = (call.who(), call.tag(true));
-        call.step(move |scope| {
-            scope.each(&who, |it| {
-                _ = it
+#[derive(Debug)]
+struct OnActors(Target, Action);
+
+#[derive(Debug)]
+enum Action {
+    Tag(String),
+    Untag(String),
+    Teleport(Place),
+    Despawn,
+    Enable,
+    Disable,
+}
+
+impl RuleCommand for OnActors {
+    fn run(&self, context: &mut RuleContext) {
+        let Self(who, action) = self;
+        match action {
+            Action::Tag(tag) => context.for_each(who, |actor| {
+                actor
                     .entry::<Tags>()
                     .or_default()
                     .get_mut()
                     .insert(tag.clone());
-            });
-        });
-    }),
-    Word("Untag(who, tag)", |call| {
-        let (who, tag) = (call.who(), call.tag(false));
-        call.step(move |scope| {
-            scope.each(&who, |it| {
-                _ = it.get_mut::<Tags>().map(|mut tags| tags.remove(&tag));
-            });
-        });
-    }),
-    Word("Edit(who, component)", |call| {
-        let (who, component) = (call.who(), call.needed("component"));
-        if let Some(edit) =
-            component.and_then(|it| ComponentEdit::read(call.document, it, call.context))
-        {
-            call.step(move |scope| scope.each(&who, |actor| edit.apply(actor)));
-        }
-    }),
-    Word("SetTile(at, tile, map)", set_tile),
-    Word("Teleport(who, to)", teleport),
-    Word("Push(who, distance, from, seconds)", push),
-    Word("Route(who, steps, step_time)", route),
-];
-
-fn set_tile(call: &mut Call) {
-    let (place, map) = (call.needed_place("at"), call.optional::<String>("map"));
-    let symbol = call.checked("tile", |&symbol: &char, context| {
-        let fixed = match place {
-            Place::Spot(Spot::Tile(column, row)) => Some(uvec2(column, row)),
-            _ => None,
-        };
-        context.require_tile(map.clone(), fixed, symbol);
-        Ok(())
-    });
-    let map = map.map(Target::Id);
-    call.step(move |scope| {
-        let map = match &map {
-            Some(map) => scope.actors(map).pop(),
-            None => scope.sense(|senses, _| senses.first_map()),
-        };
-        let cells = map
-            .map(|map| cells_at(scope, map, &place))
-            .unwrap_or_default();
-        let tile = map.and_then(|map| scope.world.get::<Legend>(map)?.tile(symbol));
-        match map
-            .and_then(|map| scope.world.get_mut::<TileGrid>(map))
-            .zip(tile)
-        {
-            // An actor that is off the map has no tile to change.
-            Some((mut tiles, tile)) => cells.into_iter().for_each(|cell| _ = tiles.set(cell, tile)),
-            None => scope.fault(
-                "unknown-tile",
-                format!("this scene has no such map with {symbol:?} in its legend"),
-            ),
-        }
-    });
-}
-
-fn cells_at(scope: &mut Scope, map: Entity, place: &Place) -> Vec<UVec2> {
-    let points: Vec<_> = match place {
-        Place::Spot(Spot::Tile(column, row)) => return vec![uvec2(*column, *row)],
-        Place::Spot(_) => scope.point(place).into_iter().collect(),
-        Place::Actor(who) => scope
-            .actors(who)
-            .into_iter()
-            .filter_map(|it| scope.position(it))
-            .collect(),
-    };
-    let corner = scope.position(map).unwrap_or_default();
-    let layout = scope
-        .world
-        .get::<TileGrid>(map)
-        .map(|tiles| tiles.layout(corner));
-    points
-        .into_iter()
-        .filter_map(|point| layout?.cell_at(point))
-        .collect()
-}
-
-fn teleport(call: &mut Call) {
-    let (who, to) = (call.who(), call.needed_place("to"));
-    call.step(move |scope| {
-        let Some(to) = scope.point(&to) else { return };
-        for actor in scope.actors(&who) {
-            let to_world = scope.sense(|senses, _| senses.placements.parent_to_world(actor));
-            let at = to_world.inverse().transform_point2(to);
-            if let Some(actor) = scope
-                .world
-                .get_entity_mut(actor)
-                .ok()
-                .filter(|_| at.is_finite())
-            {
-                Teleport(at).apply(actor);
+            }),
+            Action::Untag(tag) => context.for_each(who, |actor| {
+                if let Some(mut tags) = actor.get_mut::<Tags>() {
+                    tags.remove(tag);
+                }
+            }),
+            Action::Teleport(to) => teleport(context, who, to),
+            Action::Despawn => {
+                for actor in context.all_actors(who) {
+                    despawn_after_rules(context.world, actor);
+                }
             }
-        }
-    });
-}
-
-fn push(call: &mut Call) {
-    let (who, distance) = (call.who(), call.needed("distance"));
-    let (distance, seconds) = (
-        call.distance(distance).unwrap_or_default(),
-        call.seconds(Some(0.15)),
-    );
-    let pusher = if who == Target::Own {
-        Target::Other
-    } else {
-        Target::Own
-    };
-    let from = call.place("from").unwrap_or(Place::Actor(pusher));
-    call.step(move |scope| {
-        // A map's corner says nothing of where its tile was.
-        let is_a_map = |scope: &mut Scope, target| {
-            scope
-                .actors(target)
-                .iter()
-                .any(|&it| scope.world.get::<TileGrid>(it).is_some())
-        };
-        let from = match &from {
-            Place::Actor(target) if is_a_map(scope, target) => None,
-            _ => scope.point(&from),
-        };
-        for actor in scope.actors(&who) {
-            let back = -*scope
-                .world
-                .get::<Facing>(actor)
-                .copied()
-                .unwrap_or_default()
-                .direction();
-            let away = scope
-                .position(actor)
-                .zip(from)
-                .map_or(back, |(at, from)| (at - from).normalize_or(back));
-            scope.each_of(vec![actor], |it| {
-                _ = it.insert(Knockback::new(away * distance, seconds.as_secs_f32()));
-            });
-        }
-    });
-}
-
-fn route(call: &mut Call) {
-    let who = call.who();
-    let steps = call.checked("steps", |steps: &Vec<RouteStep>, context| {
-        steps.iter().try_for_each(|step| match *step {
-            RouteStep::To(spot) => context.require_spot(spot),
-            RouteStep::Wait(seconds) if !(0.0..=f32::MAX).contains(&seconds) => {
-                Err("a wait must be finite, and not negative".into())
+            Action::Enable => {
+                let actors = context.all_actors(who);
+                context.for_each_of(&actors, enable);
             }
-            _ => Ok(()),
-        })
-    });
-    let step_time = call
-        .time(call.given("step_time"))
-        .map(|time| time.as_secs_f32());
-    call.step(move |scope| {
-        let mut movers = Vec::new();
-        scope.each(&who, |actor| {
-            let has_speed = actor
-                .get::<Motion>()
-                .is_some_and(|motion| motion.speed > 0.0);
-            let mut route = Route::new(steps.iter().copied());
-            route.step_time = step_time.or((!has_speed).then_some(STEP_TIME));
-            movers.extend(
-                actor
-                    .insert(route)
-                    .get::<glyphstage_core::SpawnKey>()
-                    .copied(),
-            );
-        });
-        scope.run.wait = Some(Wait::Routes(movers));
-    });
+            Action::Disable => context.for_each(who, |actor| _ = actor.insert(Disabled)),
+        }
+    }
+}
+
+fn teleport(context: &mut RuleContext, who: &Target, to: &Place) {
+    let Some(to) = context.point(to) else { return };
+    for actor in context.actors(who) {
+        let to_world = context.look_up(|lookup| lookup.placements.parent_to_world(actor));
+        let at = to_world.inverse().transform_point2(to);
+        if at.is_finite()
+            && let Ok(actor) = context.world.get_entity_mut(actor)
+        {
+            Teleport(at).apply(actor);
+        }
+    }
 }

@@ -1,27 +1,27 @@
-//! Commands that bring actors into the game and take them out.
+//! The command that spawns a prefab.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use glyphstage_core::StateApp;
+use glyphstage_core::{StateApp, rotation_about_z};
 use glyphstage_motion::{Chase, Facing, GridWalker, Motion, Patrol, Wander};
 use glyphstage_scene::PrefabCommands;
-use glyphstage_scene::reading::rotation_about_z;
+use glyphstage_schema::{Arguments, Place, RuleCommand, RuleContext, Target, WordApp};
 use serde::{Deserialize, Serialize};
 
-use crate::Lifetime;
-use crate::lifetime::{Doomed, doom, family};
-use crate::rules::call::{Call, Word};
-use crate::rules::scope::Scope;
-use crate::rules::subjects::{Place, Target};
+use crate::lifetime::{Lifetime, family};
 
 /// The most actors that rules have spawned and that still exist.
 const MAX_SPAWNED: usize = 20_000;
 
 pub(super) fn plugin(app: &mut App) {
-    app.store_state_as(
+    app.add_command_word(
+        "Spawn(prefab, at, offset, ahead, towards, veer, turn, parent, lifetime)",
+        Spawn::read,
+    )
+    .store_state_as(
         "kit.spawned",
-        |&it: &Spawned, _, _| it,
+        |&spawned: &Spawned, _, _| spawned,
         |entity, spawned| {
             if let Some(spawned) = spawned {
                 entity.insert(spawned);
@@ -30,45 +30,11 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
+/// Counts towards [`MAX_SPAWNED`].
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct Spawned;
 
-pub(super) const WORDS: &[Word<()>] = &[
-    Word(
-        "Spawn(prefab, at, offset, ahead, towards, veer, turn, parent, lifetime)",
-        |call| {
-            let spawn = Spawn::read(call);
-            call.step(move |scope| _ = spawn.run(scope));
-        },
-    ),
-    Word("Despawn(who)", |call| {
-        let who = call.who();
-        call.step(move |scope| {
-            scope
-                .all(&who)
-                .into_iter()
-                .for_each(|it| doom(scope.world, it));
-        });
-    }),
-    Word("Enable(who)", |call| {
-        let who = call.who();
-        call.step(move |scope| {
-            let actors = scope.all(&who);
-            scope.each_of(actors, enable);
-        });
-    }),
-    Word("Disable(who)", |call| {
-        let who = call.who();
-        call.step(move |scope| scope.each(&who, |actor| _ = actor.insert(Disabled)));
-    }),
-];
-
-pub(super) fn enable(actor: &mut EntityWorldMut) {
-    if !actor.contains::<Doomed>() {
-        actor.remove::<Disabled>();
-    }
-}
-
+#[derive(Debug)]
 struct Spawn {
     prefab: String,
     at: Place,
@@ -81,56 +47,69 @@ struct Spawn {
     lifetime: Option<f32>,
 }
 
+impl RuleCommand for Spawn {
+    fn run(&self, context: &mut RuleContext) {
+        self.spawn(context);
+    }
+}
+
 impl Spawn {
-    fn read(call: &mut Call) -> Self {
-        let (offset, is_finite) = (call.given("offset"), |offset: &Vec2| offset.is_finite());
-        Self {
-            prefab: call.checked("prefab", |id: &String, context| context.require_prefab(id)),
-            at: call.place("at").unwrap_or(Place::Actor(Target::Own)),
-            offset: call
-                .document
-                .field(offset, is_finite, "an offset must be finite")
-                .unwrap_or_default(),
-            ahead: call.number("ahead"),
-            towards: call.place("towards"),
-            veer: call.number("veer"),
-            turns: call.optional("turn").unwrap_or(false),
-            parent: call.optional_target("parent"),
-            lifetime: call
-                .time(call.given("lifetime"))
+    fn read(arguments: &mut Arguments) -> Option<Self> {
+        let prefab = arguments.checked("prefab", |id: &String, context| context.require_prefab(id));
+        let offset = arguments.optional_node("offset");
+        let offset = arguments.reader.checked(
+            offset,
+            |offset: &Vec2| offset.is_finite(),
+            "an offset must be finite",
+        );
+        Some(Self {
+            at: arguments
+                .optional("at", Arguments::place)
+                .unwrap_or(Place::Actor(Target::Own)),
+            offset: offset.unwrap_or_default(),
+            ahead: arguments.optional("ahead", Arguments::number),
+            towards: arguments.optional("towards", Arguments::place),
+            veer: arguments.optional("veer", Arguments::number),
+            turns: arguments
+                .optional("turn", Arguments::value)
+                .unwrap_or(false),
+            parent: arguments.optional("parent", Arguments::target),
+            lifetime: arguments
+                .optional("lifetime", Arguments::time)
                 .map(|time| time.as_secs_f32()),
-        }
+            prefab: prefab?,
+        })
     }
 
     /// Nothing is spawned if an actor that it names is not there.
-    fn run(&self, scope: &mut Scope) -> Option<()> {
-        let (origin, heading) = self.aim(scope)?;
+    fn spawn(&self, context: &mut RuleContext) -> Option<()> {
+        let (origin, heading) = self.aim(context)?;
         let parent = match &self.parent {
-            Some(parent) => Some(scope.nearest(parent)?.0),
+            Some(parent) => Some(context.nearest(parent)?.0),
             None => None,
         };
-        if scope.world.run_system_cached(count_spawned).ok()? >= MAX_SPAWNED {
-            scope.excess = Some(format!(
+        if context.world.run_system_cached(count_spawned).ok()? >= MAX_SPAWNED {
+            context.limit_error = Some(format!(
                 "rules have spawned {MAX_SPAWNED} actors that are all still there"
             ));
             return None;
         }
         let to_world =
-            parent.and_then(|it| scope.sense(|senses, _| senses.placements.to_world(it)));
-        let to_parent = to_world.map_or(Affine2::IDENTITY, |it| it.inverse());
+            parent.and_then(|parent| context.look_up(|lookup| lookup.placements.to_world(parent)));
+        let to_parent = to_world.map_or(Affine2::IDENTITY, |to_world| to_world.inverse());
         let at = to_parent.transform_point2(origin + heading * self.ahead.unwrap_or(0.0));
-        let entity = scope
+        let entity = context
             .world
             .commands()
             .spawn_prefab(&self.prefab, at.is_finite().then_some(at)?)
             .id();
-        scope.world.flush();
-        scope.has_stirred = true;
-        scope.each_of(family(scope.world, entity), |member| {
+        context.world.flush();
+        context.is_dirty = true;
+        context.for_each_of(&family(context.world, entity), |member| {
             _ = member.insert(Spawned);
         });
 
-        let mut actor = scope.world.get_entity_mut(entity).ok()?;
+        let mut actor = context.world.get_entity_mut(entity).ok()?;
         if let Some(seconds) = self.lifetime {
             actor.insert(Lifetime::new(seconds));
         }
@@ -143,21 +122,21 @@ impl Spawn {
         Some(())
     }
 
-    /// Where it sets out from, and which way.
-    fn aim(&self, scope: &mut Scope) -> Option<(Vec2, Vec2)> {
+    /// Where the actor sets out from, and which way.
+    fn aim(&self, context: &mut RuleContext) -> Option<(Vec2, Vec2)> {
         let (source, origin) = match &self.at {
-            Place::Actor(target) => scope.nearest(target)?,
-            spot @ Place::Spot(_) => (scope.owner, scope.point(spot)?),
+            Place::Actor(target) => context.nearest(target)?,
+            fixed => (context.owner, context.point(fixed)?),
         };
         let origin = origin + self.offset;
-        let facing = *scope
+        let facing = *context
             .world
             .get::<Facing>(source)
             .copied()
             .unwrap_or_default()
             .direction();
         let heading = match &self.towards {
-            Some(goal) => (scope.point(goal)? - origin).normalize_or(facing),
+            Some(goal) => (context.point(goal)? - origin).normalize_or(facing),
             None => facing,
         };
         let (sin, cos) = ops::sin_cos(self.veer.unwrap_or(0.0));

@@ -1,0 +1,73 @@
+//! The `actions` of `game.ron`, and checks of what names an action.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use glyphstage_schema::{CheckContext, ErrorMessage, Reader, SchemaApp, SyntaxNode};
+
+use crate::{ActionDef, ActionKind, Actions};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_game_section("actions", read_actions);
+}
+
+/// The kinds of the actions that the game being read defines.
+#[derive(Default)]
+struct WrittenActions(BTreeMap<String, ActionKind>);
+
+fn read_actions(reader: &mut Reader, map: &SyntaxNode) {
+    let errors = reader.error_count();
+    let mut actions = BTreeMap::<String, ActionDef>::new();
+    for (name, definition) in reader.entries(Some(map)) {
+        actions.extend(reader.value(name).zip(reader.value(definition)));
+    }
+    reader.game.lost_game_file |= reader.error_count() > errors;
+    reader.data::<WrittenActions>().0 = actions
+        .iter()
+        .map(|(name, action)| (name.clone(), action.kind()))
+        .collect();
+    reader
+        .game
+        .settings
+        .push(Box::new(move |world: &mut World| {
+            for (name, definition) in &actions {
+                Actions::define(world, name, definition.clone());
+            }
+        }));
+}
+
+/// Lets a check ask about the game's actions.
+pub trait CheckActions {
+    /// Fails unless the game has this action, and of this kind if one is given.
+    fn require_action(&mut self, name: &str, kind: Option<ActionKind>) -> Result<(), String>;
+}
+
+impl CheckActions for CheckContext<'_, '_> {
+    fn require_action(&mut self, name: &str, kind: Option<ActionKind>) -> Result<(), String> {
+        let reader = self.reader();
+        if reader.game.lost_game_file {
+            return Ok(());
+        }
+        let from_rust = reader.world().resource::<Actions>();
+        let WrittenActions(written) = reader.data();
+        let all = || {
+            written
+                .iter()
+                .map(|(name, &kind)| (name.as_str(), kind))
+                .chain(from_rust.defined())
+        };
+        let message = match (all().find(|&(known, _)| known == name), kind) {
+            (None, _) => ErrorMessage::new(
+                "unknown-action",
+                format_args!("there is no action `{name}`"),
+            )
+            .suggesting(name, all().map(|(known, _)| known)),
+            (Some((_, actual)), Some(wanted)) if actual != wanted => {
+                format!("the action `{name}` is of the kind {actual:?}, but {wanted:?} is needed")
+                    .into()
+            }
+            _ => return Ok(()),
+        };
+        Err(self.fail(message))
+    }
+}

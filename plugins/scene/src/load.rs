@@ -1,0 +1,156 @@
+//! Reads and checks a whole game.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use glyphstage_core::{FileError, Stage};
+use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report};
+
+use crate::actors::ActorReader;
+use crate::builders::Builders;
+use crate::game_file::{self, GameFile};
+use crate::source::{GAME_FILE, SCENE_SUFFIX, has_suffix, id_of, is_ron};
+use crate::{Game, GameSource, scene_file};
+
+impl Game {
+    /// Reads a game, with the components, words, actions and scenes that `world` has registered.
+    ///
+    /// The world must have had [`ScenesPlugin`](crate::ScenesPlugin) added.
+    pub fn load(source: &GameSource, world: &World) -> Result<Self, Report> {
+        Self::read(source.reopened(), world)
+    }
+
+    /// Leaves in `source`'s files a record of what was read, even if the game has errors.
+    pub(crate) fn read(source: GameSource, world: &World) -> Result<Self, Report> {
+        let language = world.resource::<Language>();
+        check_entry(&source, language)?;
+        let types = world.resource::<AppTypeRegistry>().read();
+        let mut reader = Reader::new(source.files.clone(), world, &types);
+        let scene_paths = by_id(&mut reader, source.scene_paths(), "scene");
+        let prefab_paths = by_id(&mut reader, source.prefab_paths(), "prefab");
+        let game = &mut reader.game;
+        game.built_in_rust = world.resource::<Builders>().ids().collect();
+        game.scene_ids = (scene_paths.keys().chain(&game.built_in_rust))
+            .cloned()
+            .collect();
+        game.prefab_ids = prefab_paths.keys().cloned().collect();
+
+        let mut file = GameFile::default();
+        if let Some(path) = &source.lone_scene {
+            id_of(path).clone_into(&mut file.stage.title);
+        } else if let Some(read) = game_file::read(&mut reader, language) {
+            file = read;
+        } else {
+            reader.game.lost_game_file = true;
+        }
+        let mut actors = ActorReader::new(&mut reader, language, prefab_paths);
+        actors.read_prefabs();
+        for (id, path) in &scene_paths {
+            scene_file::read(&mut actors, id, path);
+        }
+
+        let mut definition = reader.finish();
+        let start = choose_start(&source, file.start, &mut definition);
+        if definition.report.has_errors() {
+            return Err(definition.report);
+        }
+        let mut stage = file.stage;
+        stage.cell_size = cell_size(&definition, &start).unwrap_or(stage.cell_size);
+        Ok(Self {
+            source,
+            definition,
+            stage,
+            start,
+            first_variables: file.variables,
+        })
+    }
+}
+
+/// Without this, a mistyped path such as `/` would be searched for scenes.
+fn check_entry(source: &GameSource, language: &Language) -> Result<(), Report> {
+    let fail = |path, cause| {
+        Err(Problem::in_file(source.files.display(path), ErrorMessage::new("file", cause)).into())
+    };
+    if let Some(path) = source.opened_file().filter(|path| !is_ron(path))
+        && !language
+            .importers()
+            .any(|(suffix, _)| has_suffix(path, suffix))
+    {
+        let maps = language
+            .importers()
+            .map(|(suffix, _)| format!(" or a `{suffix}` map"));
+        return fail(
+            path,
+            format!(
+                "expected a game's folder, a `{SCENE_SUFFIX}` file{}",
+                maps.collect::<String>()
+            ),
+        );
+    }
+    if source.lone_scene.is_none()
+        && let Err(error @ FileError::Missing) = source.files.read(GAME_FILE)
+    {
+        return fail(
+            GAME_FILE,
+            format!("{error}; a game's folder needs one, if only `Game()`"),
+        );
+    }
+    Ok(())
+}
+
+/// The paths of files of one kind, by their IDs.
+fn by_id(reader: &mut Reader, paths: Vec<String>, kind: &str) -> BTreeMap<String, String> {
+    let mut all = BTreeMap::new();
+    for path in paths {
+        let id = id_of(&path);
+        if *all.entry(id.to_owned()).or_insert_with(|| path.clone()) != path {
+            reader.file_error(
+                &path,
+                format_args!("another {kind} file has the ID `{id}` too"),
+            );
+        }
+    }
+    all
+}
+
+fn choose_start(source: &GameSource, written: Option<String>, game: &mut GameDef) -> String {
+    let ids: Vec<_> = game.scene_ids.iter().map(String::as_str).collect();
+    let unknown = |cause: String| ErrorMessage::new("unknown-scene", cause);
+    let error = match &source.scene {
+        _ if ids.is_empty() => Some(unknown(format!("the game has no `*{SCENE_SUFFIX}` file"))),
+        Some(id) if !game.scene_ids.contains(id) => {
+            let message = unknown(format!(
+                "there is no scene `{id}` among: {}",
+                ids.join(", ")
+            ));
+            Some(message.suggesting(id, ids.iter().copied()))
+        }
+        _ => None,
+    };
+    if let Some(message) = error {
+        let name = source
+            .files
+            .display(source.lone_scene.as_deref().unwrap_or(GAME_FILE));
+        game.report.add_error(|| Problem::in_file(name, message));
+    }
+    let fallback = game.scene_ids.get("main").or(game.scene_ids.first());
+    source
+        .scene
+        .clone()
+        .or(written)
+        .or(fallback.cloned())
+        .unwrap_or_default()
+}
+
+/// What `game.ron` asks for, or else what suits the tiles of the first scene that has some.
+fn cell_size(game: &GameDef, start: &str) -> Option<UVec2> {
+    game.cell_size.or_else(|| {
+        let mut scenes = game
+            .scenes
+            .get(start)
+            .into_iter()
+            .chain(game.scenes.values());
+        let (tiles, _) = scenes.find_map(|scene| scene.floor())?;
+        Some(Stage::cell_size_for(tiles.tile_size()))
+    })
+}

@@ -1,0 +1,145 @@
+//! Prepares a scene while the old one still stands, and then spawns it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glyphstage_core::{AfterSceneStart, Fault, Roster};
+use glyphstage_schema::SceneDef;
+
+use crate::builders::{BuildInputs, Builder, Builders};
+use crate::origin::{Origin, OriginFile};
+use crate::spawn::{Spawner, spawned_since};
+use crate::{Game, Scenes};
+
+/// Triggered once a scene's actors are all there. The old one ended with a
+/// [`SceneEnding`](glyphstage_core::SceneEnding).
+#[derive(Event, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneStarted {
+    /// The scene's ID.
+    pub scene: String,
+    /// Why the scene started.
+    pub cause: SceneCause,
+    /// Where the player arrived, if the change named a place.
+    pub spawn_point: Option<String>,
+}
+
+/// Why a scene started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SceneCause {
+    /// The game went there.
+    Change,
+    /// The game began again there.
+    NewGame,
+    /// A save was loaded.
+    Load,
+    /// The game's files were read again.
+    Reload,
+}
+
+impl SceneStarted {
+    /// Triggers this event for the scene that is playing, and runs [`AfterSceneStart`].
+    pub fn announce(world: &mut World, cause: SceneCause, spawn_point: Option<String>) {
+        let scene = world
+            .resource::<Scenes>()
+            .current()
+            .unwrap_or_default()
+            .to_owned();
+        world.trigger(Self {
+            scene,
+            cause,
+            spawn_point,
+        });
+        world.flush();
+        world.run_schedule(AfterSceneStart);
+    }
+}
+
+/// What the scene that is playing began with.
+#[derive(Resource, Default)]
+#[non_exhaustive]
+pub struct InitialScene {
+    /// The origin of each entity, whether or not it is still there.
+    pub origins: Vec<Origin>,
+    /// What its Rust part was built from, if it has one.
+    pub build_inputs: Option<BuildInputs>,
+}
+
+/// A scene that can no longer fail to start. Preparing it leaves the scene that is playing alone.
+pub struct PreparedScene {
+    id: String,
+    definition: Arc<SceneDef>,
+    /// A system that has run, and whose commands wait.
+    built: Option<(Builder, BuildInputs)>,
+}
+
+impl PreparedScene {
+    /// Prepares a scene of the world's [`Game`], by running the system that builds it, if it has one.
+    pub fn new(world: &mut World, id: &str) -> Result<Self, Fault> {
+        let game = world.get_resource::<Game>();
+        let definition = game.and_then(|game| game.definition.scenes.get(id).cloned());
+        Self::with_definition(world, id, definition)
+    }
+
+    pub(crate) fn with_definition(
+        world: &mut World,
+        id: &str,
+        definition: Option<Arc<SceneDef>>,
+    ) -> Result<Self, Fault> {
+        let fault = |code, cause: &str| Fault::new(code, format!("scene {id:?}"), cause);
+        let mut built = None;
+        if let Some(mut builder) = world.resource::<Builders>().get(id) {
+            let inputs = BuildInputs::of(world);
+            builder.initialize(world);
+            let outcome = builder.run_without_applying_deferred((), world);
+            let outcome = outcome.map_err(|error| error.to_string());
+            if let Err(cause) = outcome.and_then(|ran| ran.map_err(|error| error.to_string())) {
+                inputs.install(world);
+                // The lines after the first are a backtrace.
+                return Err(fault("scene", cause.lines().next().unwrap_or_default()));
+            }
+            built = Some((builder, inputs));
+        } else if definition.is_none() {
+            return Err(fault("unknown-scene", "the game has no such scene"));
+        }
+        Ok(Self {
+            id: id.to_owned(),
+            definition: definition.unwrap_or_default(),
+            built,
+        })
+    }
+
+    /// Spawns the scene, once the old one has ended. Follow it with [`SceneStarted::announce`].
+    ///
+    /// `place_actors` runs before the cameras are spawned, so that they start where their targets are.
+    pub fn spawn(self, world: &mut World, place_actors: impl FnOnce(&mut World)) {
+        let before = world.resource::<Roster>().latest();
+        world.resource_mut::<Scenes>().current = Some(self.id.clone());
+        let mut spawner = Spawner::new(world, OriginFile::Scene(self.id));
+        for map in &self.definition.maps {
+            spawner.spawn_fixture(&map.actor);
+        }
+        for actor in &self.definition.actors {
+            spawner.spawn(actor, None);
+        }
+        let build_inputs = self.built.map(|(mut builder, inputs)| {
+            builder.apply_deferred(spawner.world);
+            inputs
+        });
+        spawner.world.flush();
+        place_actors(spawner.world);
+        for camera in &self.definition.cameras {
+            spawner.spawn_fixture(camera);
+        }
+        spawner.name_runtime_entities(before);
+        let entities = spawned_since(world, before).into_iter();
+        let origins = entities
+            .filter_map(|(_, entity)| world.get::<Origin>(entity).cloned())
+            .collect();
+        world.insert_resource(InitialScene {
+            origins,
+            build_inputs,
+        });
+    }
+}

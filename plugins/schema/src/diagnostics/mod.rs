@@ -1,0 +1,13 @@
+//! What is wrong with a game's files, and where.
+
+mod message;
+mod problem;
+mod report;
+mod sources;
+mod suggest;
+
+pub use message::ErrorMessage;
+pub use problem::{Problem, Suggestion};
+pub use report::{LoadError, Report};
+pub use sources::{Location, Source, Sources};
+pub(crate) use suggest::NameIndex;

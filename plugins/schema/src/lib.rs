@@ -1,0 +1,73 @@
+//! The language of a game's files: its syntax tree, its diagnostics and its registries.
+//!
+//! Each file is parsed once to a tree of [`SyntaxNode`]s. The loader walks that tree with a [`Reader`], and
+//! hands each part to the plugin that registered it. The kit's plugins and a game's use the same calls:
+//!
+//! | To add | Use |
+//! |---|---|
+//! | A component | `#[derive(Reflect)]` and `#[reflect(Component, Default)]` |
+//! | A check of one | [`CheckApp`] |
+//! | A section of a scene or of `game.ron`, a field of actors, or an importer | [`SchemaApp`] |
+//! | A rule's command or condition | [`WordApp`] |
+
+mod checks;
+mod components;
+mod de;
+mod definition;
+mod diagnostics;
+mod edit;
+mod game;
+mod language;
+mod lints;
+mod reader;
+mod registry;
+mod rules;
+mod stored;
+mod symbols;
+mod syntax;
+
+use bevy::prelude::*;
+use glyphstage_core::{CorePlugin, DisplayPose, Persistent, Player};
+
+pub use checks::{CheckApp, CheckContext, WrittenActor, ensure};
+pub use components::{ComponentDef, ComponentRegistry};
+pub use de::{ValueError, from_node};
+pub use definition::{ActorDef, Attachment, MapDef, SceneDef, Setting};
+pub use diagnostics::{
+    ErrorMessage, LoadError, Location, Problem, Report, Source, Sources, Suggestion,
+};
+pub use edit::{ComponentEdit, EditApp, EditLog, WrittenComponents};
+pub use game::GameDef;
+pub use language::{
+    ActorSpawned, Import, KeptComponent, Language, SchemaApp, Section, SectionOrder,
+};
+pub use reader::Reader;
+pub use registry::Author;
+pub use rules::{
+    ActorLookup, Arguments, Call, Condition, LookupState, Operand, Place, RuleCommand,
+    RuleCondition, RuleContext, RuleOwner, RuleScope, Run, Selector, Statement, Target, Variable,
+    Wait, WordApp, Words,
+};
+pub use stored::StoredRon;
+pub use symbols::{Occurrence, Role, SymbolKind, Symbols};
+pub use syntax::{
+    Body, Field, FileId, Group, Parsed, Span, SyntaxError, SyntaxNode, Value, merge, parse,
+};
+
+/// Registers the part of the language that belongs to no other plugin. The loader adds it.
+#[derive(Default)]
+pub struct SchemaPlugin;
+
+impl Plugin for SchemaPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((CorePlugin, rules::plugin))
+            .add_file_suffixes(&[".ron"])
+            .register_type::<DisplayPose>()
+            .register_type::<Persistent>()
+            .register_type::<Player>()
+            .add_component_check::<Player>(|_, context| {
+                context.symbol(SymbolKind::Tag, Player::TAG, Role::Define);
+                Ok(())
+            });
+    }
+}

@@ -1,0 +1,158 @@
+//! The registries of words.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glyphstage_core::Sealed;
+
+use super::arguments::{Arguments, RuleScope};
+use super::statement::{Call, RuleCondition, Statement};
+use crate::diagnostics::ErrorMessage;
+use crate::reader::Reader;
+use crate::registry::{Author, Registry};
+use crate::syntax::SyntaxNode;
+
+struct Word<T> {
+    signature: String,
+    read: Box<dyn Fn(&mut Arguments) -> Option<T> + Send + Sync>,
+}
+
+/// The words that are read into a `T`, such as the commands, which are read into [`Statement`]s.
+#[derive(Resource)]
+pub struct Words<T: 'static>(Registry<Word<T>>);
+
+impl<T> Default for Words<T> {
+    fn default() -> Self {
+        Self(Registry::default())
+    }
+}
+
+impl<T> Words<T> {
+    /// Adds a word of any kind; see [`WordApp`].
+    pub fn add(
+        app: &mut App,
+        signature: &str,
+        author: Author,
+        read: impl Fn(&mut Arguments) -> Option<T> + Send + Sync + 'static,
+    ) {
+        let name = signature.split('(').next().unwrap_or(signature);
+        let word = Word {
+            signature: signature.to_owned(),
+            read: Box::new(read),
+        };
+        app.world_mut()
+            .get_resource_or_init::<Self>()
+            .0
+            .insert(name, author, word);
+    }
+
+    /// The signature of each word, in order of name.
+    pub fn signatures(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(_, word)| word.signature.as_str())
+    }
+
+    /// Reads one use of a word. Messages call such a word a `kind`.
+    pub fn read(
+        reader: &mut Reader,
+        scope: RuleScope,
+        node: &SyntaxNode,
+        kind: &str,
+    ) -> Option<Call<T>> {
+        let words = reader.world().get_resource::<Self>();
+        let name = node
+            .name()
+            .ok_or_else(|| ErrorMessage::expected(format_args!("one {kind}")));
+        let name = reader.accept(node.span, name)?;
+        let Some(word) = words.and_then(|words| words.0.get(name)) else {
+            if !reader.is_full() {
+                let known = words.into_iter().flat_map(|words| words.0.iter());
+                let message =
+                    ErrorMessage::new("unknown-word", format_args!("unknown {kind} `{name}`"));
+                reader.error(
+                    node.span,
+                    message.suggesting(name, known.map(|(name, _)| name)),
+                );
+            }
+            return None;
+        };
+        let errors = reader.error_count();
+        let data = (word.read)(&mut Arguments::bind(reader, scope, node, &word.signature)?);
+        // A word must never drop out of its rule in silence.
+        if data.is_none() && reader.error_count() == errors && !reader.is_damaged(node.span.file) {
+            reader.error(
+                node.span,
+                format!("`{}` cannot take these arguments", word.signature),
+            );
+        }
+        Some(Call {
+            node: node.clone(),
+            data: data?,
+        })
+    }
+}
+
+/// Adds words to the rules. A game's own take precedence over the kit's.
+///
+/// A `signature` names the word and its arguments, as in `Push(who, distance)`; an author gives them
+/// in that order, or by name. With `Name(..)`, the brackets can hold anything. `read` turns the
+/// [`Arguments`] into data when the game loads, and gives `None` if they have an error.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use glyphstage_schema::*;
+/// /// In RON: `do: [Await("coins", 3), Say("Rich!")]`.
+/// #[derive(Debug)]
+/// struct Await(Variable, Operand);
+///
+/// impl RuleCommand for Await {
+///     fn run(&self, context: &mut RuleContext) {
+///         context.wait_until_done(&[]);
+///     }
+///
+///     fn is_done(&self, context: &mut RuleContext) -> bool {
+///         context.variable(&self.0) >= context.value(&self.1)
+///     }
+/// }
+///
+/// App::new().add_command_word("Await(variable, value)", |arguments| {
+///     let variable = arguments.variable("variable", Role::Read);
+///     let value = arguments.operand("value");
+///     Some(Await(variable?, value?))
+/// });
+/// ```
+pub trait WordApp: Sealed {
+    /// Adds a word for `do` and `else`.
+    fn add_command_word<C: Into<Statement>, F>(&mut self, signature: &str, read: F) -> &mut Self
+    where
+        F: Fn(&mut Arguments) -> Option<C> + Send + Sync + 'static;
+
+    /// Adds a word for `if`.
+    fn add_condition_word<C: RuleCondition, F>(&mut self, signature: &str, read: F) -> &mut Self
+    where
+        F: Fn(&mut Arguments) -> Option<C> + Send + Sync + 'static;
+}
+
+impl WordApp for App {
+    fn add_command_word<C: Into<Statement>, F>(&mut self, signature: &str, read: F) -> &mut Self
+    where
+        F: Fn(&mut Arguments) -> Option<C> + Send + Sync + 'static,
+    {
+        Words::<Statement>::add(self, signature, Author::of::<F>(), move |arguments| {
+            read(arguments).map(C::into)
+        });
+        self
+    }
+
+    fn add_condition_word<C: RuleCondition, F>(&mut self, signature: &str, read: F) -> &mut Self
+    where
+        F: Fn(&mut Arguments) -> Option<C> + Send + Sync + 'static,
+    {
+        Words::<Arc<dyn RuleCondition>>::add(
+            self,
+            signature,
+            Author::of::<F>(),
+            move |arguments| Some(Arc::new(read(arguments)?)),
+        );
+        self
+    }
+}

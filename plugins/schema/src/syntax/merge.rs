@@ -1,0 +1,73 @@
+//! The one merge, for prefab overrides and for `Edit`.
+
+use bevy::platform::collections::HashMap;
+
+use super::node::{Body, Field, Group, SyntaxNode, Value};
+
+/// Lays `over` on `base`.
+///
+/// Named fields and the entries of maps are merged one by one, at any depth. A list, a tuple or
+/// another variant replaces the whole. Each part of the result keeps the span that it was written at.
+pub fn merge(base: &SyntaxNode, over: &SyntaxNode) -> SyntaxNode {
+    let (Some(old), Some(new)) = (base.as_option(), over.as_option()) else {
+        return over.clone();
+    };
+    let merged = match (&old.value, &new.value) {
+        (Value::Map(old), Value::Map(new)) => Some(SyntaxNode {
+            span: over.span,
+            value: Value::Map(merge_entries(old, new).into()),
+        }),
+        (Value::Group(old), Value::Group(new)) => {
+            merge_bodies(old, new).map(|body| SyntaxNode::group(over.span, old.name.clone(), body))
+        }
+        _ => None,
+    };
+    merged.unwrap_or_else(|| over.clone())
+}
+
+fn merge_bodies(old: &Group, new: &Group) -> Option<Body> {
+    let has_same_name = new.name.is_some() && new.name == old.name;
+    match (&old.body, &new.body) {
+        _ if new.name.is_some() && !has_same_name => None,
+        (Body::Fields(old), Body::Fields(new)) => Some(Body::Fields(merge_fields(old, new).into())),
+        (Body::Items(_), Body::Fields(new)) if has_same_name && new.is_empty() => {
+            Some(old.body.clone())
+        }
+        // A wrapper round one value, as in `Trap(Dart(damage: 3))`.
+        (Body::Items(old), Body::Items(new)) if old.len() == 1 && new.len() == 1 => {
+            Some(Body::Items([merge(&old[0], &new[0])].into()))
+        }
+        _ => None,
+    }
+}
+
+fn merge_fields(old: &[Field], new: &[Field]) -> Vec<Field> {
+    let mut merged = old.to_vec();
+    for field in new {
+        let mut field = field.clone();
+        match old.iter().position(|base| base.name == field.name) {
+            Some(index) => {
+                field.value = merge(&old[index].value, &field.value);
+                merged[index] = field;
+            }
+            None => merged.push(field),
+        }
+    }
+    merged
+}
+
+fn merge_entries(
+    old: &[(SyntaxNode, SyntaxNode)],
+    new: &[(SyntaxNode, SyntaxNode)],
+) -> Vec<(SyntaxNode, SyntaxNode)> {
+    let digests = old.iter().map(|(key, _)| key.digest());
+    let indices: HashMap<u64, usize> = digests.zip(0..).collect();
+    let mut merged = old.to_vec();
+    for (key, value) in new {
+        match indices.get(&key.digest()) {
+            Some(&index) => merged[index] = (key.clone(), merge(&old[index].1, value)),
+            None => merged.push((key.clone(), value.clone())),
+        }
+    }
+    merged
+}

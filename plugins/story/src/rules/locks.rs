@@ -1,0 +1,90 @@
+//! What a rule takes from the player for a cutscene. That is given back however the rule ends.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use glyphstage_camera::CameraFollow;
+use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp};
+use glyphstage_input::Actions;
+use glyphstage_ui::UiSystems;
+use serde::{Deserialize, Serialize};
+
+use super::state::RuleStates;
+
+/// The names in a run's [holds](glyphstage_schema::Run::holds).
+pub(crate) const INPUT: &str = "input";
+pub(crate) const CAMERA: &str = "camera";
+/// A run that has paused the world counts its waits in ticks, since no steps will come.
+pub(crate) const PAUSE: &str = "pause";
+/// All rules are one owner of the pause, so that one can end what another began.
+pub(crate) const PAUSE_OWNER: &str = "kit.rules";
+
+pub(crate) fn plugin(app: &mut App) {
+    let is_locked = |locks: Res<Locks>| locks.input;
+    app.init_resource::<Locks>()
+        .store_state_resource_as(
+            "kit.rule_holds",
+            |world| *world.resource::<Locks>(),
+            World::insert_resource,
+        )
+        .store_marker::<PannedCamera>("kit.panned")
+        .add_observer(end_pause)
+        .add_systems(
+            Simulation,
+            mute.run_if(is_locked)
+                .in_set(Phase::First)
+                .after(UiSystems::Input),
+        );
+}
+
+#[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Locks {
+    pub(crate) input: bool,
+    pub(crate) camera: bool,
+}
+
+/// A camera that follows nothing only because of a `Pan`.
+#[derive(Component, Default)]
+pub(crate) struct PannedCamera;
+
+/// The UI has had its share by now, so a cutscene's dialogue still works.
+fn mute(mut actions: ResMut<Actions>) {
+    let names: Vec<_> = actions.defined().map(|(name, _)| name.to_owned()).collect();
+    for name in names {
+        actions.consume(&name);
+    }
+}
+
+fn end_pause(_: On<SceneEnding>, mut clock: ResMut<Clock>) {
+    clock.set_paused_by(PAUSE_OWNER, false);
+}
+
+/// Gives back what no rule that is under way holds any more.
+pub(crate) fn release(world: &mut World) {
+    let locks = world.resource::<Locks>();
+    if locks.input || locks.camera {
+        let _ = world.run_system_cached(release_unheld);
+    }
+}
+
+fn release_unheld(
+    owners: Query<&RuleStates, Allow<Disabled>>,
+    cameras: Query<Entity, (With<PannedCamera>, Allow<Disabled>)>,
+    mut locks: ResMut<Locks>,
+    mut commands: Commands,
+) {
+    let is_held = |name| {
+        owners
+            .iter()
+            .flat_map(RuleStates::runs)
+            .any(|run| run.holds.contains(name))
+    };
+    locks.input = is_held(INPUT);
+    locks.camera = is_held(CAMERA);
+    if !locks.camera {
+        for camera in &cameras {
+            commands
+                .entity(camera)
+                .remove::<(Off<CameraFollow>, PannedCamera)>();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads the `rules` of scenes, actors and prefabs.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glyphstage_schema::{
+    ActorDef, Attachment, Reader, RuleOwner, RuleScope, SchemaApp, SectionOrder, SyntaxNode, Words,
+};
+
+use super::rule::{Program, Rule};
+use super::state::{RuleStates, Rules};
+use super::triggers::Trigger;
+
+const FIELDS: [&str; 8] = [
+    "name",
+    "when",
+    "if",
+    "do",
+    "else",
+    "once",
+    "cooldown",
+    "retrigger",
+];
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_actor_field("rules", |reader, list, actor| {
+        read_list(reader, list, RuleOwner::Actor, actor);
+    })
+    .add_scene_section("rules", SectionOrder::Actors, |reader, list| {
+        // A scene's own rules run first, so an actor that is spawned first holds them.
+        let mut holder = ActorDef::of_kind("rules");
+        read_list(reader, list, RuleOwner::Scene, &mut holder);
+        if !holder.attachments.is_empty() {
+            reader.scene.actors.insert(0, holder);
+        }
+    });
+}
+
+/// The rules that one file gives an actor. They come after those of its prefab.
+pub(crate) struct RuleList(pub(crate) Vec<Arc<Rule>>);
+
+impl Attachment for RuleList {
+    fn attach(&self, entity: &mut EntityWorldMut) {
+        entity.insert_if_new((Rules::default(), RuleStates::default()));
+        entity
+            .entry::<RuleStates>()
+            .and_modify(|mut states| self.0.iter().for_each(|rule| states.add(rule)));
+        entity
+            .entry::<Rules>()
+            .and_modify(|mut rules| rules.0.extend_from_slice(&self.0));
+    }
+}
+
+fn read_list(reader: &mut Reader, list: &SyntaxNode, owner: RuleOwner, actor: &mut ActorDef) {
+    let nodes = reader.list(Some(list)).iter();
+    let rules: Vec<_> = nodes
+        .filter_map(|node| read(reader, node, owner))
+        .map(Arc::new)
+        .collect();
+    if !rules.is_empty() {
+        actor.attachments.push(Arc::new(RuleList(rules)));
+    }
+}
+
+pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> Option<Rule> {
+    let errors = reader.error_count();
+    reader.record(node, "Rule", &FIELDS)?;
+    // A misspelt field has been reported, and may be the one that is missed here.
+    if reader.error_count() == errors {
+        if node.get("when").is_none() {
+            reader.error(node.span, "a rule needs a `when`");
+        }
+        if let (Some(otherwise), None) = (node.get("else"), node.get("if")) {
+            reader.error(otherwise.span, "an `else` needs an `if`");
+        }
+    }
+    let mut scope = RuleScope {
+        owner,
+        has_other: false,
+    };
+    let trigger = node
+        .get("when")
+        .and_then(|word| Words::<Trigger>::read(reader, scope, word, "trigger"));
+    scope.has_other = trigger
+        .as_ref()
+        .is_none_or(|trigger| trigger.data.has_other());
+    let condition = scope.condition(reader, node.get("if"));
+    let then = scope.commands(reader, node.get("do"));
+    let otherwise = node
+        .get("else")
+        .map(|list| scope.commands(reader, Some(list)));
+    let name: Option<String> = reader.optional(node.get("name"));
+
+    let source = &reader.game.sources[node.span.file];
+    let (line, _) = source.line_of(node.span.range().start);
+    let title = match &name {
+        Some(name) => format!("rule {name:?} at {}:{line}", source.name()),
+        None => format!("rule at {}:{line}", source.name()),
+    };
+    Some(Rule {
+        node: node.clone(),
+        title,
+        name,
+        fingerprint: node.digest(),
+        owner,
+        condition,
+        program: Program::new(then, otherwise),
+        once: reader.optional(node.get("once")).unwrap_or(false),
+        cooldown: reader.time(node.get("cooldown")).unwrap_or_default(),
+        retrigger: reader.optional(node.get("retrigger")).unwrap_or_default(),
+        trigger: trigger?.data,
+    })
+}

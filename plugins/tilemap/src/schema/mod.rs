@@ -1,0 +1,14 @@
+//! The maps' part of a game's files: a scene's `maps`, and the command `SetTile`.
+
+mod legend;
+mod maps;
+mod set_tile;
+
+use bevy::prelude::*;
+use glyphstage_schema::{SchemaApp, SectionOrder, WordApp};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_scene_section("maps", SectionOrder::Maps, maps::read_maps)
+        .add_file_suffixes(&[".png"])
+        .add_command_word("SetTile(at, tile, map)", set_tile::SetTile::read);
+}
