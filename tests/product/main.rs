@@ -1,6 +1,7 @@
 //! Tests of the whole product. They share one binary, since each would link all of Bevy.
 
 mod actors;
+mod architecture;
 mod authoring;
 mod bundled;
 mod cli;
@@ -9,11 +10,13 @@ mod guest;
 mod input;
 mod manual;
 mod picture;
+mod reading;
 mod replay;
 mod rules;
 mod saves;
 mod scenes;
 mod stepping;
+mod storage;
 mod stored;
 mod support;
 #[cfg(all(unix, feature = "terminal"))]

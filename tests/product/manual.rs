@@ -13,19 +13,19 @@ use serde::de::DeserializeSeed;
 
 use crate::support::{assert_on_screen, empty_game, png, scene_of};
 
-type Files = BTreeMap<String, Vec<u8>>;
+pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn pages() -> BTreeMap<PathBuf, String> {
+pub(crate) fn pages() -> BTreeMap<PathBuf, String> {
     let docs = root()
         .join("docs")
         .read_dir()
         .unwrap()
         .map(|it| it.unwrap().path());
-    let others = ["README.md", "examples/README.md"].map(|it| root().join(it));
+    let others = ["README.md", "CHANGELOG.md", "examples/README.md"].map(|it| root().join(it));
     let paths = docs
         .filter(|it| it.extension().is_some_and(|it| it == "md"))
         .chain(others);
@@ -35,7 +35,7 @@ fn pages() -> BTreeMap<PathBuf, String> {
 }
 
 /// Each sample with its file's name, which a first comment may give.
-fn samples(page: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
+pub(crate) fn samples(page: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
     page.split("```ron\n").skip(1).map(|rest| {
         let sample = rest.split("```").next().unwrap();
         let name = match sample.lines().next().unwrap() {
@@ -49,7 +49,7 @@ fn samples(page: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
 }
 
 /// What the samples mention and do not show.
-fn props() -> Files {
+pub(crate) fn props() -> Files {
     let island = format!(
         r#"<map version="1.10" orientation="orthogonal" width="40" height="30" tilewidth="16" tileheight="16">
         <layer id="1" name="Ground" width="40" height="30"><data encoding="csv">{}</data></layer></map>"#,

@@ -16,7 +16,7 @@ use crate::support::{Run, clock, fixture, program, seeded, set_frame_rate};
 const GOLDEN_TICKS: u64 = 600;
 
 fn golden() -> Recording {
-    Recording::open(fixture("golden.replay")).unwrap()
+    Recording::open(fixture("golden-v2.replay")).unwrap()
 }
 
 fn yard() -> GameSource {
@@ -39,10 +39,10 @@ fn verify(file: &Path) -> Run {
 
 #[test]
 fn the_golden_recording_verifies() {
-    let result = Run::of(&mut program("replay golden.replay --verify"));
+    let result = Run::of(&mut program("replay golden-v2.replay --verify"));
     assert_eq!(
         (result.status, &*result.messages),
-        (0, "golden.replay: all 600 ticks match\n"),
+        (0, "golden-v2.replay: all 600 ticks match\n"),
         "players' recordings would break too; see docs/replay.md before changing the rules"
     );
 }
@@ -73,7 +73,20 @@ fn it_verifies_at_any_frame_rate_whatever_the_devices_do() {
         game.world_mut()
             .resource_mut::<Devices>()
             .set_room(Some(uvec2(20, 10)));
-        assert_eq!(game.verify(golden()).unwrap(), GOLDEN_TICKS);
+        // `Harness::verify` would choose a frame rate of its own.
+        Playback::start(game.world_mut(), golden()).unwrap();
+        let mut frames = 0;
+        let outcome = loop {
+            frames += 1;
+            if let Some(outcome) = game.step(1).world().resource::<Playback>().outcome() {
+                break outcome;
+            }
+        };
+        assert_eq!(outcome.unwrap(), GOLDEN_TICKS);
+        assert!(
+            u64::abs_diff(frames, GOLDEN_TICKS * u64::from(rate) / 60) <= 3,
+            "{frames}"
+        );
     }
 }
 
@@ -199,7 +212,7 @@ fn a_reload_ends_the_recording_cleanly() {
 }
 
 #[test]
-fn changed_content_is_named_but_line_endings_are_no_change() {
+fn changed_content_is_named_but_layout_and_comments_are_no_change() {
     let folder = tempfile::tempdir().unwrap();
     for entry in fs::read_dir(fixture("yard")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
@@ -207,9 +220,10 @@ fn changed_content_is_named_but_line_endings_are_no_change() {
     let with_pit = |from, to| {
         let text = fs::read_to_string(fixture("yard/pit.scene.ron")).unwrap();
         fs::write(folder.path().join("pit.scene.ron"), text.replace(from, to)).unwrap();
-        Run::of(program("replay golden.replay --verify --game").arg(folder.path()))
+        Run::of(program("replay golden-v2.replay --verify --game").arg(folder.path()))
     };
     with_pit("\n", "\r\n").assert_ends(0, "ticks match");
+    with_pit("speed: 90", "speed: /* brisk */ 90").assert_ends(0, "ticks match");
     with_pit("speed: 90", "speed: 91")
         .assert_ends(1, r#"the content of the game "Yard" has changed"#);
 }
@@ -218,32 +232,32 @@ fn changed_content_is_named_but_line_endings_are_no_change() {
 fn a_bad_file_gets_a_message_that_says_why() {
     let (_folder, file) = scratch_file();
     let with = |edit: &dyn Fn(&mut Vec<u8>)| {
-        let mut bytes = fs::read(fixture("golden.replay")).unwrap();
+        let mut bytes = fs::read(fixture("golden-v2.replay")).unwrap();
         edit(&mut bytes);
         fs::write(&file, bytes).unwrap();
         verify(&file)
     };
     with(&|bytes| bytes[0] = b'#')
         .assert_ends(1, "session.replay: it is not a Glyphstage recording");
-    with(&|bytes| bytes[8] = 2).assert_ends(1, "newer format version 2");
+    with(&|bytes| bytes[8] = 3).assert_ends(1, "newer format version 3");
     with(&|bytes| bytes.truncate(40)).assert_ends(1, "truncated after tick 0");
     with(&|bytes| bytes.truncate(bytes.len() - 20)).assert_ends(1, "truncated after tick 540");
     with(&|bytes| *bytes.iter_mut().nth_back(20).unwrap() ^= 1)
         .assert_ends(1, "damaged after tick 540");
     let other_rules = |bytes: &mut Vec<u8>| {
-        let header = br#"{"simulation":0}"#;
+        let header = br#"{"simulation":99}"#;
         bytes.truncate(12);
         bytes.extend((header.len() as u32).to_le_bytes());
         bytes.extend((xxhash_rust::xxh3::xxh3_64(header) as u32).to_le_bytes());
         bytes.extend(header);
     };
-    with(&other_rules).assert_ends(1, "made with simulation version 0");
+    with(&other_rules).assert_ends(1, "made with simulation version 99");
 }
 
 #[test]
 fn no_part_of_a_recording_passes_for_the_whole() {
     let (_folder, file) = scratch_file();
-    let bytes = fs::read(fixture("golden.replay")).unwrap();
+    let bytes = fs::read(fixture("golden-v2.replay")).unwrap();
     for length in 0..bytes.len() {
         fs::write(&file, &bytes[..length]).unwrap();
         assert!(!Recording::open(&file).is_ok_and(|recording| recording.ending() == Ending::Clean));

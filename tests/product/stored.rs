@@ -1,4 +1,4 @@
-//! Files of the first formats, which stand for all that players have stored.
+//! Files of every format, which stand for all that players have stored.
 
 use std::fs;
 
@@ -9,7 +9,7 @@ use glyphstage::replay::Recording;
 use glyphstage::save::SaveEnded;
 use serde_json::Value;
 
-use crate::support::{empty_game, faults, fixture, folder_of};
+use crate::support::{Run, clock, empty_game, faults, fixture, folder_of, go_to, program, signal};
 
 #[derive(Resource)]
 struct Loaded(Value);
@@ -35,8 +35,14 @@ fn assert_within(stored: &Value, loaded: &Value, path: &str) {
 /// Between them they have every type that the kit saves.
 #[test]
 fn saves_open_whole() {
-    assert_opens_whole("busy-v1.save");
-    assert_opens_whole("talk-v1.save");
+    for save in [
+        "busy-v1.save",
+        "talk-v1.save",
+        "busy-v2.save",
+        "talk-v2.save",
+    ] {
+        assert_opens_whole(save);
+    }
 }
 
 fn assert_opens_whole(save: &str) {
@@ -80,8 +86,71 @@ fn settings_open_whole() {
 /// The golden recording has no rules, walkers or menus, whose hashes must hold too.
 #[test]
 fn a_recording_of_much_state_verifies() {
-    let recording = Recording::open(fixture("busy-v1.replay")).unwrap();
+    let recording = Recording::open(fixture("busy-v2.replay")).unwrap();
+    assert!(recording.has_comparable_hashes());
     let source = recording.prepare(GameSource::open(fixture("busy")).unwrap());
     let mut game = Harness::new(&source, ()).unwrap();
     assert_eq!(game.verify(recording).unwrap(), 480);
+}
+
+#[test]
+fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
+    for (file, ticks) in [("golden.replay", 600), ("busy-v1.replay", 480)] {
+        let message =
+            format!("played the input of all {ticks} ticks; its hashes cannot be compared");
+        Run::of(program("replay --verify").arg(file)).assert_ends(0, &message);
+    }
+    let [old, new] = ["golden.replay", "golden-v2.replay"].map(|file| {
+        let recording = Recording::open(fixture(file)).unwrap();
+        let source = recording.prepare(GameSource::open(fixture("yard")).unwrap());
+        let mut game = Harness::new(&source, ()).unwrap();
+        game.verify(recording).unwrap();
+        game.hash()
+    });
+    assert_eq!(old, new, "the two hold the same input");
+}
+
+#[test]
+fn the_first_formats_rules_pause_and_player_go_on_as_they_were() {
+    let folder = folder_of(&[(
+        "quick.save",
+        &fs::read_to_string(fixture("paused-v1.save")).unwrap(),
+    )]);
+    let mut game = Harness::new(&GameSource::open(fixture("paused")).unwrap(), ()).unwrap();
+    let mut saves = Saves::in_folder(folder.path());
+    saves.load(SaveSlot::Quick);
+    game.world_mut().insert_resource(saves);
+    assert!(clock(game.step(60)).is_paused());
+    assert_eq!(game.variable("players"), 0);
+
+    assert_eq!(signal(&mut game, "resume").step(30).variable("players"), 1);
+    assert_eq!(go_to(&mut game, "main").step(60).variable("gifts"), 1);
+    assert!(!clock(&mut game).is_paused());
+}
+
+#[test]
+fn tmp_make() {
+    if std::env::var("MAKE").is_err() {
+        return;
+    }
+    for (scene, ticks, name) in [("main", 61, "busy-v2.save"), ("talk", 6, "talk-v2.save")] {
+        let folder = folder_of(&[]);
+        let mut game = Harness::new(
+            &GameSource::open(fixture("busy"))
+                .unwrap()
+                .starting_at(scene),
+            (),
+        )
+        .unwrap();
+        game.world_mut()
+            .insert_resource(Saves::in_folder(folder.path()));
+        game.step(ticks);
+        if scene == "talk" {
+            game.world_mut()
+                .resource_mut::<Saves>()
+                .save(SaveSlot::Quick);
+            game.step(1);
+        }
+        fs::copy(folder.path().join("quick.save"), fixture(name)).unwrap();
+    }
 }

@@ -96,6 +96,17 @@ pub(crate) fn signal<'a>(game: &'a mut Harness, name: &str) -> &'a mut Harness {
     game.step(1)
 }
 
+pub(crate) fn save_and_load(game: &mut Harness) {
+    game.world_mut()
+        .resource_mut::<Saves>()
+        .save(SaveSlot::Quick);
+    game.step(1);
+    game.world_mut()
+        .resource_mut::<Saves>()
+        .load(SaveSlot::Quick);
+    game.step(1);
+}
+
 #[track_caller]
 pub(crate) fn variable_of(game: &mut Harness, id: &str, name: &str) -> i64 {
     let actor = game.actor(id);

@@ -41,7 +41,7 @@ impl ComponentDef {
     }
 
     pub(crate) fn component_type(&self) -> TypeId {
-        self.value.as_any().type_id()
+        (*self.value).as_any().type_id()
     }
 
     /// Gives an entity a copy of the component.

@@ -71,7 +71,7 @@ fn stored_bindings_load_into_a_game_that_has_gained_an_action() {
     let dash = ActionDef::button([Key(KeyCode::KeyX), Key(KeyCode::KeyC)]);
     let mut game = game_with_actions([("dash", dash)]);
     bindings(&mut game)
-        .load(&fixture("bindings-v1.ron"))
+        .load(fixture("bindings-v1.ron"))
         .unwrap();
     assert_eq!(
         controls(&mut game, "confirm"),

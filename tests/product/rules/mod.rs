@@ -5,6 +5,7 @@ mod commands;
 mod conditions;
 mod flow;
 mod presentation;
+mod shared;
 mod triggers;
 
 use glyphstage::prelude::*;
