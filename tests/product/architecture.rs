@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use bevy::prelude::*;
+use bevy::reflect::TypeRegistration;
 use glyphstage::prelude::*;
 
 use crate::support::{empty_game, fixture};
@@ -77,7 +78,7 @@ fn an_inspector_can_read_the_public_state() {
     ] {
         let registration = registry.get_with_short_type_path(name);
         assert!(
-            registration.is_some_and(|it| it.contains::<ReflectComponent>()),
+            registration.is_some_and(TypeRegistration::contains::<ReflectComponent>),
             "{name}"
         );
     }

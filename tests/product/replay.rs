@@ -251,7 +251,7 @@ fn a_bad_file_gets_a_message_that_says_why() {
         bytes.extend((xxhash_rust::xxh3::xxh3_64(header) as u32).to_le_bytes());
         bytes.extend(header);
     };
-    with(&other_rules).assert_ends(1, "made with simulation version 99");
+    with(&other_rules).assert_ends(1, "newer simulation version 99");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn input_past_a_limit_is_refused() {
     let nested = format!("Scene(actors: [{}", "(children: [".repeat(100_000));
     assert!(
         problems(&GameSource::from_scene(&nested))[0]
-            .ends_with("the nesting is deeper than the limit")
+            .ends_with("the nesting is deeper than the limit of 128")
     );
     let game = source(&[
         ("game.ron", "Game(grid: (100000, 0))"),

@@ -14,18 +14,33 @@ use crate::support::{Run, clock, empty_game, faults, fixture, folder_of, go_to, 
 #[derive(Resource)]
 struct Loaded(Value);
 
+/// The fields that the migration from format 1 rewrites.
+const MIGRATED: &[&str] = &[
+    "fingerprint",
+    "has_paused",
+    "holds_camera",
+    "holds_input",
+    "pause",
+    "paused",
+    "spent_rules",
+    "wait",
+];
+
 /// A later release may hold more, but no less.
 #[track_caller]
-fn assert_within(stored: &Value, loaded: &Value, path: &str) {
+fn assert_within(stored: &Value, loaded: &Value, path: &str, skipped: &[&str]) {
     match stored {
         Value::Object(fields) => {
-            for (name, field) in fields {
-                assert_within(field, &loaded[name], &format!("{path}/{name}"));
+            for (name, field) in fields
+                .iter()
+                .filter(|(name, _)| !skipped.contains(&name.as_str()))
+            {
+                assert_within(field, &loaded[name], &format!("{path}/{name}"), skipped);
             }
         }
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                assert_within(item, &loaded[index], &format!("{path}/{index}"));
+                assert_within(item, &loaded[index], &format!("{path}/{index}"), skipped);
             }
         }
         _ => assert_eq!(stored, loaded, "{path}"),
@@ -35,19 +50,23 @@ fn assert_within(stored: &Value, loaded: &Value, path: &str) {
 /// Between them they have every type that the kit saves.
 #[test]
 fn saves_open_whole() {
-    for save in [
-        "busy-v1.save",
-        "talk-v1.save",
-        "busy-v2.save",
-        "talk-v2.save",
-    ] {
-        assert_opens_whole(save);
+    for name in ["busy", "talk"] {
+        let (old, new) = (format!("{name}-v1.save"), format!("{name}-v2.save"));
+        assert_opens_as(&old, &old, MIGRATED);
+        assert_opens_as(&new, &new, &[]);
     }
 }
 
-fn assert_opens_whole(save: &str) {
-    let text = fs::read_to_string(fixture(save)).unwrap();
-    let folder = folder_of(&[("quick.save", &text)]);
+/// The two were saved on the same tick of the same game.
+#[test]
+fn a_save_of_the_first_format_becomes_what_the_second_stores() {
+    // An edit keeps the label that it was logged under, which is used only to drop repeats.
+    assert_opens_as("busy-v1.save", "busy-v2.save", &["kit.edits"]);
+}
+
+fn assert_opens_as(save: &str, expected: &str, skipped: &[&str]) {
+    let read = |name| fs::read_to_string(fixture(name)).unwrap();
+    let folder = folder_of(&[("quick.save", &read(save))]);
     let mut game = Harness::new(&GameSource::open(fixture("busy")).unwrap(), ()).unwrap();
     let mut saves = Saves::in_folder(folder.path());
     saves.load(SaveSlot::Quick);
@@ -60,10 +79,10 @@ fn assert_opens_whole(save: &str) {
                 world.insert_resource(Loaded(state));
             });
         });
-    let stored: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    let stored: Value = serde_json::from_str(read(expected).lines().nth(1).unwrap()).unwrap();
     let Loaded(loaded) = game.step(120).world().resource();
     for part in ["entities", "resources"] {
-        assert_within(&stored["state"][part], &loaded[part], part);
+        assert_within(&stored["state"][part], &loaded[part], part, skipped);
     }
     assert_eq!(faults(game.world()), [""; 0]);
 }
@@ -126,31 +145,4 @@ fn the_first_formats_rules_pause_and_player_go_on_as_they_were() {
     assert_eq!(signal(&mut game, "resume").step(30).variable("players"), 1);
     assert_eq!(go_to(&mut game, "main").step(60).variable("gifts"), 1);
     assert!(!clock(&mut game).is_paused());
-}
-
-#[test]
-fn tmp_make() {
-    if std::env::var("MAKE").is_err() {
-        return;
-    }
-    for (scene, ticks, name) in [("main", 61, "busy-v2.save"), ("talk", 6, "talk-v2.save")] {
-        let folder = folder_of(&[]);
-        let mut game = Harness::new(
-            &GameSource::open(fixture("busy"))
-                .unwrap()
-                .starting_at(scene),
-            (),
-        )
-        .unwrap();
-        game.world_mut()
-            .insert_resource(Saves::in_folder(folder.path()));
-        game.step(ticks);
-        if scene == "talk" {
-            game.world_mut()
-                .resource_mut::<Saves>()
-                .save(SaveSlot::Quick);
-            game.step(1);
-        }
-        fs::copy(folder.path().join("quick.save"), fixture(name)).unwrap();
-    }
 }

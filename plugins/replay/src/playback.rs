@@ -15,10 +15,13 @@ use crate::{Recording, ReplayError};
 /// compared](Recording::has_comparable_hashes).
 ///
 /// At the end of the recording, or at the first divergence, ticks stall until it is removed.
-#[derive(Resource)]
+#[derive(Resource, Reflect)]
+#[reflect(Component, from_reflect = false)]
 pub struct Playback {
+    #[reflect(ignore)]
     recording: Recording,
     played: usize,
+    #[reflect(ignore)]
     outside: TickInput,
     diverged: bool,
 }

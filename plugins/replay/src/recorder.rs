@@ -19,15 +19,22 @@ const TICKS_PER_FLUSH: usize = 60;
 ///
 /// The recording is finished when the app exits, when the resource is dropped, and when the
 /// [`Game`] is replaced.
-#[derive(Resource)]
+#[derive(Resource, Reflect)]
+#[reflect(Component, from_reflect = false)]
 pub struct Recorder {
     path: PathBuf,
+    #[reflect(ignore)]
     writer: Option<Writer>,
+    #[reflect(ignore)]
     unflushed: Vec<Tick>,
     /// What the running tick takes from outside, and whether that is yet to be written.
+    #[reflect(ignore)]
     outside: TickInput,
+    #[reflect(ignore)]
     is_input_new: bool,
+    #[reflect(ignore)]
     saves: Vec<Delivery>,
+    #[reflect(ignore)]
     game_started: bevy::ecs::change_detection::Tick,
 }
 

@@ -31,10 +31,12 @@ enum Cue {
 /// key Shift+Tab            # a key that edits or moves the focus; two ticks
 /// type Hello, world        # the rest of the line; one tick
 /// ```
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, from_reflect = false)]
 #[require(ActionSource)]
 pub struct Script {
     /// Each with the number of ticks before it.
+    #[reflect(ignore)]
     cues: VecDeque<(u64, Cue)>,
     ticks: u64,
     elapsed: u64,

@@ -15,10 +15,17 @@ pub(crate) fn plugin(app: &mut App) {
         .add_screen("Load", LoadScreen)
         .add_edit_hook::<SaveScreen>(|&screen, _, entity| {
             // The buttons are built when the component is added.
-            entity
-                .despawn_related::<Children>()
-                .remove::<SaveScreen>()
-                .insert(screen);
+            let children = entity
+                .get::<Children>()
+                .map_or_else(Vec::new, |children| children.to_vec());
+            entity.world_scope(|world| {
+                for child in children {
+                    if world.entity(child).contains::<SlotButton>() {
+                        world.despawn(child);
+                    }
+                }
+            });
+            entity.remove::<SaveScreen>().insert(screen);
         })
         .add_observer(build_load_screen)
         .add_observer(build_save_screen);
@@ -58,6 +65,9 @@ impl Default for SaveScreen {
 #[require(Layout = layout(), Panel = panel("Load"), Modal = Modal::default().pausing())]
 pub struct LoadScreen;
 
+#[derive(Component)]
+struct SlotButton;
+
 fn describe(slot: SaveSlot, save: Option<&SaveInfo>) -> String {
     let contents = match save {
         None => "empty".to_owned(),
@@ -77,7 +87,11 @@ fn add_slot(
     (slot, save): (SaveSlot, Option<&SaveInfo>),
     act: fn(&mut Saves, SaveSlot),
 ) {
-    let mut button = commands.spawn((Button::new(describe(slot, save)), ChildOf(screen)));
+    let mut button = commands.spawn((
+        SlotButton,
+        Button::new(describe(slot, save)),
+        ChildOf(screen),
+    ));
     button.insert_if(InputDisabled, || {
         save.is_some_and(|save| save.status != SaveStatus::Usable)
     });

@@ -9,9 +9,12 @@ use glyphstage_schema::{GameDef, Report, Symbols};
 use crate::{GameSource, Scenes};
 
 /// A game whose every file has been read and checked, so that none can fail while it plays.
-#[derive(Resource)]
+#[derive(Resource, Reflect)]
+#[reflect(Component, from_reflect = false)]
 pub struct Game {
+    #[reflect(ignore)]
     pub(crate) source: GameSource,
+    #[reflect(ignore)]
     pub(crate) definition: GameDef,
     pub(crate) stage: Stage,
     pub(crate) start: String,

@@ -57,12 +57,14 @@ impl SceneStarted {
 }
 
 /// What the scene that is playing began with.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Reflect)]
+#[reflect(Component, from_reflect = false)]
 #[non_exhaustive]
 pub struct InitialScene {
     /// The origin of each entity, whether or not it is still there.
     pub origins: Vec<Origin>,
     /// What its Rust part was built from, if it has one.
+    #[reflect(ignore)]
     pub build_inputs: Option<BuildInputs>,
 }
 

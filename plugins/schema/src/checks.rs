@@ -153,7 +153,8 @@ impl<'a, 'w> CheckContext<'a, 'w> {
     /// Runs any check, and reports its error at the node.
     pub fn run(mut self, check: impl FnOnce(&mut Self) -> Result<(), String>) {
         if let Err(cause) = check(&mut self) {
-            self.report(cause);
+            let message = self.message(cause);
+            self.reader.error(self.node.span, message);
         }
     }
 
@@ -162,17 +163,23 @@ impl<'a, 'w> CheckContext<'a, 'w> {
         self.run(|context| context.verdict(component));
     }
 
-    /// Like [`Self::check_component`], when the fields that are not written and the actor are unknown.
-    pub(crate) fn check_partial(mut self, component: &dyn Reflect, default: Option<&dyn Reflect>) {
+    /// The error that a change brings to a component, as far as can be told without its actor.
+    pub(crate) fn check_change(
+        mut self,
+        before: Option<&dyn Reflect>,
+        after: &dyn Reflect,
+    ) -> Result<(), ErrorMessage> {
         self.is_trial = true;
-        let of_default = default.and_then(|default| self.verdict(default).err());
+        let earlier = before.and_then(|before| self.verdict(before).err());
         self.is_trial = false;
         self.has_asked_for_the_actor.set(false);
-        if let Err(cause) = self.verdict(component)
-            && Some(&cause) != of_default.as_ref()
-            && !self.has_asked_for_the_actor.get()
-        {
-            self.report(cause);
+        match self.verdict(after) {
+            Err(cause)
+                if Some(&cause) != earlier.as_ref() && !self.has_asked_for_the_actor.get() =>
+            {
+                Err(self.message(cause))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -185,7 +192,7 @@ impl<'a, 'w> CheckContext<'a, 'w> {
             .try_for_each(|check| check(component, self))
     }
 
-    fn report(&mut self, cause: String) {
+    fn message(&mut self, cause: String) -> ErrorMessage {
         let failure = self
             .failure
             .take()
@@ -194,7 +201,7 @@ impl<'a, 'w> CheckContext<'a, 'w> {
         if let Some(id) = self.actor.and_then(|actor| actor.id.as_ref()) {
             message.cause = format!("actor `{id}`: {}", message.cause);
         }
-        self.reader.error(self.node.span, message);
+        message
     }
 
     /// An error for the check to return, whose code and suggestion the report keeps as data.

@@ -42,6 +42,24 @@ pub struct GameDef {
 }
 
 impl GameDef {
+    /// The actors of every scene, and the prefabs, with all their children. A shared child is there once.
+    pub fn all_actors(&self) -> Vec<&ActorDef> {
+        let in_scenes = self.scenes.values().flat_map(|scene| &scene.actors);
+        let mut actors: Vec<_> = in_scenes
+            .chain(self.prefabs.values().map(|prefab| &**prefab))
+            .collect();
+        let (mut seen, mut next) = (BTreeSet::new(), 0);
+        while let Some(&actor) = actors.get(next) {
+            let unseen = actor
+                .children
+                .iter()
+                .filter(|child| seen.insert(Arc::as_ptr(child)));
+            actors.extend(unseen.map(|child| &**child));
+            next += 1;
+        }
+        actors
+    }
+
     /// The scenes in which a name that `scene` uses could be found: that one, or for a prefab all.
     ///
     /// Gives `None` if some of their content is not known, so that no name can be called missing.

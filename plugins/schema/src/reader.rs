@@ -36,7 +36,7 @@ pub struct Reader<'w> {
     files: GameFiles,
     trees: BTreeMap<String, Option<SyntaxNode>>,
     /// Text that the parser has reported, where more errors would only repeat that.
-    damage: Vec<Span>,
+    damage: BTreeMap<FileId, Vec<Span>>,
     late_checks: Vec<(Span, LateCheck)>,
     data: BTreeMap<TypeId, Box<dyn Any>>,
 }
@@ -52,7 +52,7 @@ impl<'w> Reader<'w> {
             components: ComponentRegistry::new(types),
             files,
             trees: BTreeMap::new(),
-            damage: Vec::new(),
+            damage: BTreeMap::new(),
             late_checks: Vec::new(),
             data: BTreeMap::new(),
         }
@@ -60,6 +60,7 @@ impl<'w> Reader<'w> {
 
     /// Runs the checks that need the whole game, and gives the game.
     pub fn finish(mut self) -> GameDef {
+        crate::edit::check::against_written(&mut self);
         // What a file with errors would have defined is not known.
         let is_whole = !self.game.report.has_errors();
         for (span, check) in std::mem::take(&mut self.late_checks) {
@@ -141,16 +142,18 @@ impl Reader<'_> {
         for error in &parsed.errors {
             self.error(error.span, ErrorMessage::new(error.code, &error.cause));
         }
-        self.damage
-            .extend(parsed.errors.iter().map(|error| error.span));
-        self.damage.extend(parsed.unclosed);
+        if !parsed.errors.is_empty() {
+            let reported = parsed.errors.iter().map(|error| error.span);
+            self.damage
+                .insert(file, reported.chain(parsed.unclosed).collect());
+        }
         self.add_content(path, parsed.root.digest());
         (!matches!(parsed.root.value, Value::Invalid)).then_some(parsed.root)
     }
 
     /// Whether a file has syntax errors, so that its tree may lack something.
     pub fn is_damaged(&self, file: FileId) -> bool {
-        self.damage.iter().any(|span| span.file == file)
+        self.damage.contains_key(&file)
     }
 }
 
@@ -171,7 +174,8 @@ impl Reader<'_> {
         let GameDef {
             report, sources, ..
         } = &mut self.game;
-        if !self.damage.iter().any(|damage| damage.contains(at)) {
+        let mut damage = self.damage.get(&at.file).into_iter().flatten();
+        if !damage.any(|damage| damage.contains(at)) {
             report.add_error(|| Problem::at(&sources[at.file], at.range(), message));
         }
     }

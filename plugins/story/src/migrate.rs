@@ -18,7 +18,7 @@ pub(crate) fn from_format_1(state: &mut Snapshot, world: &World) {
     let Some(game) = world.get_resource::<Game>().map(Game::definition) else {
         return;
     };
-    let actors = all_actors(game);
+    let actors = game.all_actors();
     let fingerprints = fingerprints(game, &actors);
     let renew = |stored: &mut Value| {
         if let Some(&new) = stored.as_u64().and_then(|old| fingerprints.get(&old)) {
@@ -100,19 +100,6 @@ fn migrate_run(run: &mut Value) {
             *wait = json!({"Command": keys});
         }
     }
-}
-
-fn all_actors(game: &GameDef) -> Vec<&ActorDef> {
-    let in_scenes = game.scenes.values().flat_map(|scene| &scene.actors);
-    let mut actors: Vec<_> = in_scenes
-        .chain(game.prefabs.values().map(|prefab| &**prefab))
-        .collect();
-    let mut next = 0;
-    while let Some(&actor) = actors.get(next) {
-        actors.extend(actor.children.iter().map(|child| &**child));
-        next += 1;
-    }
-    actors
 }
 
 /// Each rule's fingerprint by the one that format 1 gave it: a hash of its text without white space.

@@ -23,8 +23,8 @@ pub fn check_template(template: &str, context: &mut CheckContext) -> Result<(), 
 }
 
 /// Checks the name of a variable that a component shows.
-pub fn check_variable(name: &str, context: &mut CheckContext) {
-    read_variable(COMPONENT, name, context);
+pub fn check_variable(name: &str, context: &mut CheckContext) -> Result<(), String> {
+    read_variable(COMPONENT, name, context)
 }
 
 pub(crate) fn check_in(
@@ -37,18 +37,18 @@ pub(crate) fn check_in(
         match part {
             Part::Markup(_) => {}
             Part::Key(action) => context.require_action(action, None)?,
-            Part::Variable(name) if name.contains(['#', ':']) => {
-                return Err(format!(
-                    "`{{{name}}}` is not a variable, as `{{coins}}` and `{{hero.health}}` are"
-                ));
-            }
-            Part::Variable(name) => read_variable(scope, name, context),
+            Part::Variable(name) => read_variable(scope, name, context)?,
         }
     }
     Ok(())
 }
 
-fn read_variable(scope: RuleScope, name: &str, context: &mut CheckContext) {
+fn read_variable(scope: RuleScope, name: &str, context: &mut CheckContext) -> Result<(), String> {
+    if name.contains(['#', ':']) {
+        return Err(format!(
+            "`{{{name}}}` is not a variable, as `{{coins}}` and `{{hero.health}}` are"
+        ));
+    }
     // Rust often sets what a text shows, but seldom through `self`, `other` or `parent`.
     let role = match Variable::parse(name).holder {
         None | Some(Target::Id(_)) => Role::ReadIfThere,
@@ -56,4 +56,5 @@ fn read_variable(scope: RuleScope, name: &str, context: &mut CheckContext) {
     };
     let at = context.span_of(name);
     scope.variable(context.reader(), at, name, role);
+    Ok(())
 }

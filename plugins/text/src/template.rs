@@ -27,17 +27,26 @@ pub(crate) fn parts(template: &str) -> impl Iterator<Item = Part<'_>> {
 /// Puts in the variables' values. Controls stay as they are, to follow the device in use.
 pub(crate) fn fill(template: &str, mut value_of: impl FnMut(&str) -> i64) -> String {
     let mut filled = String::with_capacity(template.len());
+    let mut is_brace_open = false;
     for part in parts(template) {
         match part {
-            Part::Markup(markup) => filled.push_str(markup),
+            Part::Markup(markup) => {
+                is_brace_open = markup
+                    .rfind(['{', '}'])
+                    .map_or(is_brace_open, |last| markup[last..].starts_with('{'));
+                filled.push_str(markup);
+            }
             Part::Variable(name) => {
                 // An empty pair of tags keeps an open brace from making a name of the value.
-                if filled.rfind('{') > filled.rfind('}') {
+                if is_brace_open {
                     filled.push_str("<info></>");
                 }
                 filled.push_str(&value_of(name).to_string());
             }
-            Part::Key(action) => filled.extend(["{key:", action, "}"]),
+            Part::Key(action) => {
+                is_brace_open = false;
+                filled.extend(["{key:", action, "}"]);
+            }
         }
     }
     filled

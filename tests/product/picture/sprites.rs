@@ -140,7 +140,7 @@ fn a_teleport_is_never_drawn_part_of_the_way() {
 }
 
 #[test]
-fn images_are_shared_kept_through_a_bad_source_and_freed_with_their_last_user() {
+fn images_are_shared_and_kept_through_a_bad_source_and_for_their_next_user() {
     let user =
         |id| format!(r#"(id: "{id}", components: [Renderable(source: Image("hero.png"))]),"#);
     let mut app = windowed((80, 20), &format!("actors: [{}{}]", user("a"), user("b")));
@@ -161,7 +161,11 @@ fn images_are_shared_kept_through_a_bad_source_and_freed_with_their_last_user() 
     assert!(app.world().resource::<Assets<Image>>().contains(image));
     actor(&mut app, "a").despawn();
     assert!(images(&mut app).is_empty());
-    assert!(!app.world().resource::<Assets<Image>>().contains(image));
+    app.world_mut().spawn((
+        Actor::default(),
+        Renderable::new(Source::Image("hero.png".into())),
+    ));
+    assert_eq!(images(&mut app), [image]);
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn what_cannot_work_is_refused_with_the_reason() {
             "`parent` has its own meaning in rules",
         ),
         (
-            r#"Scene(actors: [(id: "self"), HudText(text: "{self.hp}")])"#,
+            r#"Scene(actors: [(id: "self"), HudText(text: "{self.hp}")], ui: [(variables: {"hp": 1})])"#,
             "`self` has its own meaning in rules",
         ),
         (
@@ -96,6 +96,10 @@ fn what_cannot_work_is_refused_with_the_reason() {
         (
             r#"Scene(actors: [(components: [Tags(["a"])])])"#,
             "unknown component `Tags`",
+        ),
+        (
+            r##"Scene(ui: [(tags: ["boss"], variables: {"hp": 5}, components: [Bar(variable: "#boss.hp", max: 5)])])"##,
+            "is not a variable",
         ),
     ] {
         let problems = problems(&with_defaults(&[("main.scene.ron", scene)]));

@@ -156,3 +156,77 @@ fn an_edit_of_a_preset_reaches_what_the_preset_became() {
     assert_on_screen(signal(&mut game, "save"), "Slot 5");
     assert_eq!(game.actor("slots").get::<Children>().unwrap().len(), 5);
 }
+
+fn edited(components: &str, commands: &str) -> GameSource {
+    let scene = format!(
+        r#"Scene(actors: [(id: "a", components: [{components}], rules: [(when: Start, do: [{commands}])])])"#
+    );
+    GameFiles::from_memory([
+        ("game.ron", "Game()".into()),
+        ("main.scene.ron", scene.into_bytes()),
+        ("a.png", crate::support::png(32, 16)),
+    ])
+    .into()
+}
+
+#[test]
+fn an_edit_is_checked_against_the_components_that_the_game_writes() {
+    let sheet = r#"Renderable(source: Sheet(image: "a.png", frame_size: (16, 16)))"#;
+    for (written, edit, is_valid) in [
+        (
+            sheet,
+            r#"Renderable(source: Sheet(image: "a.png", frame: 1))"#,
+            true,
+        ),
+        (
+            sheet,
+            "Renderable(source: Sheet(frame: 1), opacity: 7)",
+            false,
+        ),
+        (
+            sheet,
+            "Renderable(source: Sheet(frame_size: (0, 0)))",
+            false,
+        ),
+        ("Collider", "Collider(shape: Box(height: -9))", false),
+        (
+            "Collider(shape: Box(width: 4, height: 4))",
+            "Collider(shape: (height: 9))",
+            true,
+        ),
+        ("Slider(max: 1000)", "Slider(value: 500)", true),
+        ("Slider(max: 100)", "Slider(value: 500)", false),
+    ] {
+        let game = Harness::new(&edited(written, &format!("Edit(component: {edit})")), ());
+        assert_eq!(game.is_ok(), is_valid, "{edit}");
+        if let Ok(mut game) = game {
+            assert_eq!(faults(game.step(2).world()), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_load_keeps_an_edit_that_builds_on_one_that_was_repeated_later() {
+    let sheet = r#"Edit("a", Renderable(source: Sheet(image: "a.png", frame_size: (16, 16))))"#;
+    let commands = format!(r#"{sheet}, Edit("a", Renderable(source: Sheet(frame: 1))), {sheet}"#);
+    let mut game = Harness::new(&edited("Renderable", &commands), ()).unwrap();
+    let look = |game: &mut Harness| format!("{:?}", game.step(1).actor("a").get::<Renderable>());
+    let before = look(&mut game);
+    save_and_load(&mut game);
+    assert_eq!(look(&mut game), before);
+}
+
+#[test]
+fn an_edit_of_a_save_screen_replaces_only_its_slots() {
+    let mut game = Harness::from_scene(
+        r#"Scene(ui: [(components: [SaveScreen(slots: 1)], children: [Label(text: "Pick one")], rules: [
+            (when: Start, do: Edit("self", SaveScreen(slots: 2))),
+        ])])"#,
+    )
+    .unwrap();
+    let screen = game.step(2).screen().concat();
+    assert_eq!(
+        ["Pick one", "empty"].map(|text| screen.matches(text).count()),
+        [1, 2]
+    );
+}

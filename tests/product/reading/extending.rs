@@ -183,7 +183,7 @@ fn its_word_replaces_the_kits_whichever_is_added_first() {
     let mut app = App::new();
     app.add_command_word("Wait(who, x)", AwaitPast::read)
         .add_plugins(GlyphstagePlugins);
-    let scene = r#"Scene(actors: [(rules: [(when: Start, do: Wait(x: -1))])])"#;
+    let scene = "Scene(actors: [(rules: [(when: Start, do: Wait(x: -1))])])";
     let report = Game::load(&GameSource::from_scene(scene), app.world())
         .err()
         .unwrap();

@@ -171,7 +171,7 @@ fn a_reload_whose_rust_scene_fails_leaves_the_old_game_whole() {
         crate::support::source(&[("game.ron", game_file), ("main.scene.ron", "Scene()")])
     };
     let mut game = Harness::new(&source(r#"Game(title: "Old")"#), move |app: &mut App| {
-        _ = app.add_scene("main", build)
+        _ = app.add_scene("main", build);
     })
     .unwrap();
     Game::reload(
@@ -190,7 +190,11 @@ fn a_reload_whose_rust_scene_fails_leaves_the_old_game_whole() {
 
 #[test]
 fn a_file_with_too_many_values_is_refused() {
-    let scene = format!("Scene(actors: [{}])", "0,".repeat(1 << 23));
+    let scene = format!(
+        "Scene(actors: [({}{})])",
+        "0,".repeat((1 << 23) - 9),
+        "a,".repeat(9)
+    );
     assert!(
         problems(&with_defaults(&[("main.scene.ron", &scene)]))[0]
             .ends_with("limited to 8388608 values")

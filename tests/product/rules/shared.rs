@@ -14,9 +14,9 @@ fn a_pause_lasts_until_the_last_of_its_owners_lets_go() {
     let owners: [Switch; 4] = [
         |game, is_on| {
             if is_on {
-                clock(game).pause()
+                clock(game).pause();
             } else {
-                clock(game).resume()
+                clock(game).resume();
             }
         },
         |game, is_on| _ = signal(game, if is_on { "pause" } else { "resume" }),
@@ -83,7 +83,7 @@ fn every_feature_agrees_on_who_the_player_is() {
         ("", "", false),
     ] {
         let hero = format!(
-            r#"Prefab(tags: [{tags}], components: [Motion(direction: (1, 0), speed: 120), Collider(shape: Circle(radius: 4)), {marker}])"#
+            "Prefab(tags: [{tags}], components: [Motion(direction: (1, 0), speed: 120), Collider(shape: Circle(radius: 4)), {marker}])"
         );
         let mut game = game_of(&[
             ("hero.prefab.ron", &hero),
@@ -205,5 +205,18 @@ fn messages_that_are_sent_during_a_pause_are_bounded_and_the_latest_arrive() {
         (4096..=10_000).contains(&game.variable("count")),
         "{}",
         game.variable("count")
+    );
+}
+
+#[test]
+fn a_selects_list_shows_the_selects_own_variables() {
+    let scene = r#"Scene(ui: [(variables: {"n": 7}, components: [AutoFocus, Select(options: ["o{self.n}", "p{self.n}"])])])"#;
+    assert_on_screen(
+        Harness::from_scene(scene)
+            .unwrap()
+            .step(1)
+            .tap("confirm")
+            .step(1),
+        "p7",
     );
 }

@@ -137,9 +137,9 @@ fn a_behaviour_that_cannot_work_is_refused() {
         [
             "2:31 a `GridWalker` needs the scene to have a map",
             "2:43 actor `hero`: it cannot move without a speed, such as `Motion(speed: 48)`",
-            "3:37 there is no actor `herp`; did you mean `hero`?",
+            "3:51 there is no actor `herp`; did you mean `hero`?",
             "3:60 a `Patrol` needs `points`",
-            "3:68 a time must not be negative",
+            "3:68 a wait must be finite, and not negative",
         ]
     );
 }

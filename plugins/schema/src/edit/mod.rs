@@ -3,7 +3,9 @@
 //! The edit's tree is merged over the tree that the component was spawned from. Of the result, only
 //! what the edit wrote is copied to the entity, so that what play has changed stays.
 
+pub(crate) mod check;
 mod copy;
+mod log;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -12,17 +14,17 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy::reflect::TypeRegistry;
 use glyphstage_core::Sealed;
-use serde::{Deserialize, Serialize};
 
-use crate::checks::CheckContext;
-use crate::components::{ComponentDef, ComponentRegistry};
+use crate::components::ComponentDef;
 use crate::de::ValueError;
 use crate::reader::Reader;
-use crate::syntax::{Body, FileId, SyntaxNode, Value, parse};
+use crate::syntax::SyntaxNode;
 use copy::copy_written;
+pub use log::EditLog;
 
 /// The components that an actor was spawned from, with its edits since merged in.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(opaque, Component)]
 pub struct WrittenComponents(pub Arc<Vec<ComponentDef>>);
 
 type Hook = dyn Fn(&dyn Reflect, &SyntaxNode, &mut EntityWorldMut) + Send + Sync;
@@ -63,34 +65,14 @@ pub struct ComponentEdit {
 }
 
 impl ComponentEdit {
-    /// Reads and checks `Name(…)`. What the rest of the component and of the actor hold is not known.
+    /// Reads and checks `Name(…)`. It must suit the component's default, or one that the game writes.
     pub fn read(reader: &mut Reader, node: &SyntaxNode) -> Option<Self> {
-        let (types, type_id) = (reader.types(), reader.component_type(node)?);
-        let read = |node: &SyntaxNode| ComponentDef::read(types, type_id, node, None);
-        let is_incomplete = |error: &ValueError| error.message.code == ValueError::MISSING_FIELD;
-        let error = match read(node) {
-            Ok(component) => {
-                let default = types
-                    .get_type_data::<ReflectDefault>(type_id)
-                    .map(ReflectDefault::default);
-                CheckContext::new(reader, node, None)
-                    .check_partial(&*component, default.as_deref());
-                None
-            }
-            // The actor may have what is left out. Reading stopped there, so each field is tried alone.
-            Err(error) if is_incomplete(&error) => (node.fields().unwrap_or_default().iter())
-                .map(|field| {
-                    SyntaxNode::group(node.span, None, Body::Fields([field.clone()].into()))
-                })
-                .find_map(|alone| read(&alone).err().filter(|error| !is_incomplete(error))),
-            Err(error) => Some(error),
+        let edit = Self {
+            type_id: reader.component_type(node)?,
+            node: node.clone(),
         };
-        if let Some(error) = error {
-            reader.error(error.span, error.message);
-            return None;
-        }
-        let node = node.clone();
-        Some(Self { type_id, node })
+        check::against_default(reader, &edit);
+        Some(edit)
     }
 
     /// Changes the entity's component, or gives it one. Fails if that would still lack a field.
@@ -98,10 +80,11 @@ impl ComponentEdit {
         self.write(entity)?;
         // A preset has replaced itself by now, with components that a save holds.
         if !entity.is_despawned() && entity.contains_type_id(self.type_id) {
-            let shape = shape_of(&self.node);
-            let mut log = entity.entry::<EditLog>().or_default().into_mut();
-            log.0.retain(|(earlier, _)| *earlier != shape);
-            log.0.push((shape, self.node.to_string()));
+            entity
+                .entry::<EditLog>()
+                .or_default()
+                .into_mut()
+                .add(&self.node);
         }
         Ok(())
     }
@@ -137,7 +120,7 @@ impl ComponentEdit {
         if !entity.is_despawned() {
             let hooks = entity.world().get_resource::<Hooks>();
             if let Some(hook) = hooks.and_then(|hooks| hooks.0.get(&self.type_id).cloned()) {
-                hook(&*merged, &self.node, entity);
+                hook(&*merged, &self.node.contents(), entity);
             }
         }
         Ok(())
@@ -175,38 +158,5 @@ impl ComponentEdit {
             &node,
             types,
         )
-    }
-}
-
-/// The names and keys that a tree writes, without its values. An edit overrides any of its shape.
-fn shape_of(node: &SyntaxNode) -> String {
-    let parts: Vec<_> = match (&node.value, node.fields(), node.items()) {
-        (Value::Map(entries), ..) => (entries.iter())
-            .map(|(key, value)| format!("{key}{}", shape_of(value)))
-            .collect(),
-        (_, Some(fields), _) => (fields.iter())
-            .map(|field| format!("{}:{}", field.name, shape_of(&field.value)))
-            .collect(),
-        (_, _, Some([only])) => vec![shape_of(only)],
-        _ => return String::new(),
-    };
-    format!("{}({})", node.name().unwrap_or_default(), parts.join(","))
-}
-
-/// An actor's latest edit of each shape as RON, oldest first. A save has no looks, so it repeats these.
-#[derive(Component, Clone, Default, Serialize, Deserialize)]
-pub struct EditLog(Vec<(String, String)>);
-
-impl EditLog {
-    /// Makes the edits again on an actor that has been spawned afresh, but for any that no longer fits.
-    pub fn redo(&self, entity: &mut EntityWorldMut, components: &ComponentRegistry) {
-        for (_, text) in &self.0 {
-            let node = parse(FileId::default(), text).root;
-            if let Ok(type_id) = components.find(&node)
-                && !entity.is_despawned()
-            {
-                let _ = ComponentEdit { type_id, node }.write(entity);
-            }
-        }
     }
 }

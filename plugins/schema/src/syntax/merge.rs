@@ -37,8 +37,24 @@ fn merge_bodies(old: &Group, new: &Group) -> Option<Body> {
         (Body::Items(old), Body::Items(new)) if old.len() == 1 && new.len() == 1 => {
             Some(Body::Items([merge(&old[0], &new[0])].into()))
         }
+        // A wrapper may spell out the value in it or not, as in `Trap(Dart(damage: 3))` and `Trap(damage: 3)`.
+        (Body::Items(wrapped), Body::Fields(new)) => rewrap(wrapped, |old| merge_fields(old, new)),
+        (Body::Fields(old), Body::Items(wrapped)) => rewrap(wrapped, |new| merge_fields(old, new)),
         _ => None,
     }
+}
+
+fn rewrap(wrapped: &[SyntaxNode], change: impl FnOnce(&[Field]) -> Vec<Field>) -> Option<Body> {
+    let [only] = wrapped else { return None };
+    let (name, fields) = (only.as_group()?.name.clone(), change(only.fields()?));
+    Some(Body::Items(
+        [SyntaxNode::group(
+            only.span,
+            name,
+            Body::Fields(fields.into()),
+        )]
+        .into(),
+    ))
 }
 
 fn merge_fields(old: &[Field], new: &[Field]) -> Vec<Field> {

@@ -15,6 +15,12 @@ const MAX_NESTING: usize = 128;
 const MAX_VALUES: usize = 1 << 23;
 const MAX_FIELDS: usize = 1024;
 const MAX_ERRORS: usize = 100;
+const EXTENSIONS: [&str; 4] = [
+    "implicit_some",
+    "unwrap_newtypes",
+    "unwrap_variant_newtypes",
+    "explicit_struct_names",
+];
 
 /// A file's tree, and what is wrong with its text.
 #[derive(Debug)]
@@ -156,9 +162,7 @@ impl<'t> Parser<'t> {
     fn skip_attributes(&mut self) {
         loop {
             if self.eat(b'#') {
-                while !(self.eat(b']') || matches!(self.token, Token::End)) {
-                    self.advance();
-                }
+                self.attribute();
             } else if matches!(self.token, Token::Invalid(_)) {
                 self.unexpected("a value");
                 self.advance();
@@ -168,12 +172,39 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn value(&mut self) -> SyntaxNode {
-        let start = self.bytes.start;
+    /// `![enable(…)]`, `![type = "…"]` or `![schema = "…"]`.
+    fn attribute(&mut self) {
+        if !(self.eat(b'!') && self.eat(b'[')) {
+            return self.unexpected("`[`");
+        }
+        let attribute = self.value();
+        if self.eat(b'=') {
+            self.value();
+        }
+        let is_unknown =
+            |item: &&SyntaxNode| !item.name().is_some_and(|name| EXTENSIONS.contains(&name));
+        if let Some(item) = attribute.children().find(is_unknown) {
+            self.error(
+                item.span,
+                "syntax",
+                format!("expected one of: {}", EXTENSIONS.join(", ")),
+            );
+        }
+        if !self.eat(b']') {
+            self.error(attribute.span, "syntax", "this attribute is not closed");
+        }
+    }
+
+    fn count_value(&mut self) {
         self.values += 1;
         if self.values > MAX_VALUES {
             self.give_up(format!("a file is limited to {MAX_VALUES} values"));
         }
+    }
+
+    fn value(&mut self) -> SyntaxNode {
+        let start = self.bytes.start;
+        self.count_value();
         let value = match self.token {
             Token::Name(name) => {
                 self.advance();
@@ -223,8 +254,14 @@ impl<'t> Parser<'t> {
         SyntaxNode::group(self.since(start), name, body)
     }
 
-    /// `1..5` is short for `(start: 1, end: 5)`.
+    /// `1..5` is short for `Range(start: 1, end: 5)`, and `1..=5` for a `RangeInclusive`.
     fn range(&mut self, start: SyntaxNode) -> SyntaxNode {
+        let is_inclusive = self.text[self.bytes.clone()].ends_with('=');
+        let name = self.name(if is_inclusive {
+            "RangeInclusive"
+        } else {
+            "Range"
+        });
         self.advance();
         let mut end = SyntaxNode {
             span: self.here(),
@@ -242,7 +279,7 @@ impl<'t> Parser<'t> {
             name_span: value.span,
             value,
         });
-        SyntaxNode::group(span, None, Body::Fields(fields.into()))
+        SyntaxNode::group(span, Some(name), Body::Fields(fields.into()))
     }
 
     /// Reads from an opening bracket to its `closer`, with `part` for each stretch between commas.
@@ -339,7 +376,7 @@ impl<'t> Parser<'t> {
                     if parser.eat(b':') {
                         return parser.field(name, first, &mut fields, items.is_empty());
                     }
-                    parser.values += 1;
+                    parser.count_value();
                     parser.after_name(first.range().start, name)
                 }
                 _ => parser.value(),

@@ -42,7 +42,8 @@ fn every_kind_of_literal_is_read() {
             "A(if: 1, é: true)",
         ),
         ("#![enable(implicit_some)] A()", "A"),
-        ("1..=5", "(start: 1, end: 5)"),
+        ("1..=5", "RangeInclusive(start: 1, end: 5)"),
+        ("1..5", "Range(start: 1, end: 5)"),
     ] {
         assert_eq!(tree(text).to_string(), expected);
         assert_eq!(tree(expected).digest(), tree(text).digest(), "{text}");
@@ -130,7 +131,10 @@ fn any_text_parses_and_what_ron_accepts_has_no_syntax_error() {
 #[test]
 fn the_digest_is_fixed_and_ignores_only_the_order_of_fields() {
     let digest = |text| tree(text).digest();
-    assert_eq!(digest(r#"A(b: [1, -2.5, 'c'], d: {"e": (true, F)})"#), 0);
+    assert_eq!(
+        digest(r#"A(b: [1, -2.5, 'c'], d: {"e": (true, F)})"#),
+        16_772_324_449_124_887_509
+    );
     assert_eq!(digest("(a: 1, b: 2)"), digest("(b: 2, a: 1)"));
     for (one, other) in [
         ("(a: 1, b: 2)", "(a: 2, b: 1)"),
@@ -147,6 +151,8 @@ fn fields_and_entries_merge_and_all_else_is_replaced() {
     for (base, over, expected) in [
         ("A(x: 1, y: 2)", "A /* c */ (y: 3)", "A(x: 1, y: 3)"),
         ("A(x: 1)", "A", "A(x: 1)"),
+        ("A(B(x: 1, y: 2))", "A(y: 3)", "A(B(x: 1, y: 3))"),
+        ("A(x: 1, y: 2)", "A((y: 3))", "A((x: 1, y: 3))"),
         ("A(Up)", "A", "A(Up)"),
         ("A(Up)", "A(Down)", "A(Down)"),
         ("A(s: B(x: 1, y: 2))", "A(s: (y: 3))", "A(s: B(x: 1, y: 3))"),
@@ -168,4 +174,22 @@ fn fields_and_entries_merge_and_all_else_is_replaced() {
     ] {
         assert_eq!(merge(&tree(base), &tree(over)).to_string(), expected);
     }
+}
+
+#[test]
+fn an_attribute_must_be_one_of_rons() {
+    let errors = |text| parse(FileId::default(), text).errors;
+    assert_eq!(
+        errors("#![type = \"a::B\"]\n#![enable(implicit_some, unwrap_newtypes,)] A"),
+        []
+    );
+    assert!(
+        errors("#![enable(nonsense)] A")[0]
+            .cause
+            .starts_with("expected one of")
+    );
+    assert_eq!(
+        errors("#![enable(implicit_some)\nA([1])")[0].cause,
+        "this attribute is not closed"
+    );
 }

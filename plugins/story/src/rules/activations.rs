@@ -79,7 +79,7 @@ fn gather(
             key,
             is_disabled,
         };
-        for (index, (rule, state)) in rules.0.iter().zip(&mut states.0).enumerate() {
+        for (index, (rule, state)) in rules.list.iter().zip(&mut states.0).enumerate() {
             find(owner, rule, state, &mut due);
             if due.is_empty() {
                 continue;

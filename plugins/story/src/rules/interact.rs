@@ -60,7 +60,7 @@ fn in_reach(
         let reach = reach(at, facing, colliders.get(player).ok(), tile);
         let mut found = Vec::new();
         for (&key, owner, rules) in owners.iter().filter(|&(_, owner, _)| owner != player) {
-            for (index, rule) in rules.0.iter().enumerate() {
+            for (index, rule) in rules.list.iter().enumerate() {
                 if matches!(rule.trigger, Trigger::Interact { .. })
                     && let Some(to_world) = lookup.placements.to_world(owner)
                     && outline(owner).touches(&to_world, reach)

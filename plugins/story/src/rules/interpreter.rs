@@ -134,17 +134,11 @@ impl<'a> Interpreter<'a> {
         if let Some(name) = &rule.name {
             return Some(format!("{owner}:{name}"));
         }
-        let earlier = &self.world.get::<Rules>(rule.owner)?.0[..rule.index];
-        Some(
-            match earlier
-                .iter()
-                .filter(|other| other.fingerprint == rule.fingerprint)
-                .count()
-            {
-                0 => format!("{owner}:{:016x}", rule.fingerprint),
-                equals => format!("{owner}:{:016x}#{equals}", rule.fingerprint),
-            },
-        )
+        let rules = self.world.get::<Rules>(rule.owner)?;
+        Some(match rules.equals_before(rule.index)? {
+            0 => format!("{owner}:{:016x}", rule.fingerprint),
+            equals => format!("{owner}:{:016x}#{equals}", rule.fingerprint),
+        })
     }
 
     pub(crate) fn is_ready(&mut self, rule: &RuleRef) -> bool {

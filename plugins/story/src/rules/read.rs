@@ -47,7 +47,7 @@ impl Attachment for RuleList {
             .and_modify(|mut states| self.0.iter().for_each(|rule| states.add(rule)));
         entity
             .entry::<Rules>()
-            .and_modify(|mut rules| rules.0.extend_from_slice(&self.0));
+            .and_modify(|mut rules| self.0.iter().for_each(|rule| rules.add(rule)));
     }
 }
 

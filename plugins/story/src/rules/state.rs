@@ -1,6 +1,6 @@
 //! Where each of an actor's rules stands.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +23,31 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 #[derive(Component, Default)]
-pub(crate) struct Rules(pub(crate) Vec<Arc<Rule>>);
+pub(crate) struct Rules {
+    pub(crate) list: Vec<Arc<Rule>>,
+    /// The indices of the rules that run once, by fingerprint, which tell equal ones apart.
+    once: BTreeMap<u64, Vec<usize>>,
+}
+
+impl Rules {
+    pub(crate) fn add(&mut self, rule: &Arc<Rule>) {
+        if rule.once {
+            self.once
+                .entry(rule.fingerprint)
+                .or_default()
+                .push(self.list.len());
+        }
+        self.list.push(rule.clone());
+    }
+
+    /// How many rules before this one, which runs once, say the same.
+    pub(crate) fn equals_before(&self, index: usize) -> Option<usize> {
+        self.once
+            .get(&self.list.get(index)?.fingerprint)?
+            .binary_search(&index)
+            .ok()
+    }
+}
 
 /// One for each of the actor's [`Rules`].
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
@@ -81,7 +105,7 @@ impl RuleStates {
         for (index, run) in runs {
             if let Some(rule) = world
                 .get::<Rules>(owner)
-                .and_then(|rules| rules.0.get(index).cloned())
+                .and_then(|rules| rules.list.get(index).cloned())
             {
                 cancel(world, &rule, owner, run);
             }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::Border;
+use glyphstage_text::LiveText;
 use serde::{Deserialize, Serialize};
 
 use super::row::{CONTROL_WIDTH, control_columns};
@@ -55,9 +56,7 @@ impl Select {
 
     fn open(&self, context: &mut EventContext) {
         let part = control_columns(&self.label, context.area.width(), self.width);
-        let mut list = MenuList::new(&self.options);
-        list.selected = self.selected;
-        list.is_popup = true;
+        let (options, selected) = (self.options.clone(), self.selected);
         let layout = Layout {
             min: Some(uvec2(part.len() as u32, 3)),
             max: Some(uvec2(u32::MAX, LIST_ROWS + 2)),
@@ -79,6 +78,11 @@ impl Select {
             });
         };
         context.commands.push(move |world: &mut World| {
+            // The popup is another entity, for which `{self.name}` would mean something else.
+            let texts = LiveText::of(world).on(owner);
+            let mut list = MenuList::new(options.iter().map(|option| texts.fill(option)));
+            list.selected = selected;
+            list.is_popup = true;
             let mut popup = world.spawn((list, layout, panel, Modal::default()));
             popup.observe(choose).observe(close);
         });
