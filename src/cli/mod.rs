@@ -100,7 +100,7 @@ enum Failure {
     Data(Report),
     Usage(String),
     Other(String),
-    /// It has been explained already, and this is the exit status.
+    /// The failure has been explained already, and this is the exit status.
     Status(u8),
 }
 

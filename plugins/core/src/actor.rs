@@ -115,6 +115,7 @@ impl Roster {
 
     /// Whether the key was given out during this tick. Built-in updates skip such entities.
     #[inline]
+    #[doc(alias = "spawned_this_tick")]
     pub fn is_newborn(&self, key: SpawnKey) -> bool {
         key > self.latest_before_tick
     }

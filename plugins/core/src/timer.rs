@@ -18,7 +18,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// A timer on simulation time. Spawn it as an entity of its own, and despawn that to cancel it.
 ///
-/// It first advances in the tick after the one that spawned it, fires at most once a step, and ends
+/// A timer first advances in the tick after the one that spawned it, fires at most once a step, and ends
 /// with the scene or with the owner named by [`TimerOf`].
 ///
 /// ```

@@ -69,12 +69,12 @@ impl Picture {
         files.decoded(path, || Self::decode(files, path))
     }
 
-    /// Its pixels.
+    /// The picture's pixels.
     pub fn pixels(&self) -> &Arc<RgbaImage> {
         &self.pixels
     }
 
-    /// Its width and height in pixels.
+    /// The picture's width and height in pixels.
     pub fn size(&self) -> UVec2 {
         self.pixels.dimensions().into()
     }

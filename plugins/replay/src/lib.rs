@@ -43,7 +43,7 @@ impl Plugin for ReplayPlugin {
                         .chain()
                         .after(SaveSystems::Serve)
                         .before(SaveSystems::Deliver),
-                    script::give_cues
+                    script::feed_input
                         .after(SaveSystems::Deliver)
                         .before(ActionSystems::Sample),
                     (

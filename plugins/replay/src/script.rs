@@ -12,7 +12,7 @@ use glyphstage_schema::{ErrorMessage, Problem, Report, Source};
 const TICKS_PER_SECOND: f64 = 60.0;
 
 #[derive(Clone, Debug, PartialEq)]
-enum Cue {
+enum ScriptedInput {
     Set(String, Vec2),
     Device(DeviceEvent),
 }
@@ -37,7 +37,7 @@ enum Cue {
 pub struct Script {
     /// Each with the number of ticks before it.
     #[reflect(ignore)]
-    cues: VecDeque<(u64, Cue)>,
+    inputs: VecDeque<(u64, ScriptedInput)>,
     ticks: u64,
     elapsed: u64,
 }
@@ -78,13 +78,13 @@ impl Script {
         self.ticks
     }
 
-    fn add(&mut self, cue: Cue, ticks: u64) {
-        self.cues.push_back((self.ticks, cue));
+    fn add(&mut self, input: ScriptedInput, ticks: u64) {
+        self.inputs.push_back((self.ticks, input));
         self.ticks = self.ticks.saturating_add(ticks);
     }
 
     fn send(&mut self, event: DeviceEvent, ticks: u64) {
-        self.add(Cue::Device(event), ticks);
+        self.add(ScriptedInput::Device(event), ticks);
     }
 
     fn point_at<'a>(&mut self, column: &'a str, row: &'a str) -> Result<(), Fault<'a>> {
@@ -98,7 +98,7 @@ impl Script {
             .split_whitespace()
             .take_while(|word| !word.starts_with('#'))
             .collect();
-        let set = |action: &str, value| Cue::Set(action.to_owned(), value);
+        let set = |action: &str, value| ScriptedInput::Set(action.to_owned(), value);
         match words[..] {
             [] => {}
             ["wait", time] => self.ticks = self.ticks.saturating_add(duration(time)?),
@@ -257,16 +257,16 @@ fn value<'a>(action: &'a str, way: &[&'a str], actions: &Actions) -> Result<Vec2
     })
 }
 
-pub(crate) fn give_cues(
+pub(crate) fn feed_input(
     mut scripts: Query<(&mut Script, &mut ActionSource)>,
     mut devices: ResMut<Devices>,
 ) {
     for (mut script, mut source) in &mut scripts {
         let now = script.elapsed;
-        while let Some((_, cue)) = script.cues.pop_front_if(|(due, _)| *due <= now) {
-            match cue {
-                Cue::Set(action, value) => source.set_axis_pair(&action, value),
-                Cue::Device(event) => devices.send(event),
+        while let Some((_, input)) = script.inputs.pop_front_if(|(due, _)| *due <= now) {
+            match input {
+                ScriptedInput::Set(action, value) => source.set_axis_pair(&action, value),
+                ScriptedInput::Device(event) => devices.send(event),
             }
         }
         script.elapsed += 1;

@@ -25,7 +25,7 @@ const OWN_FIELDS: [&str; 9] = [
 #[derive(Default)]
 pub(crate) struct GameFile {
     pub(crate) start: Option<String>,
-    /// Its cell size is still to be settled.
+    /// The stage's cell size is still to be settled.
     pub(crate) stage: Stage,
     pub(crate) variables: Variables,
 }

@@ -36,15 +36,15 @@ pub struct ActorDef {
     pub transform: Transform,
     /// Whether it starts disabled.
     pub is_disabled: bool,
-    /// Its tags.
+    /// The actor's tags.
     pub tags: Tags,
-    /// Its variables.
+    /// The actor's variables.
     pub variables: ActorVariables,
     /// Inserted in this order, so a later one replaces an earlier one of its type.
     pub components: Arc<Vec<ComponentDef>>,
     /// Attached in this order.
     pub attachments: Vec<Arc<dyn Attachment>>,
-    /// Its children.
+    /// The actor's children.
     pub children: Vec<Arc<Self>>,
     /// How many actors are below it.
     pub descendants: usize,
@@ -104,12 +104,12 @@ pub struct MapDef {
 }
 
 impl MapDef {
-    /// Its tiles, if its actor has had a [`TileGrid`] [inserted](ActorDef::insert).
+    /// The map's tiles, if its actor has had a [`TileGrid`] [inserted](ActorDef::insert).
     pub fn tiles(&self) -> Option<&TileGrid> {
         self.actor.inserted()
     }
 
-    /// Its position.
+    /// The map's position.
     pub fn corner(&self) -> Vec2 {
         self.actor.transform.translation.truncate()
     }
@@ -121,9 +121,9 @@ impl MapDef {
 pub struct SceneDef {
     /// The scene's ID. There is none while a prefab or `game.ron` is being read.
     pub id: Option<Arc<str>>,
-    /// Its maps.
+    /// The scene's maps.
     pub maps: Vec<MapDef>,
-    /// Its actors.
+    /// The scene's actors.
     pub actors: Vec<ActorDef>,
     /// Spawned once the player has arrived, so that they can start there.
     pub cameras: Vec<ActorDef>,

@@ -35,7 +35,7 @@ pub struct GameDef {
     pub symbols: Symbols,
     /// The texts that spans point into.
     pub sources: Sources,
-    /// Its errors and warnings.
+    /// The game's errors and warnings.
     pub report: Report,
     /// A hash of what its text files say, which comments and layout do not change.
     pub content_hash: u64,

@@ -38,6 +38,8 @@ pub struct Reader<'w> {
     /// Text that the parser has reported, where more errors would only repeat that.
     damage: BTreeMap<FileId, Vec<Span>>,
     late_checks: Vec<(Span, LateCheck)>,
+    /// What needs both the whole game and the reader.
+    pub(crate) last_passes: Vec<fn(&mut Reader)>,
     data: BTreeMap<TypeId, Box<dyn Any>>,
 }
 
@@ -54,13 +56,16 @@ impl<'w> Reader<'w> {
             trees: BTreeMap::new(),
             damage: BTreeMap::new(),
             late_checks: Vec::new(),
+            last_passes: Vec::new(),
             data: BTreeMap::new(),
         }
     }
 
     /// Runs the checks that need the whole game, and gives the game.
     pub fn finish(mut self) -> GameDef {
-        crate::edit::check::against_written(&mut self);
+        for pass in std::mem::take(&mut self.last_passes) {
+            pass(&mut self);
+        }
         // What a file with errors would have defined is not known.
         let is_whole = !self.game.report.has_errors();
         for (span, check) in std::mem::take(&mut self.late_checks) {

@@ -192,3 +192,9 @@ fn its_word_replaces_the_kits_whichever_is_added_first() {
         "the wind blows only to the right"
     );
 }
+
+#[test]
+#[should_panic(expected = "must list only names")]
+fn a_signature_that_no_argument_could_match_is_refused() {
+    App::new().add_command_word("AwaitPast(who, x?)", AwaitPast::read);
+}

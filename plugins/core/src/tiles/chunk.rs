@@ -39,7 +39,7 @@ impl TileChunk {
         self.0.cells[index_of(cell)]
     }
 
-    /// Its tiles row by row, each with its offset from the chunk's top left.
+    /// The chunk's tiles row by row, each with its offset from the chunk's top left.
     pub fn iter(&self) -> impl Iterator<Item = (UVec2, TileId)> {
         let cells = self.0.cells.iter().enumerate();
         cells.filter_map(|(index, tile)| Some((offset_of(index), (*tile)?)))

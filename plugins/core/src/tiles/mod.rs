@@ -136,7 +136,7 @@ impl TileGrid {
 
     /// Sets the cells from `area.min` up to, but not including, `area.max`.
     ///
-    /// It changes nothing if the area is not all on the map, or would take more than
+    /// The call changes nothing if the area is not all on the map, or would take more than
     /// [`MAX_GRID_CELLS`](crate::MAX_GRID_CELLS) tiles.
     pub fn fill(&mut self, area: URect, tile: Option<TileId>) -> Result<(), GridError> {
         let (size, cell) = (self.size, area.min.max(area.max));

@@ -22,11 +22,11 @@ const Y_UP: Vec2 = vec2(1.0, -1.0);
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct TiledObject {
-    /// Its number, which a property that refers to it holds.
+    /// The object's number, which a property that refers to it holds.
     pub number: u32,
-    /// Its class, or else its tile's.
+    /// The object's class, or else its tile's.
     pub class: String,
-    /// Its width and height.
+    /// The object's width and height.
     pub size: Vec2,
     /// The corners of a polygon or a polyline, in the actor's own space.
     pub points: Vec<Vec2>,

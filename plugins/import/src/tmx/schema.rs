@@ -10,7 +10,7 @@ const LARGEST_NUMBER: f32 = 1e9;
 
 pub(super) enum Element {
     Kept,
-    /// It matters only in the editor.
+    /// The element matters only in the editor.
     Skipped,
     Unsupported(String),
 }
@@ -62,7 +62,7 @@ pub(super) enum Attribute {
     Color,
     Points,
     OneOf(&'static [&'static str]),
-    /// It matters only in the editor, or validation works it out.
+    /// The attribute matters only in the editor, or validation works it out.
     Skipped,
     /// Only this value is supported, and this is what any other asks for.
     Only(&'static str, &'static str),

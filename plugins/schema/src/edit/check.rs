@@ -49,14 +49,14 @@ pub(super) fn against_default(reader: &mut Reader, edit: &ComponentEdit) {
                 .filter(|error| !is_incomplete(error))
         });
     }
+    if reader.data::<Undecided>().0.is_empty() {
+        reader.last_passes.push(against_written);
+    }
     reader.data::<Undecided>().0.push((edit.clone(), error));
 }
 
-pub(crate) fn against_written(reader: &mut Reader) {
+fn against_written(reader: &mut Reader) {
     let Undecided(edits) = std::mem::take(reader.data());
-    if edits.is_empty() {
-        return;
-    }
     let written = written_components(&reader.game);
     'edits: for (edit, mut error) in edits {
         if reader.is_full() {

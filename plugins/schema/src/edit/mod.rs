@@ -3,7 +3,7 @@
 //! The edit's tree is merged over the tree that the component was spawned from. Of the result, only
 //! what the edit wrote is copied to the entity, so that what play has changed stays.
 
-pub(crate) mod check;
+mod check;
 mod copy;
 mod log;
 

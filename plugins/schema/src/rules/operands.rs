@@ -61,7 +61,7 @@ pub enum Place {
 pub struct Variable {
     /// Whose it is. With none, it is the game's.
     pub holder: Option<Target>,
-    /// Its name.
+    /// The variable's name.
     pub name: String,
 }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct Run {
     /// The index of its next instruction.
     pub next: usize,
-    /// Its second party.
+    /// The rule's second party.
     pub other: Option<SpawnKey>,
     /// What it waits for.
     pub wait: Option<Wait>,
@@ -27,6 +27,6 @@ pub struct Run {
 pub enum Wait {
     /// This much more time.
     Time(Duration),
-    /// Its latest command, which is asked on each tick whether it is done with these entities.
+    /// The rule's latest command, which is asked on each tick whether it is done with these entities.
     Command(Vec<SpawnKey>),
 }

@@ -29,12 +29,21 @@ impl<T> Default for Words<T> {
 
 impl<T> Words<T> {
     /// Adds a word of any kind; see [`WordApp`].
+    ///
+    /// # Panics
+    ///
+    /// If the signature has anything but names, which would make an argument unreachable.
     pub fn add(
         app: &mut App,
         signature: &str,
         author: Author,
         read: impl Fn(&mut Arguments) -> Option<T> + Send + Sync + 'static,
     ) {
+        let mut characters = signature.trim_end_matches("(..)").chars();
+        assert!(
+            characters.all(|c| c.is_alphanumeric() || "_(, )".contains(c)),
+            "the signature `{signature}` must list only names, as in `Push(who, distance)`"
+        );
         let name = signature.split('(').next().unwrap_or(signature);
         let word = Word {
             signature: signature.to_owned(),
