@@ -80,13 +80,13 @@ fn a_link_out_of_the_game_is_refused_by_name_only_if_it_holds_game_files() {
     let folder = tempfile::tempdir().unwrap();
     let game = folder.path().join("game");
     write_game(&game, "");
-    write(folder.path(), &[("shared/notes.txt", "")]);
-    std::os::unix::fs::symlink("../shared", game.join("levels")).unwrap();
+    write(folder.path(), &[("common/notes.txt", "")]);
+    std::os::unix::fs::symlink("../common", game.join("levels")).unwrap();
     std::os::unix::fs::symlink(".", game.join("loop")).unwrap();
     let source = GameSource::open(&game).unwrap();
     Harness::new(&source, ()).unwrap();
 
-    write(folder.path(), &[("shared/cave.scene.ron", "Scene()")]);
+    write(folder.path(), &[("common/cave.scene.ron", "Scene()")]);
     let report = Harness::new(&source, ()).err().unwrap().to_string();
     assert!(
         report.contains("levels/cave.scene.ron: a link leads it out"),
