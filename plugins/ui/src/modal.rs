@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::Layout;
 
-/// What `cancel` does to a [`Modal`], after a [`Cancelled`].
+/// What `cancel` does to a [`Modal`], after a [`Cancelled`](crate::Cancelled).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
 #[non_exhaustive]
 pub enum Dismiss {
