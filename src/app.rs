@@ -11,6 +11,7 @@ use bevy::time::TimePlugin;
 
 use crate::GlyphstagePlugins;
 use crate::core::RendererApp;
+use crate::save::Unattended;
 
 const TICKS_PER_SECOND: f64 = 60.0;
 
@@ -26,7 +27,8 @@ pub(crate) fn base_app() -> App {
     .add_plugins(GlyphstagePlugins)
     .register_renderer("headless", |app| {
         let frame = Duration::from_secs_f64(TICKS_PER_SECOND.recip());
-        app.add_plugins(ScheduleRunnerPlugin::run_loop(frame));
+        app.add_plugins(ScheduleRunnerPlugin::run_loop(frame))
+            .insert_resource(Unattended);
         Ok(())
     });
     app

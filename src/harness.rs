@@ -8,7 +8,7 @@ use crate::app::{base_app, keep_to_one_thread};
 use crate::cells::{Screen, compose};
 use crate::core::{Clock, Placements, Roster, StateHash, Variables, state_hash};
 use crate::input::ActionSource;
-use crate::replay::{Playback, Recording, ReplayError, Script};
+use crate::replay::{Playback, Recording, ReplayError, Script, sync_test};
 use crate::scene::{Game, GameSource, Report};
 
 /// Plays a game in a test.
@@ -99,10 +99,25 @@ impl Harness {
 
     /// Plays a recording, checks every tick, and returns how many there were.
     ///
-    /// Of one [from an older kit](Recording::has_comparable_hashes), only the input is played.
+    /// Of one [from another kit](Recording::has_comparable_hashes), only the input is played.
     /// The game must have been started from [`Recording::prepare`], and not stepped.
     pub fn verify(&mut self, recording: Recording) -> Result<u64, ReplayError> {
         Playback::start(self.world_mut(), recording)?;
+        self.finish_playback()
+    }
+
+    /// Like [`Self::verify`], and after every tick goes back up to `depth` ticks and plays them again.
+    ///
+    /// It fails if that gives another hash or screen, as it does when some state is not registered.
+    pub fn sync_test(&mut self, recording: Recording, depth: u64) -> Result<u64, ReplayError> {
+        Playback::start(self.world_mut(), recording)?;
+        let outcome = sync_test(self.world_mut(), depth);
+        self.world_mut().remove_resource::<Playback>();
+        outcome
+    }
+
+    /// Plays the world's [`Playback`] to its outcome, and removes it.
+    pub(crate) fn finish_playback(&mut self) -> Result<u64, ReplayError> {
         // Nobody is watching, so each frame takes as many ticks as it can.
         let ticks = self.world().resource::<Clock>().max_catch_up();
         self.app

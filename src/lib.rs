@@ -65,9 +65,10 @@ pub mod prelude {
         SpatialFilter, SpatialQuery, Swept, Terrain, TileRule,
     };
     pub use crate::core::{
-        Actor, ActorVariables, CellPoint, Clock, DisplayPose, GameFiles, Grid, Off, Persistent,
-        Phase, Random, Roster, SimTimer, Simulation, SpawnKey, StateApp, StepMode, Tags, Teleport,
-        TileGrid, TileId, TimerFired, TimerOf, Variables, View, WorldPoint,
+        Actor, ActorVariables, CellPoint, Checkpoint, Clock, DisplayPose, GameFiles, Grid, Off,
+        Persistent, Phase, Random, Roster, SimTimer, Simulation, SpawnKey, StateApp, StateDef,
+        StepMode, Tags, Teleport, TileGrid, TileId, TimerFired, TimerOf, Variables, View,
+        WorldPoint,
     };
     pub use crate::input::{
         ActionApp, ActionDef, ActionSource, Actions, CheckActions, Control, Controller, Lane,
@@ -76,7 +77,7 @@ pub mod prelude {
         ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol,
         Route, RouteEnded, RouteStep, Spot, Stepped, Wander,
     };
-    pub use crate::save::{SaveApp, SaveSlot, Saves};
+    pub use crate::save::{History, SaveApp, SaveSlot, Saves};
     pub use crate::scene::{
         GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
     };

@@ -6,43 +6,16 @@ use std::path::Path;
 use bevy::prelude::*;
 use glyphstage::prelude::*;
 use glyphstage::replay::{Recorder, Recording};
-use glyphstage_benches::workload::{Mover, Workload};
+use glyphstage_benches::actors::crowd_of_actors;
 use glyphstage_benches::{WARM_UP, median, time};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 const TEN_MINUTES: u64 = 10 * 60 * 60;
 
-fn steer(mut movers: Query<(&mut Mover, &Transform, &mut Motion)>) {
-    for (mut mover, transform, mut motion) in &mut movers {
-        let direction = mover.steer(transform.translation.truncate());
-        motion.set_if_neq(Motion::new(direction, 1.0));
-    }
-}
-
-fn crowd_of_actors() -> Result<Harness, Box<dyn Error>> {
-    let mut game = Harness::new(&GameSource::from_scene("Scene()"), |app: &mut App| {
-        app.add_systems(Simulation, steer.in_set(Phase::Update));
-    })?;
-    for ball in Workload::crowd(1_000).balls {
-        game.world_mut().spawn((
-            (
-                Actor::default(),
-                Transform::from_translation(ball.at.extend(0.0)),
-            ),
-            (ball.mover, Motion::default()),
-            (
-                Collider::circle(ball.radius).solid(),
-                CollisionBody::default(),
-            ),
-        ));
-    }
-    Ok(game)
-}
-
 /// The two games take turns, a second each, so that a flush is in every sample.
 fn overhead(file: &Path) -> Result<(), Box<dyn Error>> {
-    let mut games = [crowd_of_actors()?, crowd_of_actors()?];
+    let mut games = [crowd_of_actors(1_000, ())?, crowd_of_actors(1_000, ())?];
     Recorder::start(games[1].world_mut(), file)?;
     let mut samples = [Vec::new(), Vec::new()];
     for game in &mut games {

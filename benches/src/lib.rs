@@ -1,5 +1,6 @@
 //! The workloads, and the engines that run them. `docs/benchmarks.md` has the method and results.
 
+pub mod actors;
 pub mod engines;
 pub mod no_gpu;
 pub mod town;

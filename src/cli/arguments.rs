@@ -66,15 +66,21 @@ pub(super) struct SimOptions {
     /// How many ticks to run, at 60 to the second
     #[arg(long, value_name = "N")]
     pub(super) ticks: u64,
-    /// Take input from this script
+    /// Take input from this script or recording
     #[arg(long, value_name = "FILE")]
     pub(super) input: Option<PathBuf>,
     /// Start at this scene
     #[arg(long, value_name = "ID")]
     pub(super) scene: Option<String>,
-    /// Seed the random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub(super) seed: u64,
+    /// Seed the random numbers [default: 0, or a recording's]
+    #[arg(long, value_name = "N")]
+    pub(super) seed: Option<u64>,
+    /// Start from this save
+    #[arg(long, value_name = "FILE")]
+    pub(super) load: Option<PathBuf>,
+    /// Write a save of the last tick to this file
+    #[arg(long, value_name = "FILE")]
+    pub(super) save: Option<PathBuf>,
     /// Record the game to this file
     #[arg(long, value_name = "FILE")]
     pub(super) record: Option<PathBuf>,
@@ -93,8 +99,14 @@ pub(super) struct ReplayOptions {
     /// Check every tick headless, at full speed
     #[arg(long)]
     pub(super) verify: bool,
+    /// Play the input on today's game, and write the new hashes to the file
+    #[arg(long)]
+    pub(super) update: bool,
+    /// Verify, and after each tick go back up to N ticks and play them again
+    #[arg(long, value_name = "N", conflicts_with = "update")]
+    pub(super) sync_test: Option<u64>,
     /// window, terminal or headless [default: `GLYPHSTAGE_RENDERER`, or the best there is]
-    #[arg(long, value_name = "ID", conflicts_with = "verify")]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["verify", "update", "sync_test"])]
     pub(super) renderer: Option<String>,
     /// Where the game is, if it has moved since it was recorded
     #[arg(long, value_name = "PATH")]

@@ -1,9 +1,11 @@
 //! The command line that the `glyphstage` program and every game share.
 
 mod arguments;
+mod folders;
 mod new;
 mod play;
 mod renderer;
+mod replay;
 mod sim;
 
 use std::fmt::Display;

@@ -1,11 +1,13 @@
 //! `new`.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::Path;
 
 use super::{Failure, tell};
 
+const ID: &str = "\"my-game\"";
 const TITLE: &str = "\"My game\"";
 const FILES: [(&str, &str); 6] = [
     ("game.ron", include_str!("template/game.ron")),
@@ -27,16 +29,14 @@ pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
             "it is not empty, and nothing has been written",
         ));
     }
-    // The title names the folder of the player's saves, so each game needs its own.
     let absolute = folder.canonicalize().map_err(fail)?;
-    let title = format!(
-        "{:?}",
-        absolute.file_name().unwrap_or_default().to_string_lossy()
-    );
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    let (title, id) = (format!("{name:?}"), format!("{:?}", make_up_id(&name)));
     for (name, text) in FILES {
         let path = folder.join(name);
-        let written = File::create_new(&path)
-            .and_then(|mut file| file.write_all(text.replace(TITLE, &title).as_bytes()));
+        let written = File::create_new(&path).and_then(|mut file| {
+            file.write_all(text.replace(ID, &id).replace(TITLE, &title).as_bytes())
+        });
         written.map_err(|error| Failure::in_file(&path, error))?;
     }
     tell(format!(
@@ -44,4 +44,20 @@ pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
         folder.display()
     ));
     Ok(())
+}
+
+/// Two games of one name must not share their players' saves, so a part is left to chance.
+fn make_up_id(name: &str) -> String {
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let stem: String = words
+        .flat_map(|word| word.chars().chain(['-']))
+        .take(32)
+        .collect();
+    format!(
+        "{}{:08x}",
+        stem.to_ascii_lowercase(),
+        RandomState::new().hash_one(()) as u32
+    )
 }

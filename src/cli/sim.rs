@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
+use std::path::Path;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
@@ -15,8 +16,12 @@ use super::arguments::SimOptions;
 use super::{Failure, Launcher, tell, tell_warnings};
 use crate::Harness;
 use crate::collision::{Contact, ContactEnter, ContactExit};
-use crate::core::{Actor, AfterTick, Faults, Placements, SpawnKey, TileGrid, Variables};
-use crate::replay::{Recorder, Script};
+use crate::core::{
+    Actor, AfterTick, Faults, FolderStorage, Placements, SpawnKey, Storage, TileGrid, Variables,
+    read_text,
+};
+use crate::replay::{Playback, Recorder, Recording, ReplayError, Script};
+use crate::save::Saves;
 use crate::scene::{GameSource, Scenes};
 use crate::tilemap::ColorMap;
 
@@ -86,9 +91,19 @@ struct TicksRun(u64);
 
 impl Launcher {
     pub(super) fn sim(mut self, options: &SimOptions) -> Result<(), Failure> {
-        let source = self
-            .source(options.path.as_deref())?
-            .with_seed(options.seed);
+        let open = |file| Recording::open(file).map_err(|error| Failure::in_file(file, error));
+        let recording = options
+            .input
+            .as_deref()
+            .filter(|file| Recording::is_at(file))
+            .map(open)
+            .transpose()?;
+        let recorded_game = recording.as_ref().and_then(Recording::game_path);
+        let source = self.source(options.path.as_deref().or(recorded_game))?;
+        let source = recording
+            .iter()
+            .fold(source, |source, recording| recording.prepare(source));
+        let source = options.seed.into_iter().fold(source, GameSource::with_seed);
         self.app
             .init_resource::<TicksRun>()
             .add_systems(AfterTick, count_tick);
@@ -110,21 +125,44 @@ impl Launcher {
             &options.scene.iter().fold(source, GameSource::starting_at),
         )?;
         tell_warnings(game.world().resource());
-        if let Some(file) = &options.input {
-            let script = Script::open(file, game.world().resource())?;
-            game.world_mut().spawn(script);
+        match (&options.input, recording) {
+            (Some(file), Some(recording)) => {
+                Playback::start(game.world_mut(), recording)
+                    .map_err(|error| Failure::in_file(file, error))?;
+                game.world_mut()
+                    .resource_mut::<Playback>()
+                    .play_past_divergence();
+            }
+            (Some(file), None) => {
+                let script = Script::open(file, game.world().resource())?;
+                game.world_mut().spawn(script);
+            }
+            (None, _) => {}
+        }
+        if let Some(file) = &options.load {
+            let text = read_text(file).map_err(|error| Failure::in_file(file, error))?;
+            Saves::import(game.world_mut(), text).map_err(|error| Failure::in_file(file, error))?;
         }
         if let Some(file) = &options.record {
             Recorder::start(game.world_mut(), file)
                 .map_err(|error| Failure::in_file(file, error))?;
         }
+        if options.ticks == 0 {
+            Saves::deliver_now(game.world_mut());
+        }
         for _ in 0..options.ticks {
+            if let Some(file) = &options.input {
+                end_playback(game.world_mut()).map_err(|error| Failure::in_file(file, error))?;
+            }
             if game.step(1).app_mut().should_exit().is_some() {
                 break;
             }
         }
         if let Some(file) = &options.record {
             Recorder::finish(game.world_mut()).map_err(|error| Failure::in_file(file, error))?;
+        }
+        if let Some(file) = &options.save {
+            write_save(game.world_mut(), file).map_err(|error| Failure::in_file(file, error))?;
         }
         print(&outcome(&mut game, options.screen))?;
 
@@ -138,6 +176,32 @@ impl Launcher {
             Err(Failure::Status(1))
         }
     }
+}
+
+/// Once a recording has run out, the game goes on with no input.
+fn end_playback(world: &mut World) -> Result<(), ReplayError> {
+    match world.get_resource().and_then(Playback::outcome) {
+        None => return Ok(()),
+        Some(Ok(_) | Err(ReplayError::Diverged(_))) => {}
+        Some(Err(error)) => return Err(error),
+    }
+    world.remove_resource::<Playback>();
+    world.insert_resource(Saves::default());
+    Ok(())
+}
+
+fn write_save(world: &mut World, file: &Path) -> Result<(), String> {
+    let is_save = |text: String| {
+        text.trim().is_empty() || text.trim_start().starts_with(r#"{"glyphstage_save""#)
+    };
+    if file.is_file() && !read_text(file).is_ok_and(is_save) {
+        return Err("it is not a save, so it is not written over".into());
+    }
+    let folder = file.parent().unwrap_or(Path::new(""));
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    FolderStorage(folder.into())
+        .write(&name, &Saves::export(world)?)
+        .map_err(|error| error.to_string())
 }
 
 fn count_tick(mut ticks: ResMut<TicksRun>) {

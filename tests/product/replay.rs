@@ -16,7 +16,7 @@ use crate::support::{Run, clock, fixture, program, seeded, set_frame_rate};
 const GOLDEN_TICKS: u64 = 600;
 
 fn golden() -> Recording {
-    Recording::open(fixture("golden-v2.replay")).unwrap()
+    Recording::open(fixture("golden-v3.replay")).unwrap()
 }
 
 fn yard() -> GameSource {
@@ -39,10 +39,10 @@ fn verify(file: &Path) -> Run {
 
 #[test]
 fn the_golden_recording_verifies() {
-    let result = Run::of(&mut program("replay golden-v2.replay --verify"));
+    let result = Run::of(&mut program("replay golden-v3.replay --verify"));
     assert_eq!(
         (result.status, &*result.messages),
-        (0, "golden-v2.replay: all 600 ticks match\n"),
+        (0, "golden-v3.replay: all 600 ticks match\n"),
         "players' recordings would break too; see docs/replay.md before changing the rules"
     );
 }
@@ -212,7 +212,7 @@ fn a_reload_ends_the_recording_cleanly() {
 }
 
 #[test]
-fn changed_content_is_named_but_layout_and_comments_are_no_change() {
+fn a_changed_game_is_played_up_to_the_tick_that_differs_and_can_be_updated() {
     let folder = tempfile::tempdir().unwrap();
     for entry in fs::read_dir(fixture("yard")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
@@ -220,46 +220,79 @@ fn changed_content_is_named_but_layout_and_comments_are_no_change() {
     let with_pit = |from, to| {
         let text = fs::read_to_string(fixture("yard/pit.scene.ron")).unwrap();
         fs::write(folder.path().join("pit.scene.ron"), text.replace(from, to)).unwrap();
-        Run::of(program("replay golden-v2.replay --verify --game").arg(folder.path()))
+        Run::of(program("replay golden-v3.replay --verify --game").arg(folder.path()))
     };
     with_pit("\n", "\r\n").assert_ends(0, "ticks match");
     with_pit("speed: 90", "speed: /* brisk */ 90").assert_ends(0, "ticks match");
-    with_pit("speed: 90", "speed: 91")
-        .assert_ends(1, r#"the content of the game "Yard" has changed"#);
+    with_pit("speed: 90", "speed: 91").assert_ends(1, "diverges from the recording at tick");
+
+    let file = folder.path().join("copy.replay");
+    fs::copy(fixture("golden.replay"), &file).unwrap();
+    let replay = |flag| Run::of(program(flag).arg(&file).arg("--game").arg(folder.path()));
+    replay("replay --update").assert_ends(0, "wrote the hashes of all 600 ticks");
+    replay("replay --verify").assert_ends(0, "all 600 ticks match");
 }
 
 #[test]
 fn a_bad_file_gets_a_message_that_says_why() {
     let (_folder, file) = scratch_file();
     let with = |edit: &dyn Fn(&mut Vec<u8>)| {
-        let mut bytes = fs::read(fixture("golden-v2.replay")).unwrap();
+        let mut bytes = fs::read(fixture("golden-v3.replay")).unwrap();
         edit(&mut bytes);
         fs::write(&file, bytes).unwrap();
         verify(&file)
     };
     with(&|bytes| bytes[0] = b'#')
         .assert_ends(1, "session.replay: it is not a Glyphstage recording");
-    with(&|bytes| bytes[8] = 3).assert_ends(1, "newer format version 3");
+    with(&|bytes| bytes[8] = 4).assert_ends(1, "newer format version 4");
     with(&|bytes| bytes.truncate(40)).assert_ends(1, "truncated after tick 0");
     with(&|bytes| bytes.truncate(bytes.len() - 20)).assert_ends(1, "truncated after tick 540");
     with(&|bytes| *bytes.iter_mut().nth_back(20).unwrap() ^= 1)
         .assert_ends(1, "damaged after tick 540");
-    let other_rules = |bytes: &mut Vec<u8>| {
-        let header = br#"{"simulation":99}"#;
-        bytes.truncate(12);
-        bytes.extend((header.len() as u32).to_le_bytes());
-        bytes.extend((xxhash_rust::xxh3::xxh3_64(header) as u32).to_le_bytes());
-        bytes.extend(header);
-    };
-    with(&other_rules).assert_ends(1, "newer simulation version 99");
 }
 
 #[test]
 fn no_part_of_a_recording_passes_for_the_whole() {
     let (_folder, file) = scratch_file();
-    let bytes = fs::read(fixture("golden-v2.replay")).unwrap();
+    let bytes = fs::read(fixture("golden-v3.replay")).unwrap();
     for length in 0..bytes.len() {
         fs::write(&file, &bytes[..length]).unwrap();
         assert!(!Recording::open(&file).is_ok_and(|recording| recording.ending() == Ending::Clean));
     }
+}
+
+#[test]
+fn actions_go_by_name_and_a_new_one_is_idle() {
+    for file in ["golden.replay", "golden-v3.replay"] {
+        let recording = Recording::open(fixture(file)).unwrap();
+        let plugin = |app: &mut App| _ = app.add_action("attack", ActionDef::button([]));
+        let mut game = Harness::new(&recording.prepare(yard()), plugin).unwrap();
+        assert_eq!(game.verify(recording).unwrap(), GOLDEN_TICKS);
+        assert_eq!(game.variable("coins"), 2);
+    }
+}
+
+#[test]
+fn sim_takes_a_recordings_input_and_goes_on_past_its_end() {
+    let sim = |input| {
+        Run::of(&mut program(&format!(
+            "sim yard --ticks 700 --input {input}"
+        )))
+        .json()
+    };
+    assert_eq!(sim("golden.replay"), sim("golden.input"));
+}
+
+#[test]
+fn only_a_recording_is_written_over() {
+    let folder = crate::support::folder_of(&[("main.scene.ron", "Scene()")]);
+    let record =
+        |name| Run::of(program("sim yard --ticks 3 --record").arg(folder.path().join(name)));
+    record("main.scene.ron").assert_ends(1, "it is not written over");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("main.scene.ron")).unwrap(),
+        "Scene()"
+    );
+    record("twice.replay").assert_ends(0, "");
+    record("twice.replay").assert_ends(0, "");
 }

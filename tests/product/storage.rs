@@ -24,6 +24,10 @@ impl Storage for Counted {
         self.0.write(name, text)
     }
 
+    fn rename(&self, _: &str, _: &str) -> std::io::Result<()> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
     fn list(&self) -> BTreeMap<String, u64> {
         self.0.list()
     }

@@ -1,29 +1,30 @@
 //! Files of every format, which stand for all that players have stored.
 
 use std::fs;
+use std::path::Path;
 
 use bevy::prelude::*;
 use glyphstage::core::{PlayerSettings, snapshot};
 use glyphstage::prelude::*;
 use glyphstage::replay::Recording;
-use glyphstage::save::SaveEnded;
 use serde_json::Value;
 
 use crate::support::{Run, clock, empty_game, faults, fixture, folder_of, go_to, program, signal};
 
-#[derive(Resource)]
-struct Loaded(Value);
-
-/// The fields that the migration from format 1 rewrites.
+/// What a migration gives another shape. Playing on from the newest format checks these instead.
 const MIGRATED: &[&str] = &[
-    "fingerprint",
     "has_paused",
-    "holds_camera",
-    "holds_input",
+    "is_off",
+    "is_waiting",
+    "kit.edits",
+    "kit.modal_hides",
+    "kit.origin",
+    "kit.rules",
+    "kit.terrain",
+    "kit.tiles",
     "pause",
     "paused",
     "spent_rules",
-    "wait",
 ];
 
 /// A later release may hold more, but no less.
@@ -48,43 +49,54 @@ fn assert_within(stored: &Value, loaded: &Value, path: &str, skipped: &[&str]) {
 }
 
 /// Between them they have every type that the kit saves.
-#[test]
-fn saves_open_whole() {
-    for name in ["busy", "talk"] {
-        let (old, new) = (format!("{name}-v1.save"), format!("{name}-v2.save"));
-        assert_opens_as(&old, &old, MIGRATED);
-        assert_opens_as(&new, &new, &[]);
-    }
+fn loaded(game: &Path, save: &str) -> Harness {
+    let mut game = Harness::new(&GameSource::open(game).unwrap(), ()).unwrap();
+    Saves::import(game.world_mut(), fs::read_to_string(fixture(save)).unwrap()).unwrap();
+    Saves::deliver_now(game.world_mut());
+    game
 }
 
-/// The two were saved on the same tick of the same game.
-#[test]
-fn a_save_of_the_first_format_becomes_what_the_second_stores() {
-    // An edit keeps the label that it was logged under, which is used only to drop repeats.
-    assert_opens_as("busy-v1.save", "busy-v2.save", &["kit.edits"]);
-}
-
-fn assert_opens_as(save: &str, expected: &str, skipped: &[&str]) {
-    let read = |name| fs::read_to_string(fixture(name)).unwrap();
-    let folder = folder_of(&[("quick.save", &read(save))]);
-    let mut game = Harness::new(&GameSource::open(fixture("busy")).unwrap(), ()).unwrap();
-    let mut saves = Saves::in_folder(folder.path());
-    saves.load(SaveSlot::Quick);
-    game.world_mut().insert_resource(saves);
-    game.world_mut()
-        .add_observer(|ended: On<SaveEnded>, mut commands: Commands| {
-            assert_eq!(ended.error, None);
-            commands.queue(|world: &mut World| {
-                let state = serde_json::to_value(snapshot(world).unwrap()).unwrap();
-                world.insert_resource(Loaded(state));
-            });
-        });
-    let stored: Value = serde_json::from_str(read(expected).lines().nth(1).unwrap()).unwrap();
-    let Loaded(loaded) = game.step(120).world().resource();
+#[track_caller]
+fn assert_holds_every_value(game: &mut Harness, save: &str) {
+    let text = fs::read_to_string(fixture(save)).unwrap();
+    let stored: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    let state = serde_json::to_value(snapshot(game.world_mut()).unwrap()).unwrap();
     for part in ["entities", "resources"] {
-        assert_within(&stored["state"][part], &loaded[part], part, skipped);
+        // A collider that has not moved since the last pass needs no centre.
+        assert_within(
+            &stored["state"][part],
+            &state[part],
+            part,
+            &[MIGRATED, &["centers"]].concat(),
+        );
     }
-    assert_eq!(faults(game.world()), [""; 0]);
+}
+
+#[test]
+fn saves_of_every_format_open_whole_and_play_on_alike() {
+    for name in ["busy", "talk"] {
+        let outcomes = [1, 2, 3].map(|format| {
+            let save = format!("{name}-v{format}.save");
+            let mut game = loaded(&fixture("busy"), &save);
+            if format < 3 {
+                assert_holds_every_value(&mut game, &save);
+            }
+            game.play(&"wait 20\ntap confirm\n".repeat(8)).unwrap();
+            assert_eq!(faults(game.world()), [""; 0]);
+            (game.hash(), game.screen())
+        });
+        assert_eq!([&outcomes[0], &outcomes[1]], [&outcomes[2]; 2], "{name}");
+    }
+}
+
+#[test]
+fn the_first_releases_save_of_the_bundled_game_opens_in_todays() {
+    let mut game = loaded(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("assets"),
+        "emberwick-v1.save",
+    );
+    assert_holds_every_value(&mut game, "emberwick-v1.save");
+    assert_eq!(faults(game.step(120).world()), [""; 0]);
 }
 
 #[test]
@@ -105,7 +117,7 @@ fn settings_open_whole() {
 /// The golden recording has no rules, walkers or menus, whose hashes must hold too.
 #[test]
 fn a_recording_of_much_state_verifies() {
-    let recording = Recording::open(fixture("busy-v2.replay")).unwrap();
+    let recording = Recording::open(fixture("busy-v3.replay")).unwrap();
     assert!(recording.has_comparable_hashes());
     let source = recording.prepare(GameSource::open(fixture("busy")).unwrap());
     let mut game = Harness::new(&source, ()).unwrap();
@@ -114,19 +126,23 @@ fn a_recording_of_much_state_verifies() {
 
 #[test]
 fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
-    for (file, ticks) in [("golden.replay", 600), ("busy-v1.replay", 480)] {
+    for (file, ticks) in [
+        ("golden.replay", 600),
+        ("busy-v1.replay", 480),
+        ("busy-v2.replay", 480),
+    ] {
         let message =
             format!("played the input of all {ticks} ticks; its hashes cannot be compared");
         Run::of(program("replay --verify").arg(file)).assert_ends(0, &message);
     }
-    let [old, new] = ["golden.replay", "golden-v2.replay"].map(|file| {
+    let hashes = ["golden.replay", "golden-v2.replay", "golden-v3.replay"].map(|file| {
         let recording = Recording::open(fixture(file)).unwrap();
         let source = recording.prepare(GameSource::open(fixture("yard")).unwrap());
         let mut game = Harness::new(&source, ()).unwrap();
         game.verify(recording).unwrap();
         game.hash()
     });
-    assert_eq!(old, new, "the two hold the same input");
+    assert_eq!(hashes, [hashes[2]; 3], "the three hold the same input");
 }
 
 #[test]

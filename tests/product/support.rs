@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use glyphstage::core::Faults;
 use glyphstage::prelude::*;
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_glyphstage");
 
@@ -233,4 +233,26 @@ pub(crate) fn wait_until<T: std::fmt::Debug>(
         );
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A script that walks, presses, clicks and types at random.
+pub(crate) fn restless(seed: u64, lines: usize) -> String {
+    let mut random = seeded(seed);
+    let line = |_| {
+        let [x, y] = [(); 2].map(|()| random.random_range(-1..=1));
+        match random.random_range(0..12) {
+            0..3 => format!("hold move {x} {y} for {}\n", random.random_range(1..20)),
+            3..5 => format!("tap navigate {x} {y}\n"),
+            5..8 => "tap confirm\n".into(),
+            8 => "tap cancel\n".into(),
+            9 => "key Tab\n".into(),
+            10 => "type 42\n".into(),
+            _ => format!(
+                "click {} {}\n",
+                random.random_range(0..80),
+                random.random_range(0..24)
+            ),
+        }
+    };
+    (0..lines).map(line).collect()
 }

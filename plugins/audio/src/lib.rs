@@ -18,7 +18,7 @@ mod schema;
 mod speaker;
 
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, StateApp};
+use glyphstage_core::{CorePlugin, StateApp, StateDef};
 pub use requests::{Music, Sound};
 #[cfg(feature = "playback")]
 pub use speaker::SpeakerPlugin;
@@ -31,10 +31,6 @@ impl Plugin for SoundPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((CorePlugin, schema::plugin))
             .init_resource::<Music>()
-            .store_state_resource_as(
-                "kit.music",
-                |world| world.resource::<Music>().clone(),
-                World::insert_resource,
-            );
+            .register_resource_state(StateDef::<Music>::look("kit.music"));
     }
 }

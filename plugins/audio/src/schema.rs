@@ -1,6 +1,7 @@
 //! The rules' words for sound and music.
 
 use bevy::prelude::*;
+use glyphstage_core::Resimulating;
 use glyphstage_schema::{Arguments, RuleCommand, RuleContext, SchemaApp, WordApp};
 
 use crate::{Music, Sound};
@@ -40,6 +41,7 @@ enum Audio {
 impl RuleCommand for Audio {
     fn run(&self, context: &mut RuleContext) {
         match self {
+            Self::Sound(_) if context.world.contains_resource::<Resimulating>() => {}
             Self::Sound(file) => context.world.trigger(Sound::new(file)),
             Self::Music(file) => context.world.resource_mut::<Music>().play(file),
             Self::StopMusic => context.world.resource_mut::<Music>().stop(),

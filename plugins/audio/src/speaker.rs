@@ -6,7 +6,7 @@ use std::io::Cursor;
 use bevy::audio::AudioPlugin;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{Fault, Faults, GameFiles, RequirePlugin};
+use glyphstage_core::{Fault, Faults, GameFiles, RequirePlugin, Resimulating};
 
 use crate::{Music, Sound, SoundPlugin};
 
@@ -23,7 +23,7 @@ impl Plugin for SpeakerPlugin {
             .require_plugin::<AssetPlugin>()
             .require_plugin::<AudioPlugin>()
             .init_resource::<Decoded>()
-            .add_observer(play_sound)
+            .add_observer(play_sound.run_if(not(resource_exists::<Resimulating>)))
             .add_systems(Update, follow_music)
             .add_systems(Update, forget.run_if(resource_changed::<GameFiles>));
     }

@@ -1,7 +1,7 @@
 //! Makes a camera follow an entity.
 
 use bevy::prelude::*;
-use glyphstage_core::{Off, Roster, SpawnKey, Teleported};
+use glyphstage_core::{Roster, SpawnKey, StateDef, Teleported};
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::PositionLimits;
@@ -100,18 +100,27 @@ pub(crate) fn cut_to_teleported_target(
     }
 }
 
+pub(crate) fn state_def() -> StateDef<CameraFollow> {
+    StateDef::<CameraFollow>::transient("kit.camera_follow")
+        .switchable()
+        .saved_as(store, restore)
+        .with_entities(|follow, map| {
+            follow.target = map(follow.target);
+            follow.goal = follow.goal.map(|(followed, goal)| (map(followed), goal));
+        })
+}
+
 /// A [`CameraFollow`] with its target as a `SpawnKey`, since entity IDs do not survive a load.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedFollow {
+struct SavedFollow {
     target: Option<SpawnKey>,
     responsiveness: f32,
     dead_zone: Vec2,
     goal: Option<Vec2>,
     must_cut: bool,
-    is_off: bool,
 }
 
-pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> SavedFollow {
+fn store(follow: &CameraFollow, _: Entity, world: &World) -> SavedFollow {
     let goal = follow
         .goal
         .filter(|(followed, _)| *followed == follow.target);
@@ -121,15 +130,10 @@ pub(crate) fn store(follow: &CameraFollow, camera: Entity, world: &World) -> Sav
         dead_zone: follow.dead_zone,
         goal: goal.map(|(_, goal)| goal),
         must_cut: follow.must_cut,
-        is_off: world.get::<Off<CameraFollow>>(camera).is_some(),
     }
 }
 
-pub(crate) fn restore(camera: &mut EntityWorldMut, saved: Option<SavedFollow>) {
-    let Some(saved) = saved else {
-        camera.remove::<CameraFollow>();
-        return;
-    };
+fn restore(camera: &mut EntityWorldMut, saved: SavedFollow) {
     let Some(target) = (saved.target).and_then(|key| camera.resource::<Roster>().entity(key))
     else {
         return;
@@ -141,7 +145,4 @@ pub(crate) fn restore(camera: &mut EntityWorldMut, saved: Option<SavedFollow>) {
         goal: saved.goal.map(|goal| (target, goal)),
         must_cut: saved.must_cut,
     });
-    if saved.is_off {
-        camera.insert(Off::<CameraFollow>::default());
-    }
 }

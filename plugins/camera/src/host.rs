@@ -2,7 +2,7 @@
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::prelude::*;
-use glyphstage_core::{Off, Placements, PlayerSettings};
+use glyphstage_core::{Off, Placements, PlayerSettings, StateApp, StateClass};
 
 use crate::access::{Positions, Switchable, enabled, position, set_position};
 use crate::bounds::PositionLimits;
@@ -10,6 +10,8 @@ use crate::target_clock::TargetClock;
 use crate::{CameraBounds, CameraFollow, CameraShake, CameraSystems, StageCamera};
 
 pub(crate) fn plugin(app: &mut App) {
+    app.register_unkept::<AppliedShake>(StateClass::Local)
+        .register_unkept::<TargetClock>(StateClass::Local);
     app.add_systems(FixedFirst, begin_fixed_step)
         .add_systems(FixedLast, end_fixed_step)
         .add_systems(

@@ -32,7 +32,7 @@ mod target_clock;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    AfterSceneStart, CorePlugin, Phase, SceneStartSystems, Simulation, StateApp,
+    AfterSceneStart, CorePlugin, Phase, SceneStartSystems, Simulation, StateApp, StateDef,
 };
 
 pub use bounds::CameraBounds;
@@ -50,10 +50,11 @@ impl Plugin for StageCameraPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(CorePlugin)
             .init_resource::<stage::ActiveCamera>()
-            .register_state::<StageCamera>("kit.camera")
-            .register_state::<CameraBounds>("kit.camera_bounds")
-            .register_state::<CameraShake>("kit.camera_shake")
-            .store_state_as("kit.camera_follow", follow::store, follow::restore)
+            .register_component_state(StateDef::<StageCamera>::look("kit.camera"))
+            .register_component_state(StateDef::<CameraBounds>::look("kit.camera_bounds"))
+            .register_component_state(StateDef::<CameraShake>::look("kit.camera_shake"))
+            .register_component_state(follow::state_def())
+            .register_resource_state(stage::ActiveCamera::state_def())
             .add_observer(follow::cut_to_teleported_target)
             .add_observer(stage::cut_on_teleport)
             .add_systems(

@@ -1,7 +1,9 @@
 //! The camera that both of the kit's renderers look through.
 
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Off, PlayerSettings, Scaling, SpawnKey, Teleported, View};
+use glyphstage_core::{
+    Actor, LookOnly, Off, PlayerSettings, Scaling, SpawnKey, StateDef, Teleported, View,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Positions, Switchable, drawn_position, enabled, position, set_position};
@@ -11,7 +13,7 @@ use crate::{CameraBounds, CameraFollow, CameraShake};
 /// Makes this entity's position the centre of the [`View`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
-#[require(Transform, SpawnKey)]
+#[require(Transform, SpawnKey, LookOnly)]
 #[non_exhaustive]
 pub struct StageCamera {
     /// The factor that enlarges the world, which is kept between 1/64 and 64.
@@ -60,8 +62,15 @@ impl StageCamera {
 }
 
 /// The camera that the view last looked through.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(crate) struct ActiveCamera(Option<Entity>);
+
+impl ActiveCamera {
+    pub(crate) fn state_def() -> StateDef<Self> {
+        StateDef::<Self>::transient("kit.active_camera")
+            .with_entities(|active, map| active.0 = active.0.map(map))
+    }
+}
 
 pub(crate) fn follow(
     time: Res<Time>,

@@ -5,6 +5,7 @@ use std::fmt;
 use bevy::math::{FloatExt, IRect, IVec2};
 use bevy::reflect::Reflect;
 use ratatui_core::style::Modifier;
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -65,14 +66,49 @@ impl CellStyle {
 }
 
 /// One grapheme with its style. A cell never holds a control character.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[reflect(opaque)]
+#[serde(from = "SavedCell", into = "SavedCell")]
 pub struct Cell {
     symbol: [u8; SYMBOL_BYTES],
     len: u8,
     width: u8,
     /// How the grapheme is drawn.
     pub style: CellStyle,
+}
+
+/// Its symbol, its two colours, and the bits of its modifiers.
+#[derive(Serialize, Deserialize)]
+struct SavedCell(String, CellColor, Option<CellColor>, u16);
+
+impl From<Cell> for SavedCell {
+    fn from(cell: Cell) -> Self {
+        let CellStyle {
+            foreground,
+            background,
+            modifiers,
+        } = cell.style;
+        Self(
+            cell.symbol().to_owned(),
+            foreground,
+            background,
+            modifiers.bits(),
+        )
+    }
+}
+
+impl From<SavedCell> for Cell {
+    fn from(SavedCell(symbol, foreground, background, modifiers): SavedCell) -> Self {
+        let modifiers = Modifier::from_bits_truncate(modifiers);
+        Self::new(
+            &symbol,
+            CellStyle {
+                foreground,
+                background,
+                modifiers,
+            },
+        )
+    }
 }
 
 impl Default for Cell {

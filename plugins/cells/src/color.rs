@@ -3,7 +3,7 @@
 use bevy::reflect::Reflect;
 use ratatui_core::style::Color;
 use serde::de::{Error, Unexpected};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The 16 colours that terminals name, as a window shows them.
 const PALETTE: [u32; 16] = [
@@ -31,9 +31,6 @@ impl CellColor {
 
     /// Reads a name such as `red`, `gray` or `bright-red`, or `#rrggbb`.
     pub fn parse(text: &str) -> Option<Self> {
-        const NAMES: [&str; 8] = [
-            "black", "red", "green", "yellow", "blue", "magenta", "cyan", "white",
-        ];
         if let Some(digits) = text.strip_prefix('#') {
             let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
             // `from_str_radix` alone would accept a sign.
@@ -70,6 +67,24 @@ impl CellColor {
 }
 
 /// Reads a colour as markup spells it; see [`CellColor::parse`].
+const NAMES: [&str; 8] = [
+    "black", "red", "green", "yellow", "blue", "magenta", "cyan", "white",
+];
+
+/// Writes what [`CellColor::parse`] reads. A colour of the palette that has no name is given as RGB.
+impl Serialize for CellColor {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&match (*self, self.rgb()) {
+            (Self::Indexed(index @ 0..8), _) => NAMES[usize::from(index)].to_owned(),
+            (Self::Indexed(index @ 8..16), _) => {
+                format!("bright-{}", NAMES[usize::from(index - 8)])
+            }
+            (_, Some([red, green, blue])) => format!("#{red:02x}{green:02x}{blue:02x}"),
+            (_, None) => "default".to_owned(),
+        })
+    }
+}
+
 impl<'de> Deserialize<'de> for CellColor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;

@@ -4,13 +4,13 @@ use std::iter::{once, repeat_n};
 
 use bevy::prelude::*;
 use ratatui_core::symbols::border;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text::columns;
 use crate::{Cell, CellStyle, StyledText};
 
 /// Where a row sits in a wider space.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 pub enum Align {
     /// At the left.
     #[default]
@@ -22,7 +22,7 @@ pub enum Align {
 }
 
 /// The lines of a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 pub enum Border {
     /// `┌─┐`

@@ -1,10 +1,10 @@
 //! Places on the grid.
 
 use bevy::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A place on the grid to put text against.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum GridPlace {
     #[default]

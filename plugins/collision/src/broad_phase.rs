@@ -8,7 +8,7 @@ use crate::proxies::{Partition, Proxies};
 use crate::spatial_hash::SpatialHash;
 
 /// One spatial hash for each [`Partition`], so that a pass only inserts the proxies that move.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct BroadPhase {
     pub(crate) resting: SpatialHash,
     pub(crate) awake: SpatialHash,

@@ -101,6 +101,17 @@ impl<K> Default for ContactCache<K> {
     }
 }
 
+/// Between passes only the contacts count, and the other lists are spare room.
+impl<K: Clone> Clone for ContactCache<K> {
+    fn clone(&self) -> Self {
+        Self {
+            current: self.current.clone(),
+            carried: self.carried,
+            ..Self::default()
+        }
+    }
+}
+
 impl<K: Copy + Ord> ContactCache<K> {
     pub(crate) fn contains(&self, key: K) -> bool {
         self.current
@@ -217,7 +228,7 @@ impl<K: Copy + Ord> ContactCache<K> {
 }
 
 /// The contacts between colliders, and those of colliders with tiles.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct ContactCaches {
     pub(crate) pairs: ContactCache<Pair>,
     pub(crate) tiles: ContactCache<(u32, Tile)>,

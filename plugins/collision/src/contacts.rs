@@ -1,6 +1,7 @@
 //! Contacts, and the events that report them.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::CollisionResponse;
 use crate::contact_cache::ContactData;
@@ -8,10 +9,11 @@ use crate::contact_cache::ContactData;
 use crate::obstacles::Tile;
 
 /// One contact, as one of its participants sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contact {
     /// The other collider, or the map. In an exit event, that entity may no longer exist.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub other: Entity,
     /// The column and row, if `other` is a map.
     pub cell: Option<UVec2>,
@@ -50,14 +52,21 @@ macro_rules! contact_event {
         $(#[$doc])*
         ///
         /// Each participant gets its own, both as a message and as an entity event.
-        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Deref)]
+        #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Deref, Serialize, Deserialize)]
         #[non_exhaustive]
         pub struct $name {
             /// The participant that receives the event.
+            #[serde(with = "glyphstage_core::entity_as_key")]
             pub entity: Entity,
             /// The contact, from that participant's side.
             #[deref]
             pub contact: Contact,
+        }
+
+        impl $name {
+            pub(crate) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+                (self.entity, self.contact.other) = (map(self.entity), map(self.contact.other));
+            }
         }
     };
 }

@@ -41,6 +41,7 @@ mod save;
 mod schema;
 mod settings;
 mod spatial_hash;
+mod state;
 mod stats;
 mod sync;
 mod terrain;
@@ -49,7 +50,7 @@ mod world;
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp};
 
 pub use collider::{
     BodyType, Collider, ColliderError, ColliderShape, CollisionBody, CollisionResponse, Swept,
@@ -87,7 +88,7 @@ pub struct CollisionSystems;
 
 impl Plugin for CollisionPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, sync::plugin, diagnostics::plugin))
+        app.add_plugins((CorePlugin, state::plugin, sync::plugin, diagnostics::plugin))
             .init_resource::<CollisionSettings>()
             .init_resource::<listeners::StayObservers>()
             .init_resource::<world::CollisionWorld>()
@@ -95,11 +96,6 @@ impl Plugin for CollisionPlugin {
             .register_type::<CollisionBody>()
             .register_type::<ReportStay>()
             .register_type::<Swept>()
-            .register_state::<Collider>("kit.collider")
-            .register_state::<CollisionBody>("kit.collision_body")
-            .register_state::<Swept>("kit.swept")
-            .register_state::<Terrain>("kit.terrain")
-            .store_state_resource_as("kit.contacts", save::store, save::restore)
             .add_observer(dispatch::clear_contacts)
             .add_schedule(pass_schedule())
             .add_systems(self.schedule, collide.in_set(CollisionSystems));
@@ -107,9 +103,21 @@ impl Plugin for CollisionPlugin {
         app.add_plugins(schema::plugin);
         if self.schedule == Simulation.intern() {
             app.configure_sets(Simulation, CollisionSystems.in_set(Phase::Contacts))
-                .add_simulation_message::<ContactEnter>()
-                .add_simulation_message::<ContactStay>()
-                .add_simulation_message::<ContactExit>();
+                .add_state_message(
+                    "kit.contact_enter",
+                    Phase::Contacts,
+                    ContactEnter::map_entities,
+                )
+                .add_state_message(
+                    "kit.contact_stay",
+                    Phase::Contacts,
+                    ContactStay::map_entities,
+                )
+                .add_state_message(
+                    "kit.contact_exit",
+                    Phase::Contacts,
+                    ContactExit::map_entities,
+                );
         } else {
             app.add_message::<ContactEnter>()
                 .add_message::<ContactStay>()

@@ -103,7 +103,7 @@ impl Proxy {
 }
 
 /// Proxies by slot. Slots are in spawn order, so ordering by slot never depends on entity IDs.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Proxies {
     slots: Vec<Proxy>,
     keys: Vec<SpawnKey>,

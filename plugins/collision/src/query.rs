@@ -1,5 +1,9 @@
 //! Ray casts, shape casts and overlap queries.
 
+use crate::Collider;
+use crate::proxies::Status;
+use crate::sync::Stale;
+use glyphstage_core::SpawnKey;
 use std::ops::ControlFlow;
 
 use bevy::ecs::system::SystemParam;
@@ -117,10 +121,21 @@ pub struct Outline {
 #[derive(SystemParam)]
 pub struct SpatialQuery<'w, 's> {
     world: Res<'w, CollisionWorld>,
+    stale: Res<'w, Stale>,
+    keys: Query<'w, 's, &'static SpawnKey, With<Collider>>,
     terrain: TerrainQuery<'w, 's>,
 }
 
 impl SpatialQuery<'_, '_> {
+    /// The colliders that have been added since the last pass, which no query finds yet.
+    pub fn unindexed(&self) -> impl Iterator<Item = Entity> {
+        let proxies = &self.world.proxies;
+        let is_indexed = |slot| matches!(proxies[slot].status, Status::Active | Status::Inactive);
+        let is_new = move |&key| !proxies.find(key).is_some_and(is_indexed);
+        let stale = self.stale.0.iter().copied();
+        stale.filter(move |&entity| self.keys.get(entity).is_ok_and(is_new))
+    }
+
     /// The first thing on a ray. `max_distance` may be infinite.
     #[doc(alias = "raycast")]
     pub fn cast_ray(

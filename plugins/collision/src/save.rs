@@ -1,9 +1,11 @@
 //! Saves and restores the state that one pass hands on to the next.
 
+use crate::geometry::WorldShape;
+use crate::proxies::Proxy;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
-use glyphstage_core::SpawnKey;
+use glyphstage_core::{SpawnKey, planar};
 use serde::{Deserialize, Serialize};
 
 use crate::Collider;
@@ -35,8 +37,12 @@ pub(crate) fn store(world: &World) -> SavedContacts {
     let tiles = caches.tiles.current.iter();
     // A collider that has just been teleported starts its next sweep from where it landed.
     let has_jumped = |entity| world.get(entity).is_some_and(SweepOrigin::is_set);
-    let placed = (0..proxies.len())
-        .filter(|&slot| proxies[slot].is_active() && !has_jumped(proxies[slot].entity));
+    // Any other starts from where it stands, which an update to the game may have changed.
+    let has_moved = |proxy: &Proxy| center_of(world, proxy.entity) != Some(proxy.shape.center);
+    let placed = (0..proxies.len()).filter(|&slot| {
+        let proxy = &proxies[slot];
+        proxy.is_active() && !has_jumped(proxy.entity) && has_moved(proxy)
+    });
     SavedContacts {
         pairs: pairs.collect(),
         tiles: tiles
@@ -109,4 +115,13 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
         });
     caches.pairs.restore(pairs);
     caches.tiles.restore(tiles);
+}
+
+fn center_of(world: &World, entity: Entity) -> Option<Vec2> {
+    let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
+    let lineage = std::iter::successors(Some(entity), parent).take(256);
+    let to_world = lineage
+        .map_while(|entity| world.get(entity).map(planar))
+        .reduce(|inner, outer| outer * inner)?;
+    Some(WorldShape::of(world.get(entity)?, &to_world).ok()??.center)
 }

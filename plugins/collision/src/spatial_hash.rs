@@ -106,7 +106,7 @@ fn size_class(size: Vec2) -> usize {
 
 /// A set of boxes. Fill it with [`Self::clear`], [`Self::insert`] and [`Self::build`], which reuse
 /// its memory.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct SpatialHash {
     items: Vec<Item>,
     classes: [Level; SIZE_CLASSES],

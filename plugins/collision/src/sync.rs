@@ -39,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// The entities to read again in full, along with their descendants.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(crate) struct Stale(pub(crate) Vec<Entity>);
 
 fn mark_stale<E: EntityEvent>(

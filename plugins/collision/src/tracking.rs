@@ -8,7 +8,7 @@ use bevy::prelude::*;
 pub(crate) struct SlotHint(pub(crate) u32);
 
 /// Overrides where a sweep starts from, for a collider that has just been spawned or teleported.
-#[derive(Component, Default)]
+#[derive(Component, Default, Clone)]
 pub(crate) struct SweepOrigin {
     pub(crate) translation: Option<Vec2>,
     /// Whether a pass has read the collider. From then on, inserting a `Transform` is a move.

@@ -113,6 +113,12 @@ impl Roster {
         self.by_key.values().copied()
     }
 
+    /// The actors whose keys are greater than `key`, in spawn order.
+    pub fn after(&self, key: SpawnKey) -> impl Iterator<Item = Entity> {
+        let later = self.by_key.range(SpawnKey(key.0 + 1)..);
+        later.map(|(_, &entity)| entity)
+    }
+
     /// Whether the key was given out during this tick. Built-in updates skip such entities.
     #[inline]
     #[doc(alias = "spawned_this_tick")]
@@ -145,6 +151,29 @@ impl Roster {
         roster.by_key = by_key;
         roster.latest = latest;
         roster.latest_before_tick = latest;
+    }
+
+    /// Gives these entities the keys that a checkpoint has for them.
+    pub(crate) fn set_keys(world: &mut World, keys: &[(Entity, SpawnKey)]) {
+        let mut actors = Vec::new();
+        for &(entity, key) in keys {
+            if let Some(mut own) = world.get_mut::<SpawnKey>(entity)
+                && let Some(old) = own.replace_if_neq(key)
+                && world.entity(entity).contains::<Actor>()
+            {
+                world.resource_mut::<Self>().by_key.remove(&old);
+                actors.push((key, entity));
+            }
+        }
+        world.resource_mut::<Self>().by_key.extend(actors);
+    }
+
+    pub(crate) fn latest_keys(&self) -> [SpawnKey; 2] {
+        [self.latest, self.latest_before_tick]
+    }
+
+    pub(crate) fn set_latest_keys(&mut self, keys: [SpawnKey; 2]) {
+        [self.latest, self.latest_before_tick] = keys;
     }
 
     pub(crate) fn begin_tick(mut roster: ResMut<Self>) {

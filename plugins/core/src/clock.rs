@@ -6,6 +6,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::StateDef;
+
 /// When ticks run, and which of them step the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -106,6 +108,11 @@ impl Clock {
         self.stalled = true;
     }
 
+    /// Whether the coming tick has been [dropped](Self::stall).
+    pub fn is_stalled(&self) -> bool {
+        self.stalled
+    }
+
     /// When ticks run and step.
     pub fn mode(&self) -> StepMode {
         self.mode
@@ -185,13 +192,25 @@ impl Clock {
         }
     }
 
-    /// Takes on a saved clock's time, but not its tick length or its limit on catching up.
-    pub(crate) fn restore(world: &mut World, stored: Self) {
+    pub(crate) fn state_def() -> StateDef<Self> {
+        StateDef::transient("kit.clock")
+            .hashed()
+            .resource_saved_as(|world| world.resource::<Self>().clone(), Self::put_back)
+            .put_back_by(Self::put_back)
+            .undone_by(|world, kept| {
+                let tick = world.resource::<Self>().tick;
+                Self::put_back(world, Self { tick, ..kept });
+            })
+    }
+
+    /// Takes on another clock's time, but not its tick length or its limit on catching up.
+    fn put_back(world: &mut World, other: Self) {
         let mut clock = world.resource_mut::<Self>();
         *clock = Self {
             delta: clock.delta,
+            stalled: clock.stalled,
             max_catch_up: clock.max_catch_up,
-            ..stored
+            ..other
         };
     }
 

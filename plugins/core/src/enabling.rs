@@ -4,15 +4,18 @@ use bevy::ecs::component::Components;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use crate::{Actor, StateApp, state};
+use crate::{Actor, StateApp, StateDef, is_restoring};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(disable_children)
-        .add_observer(enable_children)
-        .add_observer(follow_new_parent)
-        .add_observer(leave_parent);
-    state::register_marker::<Disabled>(app, "kit.disabled");
-    app.store_marker::<DisabledByParent>("kit.disabled_by_parent");
+    app.add_observer(disable_children.run_if(not(is_restoring)))
+        .add_observer(enable_children.run_if(not(is_restoring)))
+        .add_observer(follow_new_parent.run_if(not(is_restoring)))
+        .add_observer(leave_parent.run_if(not(is_restoring)))
+        .register_component_state(StateDef::<Disabled>::marker("kit.disabled").hashed_by(|_| 0))
+        .register_component_state(StateDef::<DisabledByParent>::marker(
+            "kit.disabled_by_parent",
+        ))
+        .register_component_state(StateDef::<PendingDespawn>::transient("kit.doomed").saved());
 }
 
 /// Tells a child disabled along with its parent from one disabled in its own right.

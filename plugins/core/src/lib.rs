@@ -64,7 +64,7 @@ pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use lifecycle::{
     AfterSceneStart, Arrived, OwnerApp, SceneEnding, SceneStartSystems, end_scene, owner_of,
 };
-pub use messages::SimulationMessageApp;
+pub use messages::{SimulationMessageApp, clear_messages};
 pub use notice::Notice;
 pub use off::Off;
 pub use placement::{
@@ -73,18 +73,25 @@ pub use placement::{
 pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
-pub use schedule::{AfterTick, BeforeTick, FirstSystems, Phase, Simulation, WorldStep, run_tick};
+pub use schedule::{
+    AfterTick, BeforeTick, EndOfTick, FirstSystems, Phase, Simulation, WorldStep, run_tick,
+};
 pub use settings::PlayerSettings;
 pub use stage::Stage;
-pub use state::{Snapshot, StateApp, StateError, StateHash, restore, snapshot, state_hash};
+pub use state::{
+    Baseline, Checkpoint, LookOnly, Remains, Resimulating, SavedEntity, Snapshot, StateApp,
+    StateClass, StateDef, StateError, StateHash, changes, entity_as_key, has_shared_state,
+    hash_value, is_restoring, json, register_reflected, restore, saved_names, snapshot,
+    state_class, state_hash, state_names,
+};
 #[cfg(feature = "fs")]
 pub use storage::FolderStorage;
 pub use storage::{FileFormat, FormatError, MemoryStorage, Storage, StoredFile};
-pub use tiles::{TileChunk, TileGrid, TileId, TileLayout};
+pub use tiles::{TileChunk, TileGrid, TileId, TileLayout, TileSymbols};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
 pub use transition::{Covered, Transition, TransitionKind};
-pub use variables::{ActorVariables, Tags, Variables};
+pub use variables::{ActorVariables, Profile, Tags, Variables};
 pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
 pub use {rand, serde_json};
 
@@ -108,24 +115,34 @@ impl Plugin for CorePlugin {
             .init_resource::<View>()
             .init_resource::<GameFiles>()
             .init_resource::<Roster>()
-            .register_state::<Actor>("kit.actor")
-            .store_link::<ChildOf>("kit.parent")
-            .store_marker::<Persistent>("kit.persistent")
-            .store_marker::<Player>("kit.player")
+            .register_component_state(
+                StateDef::copied_by("kit.actor", Actor::clone)
+                    .saved()
+                    .hashed(),
+            )
+            .register_component_state(StateDef::<ChildOf>::link("kit.parent"))
+            .register_component_state(StateDef::<Persistent>::marker("kit.persistent"))
+            .register_component_state(StateDef::<Player>::marker("kit.player"))
             .add_plugins((
+                state::plugin,
                 schedule::plugin,
                 enabling::plugin,
                 lifecycle::plugin,
+                tiles::plugin,
                 timer::plugin,
                 transition::plugin,
+                variables::plugin,
             ))
-            .register_state::<Transform>("kit.transform")
-            .register_state::<DisplayPose>("kit.display_pose")
-            .register_state::<TileGrid>("kit.tiles")
-            .register_state::<ActorVariables>("kit.actor_variables")
-            .register_state::<Tags>("kit.tags")
-            .register_state_resource::<Random>("kit.random")
-            .register_state_resource::<Variables>("kit.variables");
+            .register_component_state(StateDef::<DisplayPose>::look("kit.display_pose"))
+            .register_component_state(StateDef::<Glide>::transient("kit.glide").saved())
+            .register_resource_state(StateDef::<Random>::shared("kit.random"))
+            .register_resource_state(
+                StateDef::<PlayerSettings>::transient("kit.settings").left_by_undo(),
+            )
+            .register_resource_state(
+                StateDef::<View>::transient("kit.view").put_back_by(View::put_back),
+            )
+            .register_unkept::<Faults>(StateClass::Local);
     }
 
     fn is_unique(&self) -> bool {

@@ -37,7 +37,9 @@ pub fn rotation_about_z(radians: f32) -> Quat {
 ///
 /// A glide lets what moves by whole tiles be seen to move smoothly. The kit's renderers and camera heed
 /// it, and collision does not.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect, Serialize, Deserialize,
+)]
 #[reflect(Component)]
 #[doc(alias = "RenderOffset")]
 pub struct Glide(pub Vec2);

@@ -5,10 +5,15 @@ use std::time::Duration;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 
-use crate::{Clock, Roster, StateApp, StepMode, messages};
+use crate::{Clock, Roster, StateApp, StateClass, StepMode, messages, state};
 
 pub(crate) fn plugin(app: &mut App) {
-    for label in [BeforeTick.intern(), Simulation.intern(), AfterTick.intern()] {
+    for label in [
+        BeforeTick.intern(),
+        Simulation.intern(),
+        EndOfTick.intern(),
+        AfterTick.intern(),
+    ] {
         app.edit_schedule(label, |schedule| {
             schedule.set_executor(SingleThreadedExecutor::new());
         });
@@ -30,13 +35,9 @@ pub(crate) fn plugin(app: &mut App) {
     );
     app.init_resource::<Clock>()
         .init_resource::<TicksThisFrame>()
-        .init_resource::<messages::Expiries>()
-        .register_state_resource::<Clock>("kit.clock")
-        .store_state_resource_as(
-            "kit.clock",
-            |world| world.resource::<Clock>().clone(),
-            Clock::restore,
-        )
+        .add_plugins(messages::plugin)
+        .register_resource_state(Clock::state_def())
+        .register_unkept::<TicksThisFrame>(StateClass::Local)
         .configure_sets(
             Simulation,
             (
@@ -69,6 +70,10 @@ pub struct Simulation;
 /// Runs before each tick, to bring in what comes from outside: devices, scripts and recordings.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BeforeTick;
+
+/// Runs once a tick's [`Simulation`] has ended, for what replaces the world's state: an undo.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EndOfTick;
 
 /// Runs after each tick, for work that only reads its result: recording and interpolation.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,10 +134,13 @@ pub fn run_tick(world: &mut World, delta: Duration) {
     };
     let host_time = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), tick_time);
     let steps_before = world.resource::<Clock>().steps();
+    messages::begin_tick(world);
     world.run_schedule(Simulation);
-    world.run_schedule(AfterTick);
     let has_stepped = world.resource::<Clock>().steps() != steps_before;
-    messages::limit_backlog(world, has_stepped);
+    messages::end_tick(world, has_stepped);
+    state::report_unsaveable(world);
+    world.run_schedule(EndOfTick);
+    world.run_schedule(AfterTick);
     *world.resource_mut::<Time>() = host_time;
 }
 
@@ -161,5 +169,6 @@ fn finish_frame(world: &mut World) {
 
 fn begin_step(world: &mut World) {
     world.resource_mut::<Clock>().begin_step();
-    messages::expire(world);
+    state::note_step(world);
+    messages::begin_step(world);
 }

@@ -5,14 +5,15 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Off, Phase, Roster, Simulation, SpawnKey, StateApp};
+use crate::{Off, Phase, Roster, Simulation, SpawnKey, StateApp, StateClass, StateDef};
 
 /// Forgives the rounding of a tick to whole nanoseconds, so that a second is 60 ticks at 60 Hz.
 const SLACK: Duration = Duration::from_micros(1);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_state::<SimTimer>("kit.timer")
-        .store_link::<TimerOf>("kit.timer_of")
+    app.register_component_state(StateDef::<SimTimer>::shared("kit.timer"))
+        .register_component_state(StateDef::<TimerOf>::link("kit.timer_of"))
+        .register_unkept::<OwnedTimers>(StateClass::Derived)
         .add_systems(Simulation, advance_timers.in_set(Phase::Timers));
 }
 
@@ -21,18 +22,27 @@ pub(crate) fn plugin(app: &mut App) {
 /// A timer first advances in the tick after the one that spawned it, fires at most once a step, and ends
 /// with the scene or with the owner named by [`TimerOf`].
 ///
+/// A save holds a timer and its registered components, but an observer is code, which no file can
+/// hold. So say what a timer is for with a component, and observe them all at once:
+///
 /// ```
 /// # use std::time::Duration;
 /// # use bevy::prelude::*;
 /// # use glyphstage_core::*;
+/// #[derive(Component, serde::Serialize, serde::Deserialize)]
+/// struct Fuse;
+///
 /// fn light_fuse(mut commands: Commands, bomb: Single<Entity, With<Actor>>) {
-///     let bomb = *bomb;
-///     commands
-///         .spawn((SimTimer::after(Duration::from_secs(3)), TimerOf(bomb)))
-///         .observe(move |_: On<TimerFired>, mut commands: Commands| {
-///             commands.entity(bomb).despawn();
-///         });
+///     commands.spawn((Fuse, SimTimer::after(Duration::from_secs(3)), TimerOf(*bomb)));
 /// }
+///
+/// fn explode(fired: On<TimerFired>, fuses: Query<&TimerOf, With<Fuse>>, mut commands: Commands) {
+///     if let Ok(&TimerOf(bomb)) = fuses.get(fired.entity) {
+///         commands.entity(bomb).despawn();
+///     }
+/// }
+///
+/// App::new().add_plugins(CorePlugin).register_state::<Fuse>("fuse").add_observer(explode);
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]

@@ -3,15 +3,17 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{FirstSystems, PlayerSettings, Simulation, SimulationMessageApp, StateApp};
+use crate::{
+    FirstSystems, Phase, PlayerSettings, Simulation, SimulationMessageApp, StateApp, StateDef,
+};
 
 /// The time to cover the grid, and again to uncover it.
 const SECONDS: f32 = 0.24;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Transition>()
-        .register_state_resource::<Transition>("kit.transition")
-        .add_simulation_message::<Covered>()
+        .register_resource_state(StateDef::<Transition>::look("kit.transition"))
+        .add_state_message::<Covered>("kit.covered", Phase::First, |_, _| {})
         .add_systems(Simulation, advance.in_set(FirstSystems::Transition));
 }
 
@@ -41,7 +43,7 @@ pub struct Transition {
 }
 
 /// Sent, and triggered, when a [`Transition`] hides everything: the time to change what is behind it.
-#[derive(Event, Message, Clone, Copy, Debug)]
+#[derive(Event, Message, Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Covered;
 

@@ -84,6 +84,15 @@ impl Default for View {
 }
 
 impl View {
+    /// Jumps to a checkpoint's view.
+    pub(crate) fn put_back(world: &mut World, kept: Self) {
+        let mut view = world.resource_mut::<Self>();
+        *view = Self {
+            cuts: view.cuts + 1,
+            ..kept
+        };
+    }
+
     /// The whole of a stage, centred on the origin.
     pub fn of(stage: &Stage) -> Self {
         Self {

@@ -1,7 +1,7 @@
 //! The state of every action in this tick.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bevy::platform::time::Instant;
@@ -43,7 +43,7 @@ impl From<ActionKind> for InputControlKind {
 }
 
 /// One action's options, and the part of its state that leafwing does not keep.
-#[derive(Reflect)]
+#[derive(Reflect, Clone)]
 struct ActionEntry {
     name: String,
     id: ActionId,
@@ -56,7 +56,7 @@ struct ActionEntry {
 }
 
 /// Fires when a direction is first pushed, and then at a steady rate while it stays pushed.
-#[derive(Default, Reflect)]
+#[derive(Default, Reflect, Clone)]
 struct AutoRepeat {
     direction: IVec2,
     until_next: Duration,
@@ -82,8 +82,8 @@ impl AutoRepeat {
 /// The undefined action names that have been warned about.
 ///
 /// The set is behind a lock because actions are read through `&self`, from parallel systems.
-#[derive(Default)]
-struct UnknownNames(Mutex<BTreeSet<String>>);
+#[derive(Default, Clone)]
+struct UnknownNames(Arc<Mutex<BTreeSet<String>>>);
 
 impl UnknownNames {
     /// Records a name. Returns false if the name is known already, or the set is full.
@@ -96,14 +96,14 @@ impl UnknownNames {
 /// What the player is doing in this tick, by action name.
 ///
 /// An action that is not defined, or not part of the current context, reads as untouched.
-#[derive(Resource, Default, Reflect)]
+#[derive(Resource, Default, Reflect, Clone)]
 #[reflect(Resource)]
 pub struct Actions {
     /// Sorted by name, which is the order of the values in an [`InputFrame`].
     entries: Vec<ActionEntry>,
     #[reflect(ignore)]
     pub(crate) state: ActionState<ActionId>,
-    contexts: Vec<String>,
+    pub(crate) contexts: Vec<String>,
     caret: Option<CellPoint>,
     capturing: bool,
     captured: Option<Control>,

@@ -60,6 +60,12 @@ pub struct Devices {
 }
 
 impl Devices {
+    /// Takes the events that no tick has seen, for a tool that has the devices to itself.
+    pub fn take_events(&mut self) -> Vec<DeviceEvent> {
+        self.typed = default();
+        std::mem::take(&mut self.queue)
+    }
+
     /// Reports an event.
     ///
     /// Text beyond 64 KiB that no tick has taken yet is dropped. More than 8,192 events between two

@@ -1,5 +1,6 @@
 //! Everything that enters one tick from outside.
 
+use crate::Actions;
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, ScreenPoint, Stage, View, WorldPoint};
 use serde::{Deserialize, Serialize};
@@ -57,8 +58,10 @@ pub struct PointerEvent {
 /// Everything that enters this tick from outside. A recording is a sequence of these.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Resource)]
+#[serde(default)]
 pub struct InputFrame {
     /// One value for each action, in the order of their names. Buttons and axes use only x.
+    #[serde(skip)]
     pub(crate) values: Vec<Vec2>,
     pub(crate) typed: Vec<Typed>,
     pub(crate) pointer_events: Vec<PointerEvent>,
@@ -72,6 +75,17 @@ pub struct InputFrame {
 }
 
 impl InputFrame {
+    /// The actions that are not idle, by name. Serialising a frame leaves them out.
+    pub fn values<'a>(&'a self, actions: &'a Actions) -> impl Iterator<Item = (&'a str, Vec2)> {
+        let all = actions.defined().zip(&self.values);
+        all.filter_map(|((name, _), &value)| (value != Vec2::ZERO).then_some((name, value)))
+    }
+
+    /// Gives each action the value that `value_of` has for its name.
+    pub fn set_values(&mut self, actions: &Actions, value_of: impl Fn(&str) -> Vec2) {
+        self.values = actions.defined().map(|(name, _)| value_of(name)).collect();
+    }
+
     /// What was typed or pasted, with no control characters but line feeds.
     pub fn text(&self) -> String {
         let texts = self.typed.iter().filter_map(|typed| match typed {

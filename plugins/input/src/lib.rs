@@ -47,6 +47,7 @@ mod sampler;
 mod schema;
 mod sets;
 mod source;
+mod state;
 mod typing;
 
 pub use actions::Actions;

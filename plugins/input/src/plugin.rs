@@ -15,38 +15,43 @@ pub struct ActionsPlugin;
 
 impl Plugin for ActionsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, bevy_devices::plugin, crate::schema::plugin))
-            .init_resource::<Actions>()
-            .init_resource::<Bindings>()
-            .init_resource::<Devices>()
-            .init_resource::<InputFrame>()
-            .init_resource::<PadSettings>()
-            .init_resource::<Pointer>()
-            .init_resource::<sampler::Sampler>()
-            .configure_sets(
-                Simulation,
-                ActionSystems::Apply.in_set(FirstSystems::Actions),
-            )
-            .add_systems(BeforeTick, sampler::sample.in_set(ActionSystems::Sample))
-            .add_systems(
-                Simulation,
-                (
-                    (actions::apply_frame, frame::apply_to_view_and_pointer)
-                        .chain()
-                        .in_set(ActionSystems::Apply),
-                    // The press that resumes the game must not also act in it.
-                    actions::clear_when_pause_changes
-                        .in_set(ClearOnPause)
-                        .after(Phase::Input)
-                        .before(WorldStep),
-                    actions::clear_when_pause_changes
-                        .in_set(ActionSystems::Release)
-                        .after(WorldStep)
-                        .before(Phase::Last),
-                ),
-            )
-            .add_systems(Last, bindings_file::save_changes)
-            .add_observer(actions::clear_when_scene_ends);
+        app.add_plugins((
+            CorePlugin,
+            bevy_devices::plugin,
+            crate::schema::plugin,
+            crate::state::plugin,
+        ))
+        .init_resource::<Actions>()
+        .init_resource::<Bindings>()
+        .init_resource::<Devices>()
+        .init_resource::<InputFrame>()
+        .init_resource::<PadSettings>()
+        .init_resource::<Pointer>()
+        .init_resource::<sampler::Sampler>()
+        .configure_sets(
+            Simulation,
+            ActionSystems::Apply.in_set(FirstSystems::Actions),
+        )
+        .add_systems(BeforeTick, sampler::sample.in_set(ActionSystems::Sample))
+        .add_systems(
+            Simulation,
+            (
+                (actions::apply_frame, frame::apply_to_view_and_pointer)
+                    .chain()
+                    .in_set(ActionSystems::Apply),
+                // The press that resumes the game must not also act in it.
+                actions::clear_when_pause_changes
+                    .in_set(ClearOnPause)
+                    .after(Phase::Input)
+                    .before(WorldStep),
+                actions::clear_when_pause_changes
+                    .in_set(ActionSystems::Release)
+                    .after(WorldStep)
+                    .before(Phase::Last),
+            ),
+        )
+        .add_systems(Last, bindings_file::save_changes)
+        .add_observer(actions::clear_when_scene_ends);
         for (name, definition) in standard_actions() {
             Actions::define(app.world_mut(), name, definition);
         }

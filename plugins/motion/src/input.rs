@@ -62,14 +62,18 @@ pub(crate) fn steer(
     }
 }
 
+/// The [`Actions::times_cleared`] that the walkers have heeded.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct ClearsSeen(u64);
+
 /// Drops buffered steps when the actions are cleared, as they are by menus, dialogue, pausing and
 /// the loss of focus.
 pub(crate) fn cancel_pending_steps(
     actions: Res<Actions>,
-    mut times_cleared: Local<u64>,
+    mut seen: ResMut<ClearsSeen>,
     mut walkers: Query<(&ActionMovement, &mut Motion, &mut Stride), Without<Off<ActionMovement>>>,
 ) {
-    if std::mem::replace(&mut *times_cleared, actions.times_cleared()) == actions.times_cleared() {
+    if std::mem::replace(&mut seen.0, actions.times_cleared()) == actions.times_cleared() {
         return;
     }
     for (movement, mut motion, mut stride) in &mut walkers {

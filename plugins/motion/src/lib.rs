@@ -33,7 +33,8 @@ mod walker;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, Teleported,
+    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, StateDef, Teleported,
+    is_restoring,
 };
 use glyphstage_input::ActionsPlugin;
 
@@ -77,24 +78,30 @@ impl Plugin for MotionPlugin {
             .register_type::<Patrol>()
             .register_type::<Route>()
             .register_type::<Wander>()
-            .register_state::<ActionMovement>("kit.action_movement")
-            .register_state::<Bounce>("kit.bounce")
-            .register_state::<Chase>("kit.chase")
-            .register_state::<Facing>("kit.facing")
-            .register_state::<Gate>("kit.gate")
-            .register_state::<Motion>("kit.motion")
-            .register_state::<Patrol>("kit.patrol")
-            .register_state::<Route>("kit.route")
-            .register_state::<Wander>("kit.wander")
-            .register_state::<Knockback>("kit.knockback")
+            .register_component_state(StateDef::<ActionMovement>::shared("kit.action_movement"))
+            .register_component_state(StateDef::<Bounce>::shared("kit.bounce"))
+            .register_component_state(StateDef::<Chase>::shared("kit.chase"))
+            .register_component_state(StateDef::<Facing>::shared("kit.facing"))
+            .register_component_state(StateDef::<Gate>::shared("kit.gate"))
+            .register_component_state(StateDef::<Motion>::shared("kit.motion"))
+            .register_component_state(StateDef::<Patrol>::shared("kit.patrol"))
+            .register_component_state(StateDef::<Route>::shared("kit.route"))
+            .register_component_state(StateDef::<Wander>::shared("kit.wander"))
+            .register_component_state(StateDef::<Knockback>::shared("kit.knockback"))
             // Restoring a route cancels the task, which must therefore be restored after it.
-            .register_state::<task::MoveTask>("kit.errand")
+            .register_component_state(StateDef::<task::MoveTask>::shared("kit.errand"))
             .add_observer(task::cancel::<Teleported, ()>)
-            .add_observer(task::cancel::<Insert, Route>)
+            .add_observer(task::cancel::<Insert, Route>.run_if(not(is_restoring)))
             .add_observer(facing::face_as_the_spawn_point_does)
-            .add_observer(input::stop_being_the_player)
+            .add_observer(input::stop_being_the_player.run_if(not(is_restoring)))
             .add_plugins((walker::plugin, schema::plugin))
-            .add_simulation_message::<RouteEnded>()
+            .add_state_message::<RouteEnded>("kit.route_ended", Phase::Integrate, |ended, map| {
+                ended.entity = map(ended.entity);
+            })
+            .init_resource::<input::ClearsSeen>()
+            .register_resource_state(
+                StateDef::<input::ClearsSeen>::transient("kit.clears_seen").left_by_undo(),
+            )
             .add_systems(
                 Simulation,
                 (

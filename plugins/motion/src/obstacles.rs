@@ -34,9 +34,7 @@ pub(crate) struct ObstacleQuery<'w, 's> {
     pub(crate) placements: Placements<'w, 's>,
     ground: Ground<'w, 's>,
     space: Option<SpatialQuery<'w, 's>>,
-    colliders: Query<'w, 's, (), Collides>,
-    new_colliders:
-        Query<'w, 's, (&'static SpawnKey, Entity, &'static Collider), (Collides, Added<Collider>)>,
+    colliders: Query<'w, 's, (&'static SpawnKey, Entity, &'static Collider), Collides>,
     gates: Query<'w, 's, (&'static SpawnKey, Entity, &'static Gate), Without<Off<Gate>>>,
     walkers:
         Query<'w, 's, (&'static SpawnKey, Entity), (With<GridWalker>, Without<Off<GridWalker>>)>,
@@ -70,7 +68,11 @@ impl ObstacleQuery<'_, '_> {
             query: self,
             walkers: self.walkers.iter().filter_map(walker_entry).collect(),
             gates: self.gates.iter().filter_map(gate_entry).collect(),
-            new_solids: self.new_colliders.iter().filter_map(solid).collect(),
+            new_solids: self
+                .colliders
+                .iter_many(self.space.iter().flat_map(SpatialQuery::unindexed))
+                .filter_map(solid)
+                .collect(),
             floor,
         }
     }

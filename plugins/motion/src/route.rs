@@ -89,10 +89,11 @@ impl Route {
 }
 
 /// Sent, and triggered on the mover, when its [`Route`] ends by itself.
-#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RouteEnded {
     /// The mover.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// False if the mover was blocked, or found no path.
     pub completed: bool,

@@ -1,17 +1,19 @@
 //! Walking from tile to tile.
 
 use bevy::prelude::*;
-use glyphstage_core::{Glide, Off, SimulationMessageApp, StateApp, Teleported};
+use glyphstage_core::{Glide, Off, Phase, SimulationMessageApp, StateApp, StateDef, Teleported};
 use serde::{Deserialize, Serialize};
 
 use crate::{Facing, Motion, Stride};
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<GridWalker>()
-        .register_state::<GridWalker>("kit.grid_walker")
-        .register_state::<Stride>("kit.stride")
-        .add_simulation_message::<Stepped>()
-        .add_simulation_message::<Bumped>()
+        .register_component_state(StateDef::<GridWalker>::shared("kit.grid_walker"))
+        .register_component_state(StateDef::<Stride>::shared("kit.stride"))
+        .add_state_message::<Stepped>("kit.stepped", Phase::Integrate, |step, map| {
+            step.entity = map(step.entity);
+        })
+        .add_state_message("kit.bumped", Phase::Integrate, Bumped::map_entities)
         .add_observer(|on: On<Teleported>, walkers: Walkers| halt(on.entity, walkers))
         .add_observer(|on: On<Remove, GridWalker>, walkers: Walkers| halt(on.entity, walkers))
         .add_observer(|on: On<Add, Off<GridWalker>>, walkers: Walkers| halt(on.entity, walkers));
@@ -50,10 +52,11 @@ impl GridWalker {
 }
 
 /// Sent, and triggered on a [`GridWalker`], once for each step. A diagonal is one step.
-#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stepped {
     /// The walker.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The cell that the walker left.
     pub from: UVec2,
@@ -62,11 +65,12 @@ pub struct Stepped {
 }
 
 /// Sent, and triggered on a [`GridWalker`], when a step is refused. Pushing on sends no more.
-#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(alias = "Blocked")]
 pub struct Bumped {
     /// The walker.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The cell that was not clear: the destination, or else one beside a diagonal.
     pub cell: IVec2,
@@ -75,17 +79,28 @@ pub struct Bumped {
 }
 
 /// What a [`GridWalker`] bumped into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// The edge of the map.
     Edge,
     /// A solid tile of this map.
-    Wall(Entity),
+    Wall(#[serde(with = "glyphstage_core::entity_as_key")] Entity),
     /// Another walker, or a solid collider.
-    Actor(Entity),
+    Actor(#[serde(with = "glyphstage_core::entity_as_key")] Entity),
     /// A shut [`Gate`](crate::Gate).
-    Gate(Entity),
+    Gate(#[serde(with = "glyphstage_core::entity_as_key")] Entity),
+}
+
+impl Bumped {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        self.entity = map(self.entity);
+        if let Obstacle::Wall(entity) | Obstacle::Actor(entity) | Obstacle::Gate(entity) =
+            &mut self.obstacle
+        {
+            *entity = map(*entity);
+        }
+    }
 }
 
 type Walkers<'w, 's> = Query<'w, 's, (&'static mut Stride, &'static mut Glide)>;

@@ -3,22 +3,32 @@
 //! [`Recorder`] writes a file, [`Recording`] reads one and [`Playback`] plays it. A [`Script`] is
 //! input that a person writes by hand.
 
+mod controls;
+mod error;
 mod format;
+mod format_1;
 mod playback;
 mod recorder;
+mod recording;
 mod script;
+mod sync_test;
 
 use bevy::app::MainScheduleOrder;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin};
+use glyphstage_cells::{Compose, ComposeSystems};
+use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin, StateApp, StateClass};
 use glyphstage_input::ActionSystems;
 use glyphstage_save::{SavePlugin, SaveSystems};
 
-pub use format::{Ending, Recording, ReplayError, SIMULATION_VERSION};
+pub use controls::PlaybackControls;
+pub use error::ReplayError;
+pub use format::SIMULATION_VERSION;
 pub use playback::Playback;
 pub use recorder::Recorder;
+pub use recording::{Ending, Recording};
 pub use script::Script;
+pub use sync_test::sync_test;
 
 /// Bevy asks to exit as late as `Last`, when a window closes.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,26 +42,34 @@ impl Plugin for ReplayPlugin {
     fn build(&self, app: &mut App) {
         let recording = resource_exists::<Recorder>;
         let playing = resource_exists::<Playback>;
+        let has_controls = resource_exists::<PlaybackControls>;
         app.require_plugin::<SavePlugin>()
             .add_systems(
                 BeforeTick,
                 (
                     (
-                        playback::impose_saves.run_if(playing),
-                        recorder::note_saves.run_if(recording),
+                        (playback::keep_keyframe, playback::impose_events)
+                            .chain()
+                            .run_if(playing),
+                        recorder::note_host.run_if(recording),
                     )
                         .chain()
+                        .after(SaveSystems::Prepare)
+                        .before(SaveSystems::Serve),
+                    recorder::note_saves
+                        .run_if(recording)
                         .after(SaveSystems::Serve)
                         .before(SaveSystems::Deliver),
                     script::feed_input
                         .after(SaveSystems::Deliver)
                         .before(ActionSystems::Sample),
                     (
-                        playback::impose_tick.run_if(playing),
+                        playback::impose_input.run_if(playing),
                         recorder::note_input.run_if(recording),
                     )
                         .chain()
-                        .after(ActionSystems::Sample),
+                        .after(ActionSystems::Sample)
+                        .before(SaveSystems::Remember),
                 ),
             )
             .add_systems(
@@ -63,6 +81,23 @@ impl Plugin for ReplayPlugin {
                     .chain()
                     .before(SaveSystems::Serve),
             )
+            .add_systems(
+                RunFixedMainLoop,
+                controls::steer
+                    .run_if(playing)
+                    .run_if(has_controls)
+                    .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            )
+            .add_systems(
+                Compose,
+                controls::draw_bar
+                    .run_if(playing)
+                    .run_if(has_controls)
+                    .after(ComposeSystems::Interface),
+            )
+            .register_unkept::<Playback>(StateClass::Local)
+            .register_unkept::<Recorder>(StateClass::Local)
+            .register_unkept::<Script>(StateClass::Local)
             .edit_schedule(AfterLast, |schedule| {
                 schedule
                     .set_executor(SingleThreadedExecutor::new())

@@ -1,5 +1,6 @@
 //! A save as text: a line of JSON that describes it, and then its state as JSON.
 
+use bevy::prelude::World;
 use std::time::Duration;
 
 use glyphstage_core::{FileFormat, FormatError};
@@ -7,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::slot::SaveStatus;
+use crate::migrations::Migrations;
+use crate::needs::Needs;
+use crate::slot::{SaveInfo, SaveSlot, SaveStatus};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -19,7 +22,60 @@ pub(crate) struct Header {
     pub(crate) sequence: u64,
     pub(crate) scene: String,
     pub(crate) played: Duration,
+    /// The game's `id`, if it has one.
+    #[serde(default)]
+    pub(crate) game: Option<String>,
+    /// The sequence of the first save since the new game that this one goes back to.
+    #[serde(default)]
+    pub(crate) playthrough: Option<u64>,
+    #[serde(default)]
+    pub(crate) needs: Needs,
     pub(crate) checksum: String,
+}
+
+impl Header {
+    /// Reads the first line of a save, which is all that a list of slots needs.
+    pub(crate) fn read(start: &str) -> Result<Self, SaveStatus> {
+        match SaveFile::version_of(start) {
+            Ok(format) if format > SaveFile::VERSION => Err(SaveStatus::Newer),
+            _ => split(start)
+                .map(|(header, _)| header)
+                .map_err(|_| SaveStatus::Damaged),
+        }
+    }
+
+    /// A save of an older format stands for a playthrough of its own.
+    pub(crate) fn playthrough(&self) -> u64 {
+        self.playthrough.unwrap_or(self.sequence)
+    }
+
+    /// What a save is to the world's game.
+    pub(crate) fn describe(
+        header: Result<&Self, &SaveStatus>,
+        slot: SaveSlot,
+        world: &World,
+    ) -> SaveInfo {
+        let blank = Self::default();
+        let known = header.unwrap_or(&blank);
+        let game = world.get_resource().filter(|_| header.is_ok());
+        let missing = game.map_or_else(Vec::new, |game| known.needs.missing(known, game));
+        let status = match header {
+            Err(&status) => status,
+            Ok(header) if header.version > world.resource::<Migrations>().version() => {
+                SaveStatus::Newer
+            }
+            Ok(_) if !missing.is_empty() => SaveStatus::Unfit,
+            Ok(_) => SaveStatus::Usable,
+        };
+        SaveInfo {
+            slot,
+            status,
+            scene: known.scene.clone(),
+            played: known.played,
+            sequence: known.sequence,
+            missing,
+        }
+    }
 }
 
 pub(crate) struct SaveFile {
@@ -29,13 +85,16 @@ pub(crate) struct SaveFile {
 }
 
 impl SaveFile {
-    /// Reads a save that a game of this version can load.
-    pub(crate) fn open(text: &str, version: usize) -> Result<Self, SaveStatus> {
-        match Self::decode(text) {
-            Ok(file) if file.header.version <= version => Ok(file),
-            Ok(_) | Err(FormatError::Newer { .. }) => Err(SaveStatus::Newer),
-            Err(_) => Err(SaveStatus::Damaged),
+    /// Reads a whole save, and checks that it is what was written.
+    pub(crate) fn open(text: &str) -> Result<Self, SaveStatus> {
+        let mut file = Self::decode(text).map_err(|error| match error {
+            FormatError::Newer { .. } => SaveStatus::Newer,
+            _ => SaveStatus::Damaged,
+        })?;
+        if file.header.format < 3 {
+            file.header.needs = Needs::of_old_save(&file.body);
         }
+        Ok(file)
     }
 
     fn checksum(&self) -> String {
@@ -51,7 +110,17 @@ impl SaveFile {
             played.as_nanos(),
             self.body.trim()
         );
-        format!("{:016x}", xxh3_64(covered.as_bytes()))
+        let Header {
+            game,
+            playthrough,
+            needs,
+            ..
+        } = &self.header;
+        let added = playthrough.map(|_| serde_json::json!([game, playthrough, needs]).to_string());
+        format!(
+            "{:016x}",
+            xxh3_64((covered + &added.unwrap_or_default()).as_bytes())
+        )
     }
 }
 
@@ -63,7 +132,7 @@ fn split<H: DeserializeOwned>(text: &str) -> Result<(H, &str), FormatError> {
 }
 
 impl FileFormat for SaveFile {
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn version_of(text: &str) -> Result<u32, FormatError> {
         #[derive(Deserialize)]

@@ -1,28 +1,41 @@
-//! Saved games.
+//! Saved games, the player's profile, and undo.
 //!
 //! The game only asks, through [`Saves`]. Files are read and written between ticks, and all that the
 //! game learns of them comes as a [`Delivery`], which a recording can carry.
 
 mod file;
+mod format_2;
+mod history;
+mod hosts;
+mod load;
 mod migrations;
+mod needs;
+mod profile;
+mod quit;
 mod saved_scene;
 mod saves;
 mod screens;
 mod service;
 mod slot;
 mod store;
+mod update;
 mod words;
 
 use bevy::prelude::*;
-use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin};
+use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin, StateApp, StateDef};
 use glyphstage_input::ActionSystems;
-use glyphstage_scene::ScenesPlugin;
+use glyphstage_scene::{Game, SceneCause, SceneStarted, ScenesPlugin};
 use glyphstage_ui::UiPlugin;
 
+pub use history::History;
+pub use load::SaveLoaded;
 pub use migrations::SaveApp;
+pub use quit::Unattended;
+use saved_scene::Leftovers;
 pub use saves::{Delivery, SaveEnded, Saves};
 pub use screens::{LoadScreen, SaveScreen};
 pub use slot::{SaveInfo, SaveSlot, SaveStatus};
+pub use update::{SceneMemory, Translation};
 
 /// Serves [`Saves`], and adds the screens and the rules' words for them.
 #[derive(Default)]
@@ -31,16 +44,21 @@ pub struct SavePlugin;
 /// What happens to saves between ticks.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SaveSystems {
+    /// In `BeforeTick`: a game that has just started or been reloaded asks for its saves.
+    Prepare,
     /// In `BeforeTick` and `AfterTick`: files are read and written.
     Serve,
     /// In `BeforeTick`: the game is told, and a save that was read is loaded.
     Deliver,
+    /// In `BeforeTick`, after the input: the [`History`] copies the world as the tick begins.
+    Remember,
 }
 
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
         let has_requests = |saves: Res<Saves>| !saves.requests.is_empty();
         let has_deliveries = |saves: Res<Saves>| !saves.deliveries.is_empty();
+        let is_starting = |leftovers: Res<Leftovers>| leftovers.hosts.is_none();
         let serve = || {
             service::serve
                 .run_if(has_requests)
@@ -49,24 +67,39 @@ impl Plugin for SavePlugin {
         app.require_plugin::<ScenesPlugin>()
             .require_plugin::<UiPlugin>()
             .init_resource::<Saves>()
+            .init_resource::<Leftovers>()
+            .init_resource::<quit::WasExiting>()
+            .init_resource::<update::SceneMemories>()
+            .register_resource_state(Saves::state_def())
+            .register_resource_state(StateDef::<Leftovers>::transient("kit.leftovers"))
+            .add_observer(begin_playthrough)
             .add_plugins((
                 migrations::plugin,
-                saved_scene::plugin,
+                history::plugin,
                 screens::plugin,
                 words::plugin,
             ))
             .configure_sets(
                 BeforeTick,
                 (
+                    SaveSystems::Prepare,
                     SaveSystems::Serve,
                     SaveSystems::Deliver,
                     ActionSystems::Sample,
+                    SaveSystems::Remember,
                 )
                     .chain(),
             )
             .add_systems(
                 BeforeTick,
                 (
+                    (
+                        quit::note_exit,
+                        name_hosts.run_if(is_starting),
+                        reopen.run_if(resource_exists_and_changed::<Game>),
+                    )
+                        .chain()
+                        .in_set(SaveSystems::Prepare),
                     serve(),
                     service::deliver
                         .run_if(has_deliveries)
@@ -74,6 +107,29 @@ impl Plugin for SavePlugin {
                 ),
             )
             // A game that saves and quits has no next tick.
-            .add_systems(AfterTick, serve());
+            .add_systems(
+                AfterTick,
+                (serve(), quit::hold_exit, profile::write_changes)
+                    .chain()
+                    .in_set(SaveSystems::Serve),
+            );
     }
+}
+
+/// Another game, or a new version of it, fits other saves and may have another profile.
+fn reopen(mut saves: ResMut<Saves>) {
+    saves.request(saves::Request::Open);
+}
+
+fn begin_playthrough(started: On<SceneStarted>, mut saves: ResMut<Saves>) {
+    if started.cause == SceneCause::NewGame {
+        saves.playthrough = None;
+    }
+}
+
+fn name_hosts(world: &mut World) {
+    let hosts = hosts::name_hosts(world, true)
+        .into_iter()
+        .map(|(origin, _)| origin);
+    world.resource_mut::<Leftovers>().hosts = Some(hosts.collect());
 }

@@ -5,9 +5,12 @@ use glyphstage_core::{Clock, Snapshot};
 use serde_json::json;
 
 use crate::file::Header;
+use crate::format_2;
+use crate::update::{SceneMemories, SceneMemory};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_format_migration(1, give_the_pause_an_owner);
+    app.add_format_migration(1, give_the_pause_an_owner)
+        .add_format_migration(2, format_2::migrate);
 }
 
 #[derive(Resource, Default)]
@@ -54,7 +57,8 @@ impl Migrations {
 pub trait SaveApp: glyphstage_core::Sealed {
     /// Raises the version of the game's saves by one, and says how to get there from the last.
     ///
-    /// An older save goes through each migration that was added since it was written, in order.
+    /// An older save goes through each migration that was added since it was written, in order. Of a
+    /// component that the game's RON writes, it holds only the fields that play has changed.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -77,9 +81,21 @@ pub trait SaveApp: glyphstage_core::Sealed {
         format: u32,
         migrate: fn(&mut Snapshot, &World),
     ) -> &mut Self;
+
+    /// Has a save list the actors of the scenes that some state speaks of, so that a load can tell it
+    /// what an update has made of them.
+    fn add_scene_memory(&mut self, memory: SceneMemory) -> &mut Self;
 }
 
 impl SaveApp for App {
+    fn add_scene_memory(&mut self, memory: SceneMemory) -> &mut Self {
+        self.world_mut()
+            .get_resource_or_init::<SceneMemories>()
+            .0
+            .push(memory);
+        self
+    }
+
     fn add_save_migration(&mut self, migrate: fn(&mut Snapshot) -> Result) -> &mut Self {
         self.world_mut()
             .get_resource_or_init::<Migrations>()

@@ -1,56 +1,67 @@
-//! The scene as a save holds it: its state, laid over what the game's files say today.
+//! What a save holds: how play has changed the scene, and what the game's files were like then.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Roster, Snapshot, SpawnKey, StateApp, restore, snapshot};
-use glyphstage_scene::{
-    BuildInputs, InitialScene, Origin, PreparedScene, SceneCause, SceneStarted, Scenes,
-    end_scene_and_persistent, respawn, spawned_since,
+use glyphstage_core::json::{from_json, to_json};
+use glyphstage_core::{
+    Clock, Profile, SavedEntity, Snapshot, SpawnKey, Variables, changes, owner_of,
 };
-use glyphstage_schema::{ComponentRegistry, EditLog};
-use glyphstage_ui::{Dialogue, Layout};
+use glyphstage_scene::{BuildInputs, Game, InitialScene, Manifest, Origin, OriginFile, Scenes};
+use glyphstage_schema::SymbolKind;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-const ORIGIN: &str = "kit.origin";
-const EDITS: &str = "kit.edits";
+use crate::hosts::name_hosts;
+use crate::update::SceneMemories;
 
-/// A menu that Rust opened, which cannot be built again.
-type TransientMenu = (
-    With<Layout>,
-    Without<Origin>,
-    Without<Dialogue>,
-    Allow<Disabled>,
-);
+pub(crate) const ORIGIN: &str = "kit.origin";
+pub(crate) const VARIABLES: &str = "kit.variables";
+pub(crate) const CLOCK: &str = "kit.clock";
 
-pub(crate) fn plugin(app: &mut App) {
-    fn insert_if_saved<C: Component>(entity: &mut EntityWorldMut, saved: Option<C>) {
-        if let Some(component) = saved {
-            entity.insert(component);
-        }
-    }
-    app.store_state_as(
-        ORIGIN,
-        |origin: &Origin, _, _| origin.clone(),
-        insert_if_saved,
-    )
-    .store_state_as(
-        EDITS,
-        |edits: &EditLog, _, _| edits.clone(),
-        insert_if_saved,
-    );
-}
-
-/// All that a save holds.
+/// The body of a save.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedScene {
-    scene: String,
-    /// What the scene began with that has gone. Anything else that the save lacks is new.
-    removed: BTreeSet<Origin>,
+    pub(crate) scene: String,
+    /// The game's content hash, which tells whether it has been updated since.
+    #[serde(default)]
+    pub(crate) content: Option<u64>,
+    /// What Rust spawned at the start that has gone. Formats 1 and 2 list the files' actors too.
+    pub(crate) removed: BTreeSet<Origin>,
+    /// Of its variables, only those that differ from their first values.
     #[serde(rename = "ingredients")]
-    build_inputs: Option<BuildInputs>,
+    pub(crate) build_inputs: Option<BuildInputs>,
+    /// The manifest of each scene and prefab that the state speaks of.
+    #[serde(default)]
+    pub(crate) scenes: BTreeMap<String, Manifest>,
+    #[serde(default)]
+    pub(crate) prefabs: BTreeMap<String, Manifest>,
+    /// In a game that can restart, a whole save from the start of the scene.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) start: Option<String>,
     pub(crate) state: Snapshot,
+}
+
+/// What the app spawned at startup and the manifests of the scenes that the game no longer has. The
+/// manifests are saved again, for the day that `renamed` names their scenes.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Leftovers {
+    pub(crate) hosts: Option<Vec<Origin>>,
+    pub(crate) scenes: BTreeMap<String, Manifest>,
+}
+
+pub(crate) fn origin_of(values: &SavedEntity) -> Option<Origin> {
+    from_json(values.get(ORIGIN)?).ok()
+}
+
+/// Whether an entity is part of a menu that Rust has opened, which cannot be built again.
+pub(crate) fn is_in_transient_menu(world: &World, entity: Entity) -> bool {
+    let mut owners = std::iter::successors(Some(entity), |&owned| owner_of(world, owned)).take(256);
+    owners.any(|owner| {
+        let owner = world.entity(owner);
+        glyphstage_ui::is_menu(owner) && owner.get().is_none_or(Origin::is_made_on_start)
+    })
 }
 
 impl SavedScene {
@@ -61,143 +72,118 @@ impl SavedScene {
             .current()
             .ok_or("no scene is playing")?
             .to_owned();
-        let mut state = snapshot(world).map_err(|error| error.to_string())?;
-        for key in world
-            .query_filtered::<&SpawnKey, TransientMenu>()
-            .iter(world)
-        {
-            state.entities.remove(key);
-        }
-        state.check(world).map_err(|error| error.to_string())?;
-
+        name_hosts(world, false);
         let initial = world.resource::<InitialScene>();
-        let build_inputs = initial.build_inputs.clone();
-        let mut removed: BTreeSet<_> = initial.origins.iter().cloned().collect();
-        for origin in world
-            .query_filtered::<&Origin, Allow<Disabled>>()
-            .iter(world)
-        {
-            removed.remove(origin);
-        }
-        Ok(Self {
+        let hosts = world.resource::<Leftovers>().hosts.iter().flatten();
+        let game = world.get_resource::<Game>().ok_or("there is no game")?;
+        let BuildInputs(random, variables) = &initial.build_inputs;
+        let mut saved = Self {
+            content: Some(game.content_hash()),
+            removed: initial.made_in_rust.iter().chain(hosts).cloned().collect(),
+            build_inputs: Some(BuildInputs(
+                random.clone(),
+                variables.changed_from(game.first_variables()),
+            )),
+            scenes: BTreeMap::new(),
+            prefabs: BTreeMap::new(),
+            start: None,
+            state: changes(world).map_err(|error| error.to_string())?,
             scene,
-            removed,
-            build_inputs,
-            state,
-        })
+        };
+        saved.add_origins(world);
+        saved
+            .state
+            .check(world)
+            .map_err(|error| error.to_string())?;
+        saved.leave_out_what_the_files_say(world);
+        Ok(saved)
     }
 
-    /// Makes this the world's scene. If that fails, nothing has changed.
-    pub(crate) fn restore(mut self, world: &mut World) -> Result<(), String> {
-        self.state.check(world).map_err(|error| error.to_string())?;
-        let scene = self.prepare(world)?;
-        // Nothing can fail from here on.
-        end_scene_and_persistent(world);
-        let mut entities = self.entities_outside_scenes(world);
-        let keys = self.keys_by_origin();
-        let before = world.resource::<Roster>().latest();
-        // A persistent actor goes first, so that it takes the place of its namesake in the scene.
-        for origin in keys
-            .keys()
-            .filter(|origin| origin.scene() != Some(&self.scene))
-        {
-            respawn(world, origin);
-        }
-        world.flush();
-        scene.spawn(world, |_| {});
-        entities.append(&mut self.match_spawned(world, before, &keys));
-        entities.retain(|_, entity| world.get_entity(*entity).is_ok());
-
-        // What the author has taken out of the game is not brought back.
-        for (origin, key) in &keys {
-            if !(entities.contains_key(key) || origin.is_made_in_rust()) {
+    fn add_origins(&mut self, world: &mut World) {
+        let mut all =
+            world.query_filtered::<(&SpawnKey, Entity, Option<&Origin>), Allow<Disabled>>();
+        let mut scenes = world.resource::<SceneMemories>().scenes(world);
+        scenes.insert(self.scene.clone());
+        let game = world.resource::<Game>();
+        for (key, entity, origin) in all.iter(world) {
+            if let Some(origin) = origin {
+                self.removed.remove(origin);
+            }
+            if is_in_transient_menu(world, entity) {
                 self.state.entities.remove(key);
             }
-        }
-        // Edits come before the registered state, which has the last word.
-        self.redo_edits(world, &entities);
-        restore(world, &self.state, entities);
-        SceneStarted::announce(world, SceneCause::Load, None);
-        Ok(())
-    }
-
-    /// A scene that Rust builds must see what it saw when it was first built.
-    fn prepare(&mut self, world: &mut World) -> Result<PreparedScene, String> {
-        let present = BuildInputs::of(world);
-        if let Some(inputs) = self.build_inputs.take() {
-            inputs.install(world);
-        }
-        PreparedScene::new(world, &self.scene).map_err(|fault| {
-            present.install(world);
-            format!("{}: {}", fault.subject, fault.cause)
-        })
-    }
-
-    fn keys_by_origin(&self) -> BTreeMap<Origin, SpawnKey> {
-        let entities = self.state.entities.iter();
-        entities
-            .filter_map(|(&key, values)| {
-                Some((Origin::deserialize(values.get(ORIGIN)?).ok()?, key))
-            })
-            .collect()
-    }
-
-    /// The entities that no scene owns, such as a host's camera, which the save has too.
-    fn entities_outside_scenes(&self, world: &mut World) -> BTreeMap<SpawnKey, Entity> {
-        let is_owned = |values: &BTreeMap<String, _>| {
-            ["kit.actor", "kit.timer", "kit.tweening"]
-                .iter()
-                .any(|&name| values.contains_key(name))
-        };
-        let mut all = spawned_since(world, SpawnKey::default());
-        all.retain(|(key, _)| {
-            self.state
-                .entities
-                .get(key)
-                .is_some_and(|values| !is_owned(values))
-        });
-        all.into_iter().collect()
-    }
-
-    /// Pairs what has just been spawned with the save's keys, and despawns what play had removed.
-    fn match_spawned(
-        &self,
-        world: &mut World,
-        before: SpawnKey,
-        keys: &BTreeMap<Origin, SpawnKey>,
-    ) -> BTreeMap<SpawnKey, Entity> {
-        let mut matched = BTreeMap::new();
-        for (_, entity) in spawned_since(world, before) {
-            let Ok(spawned) = world.get_entity_mut(entity) else {
+            let (Some(origin), Some(values)) = (origin, self.state.entities.get_mut(key)) else {
                 continue;
             };
-            let origin = spawned.get::<Origin>();
-            let is_new_in_files = origin.map_or(spawned.contains::<Layout>(), |origin| {
-                origin.scene() == Some(&self.scene) && !self.removed.contains(origin)
-            });
-            match origin.and_then(|origin| keys.get(origin)) {
-                Some(&key) => _ = matched.insert(key, entity),
-                None if is_new_in_files => {}
-                None => spawned.despawn(),
+            values.insert(ORIGIN.into(), json!(origin));
+            match &origin.file {
+                OriginFile::Scene(id) if *id != self.scene => {
+                    scenes.insert(id.clone());
+                    keep_position(values, world.entity(entity));
+                }
+                OriginFile::Prefab(id, _) if !self.prefabs.contains_key(id) => {
+                    self.prefabs.insert(
+                        id.clone(),
+                        Manifest::clone(&game.manifest(SymbolKind::Prefab, id)),
+                    );
+                }
+                _ => {}
             }
         }
-        world.flush();
-        matched
+        for id in scenes {
+            let leftover = world.resource::<Leftovers>().scenes.get(&id).cloned();
+            let manifest =
+                leftover.unwrap_or_else(|| Manifest::clone(&game.manifest(SymbolKind::Scene, &id)));
+            self.scenes.insert(id, manifest);
+        }
     }
 
-    fn redo_edits(&self, world: &mut World, entities: &BTreeMap<SpawnKey, Entity>) {
-        let components = ComponentRegistry::new(&world.resource::<AppTypeRegistry>().read());
-        for (key, &entity) in entities {
-            if let Some(stored) = self
-                .state
-                .entities
-                .get(key)
-                .and_then(|values| values.get(EDITS))
-                && let Ok(edits) = EditLog::deserialize(stored)
-                && let Ok(mut entity) = world.get_entity_mut(entity)
-            {
-                edits.redo(&mut entity, &components);
-            }
+    fn leave_out_what_the_files_say(&mut self, world: &World) {
+        let (game, resources) = (world.resource::<Game>(), &mut self.state.resources);
+        let mut variables = json!(
+            world
+                .resource::<Variables>()
+                .changed_from(game.first_variables())
+        );
+        if let Some(variables) = variables.as_object_mut() {
+            variables.retain(|name, _| !world.resource::<Profile>().contains(name));
         }
+        resources.insert(VARIABLES.into(), variables);
+        if let Some(clock) = resources
+            .get_mut(CLOCK)
+            .and_then(|clock| clock.as_object_mut())
+            && world.resource::<Clock>().mode() == game.step_mode()
+        {
+            clock.remove("mode");
+        }
+    }
+}
+
+/// Where an actor stands in another scene than its own has nothing to do with where it is written.
+fn keep_position(values: &mut SavedEntity, actor: EntityRef) {
+    const TRANSFORM: &str = "kit.transform";
+    let Some(transform) = actor
+        .get::<Transform>()
+        .filter(|_| !actor.contains::<ChildOf>())
+    else {
+        return;
+    };
+    let Some(patched) = values
+        .get_mut(Snapshot::PATCHED)
+        .and_then(|names| names.as_array_mut())
+    else {
+        return;
+    };
+    if !patched.contains(&TRANSFORM.into()) {
+        patched.push(TRANSFORM.into());
+    }
+    if let Some(patch) = values
+        .entry(TRANSFORM.into())
+        .or_insert(json!({}))
+        .as_object_mut()
+    {
+        patch
+            .entry("translation")
+            .or_insert(to_json(&transform.translation.truncate()).unwrap_or_default());
     }
 }

@@ -1,9 +1,13 @@
 //! What a game asks of its saves, and what it is told.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use bevy::prelude::*;
-use glyphstage_core::Storage;
+use glyphstage_core::{MemoryStorage, Remains, StateDef, Storage, Variables};
 use serde::{Deserialize, Serialize};
 
+use crate::service;
 use crate::slot::{SaveInfo, SaveSlot, usable};
 use crate::store::Store;
 
@@ -28,11 +32,16 @@ pub enum Delivery {
     Ended(SaveEnded),
     /// The text of a file to load.
     Game(SaveSlot, String),
+    /// The stored values of the profile's variables.
+    Profile(Variables),
+    /// The game has been kept from quitting, since a save failed for this reason.
+    QuitHeld(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Request {
-    List,
+    /// List the slots, and read the profile.
+    Open,
     Save(SaveSlot),
     Load(SaveSlot),
 }
@@ -60,12 +69,19 @@ pub struct Saves {
     pub(crate) requests: Vec<Request>,
     #[reflect(ignore)]
     pub(crate) deliveries: Vec<Delivery>,
+    /// There is none from a new game until its first save.
+    pub(crate) playthrough: Option<u64>,
+    /// Why the latest save failed, until the player has been asked about it.
+    pub(crate) failure: Option<String>,
+    /// For each save of this run, by its sequence and its time.
+    #[reflect(ignore)]
+    pub(crate) remains: BTreeMap<(u64, Duration), Remains>,
 }
 
 impl Default for Saves {
     fn default() -> Self {
         Self {
-            store: Some(Store::default()),
+            store: Some(Store::new(MemoryStorage::default())),
             ..Self::recorded()
         }
     }
@@ -76,7 +92,7 @@ impl Saves {
     pub fn in_storage(storage: impl Storage) -> Self {
         Self {
             store: Some(Store::new(storage)),
-            requests: vec![Request::List],
+            requests: vec![Request::Open],
             ..default()
         }
     }
@@ -94,6 +110,9 @@ impl Saves {
             listing: Vec::new(),
             requests: Vec::new(),
             deliveries: Vec::new(),
+            playthrough: None,
+            failure: None,
+            remains: BTreeMap::new(),
         }
     }
 
@@ -122,7 +141,47 @@ impl Saves {
         usable(&self.listing, slot)
     }
 
-    fn request(&mut self, request: Request) {
+    /// The text of a save of the world as it is now, for a file of your own.
+    pub fn export(world: &mut World) -> Result<String, String> {
+        service::encode(world, default())
+    }
+
+    /// Loads the text of a save before the next tick, unless it is damaged or does not fit the game.
+    pub fn import(world: &mut World, text: String) -> Result<(), String> {
+        let (_, mut saved) = service::decode(world, &text)?;
+        saved.translate(world)?;
+        saved
+            .state
+            .check(world)
+            .map_err(|error| error.to_string())?;
+        world
+            .resource_mut::<Self>()
+            .deliveries
+            .push(Delivery::Game(SaveSlot::Latest, text));
+        Ok(())
+    }
+
+    /// Tells the game now what it would learn before the next tick, and loads what is to be loaded.
+    pub fn deliver_now(world: &mut World) {
+        service::deliver(world);
+    }
+
+    /// A checkpoint holds what the game knows of its saves, and nothing of the files.
+    pub(crate) fn state_def() -> StateDef<Self> {
+        let copy = |saves: &Self| Self {
+            listing: saves.listing.clone(),
+            remains: saves.remains.clone(),
+            ..Self::recorded()
+        };
+        StateDef::copied_by("kit.saves", copy)
+            .left_by_undo()
+            .put_back_by(|world, kept| {
+                let mut saves = world.resource_mut::<Self>();
+                (saves.listing, saves.remains) = (kept.listing, kept.remains);
+            })
+    }
+
+    pub(crate) fn request(&mut self, request: Request) {
         if self.store.is_some() && !self.requests.contains(&request) {
             self.requests.push(request);
         }

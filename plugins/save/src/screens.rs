@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{GridPlace, StyledText};
+use glyphstage_core::{StateApp, StateDef, is_restoring};
 use glyphstage_schema::EditApp;
 use glyphstage_ui::{Button, Committed, InputDisabled, Label, Layout, Modal, Panel, ScreenApp};
 use serde::Deserialize;
@@ -27,8 +28,11 @@ pub(crate) fn plugin(app: &mut App) {
             });
             entity.remove::<SaveScreen>().insert(screen);
         })
-        .add_observer(build_load_screen)
-        .add_observer(build_save_screen);
+        .register_component_state(StateDef::<LoadScreen>::transient("kit.load_screen"))
+        .register_component_state(StateDef::<SaveScreen>::transient("kit.save_screen"))
+        .register_component_state(StateDef::<SlotButton>::transient("kit.slot_button"))
+        .add_observer(build_load_screen.run_if(not(is_restoring)))
+        .add_observer(build_save_screen.run_if(not(is_restoring)));
 }
 
 fn layout() -> Layout {
@@ -65,7 +69,7 @@ impl Default for SaveScreen {
 #[require(Layout = layout(), Panel = panel("Load"), Modal = Modal::default().pausing())]
 pub struct LoadScreen;
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct SlotButton;
 
 fn describe(slot: SaveSlot, save: Option<&SaveInfo>) -> String {
@@ -73,18 +77,22 @@ fn describe(slot: SaveSlot, save: Option<&SaveInfo>) -> String {
         None => "empty".to_owned(),
         Some(save) if save.status == SaveStatus::Damaged => "damaged".to_owned(),
         Some(save) if save.status == SaveStatus::Newer => "from a newer version".to_owned(),
+        Some(save) if save.status == SaveStatus::Unfit => {
+            format!("needs {}", save.missing.join(", "))
+        }
         Some(SaveInfo { scene, played, .. }) => {
             let (minutes, seconds) = (played.as_secs() / 60, played.as_secs() % 60);
             format!("{scene:17.17} {minutes:4}:{seconds:02}")
         }
     };
-    StyledText::escape(&format!("{:10} {contents:25}", slot.to_string()))
+    StyledText::escape(&format!("{:11}{contents:25}", slot.to_string()))
 }
 
 fn add_slot(
     commands: &mut Commands,
     screen: Entity,
     (slot, save): (SaveSlot, Option<&SaveInfo>),
+    is_enabled: bool,
     act: fn(&mut Saves, SaveSlot),
 ) {
     let mut button = commands.spawn((
@@ -92,13 +100,16 @@ fn add_slot(
         Button::new(describe(slot, save)),
         ChildOf(screen),
     ));
-    button.insert_if(InputDisabled, || {
-        save.is_some_and(|save| save.status != SaveStatus::Usable)
-    });
+    button.insert_if(InputDisabled, || !is_enabled);
     button.observe(
-        move |_: On<Committed>, mut saves: ResMut<Saves>, mut commands: Commands| {
+        move |pressed: On<Committed>,
+              parents: Query<&ChildOf>,
+              mut saves: ResMut<Saves>,
+              mut commands: Commands| {
             act(&mut saves, slot);
-            commands.entity(screen).despawn();
+            if let Ok(screen) = parents.get(pressed.entity) {
+                commands.entity(screen.parent()).despawn();
+            }
         },
     );
 }
@@ -112,7 +123,13 @@ fn build_save_screen(
     let slots = screens.get(added.entity).map_or(0, |screen| screen.slots);
     for slot in (1..=slots).map(SaveSlot::Numbered) {
         let save = saves.list().iter().find(|save| save.slot == slot);
-        add_slot(&mut commands, added.entity, (slot, save), Saves::save);
+        add_slot(
+            &mut commands,
+            added.entity,
+            (slot, save),
+            save.is_none_or(|save| save.status != SaveStatus::Newer),
+            Saves::save,
+        );
     }
 }
 
@@ -122,6 +139,7 @@ fn build_load_screen(added: On<Add, LoadScreen>, saves: Res<Saves>, mut commands
             &mut commands,
             added.entity,
             (save.slot, Some(save)),
+            save.status == SaveStatus::Usable,
             Saves::load,
         );
     }

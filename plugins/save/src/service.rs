@@ -1,92 +1,83 @@
 //! Does what the game has asked of its saves, and tells it what came of that.
 
 use bevy::prelude::*;
-use glyphstage_core::{Clock, FileFormat, MAX_FILE_BYTES, Notice, printable};
-use glyphstage_scene::Scenes;
+use glyphstage_core::{
+    Clock, FileFormat, MAX_FILE_BYTES, Notice, Remains, Resimulating, Variables, printable,
+};
+use glyphstage_scene::Game;
 
 use crate::file::{Header, SaveFile};
+use crate::history::History;
+use crate::load::load;
 use crate::migrations::Migrations;
-use crate::saved_scene::SavedScene;
+use crate::needs::Needs;
+use crate::quit;
+use crate::saved_scene::{CLOCK, SavedScene};
 use crate::saves::{Delivery, Request, SaveEnded, Saves};
-use crate::slot::{SaveInfo, SaveSlot, SaveStatus, usable};
-use crate::store::Store;
-
-fn version(world: &World) -> usize {
-    world.resource::<Migrations>().version()
-}
-
-fn explain(status: SaveStatus) -> &'static str {
-    match status {
-        SaveStatus::Newer => "it is from a newer version of the game",
-        _ => "it is damaged",
-    }
-}
+use crate::slot::{SaveSlot, SaveStatus, usable};
+use crate::store::{Listed, Store};
 
 pub(crate) fn serve(world: &mut World) {
-    world.resource_scope(|world, mut saves: Mut<Saves>| {
-        let Saves {
-            store: Some(store),
-            requests,
-            deliveries,
-            ..
-        } = &mut *saves
-        else {
-            return;
-        };
-        // Another copy of the game may have written since the last look.
-        let mut listing = store.list(version(world));
-        for request in requests.drain(..) {
-            let resolve = |slot| usable(&listing, slot).map_or(slot, |found| found.slot);
-            match request {
-                Request::List => {}
-                Request::Save(slot) => {
-                    let slot = match resolve(slot) {
-                        SaveSlot::Latest => SaveSlot::Quick,
-                        slot => slot,
-                    };
-                    let error = save(world, store, &listing, slot).err();
-                    let error = error.map(|cause| format!("{}: {cause}", store.display(slot)));
-                    deliveries.push(Delivery::Ended(SaveEnded {
-                        slot,
-                        was_load: false,
-                        error,
-                    }));
-                    listing = store.list(version(world));
-                }
-                Request::Load(slot) => deliveries.push(fetch(store, &listing, resolve(slot))),
+    let is_resimulating = world.contains_resource::<Resimulating>();
+    let mut saves = world.resource_mut::<Saves>();
+    let requests = std::mem::take(&mut saves.requests);
+    let Some(mut store) = saves.store.take_if(|_| !is_resimulating) else {
+        return;
+    };
+    // Another copy of the game may have written since the last look.
+    let mut listing = store.list(world);
+    for request in requests {
+        let delivery = match request {
+            Request::Open => Delivery::Profile(store.profile.read(world)),
+            Request::Save(slot) => {
+                let error = save(world, &mut store, &listing, slot).err();
+                world.resource_mut::<Saves>().failure.clone_from(&error);
+                listing = store.list(world);
+                Delivery::Ended(SaveEnded {
+                    slot,
+                    was_load: false,
+                    error,
+                })
             }
+            Request::Load(slot) => fetch(&mut store, &mut listing, slot, world),
+        };
+        // The profile comes before a save that is to be loaded, and a game with none needs no word of it.
+        let deliveries = &mut world.resource_mut::<Saves>().into_inner().deliveries;
+        match delivery {
+            Delivery::Profile(values) if values == default() => {}
+            Delivery::Profile(_) => deliveries.insert(0, delivery),
+            _ => deliveries.push(delivery),
         }
-        // Whoever hears that a save has ended finds it listed.
-        deliveries.retain(|delivery| !matches!(delivery, Delivery::Listing(_)));
-        deliveries.insert(0, Delivery::Listing(listing));
-    });
+    }
+    let mut saves = world.resource_mut::<Saves>();
+    saves.store = Some(store);
+    // Whoever hears that a save has ended finds it listed.
+    saves
+        .deliveries
+        .retain(|delivery| !matches!(delivery, Delivery::Listing(_)));
+    saves.deliveries.insert(
+        0,
+        Delivery::Listing(listing.into_iter().map(|save| save.info).collect()),
+    );
 }
 
-fn save(
-    world: &mut World,
-    store: &mut Store,
-    listing: &[SaveInfo],
-    slot: SaveSlot,
-) -> Result<(), String> {
-    // The listing can be a moment old, which is not good enough for a file that is written over.
-    if let Some(old) = store.inspect(slot, version(world))
-        && old.status != SaveStatus::Usable
-    {
-        return Err(format!("{}, and is left as it is", explain(old.status)));
-    }
-    let latest = listing.iter().map(|save| save.sequence).max().unwrap_or(0);
+/// The text of a save of the world, with the sequence and the playthrough of `header`.
+pub(crate) fn encode(world: &mut World, header: Header) -> Result<String, String> {
+    let mut saved = SavedScene::of(world)?;
+    let start = world
+        .get_resource::<History>()
+        .and_then(|history| history.start.as_ref()?.file.as_deref());
+    saved.start = start.map(String::from);
     let header = Header {
-        version: version(world),
-        sequence: latest.saturating_add(1),
-        scene: world
-            .resource::<Scenes>()
-            .current()
-            .unwrap_or_default()
-            .to_owned(),
+        version: world.resource::<Migrations>().version(),
+        scene: saved.scene.clone(),
         played: world.resource::<Clock>().elapsed(),
-        ..default()
+        game: world.resource::<Game>().id().map(String::from),
+        playthrough: Some(header.playthrough()),
+        needs: Needs::of(&saved, world),
+        ..header
     };
-    let body = serde_json::to_string(&SavedScene::of(world)?).map_err(|error| error.to_string())?;
+    let body = serde_json::to_string(&saved).map_err(|error| error.to_string())?;
     let text = SaveFile { header, body }.encode();
     if text.len() as u64 > MAX_FILE_BYTES {
         return Err(format!(
@@ -94,47 +85,134 @@ fn save(
             MAX_FILE_BYTES >> 20
         ));
     }
-    store.write(slot, &text).map_err(|error| error.to_string())
+    Ok(text)
 }
 
-fn fetch(store: &Store, listing: &[SaveInfo], slot: SaveSlot) -> Delivery {
-    let blame = |cause: &str| format!("{}: {cause}", store.display(slot));
-    let error = match listing
+fn save(
+    world: &mut World,
+    store: &mut Store,
+    listing: &[Listed],
+    slot: SaveSlot,
+) -> Result<(), String> {
+    let latest = listing
         .iter()
-        .find(|save| save.slot == slot)
-        .map(|save| save.status)
-    {
-        Some(SaveStatus::Usable) => match store.read(slot) {
-            Ok(text) => return Delivery::Game(slot, text),
-            Err(error) => blame(&error.to_string()),
-        },
-        Some(status) => blame(explain(status)),
-        None => "There is no such save.".into(),
+        .map(|save| save.info.sequence)
+        .max()
+        .unwrap_or(0);
+    let sequence = latest.saturating_add(1);
+    let playthrough = world.resource::<Saves>().playthrough.unwrap_or(sequence);
+    let header = Header {
+        sequence,
+        playthrough: Some(playthrough),
+        ..default()
     };
-    Delivery::Ended(SaveEnded {
-        slot,
-        was_load: true,
-        error: Some(error),
+    let text = encode(world, header).map_err(|cause| format!("{slot}: {cause}"))?;
+    let name = store.make_room(slot, playthrough, world)?;
+    store
+        .write(&name, &text)
+        .map_err(|error| format!("{}: {error}", store.storage.display(&name)))?;
+    world.resource_mut::<Saves>().playthrough = Some(playthrough);
+    Ok(())
+}
+
+fn fetch(store: &mut Store, listing: &mut Vec<Listed>, slot: SaveSlot, world: &World) -> Delivery {
+    let find = |listing: &[Listed]| {
+        let fits = |save: &&Listed| save.info.slot == slot || slot == SaveSlot::Latest;
+        let best = listing
+            .iter()
+            .filter(fits)
+            .max_by_key(|save| (save.info.status == SaveStatus::Usable, save.info.sequence));
+        best.map(|save| (save.name.clone(), save.info.clone()))
+    };
+    let mut read = || {
+        let (name, _) = find(listing).ok_or("There is no such save.")?;
+        let text = store.check(&name);
+        *listing = store.describe(world);
+        let info = listing
+            .iter()
+            .find(|save| save.name == name)
+            .map(|save| &save.info)
+            .ok_or("There is no such save.")?;
+        let text = info
+            .refusal()
+            .map_or(text.map_err(|error| error.to_string()), Err);
+        Ok(Delivery::Game(
+            info.slot,
+            text.map_err(|cause| format!("{}: {cause}", store.storage.display(&name)))?,
+        ))
+    };
+    read().unwrap_or_else(|error| {
+        Delivery::Ended(SaveEnded {
+            slot,
+            was_load: true,
+            error: Some(error),
+        })
     })
 }
 
-fn load(world: &mut World, text: &str) -> Result<(), String> {
-    let file = SaveFile::open(text, version(world)).map_err(explain)?;
-    let mut scene: SavedScene =
+/// Reads a save that fits the world's game, and brings it to the latest format and version.
+pub(crate) fn decode(world: &World, text: &str) -> Result<(Header, SavedScene), String> {
+    let file = SaveFile::open(text);
+    let info = Header::describe(
+        file.as_ref().map(|file| &file.header),
+        SaveSlot::Latest,
+        world,
+    );
+    let (Ok(file), None) = (file, info.refusal()) else {
+        return Err(info.refusal().unwrap_or_default());
+    };
+    let mut saved: SavedScene =
         serde_json::from_str(&file.body).map_err(|error| error.to_string())?;
     world
         .resource::<Migrations>()
-        .apply(&file.header, &mut scene.state, world)?;
-    scene.restore(world)
+        .apply(&file.header, &mut saved.state, world)?;
+    Ok((file.header, saved))
+}
+
+fn load_text(world: &mut World, text: &str) -> Result<(), String> {
+    let (header, mut saved) = decode(world, text)?;
+    let start = saved.start.take();
+    let remains = world
+        .resource::<Saves>()
+        .remains
+        .get(&(header.sequence, header.played))
+        .cloned();
+    load(world, saved, remains.as_ref())?;
+    world.resource_mut::<Saves>().playthrough = Some(header.playthrough());
+    if let Some(mut history) = world.get_resource_mut::<History>() {
+        history.resume(start);
+    }
+    Ok(())
+}
+
+/// Goes back to the start of a scene that a save has brought, and leaves the count of ticks alone.
+pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
+    let (_, mut saved) = decode(world, text)?;
+    if let Some(tick) = saved
+        .state
+        .resources
+        .get_mut(CLOCK)
+        .and_then(|clock| clock.get_mut("tick"))
+    {
+        *tick = world.resource::<Clock>().tick().into();
+    }
+    load(world, saved, None)
 }
 
 pub(crate) fn deliver(world: &mut World) {
     for delivery in std::mem::take(&mut world.resource_mut::<Saves>().deliveries) {
         match delivery {
             Delivery::Listing(listing) => world.resource_mut::<Saves>().listing = listing,
-            Delivery::Ended(ended) => announce(world, ended),
+            Delivery::Profile(values) => world.resource_mut::<Variables>().overlay(&values),
+            Delivery::QuitHeld(cause) => quit::ask(world, &cause),
+            Delivery::Ended(ended) => {
+                if !ended.was_load && ended.error.is_none() {
+                    keep_remains(world, ended.slot);
+                }
+                announce(world, ended);
+            }
             Delivery::Game(slot, text) => {
-                let error = load(world, &text)
+                let error = load_text(world, &text)
                     .err()
                     .map(|cause| format!("{slot}: {cause}"));
                 announce(
@@ -150,9 +228,30 @@ pub(crate) fn deliver(world: &mut World) {
     }
 }
 
+/// It goes by what is delivered, so that it does the same when a recording plays.
+fn keep_remains(world: &mut World, slot: SaveSlot) {
+    let remains = Remains::keep(world);
+    let Saves {
+        listing,
+        remains: kept,
+        ..
+    } = world.resource_mut::<Saves>().into_inner();
+    let slot = if matches!(slot, SaveSlot::Numbered(_) | SaveSlot::Quick) {
+        slot
+    } else {
+        SaveSlot::Auto
+    };
+    kept.retain(|&id, _| {
+        listing
+            .iter()
+            .any(|save| (save.sequence, save.played) == id)
+    });
+    kept.extend(usable(listing, slot).map(|save| ((save.sequence, save.played), remains)));
+}
+
 fn announce(world: &mut World, ended: SaveEnded) {
-    match &ended.error {
-        Some(error) => {
+    match (&ended.error, ended.slot) {
+        (Some(error), _) => {
             let title = if ended.was_load {
                 "Cannot load"
             } else {
@@ -161,8 +260,11 @@ fn announce(world: &mut World, ended: SaveEnded) {
             warn!("{title}: {}", printable(error));
             world.trigger(Notice::new(title, error, 6.0));
         }
-        None if ended.was_load || ended.slot == SaveSlot::Auto => {}
-        None => world.trigger(Notice::new("Saved", ended.slot.to_string(), 1.5)),
+        (None, slot) if ended.was_load || slot == SaveSlot::Auto => {}
+        (None, SaveSlot::Latest) => {
+            world.trigger(Notice::new("Saved", SaveSlot::Auto.to_string(), 1.5));
+        }
+        (None, slot) => world.trigger(Notice::new("Saved", slot.to_string(), 1.5)),
     }
     world.trigger(ended);
     world.flush();

@@ -16,10 +16,12 @@ pub enum SaveSlot {
     Numbered(u8),
     /// The quicksave.
     Quick,
-    /// The autosave, which is written with no notice.
+    /// The latest autosave, which is written with no notice. Three of them rotate.
     Auto,
-    /// Whichever usable save was written last. With none, saving takes the quicksave.
+    /// Whichever usable save was written last. Saving here writes an autosave, with a notice.
     Latest,
+    /// An autosave that this many others have come after. Saving here writes a new one.
+    OlderAuto(u16),
 }
 
 impl fmt::Display for SaveSlot {
@@ -28,12 +30,13 @@ impl fmt::Display for SaveSlot {
             Self::Numbered(number) => write!(f, "Slot {number}"),
             Self::Quick => f.write_str("Quicksave"),
             Self::Auto => f.write_str("Autosave"),
+            Self::OlderAuto(later) => write!(f, "Autosave {}", u32::from(*later) + 1),
             Self::Latest => f.write_str("Latest save"),
         }
     }
 }
 
-/// Whether a save can be loaded. One that cannot is never written over.
+/// Whether a save can be loaded. One that cannot is never destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SaveStatus {
@@ -43,6 +46,8 @@ pub enum SaveStatus {
     Damaged,
     /// A later version of the game or of the kit wrote it.
     Newer,
+    /// It needs something that the game does not have; see [`SaveInfo::missing`].
+    Unfit,
 }
 
 /// What is in a slot.
@@ -51,7 +56,7 @@ pub enum SaveStatus {
 pub struct SaveInfo {
     /// The slot.
     pub slot: SaveSlot,
-    /// The rest is known only if it is usable.
+    /// The rest is known only if it is usable or unfit.
     pub status: SaveStatus,
     /// The ID of the scene that was playing.
     pub scene: String,
@@ -59,6 +64,24 @@ pub struct SaveInfo {
     pub played: Duration,
     /// A later save has a higher one.
     pub sequence: u64,
+    /// What an unfit save needs, such as `scene "cave"`.
+    #[serde(default)]
+    pub missing: Vec<String>,
+}
+
+impl SaveInfo {
+    /// Why it cannot be loaded, unless it can.
+    pub(crate) fn refusal(&self) -> Option<String> {
+        match self.status {
+            SaveStatus::Usable => None,
+            SaveStatus::Damaged => Some("it is damaged".into()),
+            SaveStatus::Newer => Some("it is from a newer version of the game".into()),
+            SaveStatus::Unfit => Some(format!(
+                "it does not fit this game, since it needs the {}",
+                self.missing.join(", the ")
+            )),
+        }
+    }
 }
 
 /// The save to load from a slot.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_schema::{Arguments, RuleCommand, RuleCondition, RuleContext, WordApp};
 
-use crate::{SaveSlot, Saves};
+use crate::{History, SaveSlot, Saves};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_command_word("Save(slot)", |arguments| {
@@ -11,6 +11,15 @@ pub(crate) fn plugin(app: &mut App) {
     })
     .add_command_word("Load(slot)", |arguments| {
         read_slot(arguments).map(SlotCommand::Load)
+    })
+    .add_command_word("Checkpoint", |arguments| {
+        Some(read_history(arguments, HistoryCommand::Checkpoint))
+    })
+    .add_command_word("Undo", |arguments| {
+        Some(read_history(arguments, HistoryCommand::Undo))
+    })
+    .add_command_word("Restart", |arguments| {
+        Some(read_history(arguments, HistoryCommand::Restart))
     })
     .add_condition_word("Saved(slot)", |arguments| read_slot(arguments).map(Saved));
 }
@@ -46,5 +55,43 @@ struct Saved(SaveSlot);
 impl RuleCondition for Saved {
     fn holds(&self, context: &mut RuleContext) -> bool {
         context.world.resource::<Saves>().find(self.0).is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum HistoryCommand {
+    Checkpoint,
+    Undo,
+    Restart,
+}
+
+/// Only a game that has `Checkpoint` pays for a copy of each tick's start.
+fn read_history(arguments: &mut Arguments, command: HistoryCommand) -> HistoryCommand {
+    arguments
+        .reader
+        .game
+        .settings
+        .push(Box::new(move |world: &mut World| {
+            let is_new = !world.contains_resource::<History>();
+            let mut history = world.get_resource_or_init::<History>();
+            match command {
+                HistoryCommand::Checkpoint if history.limit == 0 => {
+                    history.limit = History::default().limit;
+                }
+                HistoryCommand::Undo | HistoryCommand::Restart if is_new => history.limit = 0,
+                _ => {}
+            }
+        }));
+    command
+}
+
+impl RuleCommand for HistoryCommand {
+    fn run(&self, context: &mut RuleContext) {
+        let mut history = context.world.get_resource_or_init::<History>();
+        match self {
+            Self::Checkpoint => history.checkpoint(),
+            Self::Undo => history.undo(),
+            Self::Restart => history.restart(),
+        }
     }
 }

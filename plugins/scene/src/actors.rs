@@ -91,6 +91,7 @@ impl<'a, 'w> ActorReader<'a, 'w> {
                 && self.reader.error_count() == errors
             {
                 id.clone_into(&mut prefab.kind);
+                prefab.prefab = Some(id.into());
                 self.reader
                     .game
                     .prefabs
@@ -211,6 +212,7 @@ impl<'a, 'w> ActorReader<'a, 'w> {
         for (name, read) in self.language.actor_fields() {
             if let Some(field) = node.get(name) {
                 read(self.reader, field, &mut actor);
+                actor.trees.push(field.clone());
             }
         }
 

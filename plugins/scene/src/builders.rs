@@ -64,8 +64,8 @@ impl SceneApp for App {
 }
 
 /// What a Rust scene is built from. With the same, it comes out the same.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct BuildInputs(Random, Variables);
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct BuildInputs(pub Random, pub Variables);
 
 impl BuildInputs {
     /// Copies the world's.

@@ -3,8 +3,8 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{
-    Arrived, Covered, Fault, Faults, Notice, Persistent, Placements, PlayerSettings, Roster,
-    SpawnKey, TagLookup, Teleport, Transition, TransitionKind, Variables, end_scene,
+    Arrived, Covered, Fault, Faults, Notice, Persistent, Placements, PlayerSettings, Profile,
+    Roster, SpawnKey, TagLookup, Teleport, Transition, TransitionKind, Variables, end_scene,
 };
 
 use crate::changes::Cover;
@@ -75,6 +75,7 @@ fn reset_variables(world: &mut World, keep: &[String]) {
         for name in keep {
             variables.set(name, world.resource::<Variables>().get(name));
         }
+        Profile::carry_over(world, &mut variables);
         world.insert_resource(variables);
     }
 }

@@ -76,7 +76,7 @@ pub(crate) enum Cover {
 }
 
 /// Which scene is playing, and which are next.
-#[derive(Resource, Debug, Default, Reflect, Serialize, Deserialize)]
+#[derive(Resource, Debug, Default, Reflect, Serialize, Deserialize, Clone)]
 #[reflect(Resource)]
 pub struct Scenes {
     pub(crate) current: Option<String>,

@@ -1,11 +1,14 @@
 //! A whole game, loaded and checked.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use glyphstage_core::{Random, Stage, Variables, View};
+use glyphstage_core::{Profile, Random, Stage, StepMode, Variables, View, register_reflected};
 use glyphstage_schema::{GameDef, Report, Symbols};
 
+use crate::manifest::Manifests;
+use crate::renamed::Renamed;
 use crate::{GameSource, Scenes};
 
 /// A game whose every file has been read and checked, so that none can fail while it plays.
@@ -19,6 +22,13 @@ pub struct Game {
     pub(crate) stage: Stage,
     pub(crate) start: String,
     pub(crate) first_variables: Variables,
+    pub(crate) profile: Profile,
+    pub(crate) id: Option<String>,
+    pub(crate) step_mode: StepMode,
+    #[reflect(ignore)]
+    pub(crate) renamed: Renamed,
+    #[reflect(ignore)]
+    pub(crate) manifests: Manifests,
 }
 
 /// The files as the latest attempt to load them found them, whether or not it succeeded.
@@ -38,9 +48,7 @@ impl Game {
     /// Gives the variables that the world lacks their first values.
     pub(crate) fn declare_variables(&self, world: &mut World) {
         let mut variables = self.first_variables.clone();
-        for (name, value) in world.resource::<Variables>().iter() {
-            variables.set(name, value);
-        }
+        variables.overlay(world.resource());
         world.insert_resource(variables);
     }
 
@@ -51,6 +59,15 @@ impl Game {
                 setting.revert(world);
             }
         }
+        let actors = self.definition.all_actors();
+        let written = actors.iter().flat_map(|actor| actor.components.iter());
+        let written: BTreeMap<_, _> = written
+            .map(|it| (it.reflect_type_path(), it.component_type()))
+            .collect();
+        for type_id in written.into_values() {
+            register_reflected(world, type_id);
+        }
+        world.insert_resource(self.profile.clone());
         world.insert_resource(self.stage.clone());
         world.insert_resource(self.source.files.clone());
         world.insert_resource(LatestAttempt(self.source.clone()));
@@ -58,6 +75,33 @@ impl Game {
             setting.apply(world);
         }
         world.insert_resource(self);
+    }
+
+    /// The `id` in its `game.ron`, which its saves and their folder are known by.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The folder that the game was opened from, or its lone scene there, whichever scene it starts at.
+    pub fn location(&self) -> Option<PathBuf> {
+        self.path()?;
+        let folder = self.source.files.folder()?.canonicalize().ok()?;
+        Some(
+            self.source
+                .lone_scene
+                .iter()
+                .fold(folder, |folder, scene| folder.join(scene)),
+        )
+    }
+
+    /// The values that its variables begin with.
+    pub fn first_variables(&self) -> &Variables {
+        &self.first_variables
+    }
+
+    /// The `stepping` in its `game.ron`.
+    pub fn step_mode(&self) -> StepMode {
+        self.step_mode
     }
 
     /// The game's title.

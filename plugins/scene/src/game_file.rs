@@ -1,15 +1,17 @@
 //! Reads `game.ron`.
 
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Stage, StepMode, Variables};
-use glyphstage_schema::{Language, Reader, Setting, SymbolKind};
+use glyphstage_core::{Clock, Profile, Stage, StepMode, Variables};
+use glyphstage_schema::{Language, Reader, Role, Setting, SymbolKind, SyntaxNode, Value};
 use serde::Deserialize;
 
+use crate::renamed::Renamed;
 use crate::source::GAME_FILE;
 use crate::variables::read_variables;
 
 const MAX_GRID_SIDE: u32 = 512;
-const OWN_FIELDS: [&str; 9] = [
+const OWN_FIELDS: [&str; 12] = [
+    "id",
     "title",
     "start",
     "grid",
@@ -19,6 +21,8 @@ const OWN_FIELDS: [&str; 9] = [
     "pixel_snap",
     "stepping",
     "variables",
+    "profile",
+    "renamed",
 ];
 
 /// The fields that belong to no plugin.
@@ -27,7 +31,12 @@ pub(crate) struct GameFile {
     pub(crate) start: Option<String>,
     /// The stage's cell size is still to be settled.
     pub(crate) stage: Stage,
+    /// With those of the profile.
     pub(crate) variables: Variables,
+    pub(crate) profile: Profile,
+    pub(crate) id: Option<String>,
+    pub(crate) step_mode: StepMode,
+    pub(crate) renamed: Renamed,
 }
 
 #[derive(Deserialize)]
@@ -97,6 +106,7 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
         Some(Stepping::Fixed) | None => None,
     };
     if let Some(mode) = mode {
+        game.step_mode = mode;
         reader.game.settings.push(Box::new(StepModeSetting(mode)));
     }
     read_variables(
@@ -105,10 +115,50 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
         SymbolKind::Variable,
         &mut game.variables,
     );
+    game.id = reader.checked(node.get("id"), |id: &String| is_id(id), ID_RULE);
+    read_profile(reader, node.get("profile"), &mut game);
+    game.renamed = Renamed::read(reader, node.get("renamed"));
     for (name, read) in language.game_sections() {
         if let Some(section) = node.get(name) {
             read(reader, section);
         }
     }
     Some(game)
+}
+
+const ID_RULE: &str =
+    "an `id` has 1 to 64 letters, digits, `-`, `_` and `.`, and begins with a letter or a digit";
+
+fn is_id(id: &str) -> bool {
+    id.starts_with(char::is_alphanumeric)
+        && id.chars().count() <= 64
+        && id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
+/// Reads first values, as `variables` has them, or a list of names.
+fn read_profile(reader: &mut Reader, node: Option<&SyntaxNode>, game: &mut GameFile) {
+    let profile = &mut game.profile.0;
+    if let Some(Value::List(names)) = node.map(|node| &node.value) {
+        for item in names.iter() {
+            if let Some(name) = reader.value::<String>(item) {
+                reader.symbol(item.span, SymbolKind::Variable, &name, Role::Read);
+                profile.set(&name, game.variables.get(&name));
+            }
+        }
+    } else if let Some(node) = node {
+        read_variables(reader, Some(node), SymbolKind::Variable, profile);
+        if let Some((name, _)) = game
+            .variables
+            .iter()
+            .find(|&(name, _)| profile.contains(name))
+        {
+            reader.error(
+                node.span,
+                format!("`{name}` is in `variables` too; keep one of the two"),
+            );
+        }
+    }
+    for (name, value) in profile.iter() {
+        game.variables.set(name, value);
+    }
 }

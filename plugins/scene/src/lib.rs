@@ -24,12 +24,14 @@ mod changes;
 mod game;
 mod game_file;
 mod load;
+mod manifest;
 #[cfg(feature = "fs")]
 mod open;
 mod origin;
 mod prefabs;
 mod prepared;
 mod reload;
+mod renamed;
 mod scene_file;
 mod source;
 mod spawn;
@@ -39,7 +41,7 @@ mod watch;
 mod words;
 
 use bevy::prelude::*;
-use glyphstage_core::{FirstSystems, RequirePlugin, Simulation, StateApp};
+use glyphstage_core::{FirstSystems, RequirePlugin, Simulation, StateApp, StateDef};
 use glyphstage_schema::{SchemaApp, SchemaPlugin};
 
 pub use assets::{GameAsset, GameRoot};
@@ -47,7 +49,8 @@ pub use builders::{BuildInputs, SceneApp};
 pub use changes::{SceneChange, SceneChangeFailed, Scenes};
 pub use game::Game;
 pub use glyphstage_schema::{CheckApp, CheckContext, LoadError, Problem, Report};
-pub use origin::Origin;
+pub use manifest::Manifest;
+pub use origin::{Names, Origin, OriginFile};
 pub use prefabs::{PrefabCommands, respawn};
 pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};
 pub use source::GameSource;
@@ -67,7 +70,9 @@ impl Plugin for ScenesPlugin {
             .init_resource::<Scenes>()
             .init_resource::<builders::Builders>()
             .init_resource::<InitialScene>()
-            .register_state_resource::<Scenes>("kit.scenes")
+            .register_resource_state(StateDef::<Scenes>::shared("kit.scenes"))
+            .register_component_state(StateDef::<Origin>::transient("kit.origin"))
+            .register_resource_state(StateDef::<InitialScene>::transient("kit.initial_scene"))
             .add_observer(change_scene::note_cover)
             .add_systems(PreStartup, change_scene::change_scene)
             .add_systems(

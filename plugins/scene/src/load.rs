@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use glyphstage_core::{FileError, Stage};
-use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report};
+use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report, SymbolKind};
 
 use crate::actors::ActorReader;
 use crate::builders::Builders;
@@ -21,7 +21,7 @@ impl Game {
     }
 
     /// Leaves in `source`'s files a record of what was read, even if the game has errors.
-    pub(crate) fn read(source: GameSource, world: &World) -> Result<Self, Report> {
+    pub(crate) fn read(mut source: GameSource, world: &World) -> Result<Self, Report> {
         let language = world.resource::<Language>();
         check_entry(&source, language)?;
         let types = world.resource::<AppTypeRegistry>().read();
@@ -50,6 +50,15 @@ impl Game {
         }
 
         let mut definition = reader.finish();
+        // A recording names the scene that it began at, as that was called then.
+        if let Some(scene) = &mut source.scene {
+            let is_there = |id: &str| definition.scene_ids.contains(id);
+            *scene = file
+                .renamed
+                .follow(SymbolKind::Scene, scene, is_there)
+                .unwrap_or(scene)
+                .to_owned();
+        }
         let start = choose_start(&source, file.start, &mut definition);
         if definition.report.has_errors() {
             return Err(definition.report);
@@ -62,6 +71,11 @@ impl Game {
             stage,
             start,
             first_variables: file.variables,
+            profile: file.profile,
+            id: file.id,
+            step_mode: file.step_mode,
+            renamed: file.renamed,
+            manifests: default(),
         })
     }
 }

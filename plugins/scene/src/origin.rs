@@ -1,29 +1,40 @@
 //! Which part of a game's files an entity is.
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::SpawnKey;
+use glyphstage_schema::ActorDef;
 use serde::{Deserialize, Serialize};
 
 /// Marks the name of what an observer or a Rust scene spawned.
 pub(crate) const MADE_IN_RUST: &str = "/+";
+/// Marks the name of what an observer of [`SceneStarted`](crate::SceneStarted) spawned.
+pub(crate) const MADE_ON_START: &str = "/+!";
 
+/// Where an entity is written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect, Serialize, Deserialize)]
-pub(crate) enum OriginFile {
+#[non_exhaustive]
+pub enum OriginFile {
+    /// In the scene of this ID.
     Scene(String),
-    /// With the key that the instance was first given.
+    /// In the prefab of this ID. The key is the one that the instance was first given.
     Prefab(String, SpawnKey),
+    /// In the code of the app, which keeps it from scene to scene.
+    Host,
 }
 
-/// Which part of the game's files an entity is. An origin holds when other actors are added to them.
+/// Which part of the game's files an entity is.
 #[derive(
     Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect, Serialize, Deserialize,
 )]
 #[reflect(Component)]
 pub struct Origin {
+    /// Where the entity is written.
     #[serde(rename = "home")]
-    pub(crate) file: OriginFile,
-    /// The entity's ID, or else its parent's name with its own kind and place.
-    pub(crate) name: String,
+    pub file: OriginFile,
+    /// The entity's ID, or else its parent's name with its own kind and place. An update to the game
+    /// can change it, and a [`Manifest`](crate::Manifest) then finds the new one.
+    pub name: String,
 }
 
 impl Origin {
@@ -31,7 +42,7 @@ impl Origin {
     pub fn scene(&self) -> Option<&str> {
         match &self.file {
             OriginFile::Scene(scene) => Some(scene),
-            OriginFile::Prefab(..) => None,
+            _ => None,
         }
     }
 
@@ -40,8 +51,46 @@ impl Origin {
         Some(format!("{}/{}", self.scene()?, self.name))
     }
 
-    /// Whether an observer or a Rust scene spawned the entity as its scene started.
+    /// Whether an observer or a Rust scene spawned the entity along with what the files have.
     pub fn is_made_in_rust(&self) -> bool {
         self.name.contains(MADE_IN_RUST)
+    }
+
+    /// Whether an observer of [`SceneStarted`](crate::SceneStarted) spawned the entity.
+    pub fn is_made_on_start(&self) -> bool {
+        self.name.contains(MADE_ON_START)
+    }
+
+    /// Splits a name into that of an actor in the files, and the rest, which Rust has added.
+    pub fn split_name(name: &str) -> (&str, &str) {
+        name.split_at(name.find(MADE_IN_RUST).unwrap_or(name.len()))
+    }
+}
+
+/// Gives out the names of one scene, or of one instance of a prefab.
+#[derive(Default)]
+pub struct Names(HashMap<String, u32>);
+
+impl Names {
+    /// The name itself the first time, and with a number after that.
+    pub fn unique(&mut self, name: String) -> String {
+        let count = self.0.entry(name.clone()).or_default();
+        *count += 1;
+        if *count == 1 {
+            name
+        } else {
+            format!("{name}#{count}")
+        }
+    }
+
+    pub(crate) fn of_actor(&mut self, actor: &ActorDef, parent: &str) -> String {
+        let at = actor.transform.translation;
+        (actor.id.clone())
+            .unwrap_or_else(|| self.unique(format!("{parent}/{}@{},{}", actor.kind, at.x, at.y)))
+    }
+
+    /// A map or a camera that has no ID goes by its kind, wherever it has moved.
+    pub(crate) fn of_fixture(&mut self, actor: &ActorDef) -> String {
+        (actor.id.clone()).unwrap_or_else(|| self.unique(format!("/{}", actor.kind)))
     }
 }

@@ -1,10 +1,10 @@
 //! Spawns prefabs in play.
 
 use bevy::prelude::*;
-use glyphstage_core::{Fault, Faults, SpawnKey};
+use glyphstage_core::{Fault, Faults, Roster, SpawnKey};
 
 use crate::Game;
-use crate::origin::{Origin, OriginFile};
+use crate::origin::{MADE_IN_RUST, Origin, OriginFile};
 use crate::spawn::Spawner;
 
 /// Spawns prefabs from Rust.
@@ -57,7 +57,11 @@ fn instantiate(
     let transform = prefab
         .transform
         .with_translation(at.extend(prefab.transform.translation.z));
-    Spawner::new(world, file).insert_components(entity, &prefab, transform, "", None);
+    let before = world.resource::<Roster>().latest();
+    let mut spawner = Spawner::new(world, file);
+    spawner.insert_components(entity, &prefab, transform, "", None);
+    let actors: Vec<_> = spawner.world.resource::<Roster>().after(before).collect();
+    spawner.name_runtime_entities(actors, MADE_IN_RUST);
     true
 }
 
@@ -79,6 +83,6 @@ pub fn respawn(world: &mut World, origin: &Origin) {
                 world.despawn(entity);
             }
         }
-        OriginFile::Prefab(..) => {}
+        OriginFile::Prefab(..) | OriginFile::Host => {}
     }
 }

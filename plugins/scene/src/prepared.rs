@@ -7,7 +7,7 @@ use glyphstage_core::{AfterSceneStart, Fault, Roster};
 use glyphstage_schema::SceneDef;
 
 use crate::builders::{BuildInputs, Builder, Builders};
-use crate::origin::{Origin, OriginFile};
+use crate::origin::{MADE_IN_RUST, MADE_ON_START, Origin, OriginFile};
 use crate::spawn::{Spawner, spawned_since};
 use crate::{Game, Scenes};
 
@@ -39,33 +39,52 @@ pub enum SceneCause {
 }
 
 impl SceneStarted {
-    /// Triggers this event for the scene that is playing, and runs [`AfterSceneStart`].
-    pub fn announce(world: &mut World, cause: SceneCause, spawn_point: Option<String>) {
+    /// Triggers this event for the scene that is playing. Follow it with [`AfterSceneStart`].
+    pub fn trigger(world: &mut World, cause: SceneCause, spawn_point: Option<String>) {
         let scene = world
             .resource::<Scenes>()
             .current()
             .unwrap_or_default()
             .to_owned();
+        let (file, before) = (
+            OriginFile::Scene(scene.clone()),
+            world.resource::<Roster>().latest(),
+        );
         world.trigger(Self {
             scene,
             cause,
             spawn_point,
         });
         world.flush();
+        if world.resource::<Roster>().latest() != before {
+            let spawned = spawned_since(world, before)
+                .into_iter()
+                .map(|(_, entity)| entity);
+            let origins = Spawner::new(world, file).name_runtime_entities(spawned, MADE_ON_START);
+            world
+                .resource_mut::<InitialScene>()
+                .made_in_rust
+                .extend(origins);
+        }
+    }
+
+    /// Triggers this event for the scene that is playing, and runs [`AfterSceneStart`].
+    pub(crate) fn announce(world: &mut World, cause: SceneCause, spawn_point: Option<String>) {
+        Self::trigger(world, cause, spawn_point);
         world.run_schedule(AfterSceneStart);
     }
 }
 
 /// What the scene that is playing began with.
-#[derive(Resource, Default, Reflect)]
+#[derive(Resource, Default, Reflect, Clone)]
 #[reflect(Component, from_reflect = false)]
 #[non_exhaustive]
 pub struct InitialScene {
-    /// The origin of each entity, whether or not it is still there.
-    pub origins: Vec<Origin>,
-    /// What its Rust part was built from, if it has one.
+    /// The origin of each entity that Rust spawned with it, whether or not it is still there.
+    pub made_in_rust: Vec<Origin>,
+    /// What its Rust part was built from.
     #[reflect(ignore)]
-    pub build_inputs: Option<BuildInputs>,
+    pub build_inputs: BuildInputs,
 }
 
 /// A scene that can no longer fail to start. Preparing it leaves the scene that is playing alone.
@@ -112,11 +131,15 @@ impl PreparedScene {
         })
     }
 
-    /// Spawns the scene, once the old one has ended. Follow it with [`SceneStarted::announce`].
+    /// Spawns the scene, once the old one has ended. Follow it with [`SceneStarted::trigger`].
     ///
     /// `place_actors` runs before the cameras are spawned, so that they start where their targets are.
     pub fn spawn(self, world: &mut World, place_actors: impl FnOnce(&mut World)) {
         let before = world.resource::<Roster>().latest();
+        let build_inputs = self
+            .built
+            .as_ref()
+            .map_or_else(|| BuildInputs::of(world), |(_, inputs)| inputs.clone());
         world.resource_mut::<Scenes>().current = Some(self.id.clone());
         let mut spawner = Spawner::new(world, OriginFile::Scene(self.id));
         for map in &self.definition.maps {
@@ -125,22 +148,21 @@ impl PreparedScene {
         for actor in &self.definition.actors {
             spawner.spawn(actor, None);
         }
-        let build_inputs = self.built.map(|(mut builder, inputs)| {
+        if let Some((mut builder, _)) = self.built {
             builder.apply_deferred(spawner.world);
-            inputs
-        });
+        }
         spawner.world.flush();
         place_actors(spawner.world);
         for camera in &self.definition.cameras {
             spawner.spawn_fixture(camera);
         }
-        spawner.name_runtime_entities(before);
-        let entities = spawned_since(world, before).into_iter();
-        let origins = entities
-            .filter_map(|(_, entity)| world.get::<Origin>(entity).cloned())
-            .collect();
+        spawner.world.flush();
+        let entities = spawned_since(spawner.world, before)
+            .into_iter()
+            .map(|(_, entity)| entity);
+        let made_in_rust = spawner.name_runtime_entities(entities, MADE_IN_RUST);
         world.insert_resource(InitialScene {
-            origins,
+            made_in_rust,
             build_inputs,
         });
     }

@@ -1,19 +1,19 @@
 //! Spawns what a scene or a prefab holds, and gives each entity its [`Origin`].
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Persistent, Roster, SpawnKey, Teleport, owner_of};
-use glyphstage_schema::{ActorDef, ActorSpawned, WrittenComponents};
+use glyphstage_core::{
+    Actor, Baseline, Persistent, Random, Roster, SimTimer, SpawnKey, Teleport, owner_of,
+};
+use glyphstage_schema::{ActorDef, ActorSpawned, ComponentDef, WrittenComponents};
 
-use crate::origin::{MADE_IN_RUST, Origin, OriginFile};
+use crate::origin::{Names, Origin, OriginFile};
 
 pub(crate) struct Spawner<'w> {
     pub(crate) world: &'w mut World,
     file: OriginFile,
     types: AppTypeRegistry,
-    /// How often each name has been given out.
-    name_counts: HashMap<String, u32>,
+    names: Names,
 }
 
 impl<'w> Spawner<'w> {
@@ -22,17 +22,7 @@ impl<'w> Spawner<'w> {
             types: world.resource::<AppTypeRegistry>().clone(),
             world,
             file,
-            name_counts: default(),
-        }
-    }
-
-    fn unique(&mut self, name: String) -> String {
-        let count = self.name_counts.entry(name.clone()).or_default();
-        *count += 1;
-        if *count == 1 {
-            name
-        } else {
-            format!("{name}#{count}")
+            names: default(),
         }
     }
 
@@ -41,33 +31,43 @@ impl<'w> Spawner<'w> {
         Origin { file, name }
     }
 
-    /// Gives an [`Origin`] to each entity that Rust has spawned since `key`, named after its owner.
-    pub(crate) fn name_runtime_entities(&mut self, key: SpawnKey) {
-        self.world.flush();
-        for (_, entity) in spawned_since(self.world, key) {
+    /// Gives an [`Origin`] to each of these that has none, since Rust spawned it. Its name is its
+    /// owner's, and then `mark`.
+    pub(crate) fn name_runtime_entities(
+        &mut self,
+        entities: impl IntoIterator<Item = Entity>,
+        mark: &str,
+    ) -> Vec<Origin> {
+        let mut origins = Vec::new();
+        for entity in entities {
             if self.world.get::<Origin>(entity).is_some() {
                 continue;
             }
             let owner =
                 owner_of(self.world, entity).and_then(|owner| self.world.get::<Origin>(owner));
-            let owner = owner.map_or("", |origin| &origin.name);
-            let id = self
-                .world
-                .get(entity)
-                .and_then(Actor::id)
-                .unwrap_or_default();
-            let name = self.unique(format!("{owner}{MADE_IN_RUST}{id}"));
+            let is_owned = owner.is_some();
+            let actor = self.world.get::<Actor>(entity);
+            let id = actor.and_then(Actor::id).unwrap_or_default();
+            let name = self.names.unique(format!(
+                "{}{mark}{id}",
+                owner.map_or("", |origin| &origin.name)
+            ));
+            // A tween that the files start follows them, where what Rust builds is saved whole.
+            if is_owned && actor.is_none() && self.world.get::<SimTimer>(entity).is_none() {
+                let baseline =
+                    Baseline::of(self.world, entity, None, |_, name| name.starts_with("kit."));
+                self.world.entity_mut(entity).insert(baseline);
+            }
             let origin = self.origin(name);
-            self.world.entity_mut(entity).insert(origin);
+            self.world.entity_mut(entity).insert(origin.clone());
+            origins.push(origin);
         }
+        origins
     }
 
-    /// Spawns a map or a camera. A save finds one that has no ID by its kind, wherever it has moved.
+    /// Spawns a map or a camera.
     pub(crate) fn spawn_fixture(&mut self, actor: &ActorDef) {
-        let name = actor
-            .id
-            .clone()
-            .unwrap_or_else(|| self.unique(format!("/{}", actor.kind)));
+        let name = self.names.of_fixture(actor);
         let entity = self.world.spawn_empty().id();
         self.insert_components(entity, actor, actor.transform, &name, None);
     }
@@ -81,10 +81,9 @@ impl<'w> Spawner<'w> {
         {
             return Teleport(at).apply(self.world.entity_mut(namesake));
         }
-        let name = actor.id.clone().unwrap_or_else(|| {
-            let above = parent.map_or("", |(_, name)| name);
-            self.unique(format!("{above}/{}@{},{}", actor.kind, at.x, at.y))
-        });
+        let name = self
+            .names
+            .of_actor(actor, parent.map_or("", |(_, name)| name));
         let entity = self.world.spawn_empty().id();
         self.insert_components(
             entity,
@@ -104,7 +103,8 @@ impl<'w> Spawner<'w> {
         name: &str,
         parent: Option<Entity>,
     ) {
-        let origin = self.origin(name.to_owned());
+        let last_draw = |world: &World| world.resource_ref::<Random>().last_changed();
+        let (origin, drawn) = (self.origin(name.to_owned()), last_draw(self.world));
         let mut spawned = self.world.entity_mut(entity);
         spawned.insert((
             actor.id.clone().map(Actor::new).unwrap_or_default(),
@@ -134,6 +134,20 @@ impl<'w> Spawner<'w> {
         }
         self.world.trigger(ActorSpawned { entity });
         self.world.flush();
+        // What an observer has left to chance would not come out the same again.
+        if self.world.get_entity(entity).is_ok() && last_draw(self.world) == drawn {
+            let is_from_files = |id, name: &str| {
+                let is_written = |written: &ComponentDef| {
+                    self.world
+                        .components()
+                        .get_valid_id(written.component_type())
+                        == Some(id)
+                };
+                name.starts_with("kit.") || actor.components.iter().any(is_written)
+            };
+            let baseline = Baseline::of(self.world, entity, Some(actor.transform), is_from_files);
+            self.world.entity_mut(entity).insert(baseline);
+        }
         for child in &actor.children {
             self.spawn(child, Some((entity, name)));
         }

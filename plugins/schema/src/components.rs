@@ -40,7 +40,8 @@ impl ComponentDef {
         self.tree.as_ref()
     }
 
-    pub(crate) fn component_type(&self) -> TypeId {
+    /// The component's type.
+    pub fn component_type(&self) -> TypeId {
         (*self.value).as_any().type_id()
     }
 

@@ -9,6 +9,7 @@ use glyphstage_core::{ActorVariables, Tags, TileGrid};
 
 use crate::components::ComponentDef;
 use crate::diagnostics::ErrorMessage;
+use crate::syntax::SyntaxNode;
 
 /// Data that each spawn of an actor is given, beyond components that RON can name.
 pub trait Attachment: Any + Send + Sync {
@@ -32,6 +33,10 @@ pub struct ActorDef {
     pub id: Option<String>,
     /// What tells it in a save from other actors with no ID in the same place, such as its prefab.
     pub kind: String,
+    /// The ID of the prefab that it is made from.
+    pub prefab: Option<Arc<str>>,
+    /// What else is written of it, such as its rules. With these a save tells it from its like.
+    pub trees: Vec<SyntaxNode>,
     /// Relative to its parent.
     pub transform: Transform,
     /// Whether it starts disabled.

@@ -27,7 +27,7 @@ mod symbols;
 mod syntax;
 
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, DisplayPose, Persistent, Player};
+use glyphstage_core::{CorePlugin, DisplayPose, Persistent, Player, StateApp, StateDef};
 
 pub use checks::{CheckApp, CheckContext, WrittenActor, ensure};
 pub use components::{ComponentDef, ComponentRegistry};
@@ -51,7 +51,8 @@ pub use rules::{
 pub use stored::StoredRon;
 pub use symbols::{Occurrence, Role, SymbolKind, Symbols};
 pub use syntax::{
-    Body, Field, FileId, Group, Parsed, Span, SyntaxError, SyntaxNode, Value, merge, parse,
+    Body, Field, FileId, Group, Pairing, Parsed, Sketch, Span, SyntaxError, SyntaxNode, Value,
+    merge, parse,
 };
 
 /// Registers the part of the language that belongs to no other plugin. The loader adds it.
@@ -61,6 +62,8 @@ pub struct SchemaPlugin;
 impl Plugin for SchemaPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((CorePlugin, rules::plugin))
+            .register_component_state(StateDef::<EditLog>::transient("kit.edits").saved())
+            .register_component_state(StateDef::<WrittenComponents>::transient("kit.written"))
             .add_file_suffixes(&[".ron"])
             .register_type::<DisplayPose>()
             .register_type::<Persistent>()

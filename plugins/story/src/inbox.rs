@@ -2,14 +2,14 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp};
+use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp, StateDef};
 use glyphstage_motion::{Bumped, Obstacle};
 use glyphstage_ui::{Cancelled, Committed, UiValue, ValueChanged};
 use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Inbox>()
-        .register_state_resource::<Inbox>("kit.rule_inbox")
+        .register_resource_state(StateDef::<Inbox>::shared("kit.rule_inbox"))
         .add_observer(note_signal)
         .add_observer(note_bump)
         .add_observer(|on: On<Committed>, keys: Keys, mut inbox: ResMut<Inbox>| {
@@ -68,7 +68,7 @@ impl Signal {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 pub(crate) struct SentSignal {
     pub(crate) name: String,
     pub(crate) sender: Option<SpawnKey>,
@@ -82,7 +82,7 @@ pub(crate) enum WidgetEvent {
     Cancelled,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 pub(crate) struct WidgetReport {
     pub(crate) event: WidgetEvent,
     pub(crate) widget: SpawnKey,
@@ -90,6 +90,7 @@ pub(crate) struct WidgetReport {
 }
 
 /// A walker's step that was refused. A bump never outlasts its tick, so it is not stored.
+#[derive(Clone)]
 pub(crate) struct Bump {
     pub(crate) walker: Entity,
     pub(crate) obstacle: Entity,
@@ -97,7 +98,7 @@ pub(crate) struct Bump {
     pub(crate) cell: Option<UVec2>,
 }
 
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Resource, Default, Serialize, Deserialize, Clone)]
 pub(crate) struct Inbox {
     pub(crate) signals: Vec<SentSignal>,
     pub(crate) widgets: Vec<WidgetReport>,

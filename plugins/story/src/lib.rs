@@ -26,6 +26,7 @@ mod memory;
 mod migrate;
 mod presets;
 mod rules;
+mod unstick;
 
 use bevy::prelude::*;
 use glyphstage_audio::SoundPlugin;
@@ -64,6 +65,8 @@ impl Plugin for StoryPlugin {
             .require_plugin::<SavePlugin>()
             .require_plugin::<SoundPlugin>()
             .add_format_migration(1, migrate::from_format_1)
+            .add_format_migration(2, migrate::from_format_2)
+            .add_observer(unstick::unstick)
             .add_plugins((inbox::plugin, lifetime::plugin, memory::plugin))
             .add_plugins((presets::plugin, rules::plugin))
             .configure_sets(

@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Off, PendingDespawn, Roster, SpawnKey, StateApp};
+use glyphstage_core::{Clock, Off, PendingDespawn, Roster, SpawnKey, StateApp, StateDef};
 use glyphstage_schema::CheckApp;
 use serde::{Deserialize, Serialize};
 
@@ -14,16 +14,7 @@ const SLACK: f32 = 1e-4;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Lifetime>()
-        .register_state::<Lifetime>("kit.lifetime")
-        .store_state_as(
-            "kit.doomed",
-            |&pending: &PendingDespawn, _, _| pending,
-            |entity, pending| {
-                if let Some(pending) = pending {
-                    entity.insert(pending);
-                }
-            },
-        )
+        .register_component_state(StateDef::<Lifetime>::shared("kit.lifetime"))
         .add_component_check::<Lifetime>(|lifetime, _| match lifetime.seconds {
             0.0.. => Ok(()),
             _ => Err("a lifetime must not be negative".into()),

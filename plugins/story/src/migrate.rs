@@ -1,5 +1,7 @@
-//! Brings the rules' state in a save of format 1 to format 2.
+//! Brings the rules' state in an older save to the next format.
 
+use crate::memory::SpentRules;
+use crate::rules::identity::Identity;
 use std::any::Any;
 use std::collections::BTreeMap;
 
@@ -72,6 +74,44 @@ pub(crate) fn from_format_1(state: &mut Snapshot, world: &World) {
             *owners = json!([PauseOn::OWNER]);
         }
     }
+}
+
+/// Format 2 has a rule's state beside its fingerprint, and a flat list of the rules that are spent.
+pub(crate) fn from_format_2(state: &mut Snapshot, _: &World) {
+    let mut is_pause_held = false;
+    for components in state.entities.values_mut() {
+        for rule in items(components.get_mut("kit.rules")) {
+            is_pause_held |= rule["run"]["holds"]
+                .as_array()
+                .is_some_and(|holds| holds.contains(&PAUSE.into()));
+            *rule = json!({"fingerprint": rule["fingerprint"], "state": rule});
+        }
+    }
+    if let Some(Value::Object(locks)) = state.resources.get_mut("kit.rule_holds") {
+        locks.insert("pause".into(), is_pause_held.into());
+    }
+    let memory = state.resources.get_mut("kit.memory");
+    let Some(list) = memory.and_then(|memory| memory.get_mut("spent_rules")) else {
+        return;
+    };
+    let mut owners = BTreeMap::<&str, SpentRules>::new();
+    for (owner, rule) in list
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|name| name.as_str()?.split_once(':'))
+    {
+        let digits = rule.split('#').next().filter(|digits| digits.len() == 16);
+        let mut identity = Identity::default();
+        match digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()) {
+            Some(fingerprint) => identity.fingerprint = fingerprint,
+            None => identity.name = Some(rule.to_owned()),
+        }
+        let known = owners.entry(owner).or_default();
+        known.spent.insert(known.rules.len());
+        known.rules.push(identity);
+    }
+    *list = json!(owners);
 }
 
 fn items(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {

@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, ContactEnter};
 use glyphstage_core::{
-    Clock, Off, PendingDespawn, Phase, Simulation, SpawnKey, TagLookup, TransitionKind, Variables,
+    Clock, Off, PendingDespawn, Phase, Simulation, SpawnKey, StateApp, StateDef, TagLookup,
+    TransitionKind, Variables,
 };
 use glyphstage_input::{ActionKind, Actions, CheckActions};
 use glyphstage_scene::{SceneChange, Scenes};
 use glyphstage_schema::{CheckApp, Role, SymbolKind};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::memory::Arrivals;
 
@@ -16,6 +17,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Door>()
         .register_type::<PauseOn>()
         .register_type::<Pickup>()
+        .register_component_state(StateDef::<Door>::look("kit.door"))
+        .register_component_state(StateDef::<PauseOn>::look("kit.pause_on"))
+        .register_component_state(StateDef::<Pickup>::look("kit.pickup"))
         .add_component_check::<Door>(|door, context| {
             context.require_scene(&door.scene)?;
             if let Some(spawn_point) = &door.at {
@@ -40,7 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// When the player touches this actor, it adds to a variable and is despawned.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Collider)]
@@ -62,7 +66,7 @@ impl Default for Pickup {
 }
 
 /// When the player touches this actor, the game goes to another scene.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Collider)]
@@ -77,7 +81,7 @@ pub struct Door {
 }
 
 /// While this actor exists, a button pauses the game, and ends that pause.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

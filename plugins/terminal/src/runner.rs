@@ -97,7 +97,12 @@ impl Terminal {
             }
 
             let fixed = world.resource::<Time<Fixed>>();
-            let deadline = started + fixed.timestep().saturating_sub(fixed.overstep());
+            // While a recording is paused or slowed, what is left of a tick says nothing of when it is due.
+            let is_real_time = world.resource::<Time<Virtual>>().effective_speed() == 1.0;
+            let deadline = started
+                + fixed
+                    .timestep()
+                    .saturating_sub(fixed.overstep() * u32::from(is_real_time));
             self.read_input(world, margin(size, world.resource::<View>().grid), deadline);
             // `|` does not short-circuit, so both requests are cleared.
             if std::mem::take(&mut self.wants_to_suspend) | self.signals.take_suspend() {

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use image::{Rgba, RgbaImage, imageops};
+use serde::{Deserialize, Serialize};
 
 /// An image that is cut into frames of one size, counted row by row from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +63,7 @@ impl TileSheet {
 }
 
 /// What a window shows for a tile: a part of an image.
-#[derive(Clone, Debug, PartialEq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TileArt {
     /// The image's path in the game's folder.

@@ -6,18 +6,19 @@ use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, StyledText};
 use glyphstage_core::{Grid, cells_of};
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use crate::TileArt;
 
 /// The two looks of a tile at one moment: text for a terminal, and perhaps art for a window.
-#[derive(Clone, Debug, PartialEq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[doc(alias = "TileFrame")]
 pub struct TileFace {
     text: FaceText,
     art: Option<TileArt>,
 }
 
-#[derive(Clone, Debug, PartialEq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Clone)]
 enum FaceText {
     /// Each row by column, with a gap after each wide grapheme.

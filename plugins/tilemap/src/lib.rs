@@ -30,7 +30,7 @@ mod tileset;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
-use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp};
+use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp, StateDef};
 
 pub use art::{TileArt, TileSheet};
 pub use color_map::ColorMap;
@@ -49,12 +49,14 @@ pub struct TilemapsPlugin;
 impl Plugin for TilemapsPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
-            .add_plugins((legend::plugin, schema::plugin))
+            .add_plugins(schema::plugin)
             .init_resource::<Fog>()
             .register_type::<Sight>()
-            .register_state::<ColorMap>("kit.color_map")
-            .register_state::<Sight>("kit.sight")
-            .register_state_resource::<Fog>("kit.fog")
+            .register_component_state(StateDef::<ColorMap>::shared("kit.color_map").compared())
+            .register_component_state(StateDef::<Legend>::transient("kit.legend"))
+            .register_component_state(StateDef::<Tileset>::look("kit.tileset").compared())
+            .register_component_state(StateDef::<Sight>::shared("kit.sight"))
+            .register_resource_state(StateDef::<Fog>::shared("kit.fog"))
             .add_observer(fog::lift_when_scene_ends)
             .add_systems(Simulation, fog::update_fog.after(Phase::Last))
             .add_systems(

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
 use glyphstage_core::{SpawnKey, TileGrid, TileId};
+use serde::{Deserialize, Serialize};
 
 use crate::TileFace;
 
@@ -12,7 +13,7 @@ use crate::TileFace;
 const TIME_EPSILON: Duration = Duration::from_micros(1);
 
 /// How one kind of tile looks: a face, or a loop of them.
-#[derive(Clone, Debug, PartialEq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub struct TileLook {
     faces: Vec<TileFace>,
     /// When each face gives way to the next.
@@ -91,7 +92,7 @@ impl TileLook {
 /// Gives the [`TileGrid`] on the same entity its looks. `Off<Tileset>` hides the map.
 ///
 /// A map covers the maps and actors of a lesser depth, and lies under the actors of its own.
-#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 pub struct Tileset {
     looks: Vec<TileLook>,

@@ -25,7 +25,8 @@ mod value;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    CorePlugin, OwnerApp, Phase, Simulation, SimulationMessageApp, StateApp, WorldStep,
+    CorePlugin, OwnerApp, Phase, Simulation, SimulationMessageApp, StateApp, StateClass, StateDef,
+    WorldStep, is_restoring,
 };
 
 pub use playback::{OwnedTweens, Presented, TweenEnded, TweenOf, Tweening};
@@ -53,12 +54,17 @@ impl Plugin for TweenPlugin {
             .add_owner_link::<TweenOf>()
             .register_type::<Tween>()
             .register_type::<Transform>()
-            .register_state::<Tweening>("kit.tweening")
-            .store_link::<TweenOf>("kit.tween_of")
-            .add_simulation_message::<TweenEnded>()
-            .add_observer(playback::start)
-            .add_observer(playback::cancel_conflicting)
-            .add_observer(playback::send_ended)
+            .register_component_state(StateDef::<Tweening>::look("kit.tweening"))
+            .register_component_state(StateDef::<TweenOf>::link("kit.tween_of"))
+            .register_component_state(StateDef::<Presented>::marker("kit.presented"))
+            .register_component_state(StateDef::<Tween>::transient("kit.tween"))
+            .register_unkept::<OwnedTweens>(StateClass::Derived)
+            .add_state_message::<TweenEnded>("kit.tween_ended", Phase::Tweens, |ended, map| {
+                ended.entity = map(ended.entity);
+            })
+            .add_observer(playback::start.run_if(not(is_restoring)))
+            .add_observer(playback::cancel_conflicting.run_if(not(is_restoring)))
+            .add_observer(playback::send_ended.run_if(not(is_restoring)))
             .configure_sets(
                 Simulation,
                 PresentationTweenSystems

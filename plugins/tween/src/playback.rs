@@ -56,10 +56,11 @@ pub struct OwnedTweens(Vec<Entity>);
 pub struct Presented;
 
 /// Sent, and triggered on a tween's owner, once when the tween ends for any reason.
-#[derive(EntityEvent, Message, Clone, Debug, PartialEq, Eq)]
+#[derive(EntityEvent, Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TweenEnded {
     /// The owner.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The tween's name.
     pub name: String,

@@ -1,16 +1,23 @@
 //! The events that widgets send to the game. Each is both a message and an event on the widget.
 
 use bevy::prelude::*;
-use glyphstage_core::SimulationMessageApp;
+use glyphstage_core::{Phase, SimulationMessageApp};
+use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_simulation_message::<ValueChanged>()
-        .add_simulation_message::<Committed>()
-        .add_simulation_message::<Cancelled>();
+    app.add_state_message::<ValueChanged>("kit.value_changed", Phase::First, |it, map| {
+        it.entity = map(it.entity);
+    })
+    .add_state_message::<Committed>("kit.committed", Phase::First, |it, map| {
+        it.entity = map(it.entity);
+    })
+    .add_state_message::<Cancelled>("kit.cancelled", Phase::First, |it, map| {
+        it.entity = map(it.entity);
+    });
 }
 
 /// A widget's value.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum UiValue {
     /// No value, as for a button.
@@ -27,10 +34,11 @@ pub enum UiValue {
 }
 
 /// Sent when a widget's value changes, whether the player or the game changed it.
-#[derive(EntityEvent, Message, Clone, Debug, PartialEq)]
+#[derive(EntityEvent, Message, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ValueChanged {
     /// The widget.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The new value.
     pub value: UiValue,
@@ -49,21 +57,23 @@ impl ValueChanged {
 }
 
 /// The player has pressed a button, chosen an item, finished a change or come to a dialogue's end.
-#[derive(EntityEvent, Message, Clone, Debug, PartialEq)]
+#[derive(EntityEvent, Message, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(alias = "Submit", alias = "Activate")]
 pub struct Committed {
     /// The widget.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The widget's value.
     pub value: UiValue,
 }
 
 /// Sent when an edit or a drag is abandoned, or the player backs out of a modal.
-#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(EntityEvent, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cancelled {
     /// The widget or the modal.
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{CellPoint, Clock, Roster, SpawnKey, View};
+use glyphstage_core::{CellPoint, Clock, Roster, SpawnKey, StateDef, View, hash_value};
 use glyphstage_input::Actions;
 use serde::{Deserialize, Serialize};
 
@@ -13,31 +13,25 @@ use crate::{AutoFocus, Cancelled, Dismiss, Modal, ReadOnly, UiTree, dispatch, sc
 /// The node that receives keys and pad buttons.
 ///
 /// While a node has the focus or a modal is open, the context of actions is [`Self::CONTEXT`].
-#[derive(Resource, Debug, Default, Reflect, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
 #[reflect(Resource, Default)]
 #[doc(alias = "InputFocus")]
 pub struct Focus {
     /// The node that should have the focus. The next update checks that it can.
-    #[serde(skip)]
     requested: Option<Entity>,
     /// The node that had the focus at the last update.
-    #[serde(skip)]
     focused: Option<Entity>,
     /// A node that gets the focus once it is visible, unless another node has it by then.
-    #[serde(skip)]
     deferred: Option<Entity>,
     /// The focused node's key, which stands for it in the state hash and in saves.
     #[reflect(ignore, clone)]
     key: Option<SpawnKey>,
     /// The open modals, from the lowest to the topmost.
-    #[serde(skip)]
     modals: Vec<OpenModal>,
     /// A node that a press has just focused. It is not scrolled into view, since that would move it
     /// from under the pointer.
-    #[serde(skip)]
     pressed: Option<Entity>,
     /// Whether the UI has pushed [`Self::CONTEXT`].
-    #[serde(skip)]
     has_context: bool,
 }
 
@@ -270,22 +264,67 @@ fn sync_pause(world: &mut World, is_needed: bool) {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedFocus {
+struct SavedFocus {
     #[serde(rename = "holder")]
     focused: Option<SpawnKey>,
+    /// From the bottom up, each with the node that gets the focus back when it closes.
+    #[serde(default)]
+    modals: Vec<(SpawnKey, Option<SpawnKey>)>,
+    #[serde(default)]
+    has_context: bool,
 }
 
-pub(crate) fn store(world: &World) -> SavedFocus {
+impl Focus {
+    pub(crate) fn state_def() -> StateDef<Self> {
+        StateDef::<Self>::transient("kit.focus")
+            .hashed_by(|focus| hash_value(&focus.key))
+            .resource_saved_as(store, restore)
+            .with_entities(|focus, map| {
+                for modal in &mut focus.modals {
+                    modal.entity = map(modal.entity);
+                }
+                let previous = focus
+                    .modals
+                    .iter_mut()
+                    .map(|modal| &mut modal.previous_focus);
+                for node in previous.chain([
+                    &mut focus.requested,
+                    &mut focus.focused,
+                    &mut focus.deferred,
+                    &mut focus.pressed,
+                ]) {
+                    *node = node.map(&mut *map);
+                }
+            })
+    }
+}
+
+fn store(world: &World) -> SavedFocus {
     let focus = world.resource::<Focus>();
-    SavedFocus { focused: focus.key }
+    let key = |node: Entity| world.get(node).copied();
+    let modal = |modal: &OpenModal| Some((key(modal.entity)?, modal.previous_focus.and_then(key)));
+    SavedFocus {
+        focused: focus.key,
+        modals: focus.modals.iter().filter_map(modal).collect(),
+        has_context: focus.has_context,
+    }
 }
 
-/// Restores the focus and lifts a modal's pause. If the modal was restored too, the next update
-/// pauses the game again.
-pub(crate) fn restore(world: &mut World, stored: SavedFocus) {
-    let focused = stored
-        .focused
-        .and_then(|key| world.resource::<Roster>().entity(key));
-    world.resource_mut::<Focus>().set(focused);
+/// The next update closes the modals that the save does not hold, as if the player had.
+fn restore(world: &mut World, saved: SavedFocus) {
+    let node = |key| world.resource::<Roster>().entity(key);
+    let modal = |(key, previous): (_, Option<_>)| OpenModal {
+        entity: node(key).unwrap_or(Entity::PLACEHOLDER),
+        previous_focus: previous.and_then(node),
+    };
+    let focused = saved.focused.and_then(node);
+    let focus = Focus {
+        requested: focused,
+        focused,
+        modals: saved.modals.into_iter().map(modal).collect(),
+        has_context: saved.has_context,
+        ..default()
+    };
+    world.insert_resource(focus);
     sync_pause(world, false);
 }

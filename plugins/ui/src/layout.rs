@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use glyphstage_cells::GridPlace;
 use glyphstage_core::Actor;
 use glyphstage_tween::Presented;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A width or a height, which includes the node's border and padding.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 #[doc(alias = "Val", alias = "Dimension")]
 pub enum Length {
@@ -27,7 +27,7 @@ impl From<u16> for Length {
 }
 
 /// How a node's children follow each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 #[doc(alias = "FlexDirection")]
 pub enum Flow {
@@ -41,7 +41,7 @@ pub enum Flow {
 }
 
 /// Where children sit across the flow.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 #[doc(alias = "AlignItems")]
@@ -54,7 +54,7 @@ pub enum CrossAlign {
 }
 
 /// Where children sit along the flow, when there is room to spare.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 #[doc(alias = "JustifyContent")]
@@ -72,7 +72,7 @@ pub enum Justify {
 /// The node's contents are those of its children that have a `Layout`, in their order. A node
 /// is an actor, so it can have an ID and ends with the scene. Bevy's `Disabled` takes it out of
 /// the UI.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Actor, Presented)]

@@ -39,6 +39,7 @@ mod screens;
 mod scroll;
 mod scrolling;
 mod settings_file;
+mod state;
 mod sync;
 mod theme;
 mod tree;
@@ -50,7 +51,7 @@ use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
 use glyphstage_core::{
-    AfterSceneStart, FirstSystems, RequirePlugin, SceneStartSystems, Simulation, StateApp,
+    AfterSceneStart, FirstSystems, RequirePlugin, SceneStartSystems, Simulation,
 };
 use glyphstage_input::{ActionSystems, ActionsPlugin};
 use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
@@ -71,6 +72,7 @@ pub use schedule::{UiSystems, UiUpdate};
 pub use screens::ScreenApp;
 pub use scroll::Scroll;
 pub use settings_file::SettingsFile;
+pub use state::is_menu;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
 pub use widgets::{
@@ -88,14 +90,13 @@ impl Plugin for UiPlugin {
             .require_plugin::<TweenPlugin>()
             .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()
-            .add_plugins((input::plugin, events::plugin, tree::plugin))
+            .add_plugins((input::plugin, events::plugin, state::plugin, tree::plugin))
             .add_plugins((widgets::plugin, presets::plugin, schema::plugin))
             .register_type::<Layout>()
             .register_type::<Panel>()
             .register_type::<Scroll>()
             .register_type::<Themes>()
             .register_type::<WorldView>()
-            .register_state::<Scroll>("kit.scroll")
             .configure_sets(
                 Simulation,
                 (

@@ -1,12 +1,12 @@
 //! Nodes that take all input while they are open.
 
 use bevy::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Layout;
 
 /// What `cancel` does to a [`Modal`], after a [`Cancelled`](crate::Cancelled).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 pub enum Dismiss {
     /// The modal is despawned.
@@ -22,7 +22,9 @@ pub enum Dismiss {
 ///
 /// A modal takes the focus when it opens, and gives it back when it closes. The newest of several
 /// modals is on top.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize,
+)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]

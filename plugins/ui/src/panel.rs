@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Border, Cell, Modifier};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Layout;
 use crate::paint_context::PaintContext;
@@ -10,7 +10,7 @@ use crate::paint_context::PaintContext;
 /// Gives a node a surface and a border, with a column of room inside each side.
 ///
 /// A panel blocks the presses that fall on it, and clips its contents.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]

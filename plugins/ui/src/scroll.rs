@@ -1,6 +1,7 @@
 //! Contents that are larger than their node.
 
 use bevy::prelude::*;
+use glyphstage_core::StateDef;
 use serde::{Deserialize, Serialize};
 
 use crate::Layout;
@@ -53,6 +54,14 @@ impl Default for Scroll {
 }
 
 impl Scroll {
+    pub(crate) fn state_def() -> StateDef<Self> {
+        StateDef::<Self>::look("kit.scroll").saved_with(
+            "inner",
+            |scroll| (scroll.velocity, scroll.is_implicit),
+            |scroll, inner| (scroll.velocity, scroll.is_implicit) = inner,
+        )
+    }
+
     /// A scroller that starts at the end, and follows it.
     pub fn at_end() -> Self {
         Self {

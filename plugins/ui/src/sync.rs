@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{ActorVariables, SpawnKey, Variables};
+use glyphstage_core::{ActorVariables, SpawnKey, Variables, is_restoring};
 use glyphstage_input::{Bindings, DeviceKind, InputFrame};
 use glyphstage_text::LiveTexts;
 
@@ -14,8 +14,12 @@ use crate::{Cancelled, Panel, UiTree, UiValue, ValueChanged};
 
 /// Marks a widget whose text shows a variable or a binding. The marker is flagged as changed when
 /// that text may have changed, so that the widget is measured again.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(crate) struct HasLiveText;
+
+/// The device whose controls the key hints were last measured for.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct ShownDevice(DeviceKind);
 
 /// How many types of widget have been registered.
 #[derive(Resource, Default)]
@@ -42,7 +46,7 @@ pub(crate) fn register<W: Widget>(app: &mut App) {
         .in_set(NthWidget(position))
         .after_ignore_deferred(NthWidget(position - 1));
     app.register_type::<W>()
-        .add_observer(remove_state)
+        .add_observer(remove_state.run_if(not(is_restoring)))
         .add_systems(UiUpdate, system);
 }
 
@@ -132,12 +136,12 @@ pub(crate) fn refresh_live_text(
     frame: Res<InputFrame>,
     actors: Query<(), (Changed<ActorVariables>, Allow<Disabled>)>,
     mut removed: RemovedComponents<ActorVariables>,
-    mut device: Local<DeviceKind>,
+    mut device: ResMut<ShownDevice>,
     mut widgets: Query<&mut HasLiveText, Allow<Disabled>>,
     panels: Query<(Entity, &Panel)>,
     mut dirty: ResMut<DirtyNodes>,
 ) {
-    let device_changed = std::mem::replace(&mut *device, frame.device()) != frame.device();
+    let device_changed = std::mem::replace(&mut device.0, frame.device()) != frame.device();
     if device_changed || bindings.is_changed() {
         let with_key_hints = panels.iter().filter(|(_, panel)| panel.help.contains('{'));
         dirty.0.extend(with_key_hints.map(|(entity, _)| entity));

@@ -1,5 +1,6 @@
 //! Brings the layout and the focus up to date with the UI's entities.
 
+use crate::Focus;
 use bevy::prelude::*;
 
 use crate::focus::update_focus;
@@ -8,7 +9,7 @@ use crate::tree;
 
 /// Lays out whatever has changed in the UI, and moves the focus if its node can no longer have it.
 pub(crate) fn update_ui(world: &mut World) {
-    if tree::is_in_use(world) {
+    if tree::is_in_use(world) || world.resource::<Focus>().is_held() {
         // The schedule is missing only while it runs, when one of its observers has called this.
         let _ = world.try_run_schedule(UiUpdate);
         update_focus(world);

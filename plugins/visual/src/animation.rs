@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use glyphstage_core::{Off, Roster, SpawnKey};
+use glyphstage_core::{Off, Roster, SpawnKey, StateDef};
 use glyphstage_motion::{Facing, GridWalker, Motion, Stride};
 use serde::{Deserialize, Serialize};
 
@@ -157,43 +157,25 @@ impl SpriteAnimation {
     }
 }
 
-/// The saved part of an animation: its clip's name and progress. The clips themselves are art,
-/// which a save never holds.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Stored")]
-pub(crate) struct SavedAnimation {
-    playing: String,
-    heading: Option<Facing>,
-    progress: Progress,
-    time: Duration,
-}
-
-pub(crate) fn store(animation: &SpriteAnimation, _: Entity, _: &World) -> SavedAnimation {
-    SavedAnimation {
-        playing: animation.playing.clone(),
-        heading: animation.heading,
-        progress: animation.progress,
-        time: animation.time,
-    }
-}
-
-pub(crate) fn restore(entity: &mut EntityWorldMut, saved: Option<SavedAnimation>) {
-    // A save may name a clip that the game no longer has. The animation then stays as it is.
-    if let Some((mut animation, saved)) = entity.get_mut::<SpriteAnimation>().zip(saved)
-        && (saved.playing.is_empty() || animation.clips.contains_key(&saved.playing))
-    {
-        animation.playing = saved.playing;
-        animation.heading = saved.heading;
-        animation.progress = saved.progress;
-        animation.time = saved.time;
-    }
+pub(crate) fn state_def() -> StateDef<SpriteAnimation> {
+    let restore = |entity: &mut EntityWorldMut, saved: SpriteAnimation| {
+        // A save may name a clip that the game no longer has. The animation then stays as it is.
+        if saved.playing.is_empty() || saved.clips.contains_key(&saved.playing) {
+            entity.insert(saved);
+        }
+    };
+    StateDef::look("kit.sprite_animation").saved_as(
+        |animation: &SpriteAnimation, _, _| animation.clone(),
+        restore,
+    )
 }
 
 /// Sent, and triggered on the entity, when a clip that plays once has shown its last frame in full.
-#[derive(EntityEvent, Message, Clone, Debug)]
+#[derive(EntityEvent, Message, Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClipFinished {
     /// The entity that has the [`SpriteAnimation`].
+    #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
     /// The clip's name.
     pub clip: String,

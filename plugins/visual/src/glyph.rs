@@ -8,12 +8,12 @@ use glyphstage_core::{
 };
 use glyphstage_pictures::Picture;
 use glyphstage_tilemap::{Fog, Seen};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Anchor, Looks, Renderable};
 
 /// Shows an entity as text. Glyphs cover each other as [`Renderable`]s do.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Transform, SpawnKey)]

@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use glyphstage_cells::{Align, Border, Canvas, CellStyle, GridPlace, Layer, StyledText};
 use glyphstage_core::{CellPoint, Clock, Off, SpawnKey};
 use glyphstage_text::LiveTexts;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// As wide as the widest grid.
 const MAX_WIDTH: u16 = 512;
 
 /// Text in [`Layer::HUD`], which ignores the camera.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(SpawnKey)]

@@ -18,7 +18,9 @@ mod source;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
-use glyphstage_core::{Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_core::{
+    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, StateDef, is_restoring,
+};
 use glyphstage_motion::MotionPlugin;
 use glyphstage_schema::EditApp;
 use glyphstage_tilemap::TilemapsPlugin;
@@ -52,10 +54,18 @@ impl Plugin for VisualPlugin {
             .register_type::<Renderable>()
             .register_type::<SpriteAnimation>()
             .register_type::<YSort>()
-            .add_simulation_message::<ClipFinished>()
-            .register_state::<SpriteAnimation>("kit.sprite_animation")
-            .store_state_as("kit.sprite_animation", animation::store, animation::restore)
-            .add_observer(character::expand)
+            .add_state_message::<ClipFinished>(
+                "kit.clip_finished",
+                Phase::LateUpdate,
+                |clip, map| clip.entity = map(clip.entity),
+            )
+            .register_component_state(animation::state_def())
+            .register_component_state(renderable::state_def())
+            .register_component_state(StateDef::<Character>::transient("kit.character"))
+            .register_component_state(StateDef::<Glyph>::look("kit.glyph"))
+            .register_component_state(StateDef::<HudText>::look("kit.hud_text"))
+            .register_component_state(StateDef::<YSort>::marker("kit.y_sort"))
+            .add_observer(character::expand.run_if(not(is_restoring)))
             .add_edit_hook(character::apply_edit)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
             .add_systems(Simulation, looks::report_faults.after(Phase::Last))

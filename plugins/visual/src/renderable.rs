@@ -2,15 +2,15 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::CellColor;
-use glyphstage_core::SpawnKey;
-use serde::{Deserialize, Deserializer};
+use glyphstage_core::{SpawnKey, StateDef};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Source;
 
 const SHAPE_SIZE: Vec2 = Vec2::splat(32.0);
 
 /// The part of a look that is on its entity's position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 #[doc(alias = "pivot")]
 pub enum Anchor {
@@ -35,7 +35,7 @@ impl Anchor {
 }
 
 /// How an image is scaled to a size whose proportions differ from its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[non_exhaustive]
 pub enum ImageFit {
     /// The image keeps its proportions, and is as large as fits inside the size.
@@ -49,7 +49,7 @@ pub enum ImageFit {
 ///
 /// Art covers other art by depth (`z`, from 0 to 999), then by [`YSort`](crate::YSort), then in
 /// spawn order.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Transform, SpawnKey)]
@@ -63,7 +63,7 @@ pub struct Renderable {
     /// How an image is scaled to that size.
     pub fit: ImageFit,
     /// Fills a shape, in mint by default, or tints an image. RON spells it as markup does.
-    #[serde(deserialize_with = "color_from_name")]
+    #[serde(deserialize_with = "color_from_name", skip_serializing)]
     pub color: Option<Color>,
     /// The opacity, from 0 to 1: 1 by default.
     pub opacity: f32,
@@ -75,6 +75,15 @@ pub struct Renderable {
     pub visible: bool,
     /// The part of the art that is on the entity's position: its middle by default.
     pub anchor: Anchor,
+}
+
+/// An author names a colour, but Rust and tweens can give any, so a save has it in full.
+pub(crate) fn state_def() -> StateDef<Renderable> {
+    StateDef::<Renderable>::look("kit.renderable").saved_with(
+        "tint",
+        |art| art.color,
+        |art, color| art.color = color,
+    )
 }
 
 impl Default for Renderable {

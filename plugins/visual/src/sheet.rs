@@ -47,7 +47,7 @@ impl fmt::Display for Frame {
 
 /// How a sheet's image is divided into frames.
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
-enum Cut {
+pub(crate) enum Cut {
     Grid(UVec2),
     Rects(Vec<URect>),
 }
@@ -60,8 +60,8 @@ pub struct Sheet {
     pub image: String,
     /// The frame that shows: the first by default.
     pub frame: Frame,
-    cut: Cut,
-    names: BTreeMap<String, u32>,
+    pub(crate) cut: Cut,
+    pub(crate) names: BTreeMap<String, u32>,
 }
 
 impl Sheet {

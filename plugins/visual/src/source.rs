@@ -1,17 +1,18 @@
 //! What art is made from.
 
+use crate::sheet::Cut;
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
 use glyphstage_pictures::{Picture, PictureError};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Frame, Sheet};
 
 /// What a [`Renderable`](crate::Renderable) shows.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
-#[serde(try_from = "RawSource")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
+#[serde(try_from = "RawSource", into = "RawSource")]
 #[non_exhaustive]
 pub enum Source {
     /// A filled rectangle.
@@ -58,7 +59,7 @@ impl From<Sheet> for Source {
 }
 
 /// How RON spells a [`Source`].
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename = "Source", deny_unknown_fields)]
 enum RawSource {
     Box,
@@ -76,6 +77,39 @@ enum RawSource {
         #[serde(default)]
         frame: Frame,
     },
+}
+
+impl From<Source> for RawSource {
+    fn from(source: Source) -> Self {
+        match source {
+            Source::Box => Self::Box,
+            Source::Circle => Self::Circle,
+            Source::Triangle => Self::Triangle,
+            Source::Hexagon => Self::Hexagon,
+            Source::Image(path) => Self::Image(path),
+            Source::Sheet(Sheet {
+                image,
+                frame,
+                cut,
+                names,
+            }) => {
+                let written = |rect: URect| {
+                    [rect.min.x, rect.min.y, rect.width(), rect.height()].map(|it| it as u16)
+                };
+                let (frame_size, rects) = match cut {
+                    Cut::Grid(size) => (Some(size), None),
+                    Cut::Rects(rects) => (None, Some(rects.into_iter().map(written).collect())),
+                };
+                Self::Sheet {
+                    image,
+                    frame_size,
+                    rects,
+                    names,
+                    frame,
+                }
+            }
+        }
+    }
 }
 
 impl TryFrom<RawSource> for Source {

@@ -1,167 +1,108 @@
 //! The registry of everything that makes up the simulation's state.
+//!
+//! A type is registered once, with its [class](StateClass). The hash, the checkpoint and the save
+//! all come from that.
 
+mod baseline;
+mod checkpoint;
+mod def;
+mod form;
 mod hash;
-mod stored;
+mod hasher;
+pub mod json;
+mod reflected;
+mod registry;
+mod snapshot;
+mod transform;
+mod unsaveable;
 
-use std::fmt;
-
-use bevy::ecs::relationship::Relationship;
 use bevy::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Off;
-use stored::SaveForm;
-pub use stored::{Snapshot, StateError, restore, snapshot};
+pub use baseline::Baseline;
+pub(crate) use checkpoint::note_step;
+pub use checkpoint::{Checkpoint, Remains, Resimulating, is_restoring};
+pub use def::StateDef;
+pub use form::entity_as_key;
+pub(crate) use form::{entities_to_keys, keys_to_entities};
+pub use hash::{LookOnly, StateHash, has_shared_state, state_hash};
+pub use hasher::hash_value;
+pub(crate) use hasher::mix;
+pub use reflected::register_reflected;
+pub use registry::{StateClass, saved_names, state_class, state_names};
+pub use snapshot::{SavedEntity, Snapshot, StateError, changes, restore, snapshot};
+pub(crate) use unsaveable::report_unsaveable;
 
-/// A fingerprint of the registered state. It depends on no entity ID, query order or platform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StateHash(pub u64);
-
-impl fmt::Display for StateHash {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<registry::Registry>()
+        .add_plugins((checkpoint::plugin, unsaveable::plugin))
+        .register_component_state(transform::def())
+        .register_component_state(StateDef::<LookOnly>::marker("kit.look_only"))
+        .register_component_state(StateDef::<Baseline>::transient("kit.baseline"))
+        .register_unkept::<GlobalTransform>(StateClass::Derived)
+        .register_unkept::<bevy::transform::components::TransformTreeChanged>(StateClass::Derived);
 }
 
-type Hasher = Box<dyn FnMut(&mut World) -> u64 + Send + Sync>;
-
-/// Each list is in the order of registration.
-#[derive(Resource, Default)]
-struct Registry {
-    hashers: Vec<(String, Hasher)>,
-    save_forms: Vec<(String, SaveForm)>,
-}
-
-/// Adds a game's own types to [`state_hash`], to [`snapshot`] and so to saves.
+/// Adds a game's own types to the [hash](state_hash), to [checkpoints](Checkpoint) and to saves.
 ///
-/// A type must serialise to JSON, the same way in every run: hold a [`SpawnKey`](crate::SpawnKey)
-/// rather than an `Entity`, and a `BTreeMap` rather than a `HashMap`. Its `name` identifies it in
-/// what players have stored, so keep the name when you rename the type. Registering a name again
-/// replaces it. Names that begin with `kit.` are the kit's.
+/// A type must serialise the same way in every run, so hold a [`SpawnKey`](crate::SpawnKey) rather
+/// than an `Entity`. Its name identifies it in what players have stored: keep the name when you
+/// rename the type. Names that begin with `kit.` are the kit's.
+///
+/// # Panics
+///
+/// Each method panics if the name or the type is registered already.
 pub trait StateApp: crate::Sealed {
-    /// Registers a component, and whether it is [`Off`], on entities that have a `SpawnKey`.
-    fn register_state<C>(&mut self, name: &str) -> &mut Self
-    where
-        C: Component + Serialize + DeserializeOwned;
-
-    /// Registers a resource.
-    fn register_state_resource<R>(&mut self, name: &str) -> &mut Self
-    where
-        R: Resource + Serialize + DeserializeOwned;
-
-    /// Stores whether an entity has a component that holds no data. It is not hashed.
-    fn store_marker<C: Component + Default>(&mut self, name: &str) -> &mut Self;
-
-    /// Stores a relationship between entities that have a `SpawnKey`. It is not hashed.
-    fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self;
-
-    /// Stores a component as an `S` of your own, without changing whether it is hashed.
+    /// Registers a [shared](StateClass::Shared) component, and whether it is [`Off`](crate::Off).
     ///
-    /// `restore` runs once the plainly registered components are back, and is given `None` for an
-    /// entity that had no `C`.
-    fn store_state_as<C: Component, S: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &str,
-        store: fn(&C, Entity, &World) -> S,
-        restore: fn(&mut EntityWorldMut, Option<S>),
-    ) -> &mut Self;
-
-    /// Like [`Self::store_state_as`], for what belongs to no entity. It is restored after those.
-    fn store_state_resource_as<S: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &str,
-        store: fn(&World) -> S,
-        restore: fn(&mut World, S),
-    ) -> &mut Self;
-}
-
-impl StateApp for App {
+    /// A checkpoint copies it by way of serde. [`StateDef::shared`] clones it, which is faster.
     fn register_state<C>(&mut self, name: &str) -> &mut Self
     where
         C: Component + Serialize + DeserializeOwned,
     {
-        let hasher = hash::of_components::<C>(self.world_mut(), name);
-        add_hasher(self, name, Box::new(hasher));
-        add_save_form(self, name, SaveForm::component::<C>());
-        register_marker::<Off<C>>(self, &format!("{name}.off"));
-        self
+        self.register_component_state(StateDef::<C>::serialized(name))
     }
 
+    /// Like [`Self::register_state`], for a resource.
     fn register_state_resource<R>(&mut self, name: &str) -> &mut Self
     where
         R: Resource + Serialize + DeserializeOwned,
     {
-        add_hasher(self, name, Box::new(hash::of_resource::<R>(name)));
-        add_save_form(self, name, SaveForm::resource::<R>())
+        self.register_resource_state(StateDef::<R>::serialized(name))
     }
 
-    fn store_marker<C: Component + Default>(&mut self, name: &str) -> &mut Self {
-        let restore = |entity: &mut EntityWorldMut, stored: Option<bool>| match stored {
-            Some(_) => _ = entity.insert_if_new(C::default()),
-            None if entity.contains::<C>() => _ = entity.remove::<C>(),
-            None => {}
-        };
-        self.store_state_as::<C, _>(name, |_, _, _| true, restore)
+    /// Registers a component of any class, on the entities that have a `SpawnKey`.
+    fn register_component_state<C: Component>(&mut self, def: StateDef<C>) -> &mut Self;
+
+    /// Registers a resource of any class.
+    fn register_resource_state<R: Resource>(&mut self, def: StateDef<R>) -> &mut Self;
+
+    /// Says that a component or a resource is [derived](StateClass::Derived) or
+    /// [local](StateClass::Local), so that nothing copies it.
+    fn register_unkept<T: Component>(&mut self, class: StateClass) -> &mut Self;
+}
+
+impl StateApp for App {
+    fn register_component_state<C: Component>(&mut self, def: StateDef<C>) -> &mut Self {
+        let off = def.off_marker();
+        if !def.name.starts_with("kit.") {
+            unsaveable::watch(self, &def);
+        }
+        registry::add_component(self.world_mut(), def);
+        if let Some(off) = off {
+            registry::add_component(self.world_mut(), off);
+        }
+        self
     }
 
-    fn store_link<R: Relationship>(&mut self, name: &str) -> &mut Self {
-        add_save_form(self, name, SaveForm::link::<R>())
+    fn register_resource_state<R: Resource>(&mut self, def: StateDef<R>) -> &mut Self {
+        registry::add_resource(self.world_mut(), def);
+        self
     }
 
-    fn store_state_as<C: Component, S: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &str,
-        store: fn(&C, Entity, &World) -> S,
-        restore: fn(&mut EntityWorldMut, Option<S>),
-    ) -> &mut Self {
-        add_save_form(self, name, SaveForm::component_as(store, restore))
+    fn register_unkept<T: Component>(&mut self, class: StateClass) -> &mut Self {
+        registry::add_unkept::<T>(self.world_mut(), class);
+        self
     }
-
-    fn store_state_resource_as<S: Serialize + DeserializeOwned + 'static>(
-        &mut self,
-        name: &str,
-        store: fn(&World) -> S,
-        restore: fn(&mut World, S),
-    ) -> &mut Self {
-        add_save_form(self, name, SaveForm::resource_as(store, restore))
-    }
-}
-
-/// Registers a component whose presence is all there is to it.
-pub(crate) fn register_marker<C: Component + Default>(app: &mut App, name: &str) {
-    let hasher = hash::of_markers::<C>(app.world_mut(), name);
-    add_hasher(app, name, Box::new(hasher));
-    app.store_marker::<C>(name);
-}
-
-fn put<T>(list: &mut Vec<(String, T)>, name: &str, item: T) {
-    list.retain(|(other, _)| other != name);
-    list.push((name.to_owned(), item));
-}
-
-fn add_hasher(app: &mut App, name: &str, hasher: Hasher) {
-    let mut registry = app.world_mut().get_resource_or_init::<Registry>();
-    put(&mut registry.hashers, name, hasher);
-}
-
-fn add_save_form<'a>(app: &'a mut App, name: &str, save_form: SaveForm) -> &'a mut App {
-    let mut registry = app.world_mut().get_resource_or_init::<Registry>();
-    put(&mut registry.save_forms, name, save_form);
-    app
-}
-
-fn with_registry<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Registry) -> T) -> T {
-    let mut registry = std::mem::take(&mut *world.get_resource_or_init::<Registry>());
-    let result = work(world, &mut registry);
-    *world.resource_mut() = registry;
-    result
-}
-
-/// Hashes all registered state.
-pub fn state_hash(world: &mut World) -> StateHash {
-    with_registry(world, |world, registry| {
-        let hashes = registry.hashers.iter_mut().map(|(_, hash)| hash(world));
-        StateHash(hashes.fold(0, u64::wrapping_add))
-    })
 }

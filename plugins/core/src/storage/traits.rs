@@ -19,6 +19,14 @@ pub trait Storage: Debug + Send + Sync + 'static {
     /// Replaces a file. A failure or a kill at any point must leave the old text.
     fn write(&self, name: &str, text: &str) -> io::Result<()>;
 
+    /// At least the first `length` bytes of a file, and whether that is all of it.
+    fn read_start(&self, name: &str, _length: usize) -> Result<(String, bool), FileError> {
+        Ok((self.read(name)?, true))
+    }
+
+    /// Gives a file a name that no other has, whatever it holds.
+    fn rename(&self, name: &str, new_name: &str) -> io::Result<()>;
+
     /// The name of each file, with a number that changes when the file does.
     fn list(&self) -> BTreeMap<String, u64>;
 
@@ -45,6 +53,13 @@ impl Storage for MemoryStorage {
 
     fn write(&self, name: &str, text: &str) -> io::Result<()> {
         self.files().insert(name.to_owned(), text.to_owned());
+        Ok(())
+    }
+
+    fn rename(&self, name: &str, new_name: &str) -> io::Result<()> {
+        let mut files = self.files();
+        let text = files.remove(name).ok_or(io::ErrorKind::NotFound)?;
+        files.insert(new_name.to_owned(), text);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Which tile is where. Drawing and collision each give tiles their own meaning.
 
 mod chunk;
+mod edits;
 mod layout;
 mod stored;
 
@@ -10,10 +11,17 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::cell_count;
-use crate::{Grid, GridError, SpawnKey, cells_of};
+use crate::{Grid, GridError, SpawnKey, StateApp, StateDef, cells_of};
 
 pub use chunk::TileChunk;
+pub use edits::TileSymbols;
 pub use layout::TileLayout;
+
+pub(crate) fn plugin(app: &mut App) {
+    let tiles = StateDef::look("kit.tiles").hashed_by(TileGrid::digest);
+    app.register_component_state(tiles.diffed_by(edits::diff, edits::patch))
+        .register_component_state(StateDef::<TileSymbols>::transient("kit.tile_symbols"));
+}
 
 const SIDE: u32 = TileChunk::SIDE;
 
@@ -190,7 +198,7 @@ impl TileGrid {
     }
 
     /// Stands for the map in the state hash, so that an edit costs only its own chunk.
-    pub(crate) fn digest(&self) -> u64 {
+    fn digest(&self) -> u64 {
         let hash = |pair: UVec2, seed| {
             xxh3_64_with_seed(pair.to_array().map(u32::to_le_bytes).as_flattened(), seed)
         };

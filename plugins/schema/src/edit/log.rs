@@ -1,4 +1,4 @@
-//! The edits that a save repeats, since it holds no looks.
+//! The edits that a load repeats, so that later ones merge with them as they would have.
 
 use std::collections::BTreeMap;
 

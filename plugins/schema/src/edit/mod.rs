@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy::reflect::TypeRegistry;
-use glyphstage_core::Sealed;
+use glyphstage_core::{Sealed, register_reflected};
 
 use crate::components::ComponentDef;
 use crate::de::ValueError;
@@ -90,6 +90,7 @@ impl ComponentEdit {
     }
 
     fn write(&self, entity: &mut EntityWorldMut) -> Result<(), ValueError> {
+        entity.world_scope(|world| register_reflected(world, self.type_id));
         let types = entity.resource::<AppTypeRegistry>().clone();
         let types = types.read();
         let mut written = entity

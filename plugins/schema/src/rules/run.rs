@@ -1,6 +1,6 @@
 //! A rule that is under way. Saves hold it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use glyphstage_core::SpawnKey;
@@ -20,6 +20,13 @@ pub struct Run {
     pub answer: Option<usize>,
     /// What it has taken, such as the camera, and gives back however it ends.
     pub holds: BTreeSet<String>,
+    /// Instructions to carry out before it goes on at the last of them, since an update to the game
+    /// has moved them above the one that it waits at.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    pub overdue: VecDeque<usize>,
+    /// Instructions to skip, since it carried them out before an update moved them further down.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub done: BTreeSet<usize>,
 }
 
 /// What keeps a rule from going on.

@@ -3,13 +3,17 @@
 mod lexer;
 mod merge;
 mod node;
+mod pairing;
 mod parser;
 mod print;
+mod sketch;
 mod span;
 #[cfg(test)]
 mod tests;
 
 pub use merge::merge;
 pub use node::{Body, Field, Group, SyntaxNode, Value};
+pub use pairing::Pairing;
 pub use parser::{Parsed, SyntaxError, parse};
+pub use sketch::Sketch;
 pub use span::{FileId, Span};

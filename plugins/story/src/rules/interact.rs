@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, GridPlace, Layer};
 use glyphstage_collision::{Collider, ColliderShape};
-use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey};
+use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey, StateApp, StateDef};
 use glyphstage_input::Actions;
 use glyphstage_motion::{ActionMovement, Facing};
 use glyphstage_schema::ActorLookup;
 use glyphstage_text::LiveTexts;
+use serde::{Deserialize, Serialize};
 
 use super::activations::RuleRef;
 use super::interpreter::Interpreter;
@@ -17,6 +18,7 @@ use super::triggers::Trigger;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Prompt>()
+        .register_resource_state(StateDef::<Prompt>::look("kit.prompt"))
         .add_observer(|_: On<SceneEnding>, mut prompt: ResMut<Prompt>| prompt.0 = None)
         .add_systems(
             Compose,
@@ -26,7 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Markup that says what a press would do.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone, Serialize, Deserialize)]
 pub(crate) struct Prompt(pub(crate) Option<String>);
 
 /// From a player's middle to half a tile beyond the front of their collider, or of their tile.

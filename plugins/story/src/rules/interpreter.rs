@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, CollisionResponse};
-use glyphstage_core::{ActorVariables, Notice, Roster, SceneEnding, StateApp};
+use glyphstage_core::{ActorVariables, Notice, Roster, SceneEnding, StateApp, StateDef};
 use glyphstage_motion::Gate;
 use glyphstage_scene::Origin;
 use glyphstage_schema::{LookupState, RuleCondition, RuleContext, Run};
@@ -22,11 +22,7 @@ const MAX_ROUNDS: usize = 256;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stopped>()
-        .store_state_resource_as(
-            "kit.stopped_rules",
-            |world| world.resource::<Stopped>().clone(),
-            World::insert_resource,
-        )
+        .register_resource_state(StateDef::<Stopped>::look("kit.stopped_rules"))
         .add_observer(|_: On<SceneEnding>, mut stopped: ResMut<Stopped>| stopped.0.clear());
 }
 
@@ -125,25 +121,20 @@ impl<'a> Interpreter<'a> {
         self.world.resource::<Roster>().entity(run.other?)
     }
 
-    /// What a rule that runs once is remembered by, unless its owner is not there on another visit.
-    fn lasting_name(&self, rule: &RuleRef) -> Option<String> {
-        if !rule.once {
-            return None;
-        }
-        let owner = self.world.get::<Origin>(rule.owner)?.lasting_name()?;
-        if let Some(name) = &rule.name {
-            return Some(format!("{owner}:{name}"));
-        }
-        let rules = self.world.get::<Rules>(rule.owner)?;
-        Some(match rules.equals_before(rule.index)? {
-            0 => format!("{owner}:{:016x}", rule.fingerprint),
-            equals => format!("{owner}:{:016x}#{equals}", rule.fingerprint),
-        })
+    /// What the owner of a rule that runs once is remembered by, with all its rules, unless it is not
+    /// there on another visit.
+    fn remembered_as(&self, rule: &RuleRef) -> Option<(String, &Rules)> {
+        let origin = self.world.get::<Origin>(rule.owner).filter(|_| rule.once)?;
+        origin.lasting_name().zip(self.world.get(rule.owner))
     }
 
     pub(crate) fn is_ready(&mut self, rule: &RuleRef) -> bool {
-        let is_remembered = |name| self.world.resource::<Memory>().spent_rules.contains(&name);
-        let is_barred = self.lasting_name(rule).is_some_and(is_remembered)
+        let is_spent = |(owner, rules): (String, _)| {
+            self.world
+                .resource::<Memory>()
+                .is_spent(&owner, rules, rule.index)
+        };
+        let is_barred = self.remembered_as(rule).is_some_and(is_spent)
             || self
                 .world
                 .resource::<Stopped>()
@@ -172,8 +163,14 @@ impl<'a> Interpreter<'a> {
         let mut run = context.run;
         match (passes, rule.program.otherwise) {
             (true, _) => {
-                let name = self.lasting_name(rule);
-                self.world.resource_mut::<Memory>().spent_rules.extend(name);
+                if let Some((owner, rules)) = self
+                    .remembered_as(rule)
+                    .map(|(owner, rules)| (owner, rules.clone()))
+                {
+                    self.world
+                        .resource_mut::<Memory>()
+                        .spend(owner, &rules, rule.index);
+                }
             }
             (false, Some(otherwise)) => run.next = otherwise,
             (false, None) => return,
@@ -212,12 +209,11 @@ impl<'a> Interpreter<'a> {
         let is_overdue = self.round >= MAX_ROUNDS;
         let mut context = self.context(rule, other);
         context.run = run;
-        while let Some(instruction) = rule.program.instructions.get(context.run.next)
-            && context.run.wait.is_none()
+        while context.run.wait.is_none()
             && context.limit_error.is_none()
             && context.world.get_entity(rule.owner).is_ok()
+            && let Some(instruction) = rule.program.advance(&mut context.run)
         {
-            context.run.next += 1;
             step(instruction, &mut context);
             context.world.flush();
         }

@@ -3,8 +3,9 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_camera::CameraFollow;
-use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp};
+use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp, StateDef};
 use glyphstage_input::Actions;
+use glyphstage_save::SaveLoaded;
 use glyphstage_ui::UiSystems;
 use serde::{Deserialize, Serialize};
 
@@ -21,13 +22,10 @@ pub(crate) const PAUSE_OWNER: &str = "kit.rules";
 pub(crate) fn plugin(app: &mut App) {
     let is_locked = |locks: Res<Locks>| locks.input;
     app.init_resource::<Locks>()
-        .store_state_resource_as(
-            "kit.rule_holds",
-            |world| *world.resource::<Locks>(),
-            World::insert_resource,
-        )
-        .store_marker::<PannedCamera>("kit.panned")
+        .register_resource_state(StateDef::<Locks>::look("kit.rule_holds"))
+        .register_component_state(StateDef::<PannedCamera>::marker("kit.panned"))
         .add_observer(end_pause)
+        .add_observer(end_lost_pause)
         .add_systems(
             Simulation,
             mute.run_if(is_locked)
@@ -40,6 +38,9 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) struct Locks {
     pub(crate) input: bool,
     pub(crate) camera: bool,
+    /// Whether a rule that is under way has paused the world, and so may be about to resume it.
+    #[serde(default)]
+    pub(crate) pause: bool,
 }
 
 /// A camera that follows nothing only because of a `Pan`.
@@ -58,10 +59,27 @@ fn end_pause(_: On<SceneEnding>, mut clock: ResMut<Clock>) {
     clock.set_paused_by(PAUSE_OWNER, false);
 }
 
+/// Ends a pause whose rule an update has taken away.
+fn end_lost_pause(
+    _: On<SaveLoaded>,
+    owners: Query<&RuleStates, Allow<Disabled>>,
+    locks: Res<Locks>,
+    mut clock: ResMut<Clock>,
+) {
+    if locks.pause
+        && !owners
+            .iter()
+            .flat_map(RuleStates::runs)
+            .any(|run| run.holds.contains(PAUSE))
+    {
+        clock.set_paused_by(PAUSE_OWNER, false);
+    }
+}
+
 /// Gives back what no rule that is under way holds any more.
 pub(crate) fn release(world: &mut World) {
     let locks = world.resource::<Locks>();
-    if locks.input || locks.camera {
+    if locks.input || locks.camera || locks.pause {
         let _ = world.run_system_cached(release_unheld);
     }
 }
@@ -80,6 +98,7 @@ fn release_unheld(
     };
     locks.input = is_held(INPUT);
     locks.camera = is_held(CAMERA);
+    locks.pause = is_held(PAUSE);
     if !locks.camera {
         for camera in &cameras {
             commands

@@ -7,12 +7,14 @@ mod activations;
 mod commands;
 mod conditions;
 mod custom;
+pub(crate) mod identity;
 mod interact;
 mod interpreter;
 pub(crate) mod locks;
 mod queries;
 pub(crate) mod read;
-mod rule;
+pub(crate) mod rule;
+mod saved;
 pub(crate) mod state;
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,14 @@
 //! Reads the `rules` of scenes, actors and prefabs.
 
+use super::identity::Identity;
+use std::any::Any;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_schema::{
-    ActorDef, Attachment, Reader, RuleOwner, RuleScope, SchemaApp, SectionOrder, SyntaxNode, Words,
+    ActorDef, Attachment, ErrorMessage, Reader, RuleOwner, RuleScope, SchemaApp, SectionOrder,
+    SyntaxNode, Words,
 };
 
 use super::rule::{Program, Rule};
@@ -44,10 +48,10 @@ impl Attachment for RuleList {
         entity.insert_if_new((Rules::default(), RuleStates::default()));
         entity
             .entry::<RuleStates>()
-            .and_modify(|mut states| self.0.iter().for_each(|rule| states.add(rule)));
+            .and_modify(|mut states| states.0.extend(self.0.iter().map(|_| default())));
         entity
             .entry::<Rules>()
-            .and_modify(|mut rules| self.0.iter().for_each(|rule| rules.add(rule)));
+            .and_modify(|mut rules| rules.list.extend(self.0.iter().cloned()));
     }
 }
 
@@ -57,6 +61,23 @@ fn read_list(reader: &mut Reader, list: &SyntaxNode, owner: RuleOwner, actor: &m
         .filter_map(|node| read(reader, node, owner))
         .map(Arc::new)
         .collect();
+    let inherited = actor
+        .attachments
+        .iter()
+        .filter_map(|it| (&**it as &dyn Any).downcast_ref::<RuleList>());
+    let mut names: BTreeSet<_> = inherited
+        .flat_map(|list| &list.0)
+        .filter_map(|rule| rule.once_name())
+        .collect();
+    for rule in &rules {
+        if let Some(name) = rule.once_name().filter(|&name| !names.insert(name)) {
+            let at = rule.node.get("name").unwrap_or(&rule.node).span;
+            let cause = format!(
+                "another `once` rule here is named `{name}` too, and a save could not tell them apart"
+            );
+            reader.error(at, ErrorMessage::new("duplicate", cause));
+        }
+    }
     if !rules.is_empty() {
         actor.attachments.push(Arc::new(RuleList(rules)));
     }
@@ -99,6 +120,7 @@ pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> 
     };
     Some(Rule {
         node: node.clone(),
+        identity: Identity::of(node, name.clone()),
         title,
         name,
         fingerprint: node.digest(),

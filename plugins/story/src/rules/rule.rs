@@ -1,9 +1,11 @@
 //! A rule as data: a trigger, conditions, and a flat list of instructions.
 
+use super::identity::Identity;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glyphstage_schema::{Call, Condition, RuleCommand, RuleOwner, Statement, SyntaxNode};
+use glyphstage_schema::{Call, Condition, RuleCommand, RuleOwner, Run, Statement, SyntaxNode};
 use serde::Deserialize;
 
 use super::triggers::Trigger;
@@ -22,6 +24,7 @@ pub(crate) struct Rule {
     /// How a message names the rule.
     pub(crate) title: String,
     pub(crate) name: Option<String>,
+    pub(crate) identity: Identity,
     /// The digest of its tree, by which a save finds it again wherever it has been moved.
     pub(crate) fingerprint: u64,
     pub(crate) owner: RuleOwner,
@@ -31,6 +34,12 @@ pub(crate) struct Rule {
     pub(crate) once: bool,
     pub(crate) cooldown: Duration,
     pub(crate) retrigger: Retrigger,
+}
+
+impl Rule {
+    pub(crate) fn once_name(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.once)
+    }
 }
 
 /// Every jump goes forwards, so a rule always ends or waits.
@@ -53,6 +62,8 @@ pub(crate) enum Instruction {
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     pub(crate) instructions: Vec<Instruction>,
+    /// The word that each [`Instruction::Run`] was read from, by its index.
+    pub(crate) words: BTreeMap<usize, SyntaxNode>,
     /// Where `else` begins, if the rule has one.
     pub(crate) otherwise: Option<usize>,
 }
@@ -67,6 +78,17 @@ impl Program {
             program.add_all(otherwise);
         }
         program
+    }
+
+    /// The instruction that a run is to carry out now, which it is moved past.
+    pub(crate) fn advance(&self, run: &mut Run) -> Option<&Instruction> {
+        run.next = run.overdue.pop_front().unwrap_or(run.next);
+        while run.done.remove(&run.next) {
+            run.next += 1;
+        }
+        let instruction = self.instructions.get(run.next)?;
+        run.next += 1;
+        Some(instruction)
     }
 
     /// The command that a run is waiting for, when `next` is its next instruction.
@@ -89,6 +111,12 @@ impl Program {
 
     fn add_all(&mut self, statements: Vec<Call<Statement>>) {
         for statement in statements {
+            if matches!(
+                statement.data,
+                Statement::Command(_) | Statement::Choice(..)
+            ) {
+                self.words.insert(self.instructions.len(), statement.node);
+            }
             match statement.data {
                 Statement::Command(command) => _ = self.add(Instruction::Run(command)),
                 Statement::Stop => _ = self.add(Instruction::Stop),

@@ -1,64 +1,40 @@
 //! Where each of an actor's rules stands.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{SceneEnding, SpawnKey, StateApp};
+use glyphstage_core::{SceneEnding, SpawnKey, StateApp, StateDef, hash_value};
 use glyphstage_schema::{LookupState, RuleContext, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::rule::Rule;
+use super::saved;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_state::<RuleStates>("kit.rules")
-        .store_state_as(
-            "kit.rules",
-            |states: &RuleStates, _, _| states.clone(),
-            restore,
-        )
+    let states = StateDef::<RuleStates>::transient("kit.rules").hashed_by(RuleStates::hash);
+    app.register_component_state(states.saved_as(saved::store, saved::restore))
+        .register_component_state(StateDef::<Rules>::transient("kit.rule_list"))
         .add_observer(forget_neighbors);
 }
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Rules {
     pub(crate) list: Vec<Arc<Rule>>,
-    /// The indices of the rules that run once, by fingerprint, which tell equal ones apart.
-    once: BTreeMap<u64, Vec<usize>>,
-}
-
-impl Rules {
-    pub(crate) fn add(&mut self, rule: &Arc<Rule>) {
-        if rule.once {
-            self.once
-                .entry(rule.fingerprint)
-                .or_default()
-                .push(self.list.len());
-        }
-        self.list.push(rule.clone());
-    }
-
-    /// How many rules before this one, which runs once, say the same.
-    pub(crate) fn equals_before(&self, index: usize) -> Option<usize> {
-        self.once
-            .get(&self.list.get(index)?.fingerprint)?
-            .binary_search(&index)
-            .ok()
-    }
 }
 
 /// One for each of the actor's [`Rules`].
-#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct RuleStates(pub(super) Vec<RuleState>);
 
 /// An actor, a map that is touched, or a map's cell that is stood on.
 pub(crate) type Neighbor = (SpawnKey, Option<[u32; 2]>);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct RuleState {
-    fingerprint: u64,
     pub(crate) run: Option<Run>,
     /// The time until the rule can run again.
     #[serde(rename = "cooling")]
@@ -73,15 +49,13 @@ pub(crate) struct RuleState {
 }
 
 impl RuleStates {
-    pub(crate) fn add(&mut self, rule: &Rule) {
-        let fingerprint = rule.fingerprint;
-        self.0.push(RuleState {
-            fingerprint,
-            ..default()
-        });
+    /// A rule that nothing has set off counts for nothing, so adding one changes no hash.
+    fn hash(&self) -> u64 {
+        let used = self.0.iter().map(hash_value).filter(|&hash| hash != 0);
+        used.fold(0, |all, hash| hash_value(&(all, hash)))
     }
 
-    pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
         self.0.iter().filter_map(|state| state.run.as_ref())
     }
 
@@ -122,22 +96,6 @@ pub(crate) fn cancel(world: &mut World, rule: &Rule, owner: Entity, run: Run) {
         let mut context = RuleContext::new(world, &mut lookup, &rule.title, owner, None);
         context.run = run;
         command.cancel(&mut context);
-    }
-}
-
-/// A rule that the author has rewritten since the save starts afresh.
-fn restore(owner: &mut EntityWorldMut, stored: Option<RuleStates>) {
-    let Some((mut states, RuleStates(mut stored))) = owner.get_mut::<RuleStates>().zip(stored)
-    else {
-        return;
-    };
-    for state in &mut states.0 {
-        if let Some(index) = stored
-            .iter()
-            .position(|stored| stored.fingerprint == state.fingerprint)
-        {
-            *state = stored.remove(index);
-        }
     }
 }
 

@@ -56,6 +56,7 @@ fn read_map(reader: &mut Reader, node: &SyntaxNode) -> Option<MapDef> {
         None => read_tiles(reader, node, position, is_visible)?,
     };
     map.actor.id = id;
+    map.actor.trees.extend(node.get("legend").cloned());
     Some(map)
 }
 

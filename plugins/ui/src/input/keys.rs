@@ -3,6 +3,7 @@
 //! The UI follows the actions `navigate`, `confirm` and `cancel`, so that it follows their bindings.
 //! While a field has the focus, the keyboard sets off no action, and its keys come in the order typed.
 
+use glyphstage_core::StateDef;
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
@@ -17,7 +18,7 @@ use crate::{Focus, HoldButton, ReadOnly, Transition, UiTree, dispatch, focus, sc
 const UI_ACTIONS: [&str; 3] = [NAVIGATE, "confirm", "cancel"];
 
 /// What the handling of keys remembers between ticks.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(super) struct KeyState {
     /// The actions that the UI has used. They are hidden from the game until they are released.
     consumed: BTreeSet<String>,
@@ -25,6 +26,14 @@ pub(super) struct KeyState {
     confirming: Option<Entity>,
     /// The value of `navigate` in the last tick, to tell a new push from a repeat.
     last_navigate: Vec2,
+}
+
+impl KeyState {
+    pub(super) fn state_def() -> StateDef<Self> {
+        StateDef::<Self>::transient("kit.ui_keys")
+            .with_entities(|keys, map| keys.confirming = keys.confirming.map(map))
+            .left_by_undo()
+    }
 }
 
 fn focused(world: &World) -> Option<Entity> {

@@ -6,7 +6,7 @@ mod pointer;
 mod world_pointer;
 
 use bevy::prelude::*;
-use glyphstage_core::{SceneEnding, Simulation, SimulationMessageApp, StateApp};
+use glyphstage_core::{Phase, SceneEnding, Simulation, SimulationMessageApp, StateApp};
 use glyphstage_input::{ActionApp, ActionDef, InputFrame};
 
 use crate::schedule::HandleInput;
@@ -26,11 +26,10 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<InputDisabled>()
         .register_type::<Modal>()
         .register_type::<ReadOnly>()
-        .register_state::<InputDisabled>("kit.input_disabled")
-        .register_state::<ReadOnly>("kit.read_only")
-        .register_state_resource::<Focus>("kit.focus")
-        .store_state_resource_as("kit.focus", focus::store, focus::restore)
-        .add_simulation_message::<WorldPointer>()
+        .add_state_message::<WorldPointer>("kit.world_pointer", Phase::First, |_, _| {})
+        .register_resource_state(keys::KeyState::state_def())
+        .register_resource_state(PointerState::state_def())
+        .register_resource_state(Focus::state_def())
         .add_observer(focus::request_auto_focus)
         .add_observer(|_: On<SceneEnding>, mut commands: Commands| {
             commands.queue(pointer::cancel_all);

@@ -1,5 +1,7 @@
 //! Where the focus goes next.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use crate::focus::can_focus;
@@ -10,7 +12,7 @@ use crate::{Focus, UiTree};
 pub(crate) const NAVIGATE: &str = "navigate";
 
 /// The roots that the focus can move in, from back to front: only the topmost modal, if any.
-fn open_roots(world: &World) -> &[Root] {
+fn open_roots(world: &World) -> &[Arc<Root>] {
     let roots = world.resource::<UiTree>().roots();
     match world.resource::<Focus>().modal() {
         Some(_) => &roots[roots.len().saturating_sub(1)..],

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::{Clock, View};
+use glyphstage_core::{Clock, StateDef, View};
 use glyphstage_input::{InputFrame, PointerEvent, PointerKind, PointerPosition};
 
 use super::world_pointer::{PointerPhase, emit_world_pointer};
@@ -58,7 +58,7 @@ struct Press {
     idle_seconds: f32,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(crate) struct PointerState {
     by_pointer: BTreeMap<u8, Press>,
     hovered: Option<Entity>,
@@ -68,6 +68,22 @@ pub(crate) struct PointerState {
 }
 
 impl PointerState {
+    pub(super) fn state_def() -> StateDef<Self> {
+        StateDef::<Self>::transient("kit.ui_pointers")
+            .left_by_undo()
+            .with_entities(|pointers, map| {
+                pointers.hovered = pointers.hovered.map(&mut *map);
+                for press in pointers.by_pointer.values_mut() {
+                    if let PressTarget::Node { entity: node, .. }
+                    | PressTarget::Thumb { scroller: node, .. }
+                    | PressTarget::Contents { scroller: node, .. } = &mut press.target
+                    {
+                        *node = map(*node);
+                    }
+                }
+            })
+    }
+
     pub(crate) fn hovered(&self) -> Option<Entity> {
         self.hovered
     }

@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_core::{View, WorldPoint};
 use glyphstage_input::PointerPosition;
+use serde::{Deserialize, Serialize};
 
 use crate::events::emit;
 
 /// What a pointer did in the world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PointerPhase {
     /// The pointer was pressed in the view. The rest of the press goes to the world too, wherever
@@ -24,7 +25,7 @@ pub enum PointerPhase {
 }
 
 /// Sent, and triggered, for the mouse's primary button and for touches, even while paused.
-#[derive(Event, Message, Clone, Copy, Debug, PartialEq)]
+#[derive(Event, Message, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WorldPointer {
     /// Which pointer: 0 is the mouse, and each finger has another number.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_input::{Actions, Bindings, Control, DeviceKind, Lane};
 
-use super::screen::{add_button, centered};
+use super::screen::{add_button, centered, close};
 use crate::input::NAVIGATE;
 use crate::{Button, Committed, CrossAlign, Label, Layout, Modal, Panel, Scroll};
 
@@ -26,12 +26,12 @@ fn panel() -> Panel {
 pub struct ControlsScreen;
 
 /// The button of one lane of an action.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(crate) struct RebindButton {
     action: String,
     lane: Lane,
     /// The label that tells the player what is going on.
-    status: Entity,
+    pub(super) status: Entity,
     /// The seconds left to press a control, while this button is waiting for one.
     seconds_left: Option<f32>,
 }
@@ -81,14 +81,12 @@ pub(super) fn build(
     buttons.wrap = true;
     buttons.align = CrossAlign::Start;
     let buttons = commands.spawn((buttons, ChildOf(screen))).id();
-    add_button(&mut commands, buttons, "Back", move |commands| {
-        commands.entity(screen).despawn();
-    });
+    add_button(&mut commands, [buttons, screen], "Back", close);
     add_button(
         &mut commands,
-        buttons,
+        [buttons, status],
         "Restore defaults",
-        move |commands| {
+        |commands, status| {
             commands
                 .queue(|world: &mut World| world.resource_mut::<Bindings>().restore_all_defaults());
             commands

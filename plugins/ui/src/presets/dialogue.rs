@@ -248,7 +248,7 @@ pub(super) fn advance_typing(
 }
 
 /// Marks a dialogue that is disabled only until the earlier ones have ended.
-#[derive(Component)]
+#[derive(Component, Default)]
 pub(crate) struct Queued;
 
 /// Keeps one dialogue open and queues the rest, oldest first. Also titles each with its speaker.
@@ -288,10 +288,9 @@ pub(super) struct SavedDialogue {
     row: usize,
     typed: f32,
     cursor: Option<usize>,
-    is_waiting: bool,
 }
 
-pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> SavedDialogue {
+pub(super) fn store(dialogue: &Dialogue, _: Entity, _: &World) -> SavedDialogue {
     let Dialogue {
         speaker,
         pages,
@@ -306,15 +305,12 @@ pub(super) fn store(dialogue: &Dialogue, entity: Entity, world: &World) -> Saved
         speed,
         page: progress.page,
         row: progress.row,
-        // JSON cannot hold the infinity that a skipped page has.
-        typed: progress.typed.min(f32::MAX),
+        typed: progress.typed,
         cursor: progress.cursor,
-        is_waiting: world.get::<Queued>(entity).is_some(),
     }
 }
 
-pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<SavedDialogue>) {
-    let Some(stored) = stored else { return };
+pub(super) fn restore(entity: &mut EntityWorldMut, stored: SavedDialogue) {
     entity.insert(Dialogue {
         progress: Progress {
             page: stored.page,
@@ -330,7 +326,4 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: Option<SavedDialogue>
         choices: stored.choices,
         speed: stored.speed,
     });
-    if stored.is_waiting {
-        entity.insert(Queued);
-    }
 }

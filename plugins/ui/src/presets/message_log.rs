@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Align, StyledText};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Scroll;
 use crate::paint_context::PaintContext;
@@ -15,7 +15,7 @@ use crate::widgets::paint_rows;
 /// scrolled back.
 ///
 /// Give the node a height, or let it grow into one.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Scroll = Scroll::at_end())]

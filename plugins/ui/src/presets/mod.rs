@@ -12,7 +12,7 @@ mod transition;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
-use glyphstage_core::{Phase, Simulation, StateApp};
+use glyphstage_core::{Phase, Simulation, StateApp, StateDef, is_restoring};
 
 use crate::schedule::HandleInput;
 use crate::sync::register;
@@ -41,12 +41,30 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PauseMenu>()
         .register_type::<SettingsScreen>()
         .register_type::<Toasts>()
-        .store_state_as("kit.dialogue", dialogue::store, dialogue::restore)
+        .register_component_state(
+            StateDef::<Dialogue>::transient("kit.dialogue")
+                .saved_as(dialogue::store, dialogue::restore),
+        )
+        .register_component_state(StateDef::<dialogue::Queued>::marker("kit.dialogue_queued"))
+        .register_component_state(StateDef::<MessageLog>::look("kit.message_log"))
+        .register_component_state(StateDef::<PauseMenu>::look("kit.pause_menu"))
+        .register_component_state(StateDef::<ControlsScreen>::transient("kit.controls_screen"))
+        .register_component_state(StateDef::<SettingsScreen>::transient("kit.settings_screen"))
+        .register_component_state(StateDef::<pause_menu::OpenMenu>::transient("kit.open_menu"))
+        .register_component_state(
+            StateDef::<controls::RebindButton>::transient("kit.rebind_button")
+                .with_entities(|button, map| button.status = map(button.status)),
+        )
+        .register_component_state(
+            StateDef::<screen::ButtonTarget>::transient("kit.button_target")
+                .with_entities(|target, map| target.0 = map(target.0)),
+        )
+        .register_resource_state(StateDef::<Toasts>::look("kit.toasts"))
         .add_screen("Settings", SettingsScreen)
         .add_screen("Controls", ControlsScreen)
         .add_observer(toasts::show_notice)
-        .add_observer(controls::build)
-        .add_observer(settings::build)
+        .add_observer(controls::build.run_if(not(is_restoring)))
+        .add_observer(settings::build.run_if(not(is_restoring)))
         .add_systems(
             Simulation,
             (

@@ -3,15 +3,15 @@
 use bevy::prelude::*;
 use glyphstage_core::{Off, SpawnKey};
 use glyphstage_input::Actions;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::screen::{add_button, centered};
+use super::screen::{add_button, centered, close};
 use crate::screens::Screens;
 use crate::update::update_ui;
 use crate::{Focus, Modal, Panel};
 
 /// While this entity exists, a button pauses the game under a menu: resume, settings, controls and quit.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(SpawnKey)]
@@ -32,7 +32,7 @@ impl Default for PauseMenu {
     }
 }
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(super) struct OpenMenu;
 
 pub(super) fn open(
@@ -62,16 +62,14 @@ fn spawn(commands: &mut Commands, has_saves: bool) {
     let modal = Modal::default().pausing();
     let layout = centered().with_width(26).with_padding(1, 1);
     let menu = commands.spawn((OpenMenu, layout, panel, modal)).id();
-    add_button(commands, menu, "Resume", move |commands| {
-        commands.entity(menu).despawn();
-    });
+    add_button(commands, [menu; 2], "Resume", close);
     let saves: &[_] = if has_saves { &["Save", "Load"] } else { &[] };
     for &name in saves.iter().chain(&["Settings", "Controls"]) {
-        add_button(commands, menu, name, move |commands| {
+        add_button(commands, [menu; 2], name, move |commands, _| {
             commands.queue(move |world: &mut World| Screens::open(name, &mut world.spawn_empty()));
         });
     }
-    add_button(commands, menu, "Quit", |commands| {
+    add_button(commands, [menu; 2], "Quit", |commands, _| {
         commands.write_message(AppExit::Success);
     });
 }

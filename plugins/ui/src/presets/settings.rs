@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::PlayerSettings;
 
-use super::screen::{add_button, centered};
+use super::screen::{add_button, centered, close};
 use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
 
 const TEXT_SPEEDS: [(&str, f32); 4] = [
@@ -65,9 +65,7 @@ pub(super) fn build(
         ),
         |settings, value| settings.reduced_motion = *value == UiValue::Bool(true),
     );
-    add_button(&mut commands, screen, "Back", move |commands| {
-        commands.entity(screen).despawn();
-    });
+    add_button(&mut commands, [screen; 2], "Back", close);
 }
 
 fn add_control(

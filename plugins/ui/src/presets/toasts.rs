@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use glyphstage_cells::{Border, Canvas, CellColor, Layer, StyledText};
 use glyphstage_core::{Notice, PlayerSettings};
 use glyphstage_text::{LiveText, LiveTexts};
+use serde::{Deserialize, Serialize};
 
 use crate::paint_context::{InteractionState, PaintContext};
 use crate::{Panel, Themes};
@@ -16,7 +17,7 @@ const WIDTH: i32 = 40;
 const SLIDE_SECONDS: f32 = 0.18;
 
 /// One notice, which takes no input.
-#[derive(Clone, Debug, PartialEq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(alias = "Notification")]
 pub struct Toast {
@@ -58,7 +59,7 @@ impl Toast {
 }
 
 /// The queue of notices. It keeps running while the world is paused, and across scenes.
-#[derive(Resource, Debug, Default, Reflect)]
+#[derive(Resource, Debug, Default, Reflect, Clone, Serialize, Deserialize)]
 #[reflect(Resource, Default)]
 pub struct Toasts {
     queue: VecDeque<Toast>,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, StateApp, enable};
+use glyphstage_core::{Actor, enable};
 use glyphstage_schema::{Arguments, ErrorMessage, RuleCommand, RuleContext, Target, WordApp};
 use glyphstage_text::RuleText;
 
@@ -15,13 +15,7 @@ use crate::{Dismiss, Layout, Modal, Toast, Toasts};
 const MAX_DEPTH: usize = 256;
 
 pub(super) fn plugin(app: &mut App) {
-    let hides = |modal: &Modal, _, _: &World| modal.dismiss == Dismiss::Hide;
-    app.store_state_as("kit.modal_hides", hides, |modal, hides| {
-        if hides == Some(true) {
-            keep_when_dismissed(modal);
-        }
-    })
-    .add_command_word("Toast(text, title, seconds)", |arguments| {
+    app.add_command_word("Toast(text, title, seconds)", |arguments| {
         Some(UiCommand::Toast {
             title: RuleText::read_or_empty(arguments, "title"),
             time: arguments.seconds_or(3.0),

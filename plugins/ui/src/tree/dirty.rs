@@ -21,7 +21,7 @@ pub(super) type Structural = (
 );
 
 /// The nodes that have changed since the last layout.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(crate) struct DirtyNodes(pub(crate) EntityHashSet);
 
 pub(super) type MarkParams<'w, 's> = (

@@ -1,10 +1,13 @@
 //! The result of layout: each root's nodes, in a flat list.
 
+use std::sync::Arc;
+
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use glyphstage_core::SpawnKey;
 
 /// One laid-out entity. Areas are in cells of the grid, before any scrolling.
+#[derive(Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "they combine freely")]
 pub(crate) struct Node {
     pub(crate) entity: Entity,
@@ -32,6 +35,7 @@ pub(crate) struct Node {
 }
 
 /// A node with no parent, and all its descendants.
+#[derive(Clone)]
 pub(crate) struct Root {
     pub(crate) key: SpawnKey,
     pub(crate) is_modal: bool,
@@ -48,12 +52,12 @@ impl Root {
 }
 
 /// The UI as it was last laid out.
-#[derive(Resource, Default, Reflect)]
+#[derive(Resource, Default, Reflect, Clone)]
 #[reflect(Resource, Default)]
 pub struct UiTree {
     /// The roots in painting order, from back to front.
     #[reflect(ignore)]
-    pub(super) roots: Vec<Root>,
+    pub(super) roots: Vec<Arc<Root>>,
     pub(super) grid: UVec2,
     pub(super) layouts: u64,
 }
@@ -67,7 +71,23 @@ impl UiTree {
         self.layouts
     }
 
-    pub(crate) fn roots(&self) -> &[Root] {
+    pub(super) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        for root in &mut self.roots {
+            if root
+                .nodes
+                .iter()
+                .any(|node| map(node.entity) != node.entity)
+            {
+                let root = Arc::make_mut(root);
+                for node in &mut root.nodes {
+                    node.entity = map(node.entity);
+                }
+                root.indices = root.nodes.iter().map(|node| node.entity).zip(0..).collect();
+            }
+        }
+    }
+
+    pub(crate) fn roots(&self) -> &[Arc<Root>] {
         &self.roots
     }
 
@@ -79,7 +99,7 @@ impl UiTree {
 
     pub(crate) fn find(&self, entity: Entity) -> Option<(&Root, usize)> {
         let mut roots = self.roots.iter();
-        roots.find_map(|root| Some((root, *root.indices.get(&entity)?)))
+        roots.find_map(|root| Some((&**root, *root.indices.get(&entity)?)))
     }
 
     pub(crate) fn node(&self, entity: Entity) -> Option<&Node> {

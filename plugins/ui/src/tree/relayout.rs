@@ -1,5 +1,7 @@
 //! Lays out again the roots that contain a changed node, and leaves the others as they are.
 
+use std::sync::Arc;
+
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use glyphstage_core::{SpawnKey, View};
@@ -29,7 +31,7 @@ pub(crate) fn lay_out(world: &mut World) {
             .collect();
         // A dirty node may have moved to another tree, so its old root is stale as well as its new
         // one.
-        let is_stale = |root: &mut Root| {
+        let is_stale = |root: &mut Arc<Root>| {
             is_resized
                 || stale.contains(&root.entity())
                 || dirty.iter().any(|entity| root.indices.contains_key(entity))
@@ -42,7 +44,7 @@ pub(crate) fn lay_out(world: &mut World) {
         // Solving can report faults, and their order must not depend on a hash set's.
         stale.sort_by_key(|&root| world.get::<SpawnKey>(root).copied());
         for root in stale {
-            tree.roots.extend(solve(world, root, grid));
+            tree.roots.extend(solve(world, root, grid).map(Arc::new));
             tree.layouts += 1;
         }
     });

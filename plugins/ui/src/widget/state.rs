@@ -37,7 +37,7 @@ impl WidgetVTable {
 }
 
 /// What the UI has cached about the widget on this entity.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(crate) struct WidgetState {
     pub(crate) vtable: WidgetVTable,
     pub(crate) intrinsic: IntrinsicSize,

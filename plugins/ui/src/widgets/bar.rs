@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellColor, CellStyle};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::row::{CONTROL_WIDTH, control_columns};
 use crate::Layout;
@@ -10,7 +10,7 @@ use crate::paint_context::{GUTTER, PaintContext};
 use crate::widget::{IntrinsicSize, TextMeasurer, Widget};
 
 /// Shows a value as a fraction of its maximum, to an eighth of a cell.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]

@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 use glyphstage_input::{ActionSource, Actions};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Layout;
 use crate::paint_context::{GUTTER, PaintContext};
 use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 
 /// Sends [`Committed`](crate::Committed) on `confirm`, or on a press and a release inside it.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]
@@ -58,7 +58,7 @@ impl Widget for Button {
 }
 
 /// Pushes an action for as long as it is held, even if the pointer slides off it.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout, ActionSource)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellStyle, Modifier, StyledText};
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::paint_context::{PaintContext, cells_width, first_row};
@@ -14,7 +15,7 @@ const MAX_GRAPHEME_BYTES: usize = 32;
 
 /// The state of an edit. Methods take the widget's accepted text, which stands in until there is a
 /// draft.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Editor {
     draft: Option<String>,
     /// The caret, as the number of bytes after it, so that the default is the end of any text.

@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Align, StyledText};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Layout;
 use crate::paint_context::{PaintContext, cells_width};
 use crate::widget::{IntrinsicSize, TextMeasurer, Widget};
 
 /// Text of any number of rows. Presses pass through a label.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Deserialize, Serialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Layout)]

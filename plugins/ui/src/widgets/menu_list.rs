@@ -26,7 +26,7 @@ pub struct MenuList {
     widest: Option<i32>,
     /// The last position of the cursor that was scrolled into view.
     #[serde(skip)]
-    revealed: usize,
+    pub(super) revealed: usize,
     #[serde(skip)]
     pub(super) is_popup: bool,
 }

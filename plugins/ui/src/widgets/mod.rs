@@ -14,7 +14,7 @@ mod slider;
 mod text_input;
 
 use bevy::prelude::*;
-use glyphstage_core::StateApp;
+use glyphstage_core::{StateApp, StateClass, StateDef};
 
 use crate::sync::register;
 
@@ -27,6 +27,7 @@ pub(crate) use label::paint_rows;
 pub use menu_list::MenuList;
 pub(crate) use menu_list::{move_cursor, paint_item, reveal_cursors};
 pub use number_input::NumberInput;
+pub(crate) use select::PopupOf;
 pub use select::Select;
 pub use slider::Slider;
 pub use text_input::TextInput;
@@ -42,10 +43,34 @@ pub(crate) fn plugin(app: &mut App) {
     register::<Select>(app);
     register::<Slider>(app);
     register::<TextInput>(app);
-    app.register_state::<Checkbox>("kit.checkbox")
-        .register_state::<MenuList>("kit.menu_list")
-        .register_state::<NumberInput>("kit.number_input")
-        .register_state::<Select>("kit.select")
-        .register_state::<Slider>("kit.slider")
-        .register_state::<TextInput>("kit.text_input");
+    app.add_observer(select::watch_popup)
+        .register_component_state(StateDef::<Bar>::look("kit.bar"))
+        .register_component_state(StateDef::<Button>::look("kit.button"))
+        .register_component_state(StateDef::<HoldButton>::look("kit.hold_button"))
+        .register_component_state(StateDef::<Label>::look("kit.label"))
+        .register_component_state(StateDef::<Checkbox>::shared("kit.checkbox"))
+        .register_component_state(StateDef::<Select>::shared("kit.select"))
+        .register_component_state(StateDef::<Slider>::shared("kit.slider"))
+        .register_component_state(StateDef::<PopupOf>::link("kit.popup_of"))
+        .register_unkept::<select::Popups>(StateClass::Derived);
+
+    // What is being typed, and how a list stands, are saved but are not for an author to write.
+    let list = StateDef::<MenuList>::shared("kit.menu_list").saved_with(
+        "shown",
+        |list| (list.revealed, list.is_popup),
+        |list, shown| (list.revealed, list.is_popup) = shown,
+    );
+    let number = StateDef::<NumberInput>::shared("kit.number_input").saved_with(
+        "editor",
+        |input| input.editor.clone(),
+        |input, editor| input.editor = editor,
+    );
+    let text = StateDef::<TextInput>::shared("kit.text_input").saved_with(
+        "editor",
+        |input| input.editor.clone(),
+        |input, editor| input.editor = editor,
+    );
+    app.register_component_state(list)
+        .register_component_state(number)
+        .register_component_state(text);
 }

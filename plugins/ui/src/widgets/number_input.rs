@@ -38,7 +38,7 @@ pub struct NumberInput {
     pub width: u16,
     #[serde(skip)]
     #[reflect(ignore, clone)]
-    editor: Editor,
+    pub(super) editor: Editor,
 }
 
 impl Default for NumberInput {

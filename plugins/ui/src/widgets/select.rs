@@ -65,27 +65,45 @@ impl Select {
         };
         let panel = Panel::default().with_border(Border::Plain);
         let owner = context.entity;
-        let choose = move |chosen: On<Committed>, mut commands: Commands| {
-            commands.entity(chosen.entity).try_despawn();
-            if let UiValue::Index(index) = chosen.value {
-                commands.queue(move |world: &mut World| take_choice(world, owner, index));
-            }
-        };
-        let close = move |closed: On<Cancelled>, mut commands: Commands| {
-            commands.entity(closed.entity).try_despawn();
-            commands.queue(move |world: &mut World| {
-                emit(world, Cancelled { entity: owner });
-            });
-        };
         context.commands.push(move |world: &mut World| {
             // The popup is another entity, for which `{self.name}` would mean something else.
             let texts = LiveText::of(world).on(owner);
             let mut list = MenuList::new(options.iter().map(|option| texts.fill(option)));
             list.selected = selected;
             list.is_popup = true;
-            let mut popup = world.spawn((list, layout, panel, Modal::default()));
-            popup.observe(choose).observe(close);
+            world.spawn((list, layout, panel, Modal::default(), PopupOf(owner)));
         });
+    }
+}
+
+/// The open list of a [`Select`], with the entity of that.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+#[relationship(relationship_target = Popups)]
+pub(crate) struct PopupOf(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = PopupOf, linked_spawn)]
+pub(crate) struct Popups(Vec<Entity>);
+
+/// A load and an undo add the link too, so a list that they bring back still works.
+pub(super) fn watch_popup(added: On<Add, PopupOf>, mut commands: Commands) {
+    commands.entity(added.entity).observe(choose).observe(close);
+}
+
+fn choose(chosen: On<Committed>, popups: Query<&PopupOf>, mut commands: Commands) {
+    if let (Ok(&PopupOf(owner)), &UiValue::Index(index)) =
+        (popups.get(chosen.entity), &chosen.value)
+    {
+        commands.entity(chosen.entity).try_despawn();
+        commands.queue(move |world: &mut World| take_choice(world, owner, index));
+    }
+}
+
+fn close(closed: On<Cancelled>, popups: Query<&PopupOf>, mut commands: Commands) {
+    if let Ok(&PopupOf(owner)) = popups.get(closed.entity) {
+        commands.entity(closed.entity).try_despawn();
+        commands.queue(move |world: &mut World| emit(world, Cancelled { entity: owner }));
     }
 }
 

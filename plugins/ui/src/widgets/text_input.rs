@@ -32,7 +32,7 @@ pub struct TextInput {
     pub width: u16,
     #[serde(skip)]
     #[reflect(ignore, clone)]
-    editor: Editor,
+    pub(super) editor: Editor,
 }
 
 impl Default for TextInput {

@@ -35,6 +35,7 @@ impl RuleCommand for Cutscene {
         match self {
             Self::Pause => {
                 context.run.holds.insert(PAUSE.into());
+                context.world.resource_mut::<Locks>().pause = true;
                 context
                     .world
                     .resource_mut::<Clock>()

@@ -1,10 +1,13 @@
 //! Commands that talk, and wait for the player.
 
+use crate::rules::state::RuleStates;
+use bevy::ecs::entity_disabling::Disabled;
+use glyphstage_save::SaveLoaded;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_core::StateApp;
-use glyphstage_schema::{Arguments, RuleCommand, RuleContext, Statement, Value, WordApp};
+use glyphstage_core::{SpawnKey, StateApp, StateClass, StateDef};
+use glyphstage_schema::{Arguments, RuleCommand, RuleContext, Statement, Value, Wait, WordApp};
 use glyphstage_text::RuleText;
 use glyphstage_ui::Dialogue;
 
@@ -12,7 +15,9 @@ use glyphstage_ui::Dialogue;
 const TEXT_SPEED: f32 = 45.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.store_link::<SpokenBy>("kit.spoken_by")
+    app.register_component_state(StateDef::<SpokenBy>::link("kit.spoken_by"))
+        .register_unkept::<Speeches>(StateClass::Derived)
+        .add_observer(close_orphans)
         .add_command_word("Say(text, speaker)", |arguments| {
             Say::read(arguments, Vec::new())
         })
@@ -29,7 +34,7 @@ struct SpokenBy(Entity);
 struct Speeches(Vec<Entity>);
 
 #[derive(Debug)]
-struct Say {
+pub(crate) struct Say {
     speaker: RuleText,
     pages: Vec<RuleText>,
     choices: Vec<RuleText>,
@@ -72,6 +77,23 @@ fn read_choice(arguments: &mut Arguments) -> Option<Statement> {
         Arc::new(Say::read(arguments, choices)?),
         arms,
     ))
+}
+
+/// Closes each dialogue whose rule an update has taken away, or has asked again in new words.
+fn close_orphans(
+    _: On<SaveLoaded>,
+    dialogues: Query<(Entity, &SpawnKey, &SpokenBy), Allow<Disabled>>,
+    owners: Query<&RuleStates, Allow<Disabled>>,
+    mut commands: Commands,
+) {
+    for (dialogue, key, &SpokenBy(owner)) in &dialogues {
+        let mut runs = owners.get(owner).into_iter().flat_map(RuleStates::runs);
+        if !runs
+            .any(|run| matches!(&run.wait, Some(Wait::Command(awaited)) if awaited.contains(key)))
+        {
+            commands.entity(dialogue).try_despawn();
+        }
+    }
 }
 
 /// The dialogue that the rule waits for, if it is still open.

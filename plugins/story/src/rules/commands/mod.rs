@@ -8,6 +8,8 @@ mod spawn;
 
 use bevy::prelude::*;
 
+pub(super) use dialogue::Say;
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((
         actors::plugin,

@@ -3,7 +3,7 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use glyphstage_core::{StateApp, rotation_about_z};
+use glyphstage_core::{StateApp, StateDef, rotation_about_z};
 use glyphstage_motion::{Chase, Facing, GridWalker, Motion, Patrol, Wander};
 use glyphstage_scene::PrefabCommands;
 use glyphstage_schema::{Arguments, Place, RuleCommand, RuleContext, Target, WordApp};
@@ -19,15 +19,7 @@ pub(super) fn plugin(app: &mut App) {
         "Spawn(prefab, at, offset, ahead, towards, veer, turn, parent, lifetime)",
         Spawn::read,
     )
-    .store_state_as(
-        "kit.spawned",
-        |&spawned: &Spawned, _, _| spawned,
-        |entity, spawned| {
-            if let Some(spawned) = spawned {
-                entity.insert(spawned);
-            }
-        },
-    );
+    .register_component_state(StateDef::<Spawned>::transient("kit.spawned").saved());
 }
 
 /// Counts towards [`MAX_SPAWNED`].

@@ -1,5 +1,12 @@
 //! Saving and loading.
 
+mod identity;
+mod random_updates;
+mod rust;
+mod slots;
+mod updates;
+mod waiting;
+
 use std::fs;
 use std::path::Path;
 
@@ -13,6 +20,31 @@ use crate::support::{
     Run, assert_near, assert_on_screen, faults, fixture, go_to, program, scene_of, seeded, signal,
     tagged, with_defaults,
 };
+
+/// A game of these files, with a `Game()` unless they have their own.
+fn version(files: &[(&str, &str)]) -> GameSource {
+    if files.iter().any(|(name, _)| *name == "game.ron") {
+        crate::support::source(files)
+    } else {
+        with_defaults(files)
+    }
+}
+
+/// Plays one version of a game, saves, and loads that save in another.
+fn across(old: &[(&str, &str)], play: impl FnOnce(&mut Harness), new: &[(&str, &str)]) -> Harness {
+    let mut game = Harness::new(&version(old), ()).unwrap();
+    play(game.step(1));
+    let text = Saves::export(game.world_mut()).unwrap();
+    let mut game = Harness::new(&version(new), ()).unwrap();
+    Saves::import(game.world_mut(), text).unwrap();
+    Saves::deliver_now(game.world_mut());
+    game
+}
+
+/// Like [`across`], for a game of one scene.
+fn scene_across(old: &str, play: impl FnOnce(&mut Harness), new: &str) -> Harness {
+    across(&[("main.scene.ron", old)], play, &[("main.scene.ron", new)])
+}
 
 fn saves(game: &mut Harness) -> Mut<'_, Saves> {
     game.world_mut().resource_mut()
@@ -164,9 +196,7 @@ fn an_old_save_is_migrated_and_a_newer_or_damaged_one_is_left_alone() {
     .unwrap();
     let read = || [2, 3].map(|number| fs::read(path(number)).unwrap());
     let (before, hero) = (read(), old.find("hero"));
-    for slot in &slots[1..] {
-        load(save(&mut old, *slot), *slot);
-    }
+    load(load(save(&mut old, slots[1]), slots[1]), slots[2]);
     let statuses: Vec<_> = saves(&mut old).list().iter().map(|it| it.status).collect();
     assert_eq!(
         statuses,

@@ -1,0 +1,180 @@
+//! Keeps the [`Profile`]'s variables from one run to the next.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glyphstage_core::{
+    FileError, FileFormat, FormatError, Notice, Profile, Resimulating, Storage, Variables,
+};
+use glyphstage_scene::Game;
+use glyphstage_schema::SymbolKind;
+use serde::{Deserialize, Serialize};
+
+use crate::Saves;
+use crate::store::put_aside;
+
+const NAME: &str = "profile.json";
+/// A score that rises on every tick is written this many ticks apart, and when the game ends.
+const TICKS_BETWEEN_WRITES: u32 = 60;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Contents {
+    version: u32,
+    variables: BTreeMap<String, i64>,
+}
+
+impl FileFormat for Contents {
+    const VERSION: u32 = 1;
+
+    fn version_of(text: &str) -> Result<u32, FormatError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let file: Versioned =
+            serde_json::from_str(text).map_err(|error| FormatError::Damaged(error.to_string()))?;
+        Ok(file.version)
+    }
+
+    fn decode_version(text: &str, _: u32) -> Result<Self, FormatError> {
+        serde_json::from_str(text).map_err(|error| FormatError::Damaged(error.to_string()))
+    }
+
+    fn encode(&self) -> String {
+        format!(
+            "{:#}\n",
+            serde_json::json!({"version": Self::VERSION, "variables": self.variables})
+        )
+    }
+}
+
+pub(crate) struct ProfileFile {
+    storage: Arc<dyn Storage>,
+    /// The values that the game was last seen to have. It is not known until the file has been read.
+    seen: Option<Variables>,
+    unwritten: BTreeMap<String, i64>,
+    ticks_to_wait: u32,
+}
+
+impl ProfileFile {
+    pub(crate) fn new(storage: Arc<dyn Storage>) -> Self {
+        Self {
+            storage,
+            seen: None,
+            unwritten: BTreeMap::new(),
+            ticks_to_wait: 0,
+        }
+    }
+
+    /// A damaged file is put aside, and counts as none.
+    fn contents(&self) -> Result<Contents, String> {
+        let contents = match self.storage.read(NAME) {
+            Err(FileError::Missing) => Ok(default()),
+            text => text
+                .map_err(FormatError::from)
+                .and_then(|text| Contents::decode(&text)),
+        };
+        let blame =
+            |cause: &dyn std::fmt::Display| format!("{}: {cause}", self.storage.display(NAME));
+        contents.or_else(|error| match error {
+            FormatError::Newer { .. } | FormatError::File(FileError::Io(_)) => Err(blame(&error)),
+            _ => {
+                warn!("{}; it has been put aside", blame(&error));
+                put_aside(&*self.storage, NAME)
+                    .map(|()| default())
+                    .map_err(|error| blame(&error))
+            }
+        })
+    }
+
+    /// The stored value of each of the game's profile variables that has one.
+    pub(crate) fn read(&mut self, world: &World) -> Variables {
+        let (profile, mut values) = (world.resource::<Profile>(), Variables::default());
+        let Some(game) = world
+            .get_resource::<Game>()
+            .filter(|_| profile.iter().next().is_some())
+        else {
+            return values;
+        };
+        let mut stored = self
+            .contents()
+            .inspect_err(|error| warn!("{error}"))
+            .unwrap_or_default()
+            .variables;
+        stored.extend(self.unwritten.clone());
+        for (old, &value) in &stored {
+            let name = game.current_name(SymbolKind::Variable, old).unwrap_or(old);
+            if profile.contains(name) && (name == old || !stored.contains_key(name)) {
+                values.set(name, value);
+            }
+        }
+        let mut seen = profile.0.clone();
+        seen.overlay(&values);
+        self.seen = Some(seen);
+        values
+    }
+
+    /// Only what this copy of the game has changed is written, so another's values stay.
+    pub(crate) fn flush(&mut self) -> Result<(), String> {
+        if self.unwritten.is_empty() {
+            return Ok(());
+        }
+        let mut contents = self.contents()?;
+        contents.variables.extend(self.unwritten.clone());
+        let written = self.storage.write(NAME, &contents.encode());
+        written.map_err(|error| format!("{}: {error}", self.storage.display(NAME)))?;
+        self.unwritten.clear();
+        Ok(())
+    }
+}
+
+impl Drop for ProfileFile {
+    fn drop(&mut self) {
+        if let Err(error) = self.flush() {
+            error!("cannot save the profile: {error}");
+        }
+    }
+}
+
+pub(crate) fn write_changes(
+    variables: Res<Variables>,
+    mut saves: ResMut<Saves>,
+    resimulating: Option<Res<Resimulating>>,
+    exits: Res<Messages<AppExit>>,
+    mut has_failed: Local<bool>,
+    mut commands: Commands,
+) {
+    let Some(store) = saves
+        .bypass_change_detection()
+        .store
+        .as_mut()
+        .filter(|_| resimulating.is_none())
+    else {
+        return;
+    };
+    let file = &mut store.profile;
+    let Some(seen) = &mut file.seen else { return };
+    let changed = seen
+        .iter()
+        .map(|(name, old)| (name, old, variables.get(name)))
+        .filter(|(_, old, new)| old != new);
+    let changed: Vec<_> = changed
+        .map(|(name, _, new)| (name.to_owned(), new))
+        .collect();
+    for (name, value) in changed {
+        seen.set(&name, value);
+        file.unwritten.insert(name, value);
+    }
+    file.ticks_to_wait = file.ticks_to_wait.saturating_sub(1);
+    if !file.unwritten.is_empty() && (file.ticks_to_wait == 0 || !exits.is_empty()) {
+        file.ticks_to_wait = TICKS_BETWEEN_WRITES;
+        let outcome = file.flush();
+        if let (false, Err(error)) = (
+            std::mem::replace(&mut *has_failed, outcome.is_err()),
+            outcome,
+        ) {
+            commands.trigger(Notice::new("Cannot save", error, 6.0));
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! Translates the names in a save to those of today's game.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::prelude::*;
+use glyphstage_core::json::from_json;
+use glyphstage_core::{Profile, SavedEntity, Snapshot, Variables};
+use glyphstage_scene::{Game, Manifest, Origin, OriginFile};
+use glyphstage_schema::SymbolKind;
+use serde_json::{Value, json};
+
+use crate::saved_scene::{CLOCK, ORIGIN, SavedScene, VARIABLES, origin_of};
+
+/// State that speaks of the actors of scenes that are not playing; see
+/// [`SaveApp::add_scene_memory`](crate::SaveApp::add_scene_memory).
+#[derive(Clone, Copy)]
+pub struct SceneMemory {
+    /// The scenes that it speaks of.
+    pub scenes: fn(&World) -> BTreeSet<String>,
+    /// Gives its saved form today's names.
+    pub translate: fn(&mut Snapshot, &Translation),
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct SceneMemories(pub(crate) Vec<SceneMemory>);
+
+impl SceneMemories {
+    pub(crate) fn scenes(&self, world: &World) -> BTreeSet<String> {
+        self.0
+            .iter()
+            .flat_map(|memory| (memory.scenes)(world))
+            .collect()
+    }
+}
+
+/// Today's name for each actor of one old file, or `None` if it is no longer written.
+type NameMap = BTreeMap<String, Option<String>>;
+
+/// What the names in a save have become.
+pub struct Translation<'a> {
+    game: &'a Game,
+    scenes: BTreeMap<String, NameMap>,
+    prefabs: BTreeMap<String, NameMap>,
+    /// For the actors that are now written in another scene, by their old scene and name.
+    moved: BTreeMap<(String, String), Option<Origin>>,
+}
+
+/// The origins, in today's names, that the game had when a save was made.
+#[derive(Default)]
+pub(crate) struct Known {
+    pub(crate) names: BTreeMap<(SymbolKind, String), BTreeSet<String>>,
+}
+
+impl<'a> Translation<'a> {
+    fn new(saved: &SavedScene, game: &'a Game) -> Self {
+        let maps = |kind, manifests: &BTreeMap<String, Manifest>| {
+            let map = |(id, old): (&String, &Manifest)| {
+                Some((
+                    id.clone(),
+                    old.names_in(&game.manifest(kind, game.current_name(kind, id)?), game),
+                ))
+            };
+            manifests.iter().filter_map(map).collect()
+        };
+        Self {
+            game,
+            scenes: maps(SymbolKind::Scene, &saved.scenes),
+            prefabs: maps(SymbolKind::Prefab, &saved.prefabs),
+            moved: BTreeMap::new(),
+        }
+    }
+
+    fn name(&self, map: Option<&NameMap>, old: &str) -> Option<String> {
+        let (written, made_in_rust) = Origin::split_name(old);
+        let new = match map.and_then(|map| map.get(written)) {
+            Some(new) => new.clone()?,
+            None => self.name_by_spelling(written),
+        };
+        Some(new + made_in_rust)
+    }
+
+    /// A save with no manifest has only the name to go by, as in `hero/coin@8,-8`.
+    fn name_by_spelling(&self, old: &str) -> String {
+        let part = |(index, part): (usize, &str)| match part.split_once('@') {
+            Some((kind, place)) => format!(
+                "{}@{place}",
+                self.game
+                    .current_name(SymbolKind::Prefab, kind)
+                    .unwrap_or(kind)
+            ),
+            None if index == 0 => self
+                .game
+                .current_name(SymbolKind::Actor, part)
+                .unwrap_or(part)
+                .to_owned(),
+            None => part.to_owned(),
+        };
+        old.split('/')
+            .enumerate()
+            .map(part)
+            .collect::<Vec<_>>()
+            .join("/")
+    }
+
+    fn origin(&self, old: &Origin) -> Option<Origin> {
+        let (file, map) = match &old.file {
+            OriginFile::Scene(id) => {
+                if let Some(moved) = self.moved.get(&(id.clone(), old.name.clone())) {
+                    return moved.clone();
+                }
+                (
+                    OriginFile::Scene(self.game.current_name(SymbolKind::Scene, id)?.to_owned()),
+                    self.scenes.get(id),
+                )
+            }
+            OriginFile::Prefab(id, serial) => (
+                OriginFile::Prefab(
+                    self.game.current_name(SymbolKind::Prefab, id)?.to_owned(),
+                    *serial,
+                ),
+                self.prefabs.get(id),
+            ),
+            _ => return Some(old.clone()),
+        };
+        Some(Origin {
+            file,
+            name: self.name(map, &old.name)?,
+        })
+    }
+
+    /// Today's [lasting name](Origin::lasting_name) for an old one, unless its actor is no longer
+    /// written. One from a scene that has gone stays as it is.
+    pub fn lasting_name(&self, old: &str) -> Option<String> {
+        let (scene, name) = old.split_once('/')?;
+        if self.game.current_name(SymbolKind::Scene, scene).is_none()
+            && !self
+                .moved
+                .contains_key(&(scene.to_owned(), name.to_owned()))
+        {
+            return Some(old.to_owned());
+        }
+        self.origin(&Origin {
+            file: OriginFile::Scene(scene.to_owned()),
+            name: name.to_owned(),
+        })?
+        .lasting_name()
+    }
+
+    /// Renames the keys of a JSON object of an actor's variables.
+    pub fn actor_variables(&self, variables: &mut Value) {
+        self.variables(SymbolKind::ActorVariable, variables);
+    }
+
+    fn variables(&self, kind: SymbolKind, variables: &mut Value) {
+        if let Value::Object(variables) = variables {
+            let rename = |(name, value): (String, Value)| {
+                (
+                    self.game
+                        .current_name(kind, &name)
+                        .unwrap_or(&name)
+                        .to_owned(),
+                    value,
+                )
+            };
+            *variables = std::mem::take(variables).into_iter().map(rename).collect();
+        }
+    }
+
+    /// Finds a home for each persistent actor that its own scene no longer writes, by its ID.
+    fn rehome(&mut self, saved: &SavedScene, playing: &str, known: &mut Known) {
+        let origins: Vec<_> = saved
+            .state
+            .entities
+            .values()
+            .filter_map(origin_of)
+            .collect();
+        let scenes = &self.game.definition().scenes;
+        for root in &origins {
+            let Some(old_scene) = root
+                .scene()
+                .filter(|&scene| scene != saved.scene && !root.is_made_in_rust())
+            else {
+                continue;
+            };
+            let Some(id) = self.game.current_name(SymbolKind::Actor, &root.name) else {
+                continue;
+            };
+            let has_it = |scene: &&str| {
+                scenes
+                    .get(*scene)
+                    .is_some_and(|scene| scene.ids.contains(id))
+            };
+            if self
+                .game
+                .current_name(SymbolKind::Scene, old_scene)
+                .is_some_and(|scene| has_it(&scene))
+            {
+                continue;
+            }
+            let Some(scene) = std::iter::once(playing)
+                .chain(scenes.keys().map(String::as_str))
+                .find(has_it)
+            else {
+                continue;
+            };
+            let today = self.game.manifest(SymbolKind::Scene, scene);
+            let map = saved
+                .scenes
+                .get(old_scene)
+                .map(|old| old.names_in(&today, self.game));
+            let is_below = |name: &str| {
+                name.strip_prefix(&root.name)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            };
+            let listed = map.iter().flatten().map(|(name, _)| name);
+            let saved_names = origins
+                .iter()
+                .filter(|origin| origin.file == root.file)
+                .map(|origin| &origin.name);
+            for old in listed.chain(saved_names).filter(|name| is_below(name)) {
+                let name = self.name(map.as_ref(), old);
+                known
+                    .names
+                    .entry((SymbolKind::Scene, scene.to_owned()))
+                    .or_default()
+                    .extend(name.clone());
+                let origin = name.map(|name| Origin {
+                    file: OriginFile::Scene(scene.to_owned()),
+                    name,
+                });
+                self.moved
+                    .insert((old_scene.to_owned(), old.clone()), origin);
+            }
+        }
+    }
+
+    /// Says whether the entity is still in the game.
+    fn entity(&self, values: &mut SavedEntity) -> bool {
+        if let Some(variables) = values.get_mut("kit.actor_variables") {
+            self.actor_variables(variables);
+        }
+        let Some(old) = origin_of(values) else {
+            return true;
+        };
+        let Some(new) = self.origin(&old) else {
+            return false;
+        };
+        // The files have the last word on an ID, which formats 1 and 2 hold too.
+        if let Some(actor) = values
+            .get_mut("kit.actor")
+            .filter(|actor| actor["id"] == old.name)
+        {
+            actor["id"] = new.name.clone().into();
+        }
+        values.insert(ORIGIN.into(), json!(new));
+        true
+    }
+
+    fn scene_changes(&self, scenes: &mut Value) {
+        let rename = |kind, name: Option<&mut Value>| {
+            if let Some(Value::String(name)) = name {
+                *name = self
+                    .game
+                    .current_name(kind, name)
+                    .unwrap_or(name)
+                    .to_owned();
+            }
+        };
+        rename(SymbolKind::Scene, scenes.get_mut("current"));
+        for change in scenes
+            .get_mut("waiting")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
+            rename(SymbolKind::Scene, change.get_mut("scene"));
+            rename(SymbolKind::Actor, change.get_mut("spawn_point"));
+        }
+    }
+
+    /// Today's first values, with what the save has changed.
+    fn whole_variables(&self, mut changed: Value) -> Result<Variables, String> {
+        self.variables(SymbolKind::Variable, &mut changed);
+        let mut variables = self.game.first_variables().clone();
+        variables.overlay(&from_json(&changed).map_err(|error| error.to_string())?);
+        Ok(variables)
+    }
+}
+
+impl SavedScene {
+    /// Gives everything today's name, drops what is no longer written, and fills in what the files say.
+    pub(crate) fn translate(&mut self, world: &World) -> Result<Known, String> {
+        let game = world.get_resource::<Game>().ok_or("there is no game")?;
+        let playing = game
+            .current_name(SymbolKind::Scene, &self.scene)
+            .ok_or_else(|| format!("the game has no scene {:?}", self.scene))?
+            .to_owned();
+        let (mut translation, mut known) = (Translation::new(self, game), Known::default());
+        for (kind, maps) in [
+            (SymbolKind::Scene, &translation.scenes),
+            (SymbolKind::Prefab, &translation.prefabs),
+        ] {
+            for (id, map) in maps {
+                let id = game.current_name(kind, id).unwrap_or(id).to_owned();
+                known
+                    .names
+                    .entry((kind, id))
+                    .or_default()
+                    .extend(map.values().flatten().cloned());
+            }
+        }
+        translation.rehome(self, &playing, &mut known);
+
+        self.state
+            .entities
+            .retain(|_, values| translation.entity(values));
+        self.removed = self
+            .removed
+            .iter()
+            .filter_map(|origin| translation.origin(origin))
+            .collect();
+        self.scenes
+            .retain(|id, _| game.current_name(SymbolKind::Scene, id).is_none());
+        self.scene = playing;
+        if let Some(inputs) = &mut self.build_inputs {
+            inputs.1 = translation.whole_variables(json!(inputs.1))?;
+        }
+        let resources = &mut self.state.resources;
+        let mut variables =
+            translation.whole_variables(resources.remove(VARIABLES).unwrap_or(json!({})))?;
+        // A variable that an update has moved to the profile starts there with its saved value.
+        for (name, first) in world.resource::<Profile>().iter() {
+            let own = world.resource::<Variables>().get(name);
+            if own != first {
+                variables.set(name, own);
+            }
+        }
+        resources.insert(VARIABLES.into(), json!(variables));
+        if let Some(Value::Object(clock)) = resources.get_mut(CLOCK) {
+            clock.entry("mode").or_insert(json!(game.step_mode()));
+        }
+        if let Some(scenes) = resources.get_mut("kit.scenes") {
+            translation.scene_changes(scenes);
+        }
+        for memory in &world.resource::<SceneMemories>().0 {
+            (memory.translate)(&mut self.state, &translation);
+        }
+        Ok(known)
+    }
+}

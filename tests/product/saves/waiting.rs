@@ -1,0 +1,84 @@
+//! A rule that waits goes on in its new commands.
+
+use glyphstage::prelude::*;
+
+use super::scene_across;
+use crate::support::*;
+
+fn scene(commands: &str) -> String {
+    format!(
+        r#"Scene(actors: [(id: "hero", components: [Character(speed: 60)])], rules: [(when: Start, once: true, do: [{commands}])])"#
+    )
+}
+
+fn resumed(old: &str, new: &str) -> Harness {
+    scene_across(&scene(old), |game| _ = game.step(5), &scene(new))
+}
+
+#[test]
+fn each_reward_is_given_once_wherever_it_has_moved() {
+    let old = r#"Add("gold", 5), Wait(0.5), Toast("Take thsi key."), Add("keys")"#;
+    for new in [
+        r#"Add("gold", 5), Wait(0.5), Toast("Take this key."), Add("keys")"#,
+        r#"Shake, Add("gold", 5), Wait(0.25), Add("keys"), Toast("Take thsi key.")"#,
+        r#"Add("keys"), Wait(0.5), Toast("Take thsi key."), Add("gold", 5)"#,
+        r#"Add("gold", 5), Toast("Take thsi key."), Add("keys")"#,
+        r#"Add("gold", 9), Wait(0.5), Branch(Is("gold"), Toast("Take this key.")), Add("keys")"#,
+        r#"Add("keys"), Toast("Take thsi key."), Wait(0.1), Wait(0.5), Add("gold", 5)"#,
+    ] {
+        let mut game = resumed(old, new);
+        save_and_load(&mut game);
+        go_to(game.step(90), "main").step(90);
+        assert_eq!(
+            ["gold", "keys"].map(|name| game.variable(name)),
+            [5, 1],
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn the_world_is_left_neither_paused_nor_locked() {
+    let old = r#"Pause, Lock, Wait(0.2), Toast("Helo"), Unlock, Resume"#;
+    let without_rule = r#"Scene(actors: [(id: "hero", components: [Character(speed: 60)])])"#;
+    for new in [
+        scene(r#"Pause, Lock, Wait(0.2), Toast("Hello"), Unlock, Resume"#),
+        scene(r#"Wait(0.2), Toast("Helo")"#),
+        scene(r#"Pause, Lock, Resume, Wait(0.2), Toast("Helo")"#),
+        without_rule.into(),
+    ] {
+        let mut game = scene_across(&scene(old), |game| _ = game.step(5), &new);
+        assert_near(
+            game.step(30)
+                .play("hold move right for 10")
+                .unwrap()
+                .position("hero"),
+            (10.0, 0.0),
+        );
+    }
+}
+
+#[test]
+fn an_open_question_is_asked_again_in_its_new_words() {
+    let mut game = resumed(
+        r#"Add("asked"), Choose("Which?", {"Sword": Add("swords"), "Bow": Add("bows")})"#,
+        r#"Add("asked"), Choose("Which one?", {"Axe": Add("axes"), "Sword": Add("swords")})"#,
+    );
+    assert_on_screen(game.step(60), "Axe");
+    assert!(!is_on_screen(game.tap("confirm").step(5), "Which"));
+    assert_eq!(
+        ["asked", "axes", "swords"].map(|name| game.variable(name)),
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn a_dialogue_closes_with_the_rule_that_an_update_has_removed() {
+    let mut game = scene_across(
+        &scene(r#"Say("Hello")"#),
+        |game| _ = game.step(30),
+        "Scene()",
+    );
+    assert!(!is_on_screen(game.step(1), "Hello"));
+    assert_eq!(game.world().resource::<Actions>().context(), Actions::FIELD);
+}
