@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 use glyphstage::visual::{Anchor, Source};
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 const GAME: &str = r#"Game(title: "Swarm", grid: (80, 24), cell_size: (8, 16), window_scale: 2)"#;
 
@@ -42,12 +43,14 @@ fn main() -> std::process::ExitCode {
 }
 
 fn plugin(app: &mut App) {
-    app.add_systems(Startup, build_arena)
+    app.register_state::<Bullet>("bullet")
+        .add_observer(fire_ring)
+        .add_systems(Startup, build_arena)
         .add_systems(Simulation, fire_ahead.in_set(Phase::LateUpdate))
         .add_systems(Simulation, (hit, count).chain().in_set(Phase::Settled));
 }
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 struct Bullet;
 
 fn actor_at(position: Vec2) -> impl Bundle {
@@ -78,7 +81,7 @@ fn build_arena(mut random: ResMut<Random>, mut commands: Commands) {
             Collider::circle(14.0).with_layers(TURRET, BULLET),
             SimTimer::every(reload),
         );
-        commands.spawn(turret).observe(fire_ring);
+        commands.spawn(turret);
     }
 }
 

@@ -5,6 +5,7 @@
 use bevy::prelude::*;
 use glyphstage::input::Pointer;
 use glyphstage::prelude::*;
+use serde::{Deserialize, Serialize};
 
 const GAME: &str = r#"Game(
     title: "Mosaic",
@@ -35,7 +36,8 @@ fn main() -> std::process::ExitCode {
 }
 
 fn plugin(app: &mut App) {
-    app.add_observer(follow_pointer)
+    app.register_state::<Painting>("painting")
+        .add_observer(follow_pointer)
         .add_systems(Startup, spawn_boards)
         .add_systems(Simulation, keep_in_view.in_set(Phase::LateUpdate))
         .add_systems(Simulation, pick.in_set(Phase::Settled));
@@ -49,7 +51,7 @@ struct Cursor {
 }
 
 /// The colours of a map without the highlight.
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 struct Painting(Grid<Option<[u8; 3]>>);
 
 fn spawn_boards(mut commands: Commands) -> Result {

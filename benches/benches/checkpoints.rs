@@ -52,13 +52,21 @@ fn beside_ggrs(count: usize) -> Result<(), Box<dyn Error>> {
         let again = time(|| _ = ours.step(BACK));
         assert_eq!(ours.hash(), expected);
 
-        theirs.world_mut().insert_resource(RollbackFrameCount(round));
-        theirs.world_mut().insert_resource(ConfirmedFrameCount(round));
+        theirs
+            .world_mut()
+            .insert_resource(RollbackFrameCount(round));
+        theirs
+            .world_mut()
+            .insert_resource(ConfirmedFrameCount(round));
         let save = time(|| theirs.world_mut().run_schedule(SaveWorld));
         theirs.step(BACK);
         let load = time(|| theirs.world_mut().run_schedule(LoadWorld));
         theirs.step(BACK);
-        for (samples, sample) in samples.iter_mut().zip([take, restore, save, load, tick, (restore + again) / tick]) {
+        for (samples, sample) in
+            samples
+                .iter_mut()
+                .zip([take, restore, save, load, tick, (restore + again) / tick])
+        {
             samples.push(sample);
         }
     }
@@ -78,13 +86,17 @@ fn seeking(file: &Path) -> Result<(), Box<dyn Error>> {
     let script = std::fs::read_to_string(root.join("tests/fixtures/emberwick.input"))?;
     let mut game = Harness::new(&source, ())?;
     Recorder::start(game.world_mut(), file)?;
-    game.play(&script)?.world_mut().resource_mut::<Scenes>().go_to("title");
+    game.play(&script)?
+        .world_mut()
+        .resource_mut::<Scenes>()
+        .go_to("title");
     Recorder::finish(game.play(&script)?.world_mut())?;
 
     let mut game = Harness::new(&source, ())?;
     Playback::start(game.world_mut(), Recording::open(file)?)?;
     game.world_mut().resource_mut::<Playback>().allow_seeking();
-    let tick = time(|| Playback::seek(game.world_mut(), TEN_MINUTES, u64::MAX)) / TEN_MINUTES as f64;
+    let tick =
+        time(|| Playback::seek(game.world_mut(), TEN_MINUTES, u64::MAX)) / TEN_MINUTES as f64;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut seek = |_| {
         let goal = random.random_range(1..=TEN_MINUTES);
@@ -93,7 +105,10 @@ fn seeking(file: &Path) -> Result<(), Box<dyn Error>> {
     let costs: Vec<_> = (0..500).map(&mut seek).collect();
     let worst = costs.iter().copied().fold(0.0, f64::max);
     assert_eq!(game.world().resource::<Playback>().divergence(), None);
-    println!("A seek in ten minutes, at {tick:.3} ms a tick: {:.0} ticks, and {worst:.0} at worst", median(costs));
+    println!(
+        "A seek in ten minutes, at {tick:.3} ms a tick: {:.0} ticks, and {worst:.0} at worst",
+        median(costs)
+    );
     Ok(())
 }
 

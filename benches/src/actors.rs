@@ -23,9 +23,15 @@ pub fn crowd_of_actors<M>(count: usize, plugins: impl Plugins<M>) -> Result<Harn
     let mut game = Harness::new(&GameSource::from_scene("Scene()"), (steering, plugins))?;
     for ball in Workload::crowd(count).balls {
         game.world_mut().spawn((
-            (Actor::default(), Transform::from_translation(ball.at.extend(0.0))),
+            (
+                Actor::default(),
+                Transform::from_translation(ball.at.extend(0.0)),
+            ),
             (ball.mover, Motion::default()),
-            (Collider::circle(ball.radius).solid(), CollisionBody::default()),
+            (
+                Collider::circle(ball.radius).solid(),
+                CollisionBody::default(),
+            ),
         ));
     }
     Ok(game)

@@ -11,16 +11,18 @@ const WALLS: u32 = u32::MAX;
 
 pub(crate) fn plugin(app: &mut App) {
     let turn = (hero_acts, monsters_act, move_to_places).chain();
-    app.register_state::<Monster>("monster")
+    app.register_state::<Hero>("hero")
+        .register_state::<Monster>("monster")
+        .register_state::<Place>("place")
         .add_systems(Simulation, choose_move.in_set(Phase::Input))
         .add_systems(Simulation, turn.in_set(Phase::Update));
 }
 
 /// The tile that a creature stands on.
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 pub(crate) struct Place(pub(crate) UVec2);
 
-#[derive(Component, Default)]
+#[derive(Component, Default, Serialize, Deserialize)]
 pub(crate) struct Hero {
     /// The tile to enter or attack in this turn.
     target: UVec2,

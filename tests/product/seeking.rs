@@ -116,7 +116,7 @@ struct Sounds(u32);
 #[test]
 fn a_seek_lands_on_the_same_game_in_silence() {
     let script = fs::read_to_string(fixture("emberwick.input")).unwrap();
-    let script = Vec::from_iter(script.lines().take(250)).join("\n");
+    let script = script.lines().take(250).collect::<Vec<_>>().join("\n");
     let listen = |app: &mut App| {
         _ = app
             .init_resource::<Sounds>()

@@ -82,8 +82,12 @@ fn all_that_a_tick_can_change_has_a_class() {
                 .filter(|name| name.starts_with("glyphstage")),
         );
     }
-    // Bevy's own bookkeeping: schedules, systems, observers, and the time that the tick lends it.
-    found.retain(|name| !name.starts_with("bevy_ecs::") && !name.starts_with("bevy_time::"));
+    // Bevy's own bookkeeping: schedules, systems, observers, diagnostics, and the time that the tick lends it.
+    found.retain(|name| {
+        !["bevy_diagnostic::", "bevy_ecs::", "bevy_time::"]
+            .iter()
+            .any(|own| name.starts_with(own))
+    });
     assert_eq!(found, BTreeSet::new());
 }
 

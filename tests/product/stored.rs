@@ -85,7 +85,10 @@ fn saves_of_every_format_open_whole_and_play_on_alike() {
             assert_eq!(faults(game.world()), [""; 0]);
             (game.hash(), game.screen())
         });
-        assert_eq!([&outcomes[0], &outcomes[1]], [&outcomes[2]; 2], "{name}");
+        assert_eq!(outcomes[1], outcomes[2], "{name}");
+        assert_eq!(outcomes[0].1, outcomes[2].1, "{name}");
+        // The first release's dialogue had a timer of its own, which its save still holds.
+        assert!(name == "talk" || outcomes[0].0 == outcomes[2].0);
     }
 }
 

@@ -223,7 +223,7 @@ impl Clock {
         if std::mem::take(&mut self.stalled) {
             return None;
         }
-        self.tick += 1;
+        self.tick = self.tick.saturating_add(1);
         let mut time = Time::<()>::default();
         time.advance_to(self.elapsed);
         time.advance_by(self.delta);
@@ -231,8 +231,8 @@ impl Clock {
     }
 
     pub(crate) fn begin_step(&mut self) {
-        self.steps += 1;
-        self.elapsed += self.delta;
+        self.steps = self.steps.saturating_add(1);
+        self.elapsed = self.elapsed.saturating_add(self.delta);
         self.requested_steps = self.requested_steps.saturating_sub(1);
     }
 }

@@ -1,5 +1,7 @@
 //! Lets a viewer pause, step, speed up and seek in a recording.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Layer, StyledText};
 use glyphstage_core::CellPoint;
@@ -11,6 +13,7 @@ const TICKS_PER_SECOND: u64 = 60;
 const SEEK_TICKS: u64 = 5 * TICKS_PER_SECOND;
 /// A far seek is spread over frames, so that the bar moves and keys are heard.
 const TICKS_PER_FRAME: u64 = 240;
+const LINGER: Duration = Duration::from_secs(3);
 const HELP: &str = " Space pause  ←→ seek  , . step  ↑↓ speed  0-9 jump  Q quit";
 
 /// While this resource exists, the devices steer the [`Playback`], and a bar shows its place.
@@ -22,17 +25,18 @@ pub struct PlaybackControls {
     is_paused: bool,
     /// The speed is 2 to this power.
     speed: i32,
-    is_used: bool,
+    /// The real time of the viewer's latest key.
+    used_at: Option<Duration>,
 }
 
 impl PlaybackControls {
     /// Whether the viewer has pressed any of the keys, and so may want to stay at the end.
     pub fn is_used(&self) -> bool {
-        self.is_used
+        self.used_at.is_some()
     }
 
     /// Says whether the viewer wants to quit.
-    fn press(&mut self, key: Keystroke, position: u64, ticks: u64) -> bool {
+    fn press(&mut self, key: Keystroke, position: u64, ticks: u64, now: Duration) -> bool {
         let from = self.goal.unwrap_or(position);
         match (key.key, key.character) {
             (Some(KeyCode::Escape | KeyCode::KeyQ), _) | (_, Some('q')) => return true,
@@ -51,7 +55,7 @@ impl PlaybackControls {
             _ => return false,
         }
         self.goal = self.goal.map(|goal| goal.min(ticks).max(1));
-        self.is_used = true;
+        self.used_at = Some(now);
         false
     }
 }
@@ -62,11 +66,12 @@ pub(crate) fn steer(world: &mut World) {
         playback.allow_seeking().position(),
         playback.recording().ticks(),
     );
+    let now = world.get_resource_or_init::<Time<Real>>().elapsed();
     for event in world.resource_mut::<Devices>().take_events() {
         if let DeviceEvent::KeyDown(key) = event
             && world
                 .resource_mut::<PlaybackControls>()
-                .press(key, position, ticks)
+                .press(key, position, ticks, now)
         {
             world.write_message(AppExit::Success);
         }
@@ -92,6 +97,7 @@ pub(crate) fn steer(world: &mut World) {
 pub(crate) fn draw_bar(
     playback: Res<Playback>,
     controls: Res<PlaybackControls>,
+    real: Res<Time<Real>>,
     mut canvas: ResMut<Canvas>,
 ) {
     let (position, ticks, size) = (
@@ -127,12 +133,22 @@ pub(crate) fn draw_bar(
         "─".repeat(length - done)
     );
 
-    let shows_help = controls.is_paused || position < 3 * TICKS_PER_SECOND;
+    // Until the viewer reaches for it, the bar lies under the game's own HUD.
+    let is_in_use = controls.is_paused
+        || controls
+            .used_at
+            .is_some_and(|at| real.elapsed() < at + LINGER);
+    let shows_help = is_in_use || real.elapsed() < LINGER;
+    let order = if is_in_use {
+        Layer::TRANSITION.order() + 1
+    } else {
+        Layer::UI.order() - 1
+    };
     let rows = [
         Some(bar),
         shows_help.then(|| format!("{HELP:0$}", size.x as usize)),
     ];
-    let mut painter = canvas.layer(Layer::new("playback", Layer::TRANSITION.order() + 1));
+    let mut painter = canvas.layer(Layer::new("playback", order));
     for (row, markup) in (0..size.y as i32).rev().zip(rows.into_iter().flatten()) {
         painter.print(
             CellPoint(ivec2(0, row)),

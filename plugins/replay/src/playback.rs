@@ -15,8 +15,8 @@ use crate::recorder::game_at_start;
 use crate::{Recording, ReplayError};
 
 /// A seek plays at most this many ticks, in what has been played before.
-const KEYFRAME_INTERVAL: u64 = 120;
-/// Past this many keyframes, which is an hour of play, every other one goes.
+const KEYFRAME_INTERVAL: u64 = 60;
+/// Past this many keyframes, which is half an hour of play, every other one goes.
 const MAX_KEYFRAMES: usize = 1800;
 
 /// Gives every tick its recorded input, and checks its state hash if that [can be

@@ -1,14 +1,15 @@
 //! Undo and restart.
 
+use glyphstage_input::Actions;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    BeforeTick, Checkpoint, Clock, EndOfTick, Fault, Faults, FirstSystems, Phase, Simulation,
-    StateApp, StateClass, StateDef,
+    BeforeTick, Checkpoint, Clock, EndOfTick, FirstSystems, Phase, Simulation, StateApp,
+    StateClass, StateDef,
 };
-use glyphstage_scene::{SceneCause, SceneStarted};
+use glyphstage_scene::{SceneCause, SceneStarted, Scenes};
 
 use crate::{SaveSystems, service};
 
@@ -37,6 +38,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(EndOfTick, serve.run_if(is_kept));
 }
 
+/// Triggered once an undo or a restart has taken the world back.
+#[derive(Event, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Undone;
+
 #[derive(Clone, Copy)]
 enum Request {
     Checkpoint,
@@ -44,7 +50,7 @@ enum Request {
     Restart,
 }
 
-/// A scene as it started.
+/// A scene as it started. It has neither form after the load of a save that did not carry it.
 #[derive(Clone)]
 pub(crate) struct Start {
     /// There is none after a load, until the first restart.
@@ -122,9 +128,9 @@ impl History {
     /// Begins afresh from a save, which may carry the start of its scene.
     pub(crate) fn resume(&mut self, start: Option<String>) {
         self.kept.clear();
-        self.start = start.map(|file| Start {
+        self.start = Some(Start {
             checkpoint: None,
-            file: Some(file.into()),
+            file: start.map(Arc::from),
         });
     }
 }
@@ -136,7 +142,7 @@ fn forget(started: On<SceneStarted>, mut history: If<ResMut<History>>) {
     match started.cause {
         SceneCause::Load => {}
         SceneCause::Change => history.start = None,
-        _ => history.resume(None),
+        _ => (history.kept, history.start) = default(),
     }
 }
 
@@ -172,6 +178,7 @@ fn serve(world: &mut World) {
                 if let Some((checkpoint, start)) = history.kept.pop_back() {
                     history.start = start;
                     checkpoint.restore(world);
+                    world.trigger(Undone);
                 }
             }
             Request::Restart => restart(world),
@@ -180,27 +187,33 @@ fn serve(world: &mut World) {
 }
 
 fn restart(world: &mut World) {
-    match world.resource::<History>().start.clone() {
-        Some(Start {
-            checkpoint: Some(checkpoint),
-            ..
-        }) => checkpoint.restore(world),
-        Some(Start {
-            file: Some(file), ..
-        }) => match service::load_start(world, &file) {
-            Ok(()) => {
-                let checkpoint = Some(Checkpoint::take_for_undo(world));
-                world.resource_mut::<History>().start = Some(Start {
-                    checkpoint,
-                    file: Some(file),
-                });
-            }
-            Err(cause) => world.resource_mut::<Faults>().report(Fault::new(
-                "restart",
-                "the scene's start",
-                cause,
-            )),
-        },
-        _ => {}
+    let Some(Start { checkpoint, file }) = world.resource::<History>().start.clone() else {
+        return;
+    };
+    if let Some(checkpoint) = checkpoint {
+        checkpoint.restore(world);
+        world.trigger(Undone);
+    } else if file.as_ref().is_some_and(|file| load_start(world, file)) {
+        let checkpoint = Some(Checkpoint::take_for_undo(world));
+        world.resource_mut::<History>().start = Some(Start { checkpoint, file });
+    } else {
+        // To enter the scene afresh is the nearest thing to a start that is not known.
+        let mut scenes = world.resource_mut::<Scenes>();
+        if let Some(scene) = scenes.current().map(String::from) {
+            scenes.go_to(scene.as_str());
+        }
     }
+}
+
+/// Says whether it worked. Unlike a load, it leaves the keys that are held alone.
+fn load_start(world: &mut World, file: &str) -> bool {
+    let held = world.resource::<Actions>().clone();
+    let outcome = service::load_start(world, file);
+    let mut actions = world.resource_mut::<Actions>();
+    if actions.context() == held.context() {
+        *actions = held;
+    }
+    outcome
+        .inspect_err(|cause| warn!("cannot load the scene's start: {cause}"))
+        .is_ok()
 }

@@ -12,6 +12,7 @@ mod migrations;
 mod needs;
 mod profile;
 mod quit;
+mod relocate;
 mod saved_scene;
 mod saves;
 mod screens;
@@ -27,7 +28,7 @@ use glyphstage_input::ActionSystems;
 use glyphstage_scene::{Game, SceneCause, SceneStarted, ScenesPlugin};
 use glyphstage_ui::UiPlugin;
 
-pub use history::History;
+pub use history::{History, Undone};
 pub use load::SaveLoaded;
 pub use migrations::SaveApp;
 pub use quit::Unattended;

@@ -17,6 +17,7 @@ use crate::hosts::name_hosts;
 use crate::update::SceneMemories;
 
 pub(crate) const ORIGIN: &str = "kit.origin";
+pub(crate) const TRANSFORM: &str = "kit.transform";
 pub(crate) const VARIABLES: &str = "kit.variables";
 pub(crate) const CLOCK: &str = "kit.clock";
 
@@ -161,7 +162,6 @@ impl SavedScene {
 
 /// Where an actor stands in another scene than its own has nothing to do with where it is written.
 fn keep_position(values: &mut SavedEntity, actor: EntityRef) {
-    const TRANSFORM: &str = "kit.transform";
     let Some(transform) = actor
         .get::<Transform>()
         .filter(|_| !actor.contains::<ChildOf>())

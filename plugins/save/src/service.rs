@@ -152,7 +152,13 @@ fn fetch(store: &mut Store, listing: &mut Vec<Listed>, slot: SaveSlot, world: &W
 
 /// Reads a save that fits the world's game, and brings it to the latest format and version.
 pub(crate) fn decode(world: &World, text: &str) -> Result<(Header, SavedScene), String> {
-    let file = SaveFile::open(text);
+    decode_file(world, SaveFile::open(text))
+}
+
+fn decode_file(
+    world: &World,
+    file: Result<SaveFile, SaveStatus>,
+) -> Result<(Header, SavedScene), String> {
     let info = Header::describe(
         file.as_ref().map(|file| &file.header),
         SaveSlot::Latest,
@@ -187,7 +193,12 @@ fn load_text(world: &mut World, text: &str) -> Result<(), String> {
 
 /// Goes back to the start of a scene that a save has brought, and leaves the count of ticks alone.
 pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
-    let (_, mut saved) = decode(world, text)?;
+    let mut file = SaveFile::open(text);
+    // What play has done without since the start can be done without at the start too.
+    if let Ok(file) = &mut file {
+        file.header.needs = default();
+    }
+    let (_, mut saved) = decode_file(world, file)?;
     if let Some(tick) = saved
         .state
         .resources

@@ -146,6 +146,62 @@ impl<'a> Translation<'a> {
         .lasting_name()
     }
 
+    /// Today's name of a variable, be it the game's or an actor's, or of a prefab.
+    pub fn variable_or_prefab(&self, old: &str) -> String {
+        let kinds = [
+            SymbolKind::Variable,
+            SymbolKind::ActorVariable,
+            SymbolKind::Prefab,
+        ];
+        let new = kinds
+            .iter()
+            .find_map(|&kind| self.game.current_name(kind, old));
+        new.unwrap_or(old).to_owned()
+    }
+
+    /// Renames what an `Edit` has written into a component: by the field's name, and in a text's braces.
+    fn edited_fields(&self, component: &mut Value) {
+        for (field, value) in component.as_object_mut().into_iter().flatten() {
+            let Value::String(text) = value else {
+                self.edited_fields(value);
+                continue;
+            };
+            let rename = |kind| {
+                self.game
+                    .current_name(kind, text)
+                    .unwrap_or(text)
+                    .to_owned()
+            };
+            *text = match field.as_str() {
+                "scene" => rename(SymbolKind::Scene),
+                "prefab" => rename(SymbolKind::Prefab),
+                "at" | "target" => rename(SymbolKind::Actor),
+                "variable" => self.variable_path(text),
+                "text" => {
+                    let part = |part: &str| match part.split_once('}') {
+                        Some((path, rest)) => format!("{}}}{rest}", self.variable_path(path)),
+                        None => part.to_owned(),
+                    };
+                    text.split_inclusive('{').map(part).collect()
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    /// Renames both parts of `coins` or `hero.health`.
+    fn variable_path(&self, old: &str) -> String {
+        let rename = |kind, name| self.game.current_name(kind, name).unwrap_or(name);
+        match old.rsplit_once('.') {
+            Some((holder, name)) => format!(
+                "{}.{}",
+                rename(SymbolKind::Actor, holder),
+                rename(SymbolKind::ActorVariable, name)
+            ),
+            None => rename(SymbolKind::Variable, old).to_owned(),
+        }
+    }
+
     /// Renames the keys of a JSON object of an actor's variables.
     pub fn actor_variables(&self, variables: &mut Value) {
         self.variables(SymbolKind::ActorVariable, variables);
@@ -239,6 +295,11 @@ impl<'a> Translation<'a> {
         if let Some(variables) = values.get_mut("kit.actor_variables") {
             self.actor_variables(variables);
         }
+        if values.contains_key("kit.edits") {
+            for component in values.values_mut() {
+                self.edited_fields(component);
+            }
+        }
         let Some(old) = origin_of(values) else {
             return true;
         };
@@ -295,6 +356,7 @@ impl SavedScene {
             .current_name(SymbolKind::Scene, &self.scene)
             .ok_or_else(|| format!("the game has no scene {:?}", self.scene))?
             .to_owned();
+        self.relocate(&playing, game);
         let (mut translation, mut known) = (Translation::new(self, game), Known::default());
         for (kind, maps) in [
             (SymbolKind::Scene, &translation.scenes),

@@ -49,7 +49,7 @@ pub use builders::{BuildInputs, SceneApp};
 pub use changes::{SceneChange, SceneChangeFailed, Scenes};
 pub use game::Game;
 pub use glyphstage_schema::{CheckApp, CheckContext, LoadError, Problem, Report};
-pub use manifest::Manifest;
+pub use manifest::{Manifest, Relocation};
 pub use origin::{Names, Origin, OriginFile};
 pub use prefabs::{PrefabCommands, respawn};
 pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Inbox>()
-        .register_resource_state(StateDef::<Inbox>::shared("kit.rule_inbox"))
+        .register_resource_state(StateDef::<Inbox>::shared("kit.rule_inbox").undone_by(undo))
         .add_observer(note_signal)
         .add_observer(note_bump)
         .add_observer(|on: On<Committed>, keys: Keys, mut inbox: ResMut<Inbox>| {
@@ -29,6 +29,12 @@ pub(crate) fn plugin(app: &mut App) {
             },
         )
         .add_observer(|_: On<SceneEnding>, mut inbox: ResMut<Inbox>| inbox.clear());
+}
+
+/// What waited as a tick began is that tick's input, and to hear it again would redo what was undone.
+fn undo(world: &mut World, mut kept: Inbox) {
+    kept.clear();
+    world.insert_resource(kept);
 }
 
 /// A named event that rules send and hear. Trigger it to send one, and observe it to hear them all.

@@ -132,6 +132,9 @@ fn scenes(world: &World) -> BTreeSet<String> {
 }
 
 fn translate(state: &mut Snapshot, translation: &Translation) {
+    for components in state.entities.values_mut() {
+        identity::rename_subjects(components.get_mut("kit.rules"), translation);
+    }
     let Some(Value::Object(memory)) = state.resources.get_mut("kit.memory") else {
         return;
     };
@@ -152,10 +155,12 @@ fn translate(state: &mut Snapshot, translation: &Translation) {
                     .into_iter()
                     .filter_map(rename)
                     .collect();
-                if part == "variables" {
-                    entries
-                        .values_mut()
-                        .for_each(|variables| translation.actor_variables(variables));
+                for entry in entries.values_mut() {
+                    if part == "variables" {
+                        translation.actor_variables(entry);
+                    } else {
+                        identity::rename_subjects(entry.get_mut("rules"), translation);
+                    }
                 }
             }
             _ => {}

@@ -114,7 +114,7 @@ pub(crate) fn from_format_2(state: &mut Snapshot, _: &World) {
     *list = json!(owners);
 }
 
-fn items(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
+pub(crate) fn items(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
     list.and_then(Value::as_array_mut).into_iter().flatten()
 }
 

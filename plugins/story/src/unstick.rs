@@ -5,7 +5,7 @@ use glyphstage_collision::{
     BodyType, Collider, ColliderShape, CollisionBody, CollisionResponse, SpatialFilter,
     SpatialQuery,
 };
-use glyphstage_core::{Baseline, Off, SpawnKey, Teleport};
+use glyphstage_core::{Baseline, Off, Placements, SpawnKey, Teleport};
 use glyphstage_motion::{Gate, GridWalker};
 use glyphstage_save::SaveLoaded;
 use glyphstage_tilemap::{Floor, Ground};
@@ -35,7 +35,8 @@ pub(crate) fn unstick(
         ),
     >,
     yielding: Query<(Option<&CollisionBody>, Has<GridWalker>, Has<Gate>)>,
-    (space, ground): (SpatialQuery, Ground),
+    solids: Query<(Entity, &Collider), Without<Off<Collider>>>,
+    (space, ground, placements): (SpatialQuery, Ground, Placements),
     mut commands: Commands,
 ) {
     if !loaded.is_updated {
@@ -47,6 +48,24 @@ pub(crate) fn unstick(
         !yielding
             .get(entity)
             .is_ok_and(|(body, walks, is_gate)| walks || is_gate || body.is_some_and(is_dynamic))
+    };
+    // No collision pass has run since the load, so a query finds tiles but no actors yet.
+    let walls: Vec<_> = solids
+        .iter()
+        .filter(|&(entity, collider)| {
+            collider.response == CollisionResponse::Solid && is_wall(entity)
+        })
+        .filter_map(|(entity, collider)| {
+            Some((
+                placements.position(entity)?.truncate() + collider.offset,
+                collider,
+            ))
+        })
+        .collect();
+    let is_in_actor = |place: Vec2, mask: u32| {
+        walls
+            .iter()
+            .any(|&(center, wall)| wall.layer & mask != 0 && contains(wall.shape, place - center))
     };
     let mut taken = Vec::new();
     for (_, entity, transform, baseline, (walker, body), collider) in
@@ -80,6 +99,7 @@ pub(crate) fn unstick(
                     let cell = floor.layout().along(place).floor().as_ivec2();
                     floor.is_open(cell, walker.mask)
                         && is_clear(ColliderShape::Circle { radius: SKIN }, place, walker.mask)
+                        && !is_in_actor(place, walker.mask)
                         && (place == at || !taken.contains(&place))
                 };
                 nearest(at, tile, is_free)
@@ -114,6 +134,14 @@ pub(crate) fn unstick(
 
 fn is_on(floor: &Floor, place: Vec2) -> bool {
     floor.layout().cell_at(place).is_some()
+}
+
+fn contains(shape: ColliderShape, point: Vec2) -> bool {
+    match shape {
+        ColliderShape::Circle { radius } => point.length() < radius,
+        ColliderShape::Box { width, height } => point.abs().cmplt(vec2(width, height) / 2.0).all(),
+        _ => false,
+    }
 }
 
 fn scaled(shape: ColliderShape, scale: Vec2, inset: f32) -> ColliderShape {

@@ -80,7 +80,7 @@ fn a_new_or_reworded_sibling_takes_no_others_state() {
         };
         format!(
             "Scene(ui: [(components: [Panel, Modal], children: [{}])])",
-            String::from_iter(wares.iter().map(button))
+            wares.iter().map(button).collect::<String>()
         )
     };
     for wares in [
@@ -135,7 +135,9 @@ fn a_once_rule_stays_spent_however_it_is_reworded() {
         r#"(when: Every(0.05), once: true, do: [Toast("With the compliments of the mayor."), Add("gold", 100)])"#,
         r#"(when: Every(0.05), once: true, do: [Add("gold", 150), Toast("Take this."), Shake])"#,
         r#"(when: Every(0.1), once: true, do: [Toast("Take this."), Add("gold", 100)])"#,
-        r#"(name: "gift", when: Every(0.05), once: true, do: [Toast("Take tihs."), Add("gold", 100)])"#,
+        r#"(name: "gift", when: Every(0.05), once: true, do: [Toast("Take this."), Add("gold", 100)])"#,
+        r#"(when: Every(0.05), once: true, do: [Toast("A purse for your long journey north", "The king"), Shake(2, 1), Add("gold", 100)])"#,
+        r#"(when: Every(0.1), once: true, do: [Toast("With the compliments of the mayor."), Add("gold", 100)])"#,
     ] {
         let mut game = scene_across(
             &format!("Scene(rules: [{old}])"),
@@ -341,4 +343,65 @@ fn check_checks_renamed_and_the_id() {
         ]));
         assert!(found[0].contains(problem), "{found:?}");
     }
+}
+
+#[test]
+fn a_rule_is_known_by_what_it_gives_under_any_name() {
+    let scene = |rule: &str| format!("Scene(rules: [{rule}])");
+    let gift = |name: &str| {
+        scene(&format!(
+            r#"(when: Start, once: true, do: Add("{name}", 100))"#
+        ))
+    };
+    let mut game = scene_across(&gift("gold"), |_| {}, &gift("keys"));
+    assert_eq!(game.step(2).variable("keys"), 100);
+
+    let renamed = (
+        "game.ron",
+        r#"Game(renamed: (variables: {"gold": "money"}))"#,
+    );
+    let mut game = across(
+        &[("main.scene.ron", &gift("gold"))],
+        |_| {},
+        &[renamed, ("main.scene.ron", &gift("money"))],
+    );
+    assert_eq!(go_to(game.step(2), "main").step(2).variable("money"), 100);
+
+    let timer = |seconds| scene(&format!(r#"(when: After({seconds}), do: Add("gold"))"#));
+    let mut game = scene_across(&timer(0.2), |game| _ = game.step(30), &timer(0.3));
+    assert_eq!(game.step(60).variable("gold"), 1);
+}
+
+#[test]
+fn renamed_reaches_what_an_edit_has_written() {
+    let scene = |cave: &str, gold: &str| {
+        format!(
+            r#"Scene(actors: [(id: "door", components: [HudText(text: "shut")])], rules: [(when: Start, do: [
+                Set("{gold}", 7), Edit("door", Door(scene: "{cave}")), Edit("door", HudText(text: "Toll {{{gold}}}")),
+            ])])"#
+        )
+    };
+    let mut game = across(
+        &[
+            ("main.scene.ron", &scene("cave", "gold")),
+            ("cave.scene.ron", "Scene()"),
+        ],
+        |_| {},
+        &[
+            (
+                "game.ron",
+                r#"Game(renamed: (scenes: {"cave": "cavern"}, variables: {"gold": "coins"}))"#,
+            ),
+            ("main.scene.ron", &scene("cavern", "coins")),
+            ("cavern.scene.ron", "Scene()"),
+        ],
+    );
+    assert_on_screen(game.step(1), "Toll 7");
+    assert_eq!(
+        game.actor("door")
+            .get::<glyphstage::story::Door>()
+            .unwrap()
+            .scene,
+        "cavern"
+    );
 }

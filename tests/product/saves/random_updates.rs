@@ -39,7 +39,11 @@ const OLD_NAMES: [&str; 4] = ["cave", "coin", "hero", "hp"];
 const NEW_NAMES: [&str; 4] = ["cavern", "gold", "ada", "health"];
 
 fn sentence(random: &mut Xoshiro256PlusPlus) -> String {
-    Vec::from_iter(WORDS.sample(random, 3).copied()).join(" ")
+    WORDS
+        .sample(random, 3)
+        .copied()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Plan {
@@ -131,7 +135,7 @@ impl Plan {
             ]),"#
             );
         }
-        let rows = Vec::from_iter(self.rows.iter().map(String::from_iter));
+        let rows = self.rows.iter().map(String::from_iter).collect::<Vec<_>>();
         let text = format!(
             r#"Scene(maps: [(legend: {{'.': (), '$': (prefab: "{coin}", on: '.')}}, rows: {rows:?})],
             actors: [{actors} (id: "{hero}", variables: {{"{health}": 9}}, components: [Persistent])])"#
@@ -145,7 +149,7 @@ impl Plan {
             .map(|((list, old), new)| format!("{list}: {{{old:?}: {new:?}}}"));
         let game = format!(
             r#"Game(start: "{scene}", variables: {{"bonus": {bonus}}}, renamed: ({}))"#,
-            Vec::from_iter(renamed).join(", ")
+            renamed.collect::<Vec<_>>().join(", ")
         );
         let prefab = r#"Prefab(tags: ["coin"], components: [Remembered])"#;
         let files = [
@@ -215,7 +219,7 @@ fn no_ordinary_update_harms_a_save() {
             let found = tagged(&game, "coin")
                 .into_iter()
                 .map(|coin| *game.world().get::<Transform>(coin).unwrap());
-            assert_eq!(Vec::from_iter(found), expected, "seed {seed}");
+            assert_eq!(found.collect::<Vec<_>>(), expected, "seed {seed}");
             for Giver { number, speed, .. } in &plan.givers {
                 let giver = tagged(&game, &format!("giver{number}"))[0];
                 assert_eq!(

@@ -25,6 +25,10 @@ struct Kind(char);
 #[reflect(Component)]
 struct Lair;
 
+#[expect(
+    clippy::unnecessary_wraps,
+    reason = "a scene's system must return a result"
+)]
 fn dig(mut random: ResMut<Random>, mut commands: Commands) -> Result {
     for place in 0..random.stream("lair").random_range(2..9) {
         let kind = random.stream("lair").random_range('a'..='z');
@@ -230,7 +234,7 @@ fn a_later_resource_goes_infinity_stays_and_what_cannot_be_saved_is_a_fault() {
 
 #[derive(Component, Reflect, Default, Debug, PartialEq)]
 #[reflect(Component, Default)]
-struct Glow {
+struct Radiance {
     power: f32,
     reach: f32,
 }
@@ -238,9 +242,9 @@ struct Glow {
 #[test]
 fn tweened_fields_toasts_and_contexts_are_saved() {
     let start = |reach| {
-        Harness::from_scene(&format!(r#"Scene(actors: [(id: "lamp", components: [Glow(reach: {reach}), Renderable])], rules: [(when: Start, do: [
+        Harness::from_scene(&format!(r#"Scene(actors: [(id: "lamp", components: [Radiance(reach: {reach}), Renderable])], rules: [(when: Start, do: [
         Toast("Lit"),
-        Tween("lamp", (of: Field("Glow.power"), to: 5, seconds: 0.1)),
+        Tween("lamp", (of: Field("Radiance.power"), to: 5, seconds: 0.1)),
         Tween("lamp", (of: Field("Renderable.opacity"), to: 0.5, seconds: 0.1)),
     ])])"#)).unwrap()
     };
@@ -252,7 +256,7 @@ fn tweened_fields_toasts_and_contexts_are_saved() {
     let mut loaded = in_next_run(&mut game, start(2));
     assert_eq!(
         loaded.step(1).actor("lamp").get(),
-        Some(&Glow {
+        Some(&Radiance {
             power: 5.0,
             reach: 2.0
         })

@@ -120,12 +120,11 @@ fn a_large_save_is_listed_by_its_first_line_but_continue_never_offers_a_damaged_
         fs::write(folder.path().join(name), text.replace("é\"", "e\"")).unwrap();
     }
     let statuses = |game: &mut Harness| {
-        Vec::from_iter(
-            saves(game)
-                .list()
-                .iter()
-                .map(|save| save.status == SaveStatus::Usable),
-        )
+        saves(game)
+            .list()
+            .iter()
+            .map(|save| save.status == SaveStatus::Usable)
+            .collect::<Vec<_>>()
     };
     let mut game = playing(folder.path());
     assert_eq!(statuses(game.step(1)), [true, true, false]);

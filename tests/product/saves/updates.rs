@@ -175,3 +175,112 @@ fn a_save_of_an_untouched_game_holds_none_of_what_the_files_say() {
         assert!(!text.contains(written), "{written} in {text}");
     }
 }
+
+#[test]
+fn an_actor_that_has_walked_moves_with_its_row_and_column() {
+    let old = ["######", "#....#", "#.#..#", "######"];
+    let cases: [(&[&str], _); 5] = [
+        (
+            &["######", "#....#", "######", "#....#", "#.#..#", "######"],
+            (3, 3),
+        ),
+        (&["#######", "##....#", "##.#..#", "#######"], (4, 1)),
+        (
+            &["#######", "#######", "##....#", "##.#..#", "#######"],
+            (4, 2),
+        ),
+        (&["######", "#....#", "#.#..#", "#....#", "######"], (3, 1)),
+        (&["########", "#....###", "#.#..###", "########"], (3, 1)),
+    ];
+    for (rows, (x, y)) in cases {
+        let start = format!("tile: ({}, {y})", x - 2);
+        let mut game = scene_across(
+            &room(&old, "GridWalker"),
+            |game| _ = game.hold("move", Vec2::X).step(24).release("move").step(30),
+            &room(rows, "GridWalker").replace("tile: (1, 1)", &start),
+        );
+        let center = vec2(x as f32 + 0.5, -y as f32 - 0.5) * 16.0;
+        assert_eq!(game.step(5).position("hero"), center, "{rows:?}");
+    }
+}
+
+#[test]
+fn a_walker_steps_out_of_a_new_solid_actor() {
+    let old = room(&["#####", "#...#", "#...#", "#####"], "GridWalker");
+    let statue = "actors: [(tile: (3, 1), components: [Collider(shape: Box(width: 16, height: 16), response: Solid)]), ";
+    let walk = |game: &mut Harness| _ = game.hold("move", Vec2::X).step(40).release("move").step(1);
+    let mut game = scene_across(&old, walk, &old.replace("actors: [", statue));
+    assert_eq!(
+        game.step(5).position("hero").distance(vec2(56.0, -24.0)),
+        16.0
+    );
+}
+
+#[test]
+fn an_edited_tile_outlasts_a_change_of_its_symbol() {
+    let old = room(&["#####", "#####", "###D#", "#.###"], "");
+    let new = old.replace("'.'", "'_'").replace("#.###", "#_###");
+    let mut game = scene_across(&old, |game| _ = signal(game, "open"), &new);
+    let map = game.actor("map").get::<TileGrid>().unwrap().clone();
+    assert_eq!(map.tile(uvec2(3, 2)), map.tile(uvec2(1, 3)));
+}
+
+#[test]
+fn an_actor_stays_where_it_was_under_a_new_parent() {
+    let kite = |x| {
+        format!(r#"(id: "kite", at: ({x}, 0), components: [Motion(direction: (0, 1), speed: 60)])"#)
+    };
+    let mut game = scene_across(
+        &format!(
+            r#"Scene(actors: [(id: "post", at: (100, 0)), {}])"#,
+            kite(110)
+        ),
+        |game| _ = game.step(9),
+        &format!(
+            r#"Scene(actors: [(id: "post", at: (100, 0), children: [{}])])"#,
+            kite(10)
+        ),
+    );
+    assert_eq!(game.step(1).position("kite").x, 110.0);
+}
+
+#[test]
+fn only_play_sets_off_a_rule_that_waits_for_a_change() {
+    let scene = (
+        "main.scene.ron",
+        r#"Scene(rules: [
+            (when: Changed("lives"), do: Add("heard")), (when: Changed("best"), do: Add("heard")),
+            (when: Signal("win"), do: [Checkpoint, Add("best")]), (when: Signal("undo"), do: Undo),
+        ])"#,
+    );
+    let settings = |lives| {
+        format!(r#"Game(variables: {{"lives": {lives}}}, profile: {{"best": 0, "heard": 0}})"#)
+    };
+    let mut game = across(
+        &[scene, ("game.ron", &settings(3))],
+        |_| {},
+        &[scene, ("game.ron", &settings(5))],
+    );
+    let text = Saves::export(game.step(2).world_mut()).unwrap();
+    signal(signal(&mut game, "win"), "undo").step(2);
+    Saves::import(game.world_mut(), text).unwrap();
+    assert_eq!(game.step(3).variable("heard"), 1);
+}
+
+#[test]
+fn a_restart_works_after_any_load_and_leaves_held_keys_alone() {
+    let scene = |dog: &str, command: &str| {
+        format!(
+            r#"Scene(actors: [(id: "hero", components: [Character(speed: 60)]), {dog}], rules: [(when: Signal("again"), do: {command})])"#
+        )
+    };
+    let dog = r#"(id: "dog", components: [Persistent], rules: [(when: After(0.1), do: Despawn)])"#;
+    for (old, has_start) in [(scene(dog, "Restart"), true), (scene("", "Shake"), false)] {
+        let walk = |game: &mut Harness| _ = game.play("hold move right for 20").unwrap();
+        let mut game = scene_across(&old, walk, &scene("", "Restart"));
+        signal(game.step(1).hold("move", Vec2::Y).step(2), "again").step(10);
+        let at = game.position("hero");
+        assert!(at.x == 0.0 && (at.y > 5.0 || !has_start), "{at}");
+        assert_eq!(faults(game.world()), [""; 0]);
+    }
+}

@@ -77,8 +77,68 @@ fn a_dialogue_closes_with_the_rule_that_an_update_has_removed() {
     let mut game = scene_across(
         &scene(r#"Say("Hello")"#),
         |game| _ = game.step(30),
-        "Scene()",
+        r#"Scene(actors: [(id: "hero")])"#,
     );
     assert!(!is_on_screen(game.step(1), "Hello"));
     assert_eq!(game.world().resource::<Actions>().context(), Actions::FIELD);
+}
+
+/// Reads on to the end, and gives the variables that are not 0.
+fn outcome(game: &mut Harness) -> String {
+    game.play(&"wait 40\ntap confirm\n".repeat(5)).unwrap();
+    let variables = game.world().resource::<Variables>().iter();
+    let set = variables.filter(|&(_, value)| value != 0);
+    set.map(|(name, value)| format!("{name}={value}"))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn a_branch_that_was_still_to_come_is_taken_wherever_it_has_moved() {
+    let branch = r#"Branch(Is("rich"), [Add("gem")], [Wait(0.1), Add("key")])"#;
+    let old = format!(r#"Add("begun"), Say("A"), {branch}, Add("end")"#);
+    for new in [
+        format!(r#"Add("begun"), {branch}, Add("end")"#),
+        format!(r#"Add("begun"), Wait(0.5), {branch}, Add("end")"#),
+        format!(r#"{branch}, Add("begun"), Say("A"), Add("end")"#),
+        format!(r#"Add("end"), {branch}, Add("begun"), Say("B")"#),
+    ] {
+        let mut game = resumed(&old, &new);
+        save_and_load(&mut game);
+        assert_eq!(outcome(&mut game), "begun=1 end=1 key=1", "{new}");
+    }
+}
+
+#[test]
+fn reworded_and_retuned_commands_are_known_by_their_places() {
+    for (old, new, expected) in [
+        (
+            r#"Branch(Is("rich"), [Say("You are rich"), Add("gem")], [Say("You are poor"), Add("key")])"#,
+            r#"Branch(Is("rich"), [Say("You are not poor"), Add("gem")], [Say("Have some alms"), Add("key")])"#,
+            "key=1",
+        ),
+        (
+            r#"Add("key"), Say("Hi")"#,
+            r#"Say("Hi"), Branch(Is("rich"), [Add("key"), Add("gem")], [Add("key")])"#,
+            "key=1",
+        ),
+        (
+            r#"Add("gold", 10), Wait(1), Add("gold", 20)"#,
+            r#"Add("gold", 20), Wait(1), Add("gold", 40)"#,
+            "gold=50",
+        ),
+        (
+            r#"Wait(100), Add("key")"#,
+            r#"Wait(1), Add("key")"#,
+            "key=1",
+        ),
+    ] {
+        assert_eq!(outcome(&mut resumed(old, new)), expected, "{new}");
+    }
+}
+
+#[test]
+fn a_pause_ends_if_no_rule_pauses_or_resumes_any_more() {
+    assert!(clock(resumed("Pause", "Pause, Shake").step(1)).is_paused());
+    assert!(!clock(resumed("Pause", "Shake").step(1)).is_paused());
 }

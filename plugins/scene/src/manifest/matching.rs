@@ -99,7 +99,7 @@ impl Manifest {
             .collect()
     }
 
-    fn pair(&self, today: &Self, game: &Game) -> Vec<Option<usize>> {
+    pub(super) fn pair(&self, today: &Self, game: &Game) -> Vec<Option<usize>> {
         let mut pairing = Pairing::new(self.actors.len(), today.actors.len());
         // A prefab's root has no name, and is as sure as an ID.
         let is_named = |actor: &super::Entry| actor.has_id || actor.name.is_empty();

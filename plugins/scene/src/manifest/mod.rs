@@ -1,6 +1,8 @@
 //! Lists the actors of a scene or a prefab, so that a save can find them again after an update.
 
 mod matching;
+mod outline;
+mod relocation;
 mod shift;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Game;
 use crate::origin::Names;
+use outline::Outline;
+pub use relocation::Relocation;
 
 /// The actors that one file writes, with enough of each to tell it from the others.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +51,9 @@ struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     parent: Option<usize>,
     at: Vec2,
+    /// A map of tiles has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    outline: Option<Outline>,
 }
 
 #[derive(Default)]
@@ -68,6 +75,7 @@ impl Builder {
             kind: 0,
             parent,
             at,
+            outline: actor.inserted().map(Outline::of),
         });
 
         let (own, mut sketch) = self.describe_trees(actor);

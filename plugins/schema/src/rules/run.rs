@@ -1,6 +1,6 @@
 //! A rule that is under way. Saves hold it.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use glyphstage_core::SpawnKey;
@@ -20,11 +20,11 @@ pub struct Run {
     pub answer: Option<usize>,
     /// What it has taken, such as the camera, and gives back however it ends.
     pub holds: BTreeSet<String>,
-    /// Instructions to carry out before it goes on at the last of them, since an update to the game
-    /// has moved them above the one that it waits at.
-    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
-    pub overdue: VecDeque<usize>,
-    /// Instructions to skip, since it carried them out before an update moved them further down.
+    /// Where to go on instead, since an update to the game has moved commands that are due above
+    /// the one that it waits at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resume_at: Option<usize>,
+    /// Instructions to skip, since they are no longer due where an update has put them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub done: BTreeSet<usize>,
 }

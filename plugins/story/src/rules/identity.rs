@@ -1,12 +1,16 @@
 //! Finds a rule again after an update to the game.
 
+use glyphstage_core::serde_json::Value;
+use glyphstage_save::Translation;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glyphstage_core::hash_value;
 use glyphstage_schema::{Pairing, Sketch, SyntaxNode};
 use serde::{Deserialize, Serialize};
 
-use super::rule::Rule;
+use super::rule::{Program, Rule, Word};
+use crate::migrate::items;
 
 /// How alike two rules must be to count as one, if their triggers are the same and if they are not.
 const MIN_SIMILARITY: [f32; 2] = [0.35, 0.6];
@@ -21,6 +25,9 @@ pub(crate) struct Identity {
     pub(crate) fingerprint: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     likeness: Option<Likeness>,
+    /// The variables that it changes and the prefabs that it spawns.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    subjects: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +40,7 @@ struct Likeness {
 }
 
 impl Identity {
-    pub(crate) fn of(rule: &SyntaxNode, name: Option<String>) -> Self {
+    pub(crate) fn of(rule: &SyntaxNode, name: Option<String>, program: &Program) -> Self {
         let mut sketch = Sketch::default();
         for part in ["when", "if", "do", "else"]
             .iter()
@@ -58,6 +65,12 @@ impl Identity {
             name,
             fingerprint: rule.digest(),
             likeness: Some(likeness),
+            subjects: program
+                .words
+                .values()
+                .filter_map(Word::subject)
+                .map(String::from)
+                .collect(),
         }
     }
 
@@ -65,6 +78,7 @@ impl Identity {
     pub(crate) fn brief(&self) -> Self {
         Self {
             likeness: None,
+            subjects: BTreeSet::new(),
             ..self.clone()
         }
     }
@@ -74,19 +88,42 @@ impl Identity {
         let (own, other) = self.likeness.zip(new.identity.likeness)?;
         let is_same_trigger = own.when[0] == other.when[0];
         let similarity = own.sketch.similarity(&other.sketch);
-        let is_alike = match (&self.name, &new.name) {
-            // A name says who a rule is, so only one that is the same in all else can gain or change one.
-            (_, Some(_)) => is_same_trigger && own.commands[0] == other.commands[0],
-            _ if is_same_trigger => {
-                own.commands[1] == other.commands[1] || similarity >= MIN_SIMILARITY[0]
-            }
-            _ => {
-                (is_at_stake || new.once)
-                    && (own.commands[0] == other.commands[0]
-                        || (own.when[1] == other.when[1] && similarity >= MIN_SIMILARITY[1]))
-            }
+        let (subjects, new_subjects) = (&self.subjects, &new.identity.subjects);
+        let shares_subject = !subjects.is_disjoint(new_subjects);
+        let has_other_subjects =
+            !(shares_subject || subjects.is_empty() || new_subjects.is_empty());
+        let has_same_commands = own.commands[0] == other.commands[0];
+        let is_alike = if self.name.is_some() && new.name.is_some() {
+            // A name says who a rule is, so only one that is the same in all else can change it.
+            is_same_trigger && has_same_commands
+        } else if has_other_subjects {
+            is_same_trigger && similarity >= MIN_SIMILARITY[1]
+        } else if is_same_trigger {
+            shares_subject
+                || own.commands[1] == other.commands[1]
+                || similarity >= MIN_SIMILARITY[0]
+        } else {
+            let is_reworded = similarity >= MIN_SIMILARITY[1]
+                || (shares_subject && own.commands[1] == other.commands[1]);
+            (is_at_stake || new.once)
+                && (has_same_commands || (own.when[1] == other.when[1] && is_reworded))
         };
-        is_alike.then_some(similarity + f32::from(is_same_trigger))
+        is_alike.then_some(similarity + f32::from(is_same_trigger) + f32::from(shares_subject))
+    }
+}
+
+/// Gives today's names to the subjects of a saved list of rules, and to those of their commands.
+pub(crate) fn rename_subjects(rules: Option<&mut Value>, translation: &Translation) {
+    let rename = |name: &mut Value| {
+        if let Value::String(name) = name {
+            *name = translation.variable_or_prefab(name);
+        }
+    };
+    for rule in items(rules) {
+        items(rule.get_mut("subjects")).for_each(rename);
+        items(rule.get_mut("commands"))
+            .filter_map(|command| command.get_mut("subject"))
+            .for_each(rename);
     }
 }
 

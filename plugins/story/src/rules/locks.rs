@@ -9,7 +9,7 @@ use glyphstage_save::SaveLoaded;
 use glyphstage_ui::UiSystems;
 use serde::{Deserialize, Serialize};
 
-use super::state::RuleStates;
+use super::state::{RuleStates, Rules};
 
 /// The names in a run's [holds](glyphstage_schema::Run::holds).
 pub(crate) const INPUT: &str = "input";
@@ -61,16 +61,17 @@ fn end_pause(_: On<SceneEnding>, mut clock: ResMut<Clock>) {
 
 /// Ends a pause whose rule an update has taken away.
 fn end_lost_pause(
-    _: On<SaveLoaded>,
-    owners: Query<&RuleStates, Allow<Disabled>>,
+    loaded: On<SaveLoaded>,
+    owners: Query<(&Rules, &RuleStates), Allow<Disabled>>,
     locks: Res<Locks>,
     mut clock: ResMut<Clock>,
 ) {
-    if locks.pause
-        && !owners
-            .iter()
-            .flat_map(RuleStates::runs)
-            .any(|run| run.holds.contains(PAUSE))
+    let mut runs = owners.iter().flat_map(|(_, states)| states.runs());
+    let rules = owners.iter().flat_map(|(rules, _)| &rules.list);
+    let mut words = rules.flat_map(|rule| rule.program.words.values());
+    let has_lost_run = locks.pause && !runs.any(|run| run.holds.contains(PAUSE));
+    if has_lost_run
+        || (loaded.is_updated && !words.any(|word| matches!(word.name(), "Pause" | "Resume")))
     {
         clock.set_paused_by(PAUSE_OWNER, false);
     }

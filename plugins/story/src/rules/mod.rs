@@ -4,6 +4,7 @@
 //! is then only an index into its instructions, which a save can hold.
 
 mod activations;
+mod carry_over;
 mod commands;
 mod conditions;
 mod custom;

@@ -118,15 +118,16 @@ pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> 
         Some(name) => format!("rule {name:?} at {}:{line}", source.name()),
         None => format!("rule at {}:{line}", source.name()),
     };
+    let program = Program::new(then, otherwise);
     Some(Rule {
         node: node.clone(),
-        identity: Identity::of(node, name.clone()),
+        identity: Identity::of(node, name.clone(), &program),
         title,
         name,
         fingerprint: node.digest(),
         owner,
         condition,
-        program: Program::new(then, otherwise),
+        program,
         once: reader.optional(node.get("once")).unwrap_or(false),
         cooldown: reader.time(node.get("cooldown")).unwrap_or_default(),
         retrigger: reader.optional(node.get("retrigger")).unwrap_or_default(),

@@ -62,27 +62,57 @@ pub(crate) enum Instruction {
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     pub(crate) instructions: Vec<Instruction>,
-    /// The word that each [`Instruction::Run`] was read from, by its index.
-    pub(crate) words: BTreeMap<usize, SyntaxNode>,
+    /// Each word, by the index of its first instruction.
+    pub(crate) words: BTreeMap<usize, Word>,
     /// Where `else` begins, if the rule has one.
     pub(crate) otherwise: Option<usize>,
+}
+
+/// A command as it is written.
+#[derive(Debug)]
+pub(crate) struct Word {
+    pub(crate) node: SyntaxNode,
+    /// Which arm it is in, of each `Branch` or `Choose` that it is in.
+    pub(crate) arms: Vec<usize>,
+    /// The index of the instruction after it, and after its own arms.
+    pub(crate) end: usize,
+}
+
+impl Word {
+    pub(crate) fn name(&self) -> &str {
+        self.node.name().unwrap_or_default()
+    }
+
+    /// The variable that it changes, or the prefab that it spawns.
+    pub(crate) fn subject(&self) -> Option<&str> {
+        let field = match self.name() {
+            "Set" | "Add" | "Subtract" => "variable",
+            "Spawn" => "prefab",
+            _ => return None,
+        };
+        let argument = self
+            .node
+            .get(field)
+            .or_else(|| self.node.items()?.first())?;
+        argument.as_text()?.rsplit('.').next()
+    }
 }
 
 impl Program {
     pub(crate) fn new(then: Vec<Call<Statement>>, otherwise: Option<Vec<Call<Statement>>>) -> Self {
         let mut program = Self::default();
-        program.add_all(then);
+        program.add_all(then, &[]);
         if let Some(otherwise) = otherwise {
             program.add(Instruction::Stop);
             program.otherwise = Some(program.instructions.len());
-            program.add_all(otherwise);
+            program.add_all(otherwise, &[usize::MAX]);
         }
         program
     }
 
     /// The instruction that a run is to carry out now, which it is moved past.
     pub(crate) fn advance(&self, run: &mut Run) -> Option<&Instruction> {
-        run.next = run.overdue.pop_front().unwrap_or(run.next);
+        run.next = run.resume_at.take().unwrap_or(run.next);
         while run.done.remove(&run.next) {
             run.next += 1;
         }
@@ -109,39 +139,40 @@ impl Program {
         self.add(Instruction::Stop)
     }
 
-    fn add_all(&mut self, statements: Vec<Call<Statement>>) {
+    fn add_all(&mut self, statements: Vec<Call<Statement>>, arms: &[usize]) {
         for statement in statements {
-            if matches!(
-                statement.data,
-                Statement::Command(_) | Statement::Choice(..)
-            ) {
-                self.words.insert(self.instructions.len(), statement.node);
-            }
+            let start = self.instructions.len();
             match statement.data {
                 Statement::Command(command) => _ = self.add(Instruction::Run(command)),
                 Statement::Stop => _ = self.add(Instruction::Stop),
                 Statement::Branch(condition, then, otherwise) => {
                     let fork = self.reserve();
-                    self.add_all(then);
+                    self.add_all(then, &[arms, &[0]].concat());
                     let exit = self.reserve();
-                    self.add_all(otherwise);
+                    self.add_all(otherwise, &[arms, &[1]].concat());
                     self.instructions[fork] = Instruction::JumpUnless(condition, exit + 1);
                     self.instructions[exit] = Instruction::Jump(self.instructions.len());
                 }
-                Statement::Choice(question, arms) => {
+                Statement::Choice(question, answers) => {
                     self.add(Instruction::Run(question));
-                    self.add_arms(arms);
+                    self.add_arms(answers, arms);
                 }
             }
+            let word = Word {
+                node: statement.node,
+                arms: arms.to_vec(),
+                end: self.instructions.len(),
+            };
+            self.words.insert(start, word);
         }
     }
 
-    fn add_arms(&mut self, arms: Vec<Vec<Call<Statement>>>) {
+    fn add_arms(&mut self, arms: Vec<Vec<Call<Statement>>>, outer: &[usize]) {
         let fork = self.reserve();
         let (mut starts, mut exits) = (Vec::new(), Vec::new());
-        for arm in arms {
+        for (index, arm) in arms.into_iter().enumerate() {
             starts.push(self.instructions.len());
-            self.add_all(arm);
+            self.add_all(arm, &[outer, &[index]].concat());
             exits.push(self.reserve());
         }
         let end = self.instructions.len();

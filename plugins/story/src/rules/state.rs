@@ -1,23 +1,31 @@
 //! Where each of an actor's rules stands.
 
+use glyphstage_save::{SaveLoaded, Undone};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{SceneEnding, SpawnKey, StateApp, StateDef, hash_value};
-use glyphstage_schema::{LookupState, RuleContext, Run, Wait};
+use glyphstage_core::{Profile, SceneEnding, SpawnKey, StateApp, StateDef, hash_value};
+use glyphstage_schema::{ActorLookup, LookupState, RuleContext, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::rule::Rule;
 use super::saved;
+use super::triggers::Trigger;
 
 pub(crate) fn plugin(app: &mut App) {
     let states = StateDef::<RuleStates>::transient("kit.rules").hashed_by(RuleStates::hash);
     app.register_component_state(states.saved_as(saved::store, saved::restore))
         .register_component_state(StateDef::<Rules>::transient("kit.rule_list"))
-        .add_observer(forget_neighbors);
+        .add_observer(forget_neighbors)
+        .add_observer(|loaded: On<SaveLoaded>, mut commands: Commands| {
+            commands.run_system_cached_with(overlook_changes, loaded.is_updated);
+        })
+        .add_observer(|_: On<Undone>, mut commands: Commands| {
+            commands.run_system_cached_with(overlook_changes, false);
+        });
 }
 
 #[derive(Component, Clone, Default)]
@@ -106,5 +114,28 @@ fn forget_neighbors(_: On<SceneEnding>, mut owners: Query<&mut RuleStates, Allow
             .0
             .iter_mut()
             .for_each(|state| state.neighbors.clear());
+    }
+}
+
+/// A `Changed` rule is not set off by a profile that going back has left alone, nor by a first value
+/// that an update has retuned.
+fn overlook_changes(
+    In(is_updated): In<bool>,
+    mut owners: Query<(Entity, &Rules, &mut RuleStates), Allow<Disabled>>,
+    profile: Res<Profile>,
+    lookup: ActorLookup,
+) {
+    for (owner, rules, mut states) in &mut owners {
+        for (index, rule) in rules.list.iter().enumerate() {
+            if let Trigger::Changed(variable) = &rule.trigger
+                && (is_updated || (variable.holder.is_none() && profile.contains(&variable.name)))
+                && let Some(seen) = states
+                    .0
+                    .get_mut(index)
+                    .and_then(|state| state.value.as_mut())
+            {
+                *seen = lookup.variable(variable, owner, None);
+            }
+        }
     }
 }

@@ -52,14 +52,14 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Operation {
+pub(crate) enum Operation {
     Set,
     Add,
     Subtract,
 }
 
 #[derive(Debug)]
-enum Flow {
+pub(crate) enum Flow {
     Change(Variable, Operation, Operand),
     Wait(Duration),
     Signal(String, Option<Target>),

@@ -9,6 +9,7 @@ mod spawn;
 use bevy::prelude::*;
 
 pub(super) use dialogue::Say;
+pub(super) use flow::Flow;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((

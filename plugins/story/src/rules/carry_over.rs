@@ -1,0 +1,237 @@
+//! How a rule that waits goes on once an update has changed its commands.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+
+use glyphstage_schema::{Pairing, Run, Sketch, Wait};
+use serde::{Deserialize, Serialize};
+
+use super::commands::{Flow, Say};
+use super::locks::PAUSE;
+use super::rule::{Instruction, Program, Word};
+
+/// How alike two commands of different words must be to count as one.
+const MIN_SIMILARITY: f32 = 0.4;
+const BRANCH: &str = "Branch";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Progress {
+    Done,
+    /// The rule waits at it.
+    Current,
+    /// The rule is sure to come to it.
+    Due,
+    /// It is behind a condition or a choice, or in a branch that was not taken.
+    #[default]
+    Other,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCommand {
+    word: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    arms: Vec<usize>,
+    digest: u64,
+    sketch: Sketch,
+    progress: Progress,
+}
+
+impl From<&Word> for SavedCommand {
+    fn from(word: &Word) -> Self {
+        Self {
+            word: word.name().to_owned(),
+            subject: word.subject().map(String::from),
+            arms: word.arms.clone(),
+            digest: word.node.digest(),
+            sketch: Sketch::of(&word.node),
+            progress: Progress::default(),
+        }
+    }
+}
+
+/// A rule's commands in order, each with how far a run has come with it.
+pub(super) fn outline(program: &Program, run: &Run) -> Vec<SavedCommand> {
+    let resume_at = run.resume_at.unwrap_or(run.next);
+    let sure = std::iter::successors(Some(resume_at), |&index| {
+        match program.instructions.get(index)? {
+            _ if run.done.contains(&index) => Some(index + 1),
+            Instruction::Run(_) => Some(index + 1),
+            Instruction::Jump(goal) | Instruction::JumpByAnswer { end: goal, .. } => Some(*goal),
+            Instruction::JumpUnless(..) => Some(program.words[&index].end),
+            Instruction::Stop => None,
+        }
+    });
+    let due: BTreeSet<_> = sure.collect();
+    let first = program
+        .otherwise
+        .filter(|&start| start < run.next)
+        .unwrap_or(0);
+    let describe = |(&index, word): (&usize, &Word)| SavedCommand {
+        progress: match index {
+            _ if index + 1 == run.next && run.wait.is_some() => Progress::Current,
+            _ if run.done.contains(&index) => Progress::Done,
+            _ if due.contains(&index) => Progress::Due,
+            _ if (first..resume_at).contains(&index) => Progress::Done,
+            _ => Progress::Other,
+        },
+        ..word.into()
+    };
+    program.words.iter().map(describe).collect()
+}
+
+/// For each old command, the place of the one that it has become.
+fn pair(old: &[SavedCommand], new: &[SavedCommand]) -> Vec<Option<usize>> {
+    fn kind(command: &SavedCommand) -> (&str, Option<&str>) {
+        (&command.word, command.subject.as_deref())
+    }
+    let mut pairing = Pairing::new(old.len(), new.len());
+    let same_kinds =
+        |pairing: &Pairing| pairing.groups(|it| Some(kind(&old[it])), |it| Some(kind(&new[it])));
+    // Retuned amounts can make one change to a variable look like another, so there order counts.
+    for [before, after] in same_kinds(&pairing) {
+        let is_retuned = after
+            .iter()
+            .any(|&b| before.iter().all(|&a| old[a].digest != new[b].digest));
+        if before.len() == after.len() && old[before[0]].subject.is_some() && is_retuned {
+            before
+                .into_iter()
+                .zip(after)
+                .for_each(|(a, b)| pairing.join(a, b));
+        }
+    }
+    // What the two have in common at either end is sure, even where a command stands twice.
+    let is_same = |&(a, b): &(usize, usize)| old[a].digest == new[b].digest;
+    let from_start = (0..old.len()).zip(0..new.len()).take_while(is_same);
+    let from_end = (0..old.len())
+        .rev()
+        .zip((0..new.len()).rev())
+        .take_while(is_same);
+    from_start
+        .chain(from_end)
+        .for_each(|(a, b)| pairing.join(a, b));
+    pairing.by_key(
+        |it| Some((old[it].digest, &old[it].arms)),
+        |it| Some((new[it].digest, &new[it].arms)),
+    );
+    pairing.by_key(|it| Some(old[it].digest), |it| Some(new[it].digest));
+
+    // A reworded command is known better by what follows it, and by its arm, than by its words.
+    let sure = pairing.partners.clone();
+    let score = |a: usize, b: usize| {
+        let leads_to_same = sure.get(a + 1) == Some(&Some(b + 1))
+            && old[a].arms == old[a + 1].arms
+            && !old[a].arms.is_empty();
+        old[a].sketch.similarity(&new[b].sketch)
+            + f32::from(old[a].arms == new[b].arms)
+            + 2.0 * f32::from(leads_to_same)
+    };
+    for group in same_kinds(&pairing) {
+        pairing.by_score(&group, |a, b| Some(score(a, b)));
+    }
+    // A command in other words, such as `Add` for `Set`, still names the same things.
+    pairing.rest_by_score(|a, b| {
+        let can_be_one = old[a].word != BRANCH && new[b].word != BRANCH;
+        Some(old[a].sketch.similarity(&new[b].sketch))
+            .filter(|&similarity| can_be_one && similarity >= MIN_SIMILARITY)
+    });
+    pairing.partners
+}
+
+/// Moves a run to its rule's new commands, so that each of those is carried out just once.
+pub(super) fn carry_over(mut run: Run, old: &[SavedCommand], program: &Program) -> Option<Run> {
+    if old.is_empty() {
+        return resume_at_same_wait(run, program);
+    }
+    let (indices, new): (Vec<usize>, Vec<SavedCommand>) = program
+        .words
+        .iter()
+        .map(|(&index, word)| (index, word.into()))
+        .unzip();
+    let partners = pair(old, &new);
+    let with = |progress| {
+        let wanted = old
+            .iter()
+            .zip(&partners)
+            .filter(|(command, _)| command.progress == progress);
+        wanted
+            .filter_map(|(command, &place)| Some((indices[place?], command)))
+            .collect::<BTreeMap<_, _>>()
+    };
+    let (mut done, due) = (with(Progress::Done), with(Progress::Due));
+    done.retain(|_, command| command.word != BRANCH);
+    let current = with(Progress::Current)
+        .pop_first()
+        .filter(|(index, command)| program.words[index].name() == command.word);
+    run.next = if let Some((index, command)) = current {
+        let is_changed = program.words[&index].node.digest() != command.digest;
+        index + usize::from(!(is_changed && renew_wait(&mut run, program, index)))
+    } else {
+        run.wait = None;
+        let is_choice = old
+            .iter()
+            .any(|command| command.progress == Progress::Current && command.word == "Choose");
+        let after_done = done.last_key_value().map_or(0, |(index, _)| index + 1);
+        due.first_key_value()
+            .filter(|_| !is_choice)
+            .map_or(after_done, |(&index, _)| index)
+    };
+
+    // The run goes back for what is due above it, and skips all else on its way down.
+    let whole = |(&index, _): (&usize, _)| {
+        Some(index..program.words[&index].end).filter(|range| range.end <= run.next)
+    };
+    let overdue: BTreeSet<_> = due.range(..run.next).filter_map(whole).flatten().collect();
+    run.resume_at = overdue.first().copied();
+    let from = run.resume_at.unwrap_or(run.next);
+    run.done = (from..run.next)
+        .filter(|index| !overdue.contains(index))
+        .collect();
+    for (&index, command) in done.range(from..) {
+        // A command that has moved into one arm may have been copied into the others.
+        let is_copy = |place: &usize| {
+            new[*place].digest == command.digest
+                && !new[*place].arms.is_empty()
+                && !partners.contains(&Some(*place))
+        };
+        let copies = (0..new.len()).filter(is_copy).map(|place| indices[place]);
+        run.done
+            .extend(copies.filter(|&copy| copy >= from).chain([index]));
+    }
+    if !done.values().any(|command| command.word == "Pause") {
+        run.holds.remove(PAUSE);
+    }
+    Some(run)
+}
+
+/// Fits a wait to its changed command, and says whether that is to be carried out again.
+fn renew_wait(run: &mut Run, program: &Program, index: usize) -> bool {
+    let Some(command) = program.command_before(index + 1).map(|it| it as &dyn Any) else {
+        return false;
+    };
+    if let (Some(Wait::Time(left)), Some(Flow::Wait(time))) =
+        (&mut run.wait, command.downcast_ref())
+    {
+        *left = (*left).min(*time);
+    }
+    // A dialogue is said again, since its words and its choices are in the save.
+    command.is::<Say>() && run.wait.take().is_some()
+}
+
+/// Formats 1 and 2 have only an index, so the run goes to the nearest command that waits as it does.
+fn resume_at_same_wait(mut run: Run, program: &Program) -> Option<Run> {
+    let names: &[&str] = match run.wait {
+        Some(Wait::Time(_)) => &["Wait", "Pan"],
+        _ => &["Say", "Choose", "Route"],
+    };
+    let waits = program
+        .words
+        .iter()
+        .filter(|(_, word)| names.contains(&word.name()));
+    let nearest = waits
+        .map(|(index, _)| index + 1)
+        .min_by_key(|next| next.abs_diff(run.next));
+    run.next = nearest.unwrap_or(run.next);
+    program.command_before(run.next).map(|_| run)
+}
