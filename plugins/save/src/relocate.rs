@@ -1,5 +1,6 @@
 //! Moves what play has placed along with the rows and columns of the map.
 
+use glyphstage_core::Snapshot;
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
@@ -52,7 +53,10 @@ impl SavedScene {
                     *cell = json!(relocation.cell(map, old).max(IVec2::ZERO));
                 }
             }
-            if values.contains_key("kit.parent") {
+            // No manifest tells whether what Rust builds again has a parent.
+            let is_rebuilt = values.contains_key(Snapshot::PATCHED)
+                && origin.as_ref().is_some_and(Origin::is_made_in_rust);
+            if is_rebuilt || values.contains_key("kit.parent") {
                 continue;
             }
             let position = values
