@@ -5,7 +5,7 @@
 use bevy::prelude::*;
 use glyphstage::camera::{CameraBounds, CameraFollow, StageCameraPlugin};
 use glyphstage::collision::{
-    Collider, CollisionBody, CollisionPlugin, CollisionSystems, ContactEnter, Swept,
+    Collider, CollisionBody, CollisionPlugin, CollisionSystems, ContactEnter,
 };
 
 const TILE: f32 = 80.0;
@@ -75,8 +75,7 @@ fn block(side: f32, color: Color) -> impl Bundle {
 
 fn spawn_player(commands: &mut Commands, at: Transform) {
     let block = block(40.0, Color::srgb_u8(122, 229, 192));
-    // `Swept` keeps one long frame from carrying the player through a wall.
-    let player = commands.spawn((Player, at, block, CollisionBody::default(), Swept));
+    let player = commands.spawn((Player, at, block, CollisionBody::default()));
     let follow = CameraFollow::new(player.id())
         .with_responsiveness(6.0)
         .with_dead_zone(vec2(120.0, 80.0));

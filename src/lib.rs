@@ -61,8 +61,8 @@ pub mod prelude {
     pub use crate::cells::{Canvas, Compose, Layer, StyledText};
     pub use crate::collision::{
         Collider, ColliderShape, CollisionBody, CollisionPlugin, CollisionResponse,
-        CollisionSystems, ContactEnter, ContactExit, ContactStay, Contacts, ReportStay,
-        SpatialFilter, SpatialQuery, Swept, Terrain, TileRule,
+        CollisionSystems, ContactEnter, ContactExit, ContactStay, Contacts, Crushed, MoveAndSlide,
+        OneWay, ReportStay, SpatialFilter, SpatialQuery, Swept, Terrain, TileRule,
     };
     pub use crate::core::{
         Actor, ActorVariables, CellPoint, Checkpoint, Clock, DisplayPose, GameFiles, Grid, Off,
@@ -74,8 +74,9 @@ pub mod prelude {
         ActionApp, ActionDef, ActionSource, Actions, CheckActions, Control, Controller, Lane,
     };
     pub use crate::motion::{
-        ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Knockback, Motion, Patrol,
-        Route, RouteEnded, RouteStep, Spot, Stepped, Wander,
+        ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Jumped, Knockback, Landed,
+        Motion, Patrol, Platformer, PlatformerState, Route, RouteEnded, RouteStep, Spot, Stepped,
+        Wander,
     };
     pub use crate::save::{History, SaveApp, SaveSlot, Saves};
     pub use crate::scene::{
@@ -83,7 +84,7 @@ pub mod prelude {
     };
     pub use crate::story::{Lifetime, RuleApp, RuleCall, Signal};
     pub use crate::tilemap::{
-        ColorMap, Geometry, Ground, Sight, TileFace, TileLook, TileSheet, Tileset,
+        ColorMap, Geometry, Ground, LineOfSight, Sight, TileFace, TileLook, TileSheet, Tileset,
     };
     pub use crate::tween::{Tween, TweenEnded, TweenOf};
     pub use crate::ui::{self, Cancelled, Committed, UiValue, ValueChanged};
@@ -142,4 +143,5 @@ impl PluginGroup for GlyphstagePlugins {
 #[doc = include_str!("../docs/tweens.md")]
 #[doc = include_str!("../docs/ui.md")]
 #[doc = include_str!("../docs/walking.md")]
+#[doc = include_str!("../docs/platformers.md")]
 struct Manual;

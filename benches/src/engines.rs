@@ -16,7 +16,8 @@ fn count<M: Message>(mut messages: MessageReader<M>, mut total: ResMut<EventCoun
     total.0 += messages.read().count();
 }
 
-fn base_app() -> App {
+/// A headless app whose every update is one fixed tick.
+pub fn base_app() -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin))
         .init_resource::<EventCount>()
@@ -25,7 +26,8 @@ fn base_app() -> App {
     app
 }
 
-fn started(mut app: App) -> App {
+/// Finishes the plugins of an app, and runs its first update.
+pub fn started(mut app: App) -> App {
     app.finish();
     app.cleanup();
     app.update();

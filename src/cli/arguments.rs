@@ -57,6 +57,9 @@ pub(super) struct PlayOptions {
     /// Outline colliders and contacts
     #[arg(long)]
     pub(super) show_collision: bool,
+    /// In a terminal with no key releases, walk on until another key is pressed. The choice is remembered
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    pub(super) keep_walking: Option<bool>,
 }
 
 #[derive(Args)]

@@ -41,6 +41,12 @@ impl Launcher {
                 "warning: the game's files cannot be watched for changes: {error}"
             ));
         }
+        if let Some(keeps_walking) = options.keep_walking {
+            self.app
+                .world_mut()
+                .resource_mut::<crate::core::PlayerSettings>()
+                .keeps_walking = keeps_walking;
+        }
         self.install_renderer(options.renderer.as_deref())?;
         if let Some(file) = &options.record {
             Recorder::start(self.app.world_mut(), file)

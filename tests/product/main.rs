@@ -11,6 +11,7 @@ mod guest;
 mod input;
 mod manual;
 mod picture;
+mod platformer;
 mod reading;
 mod replay;
 mod rules;

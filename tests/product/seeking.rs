@@ -70,6 +70,7 @@ fn so_can_the_examples() {
         "custom_renderer",
         "minimal",
         "picking",
+        "platformer",
         "roguelike",
         "two_players",
     ] {

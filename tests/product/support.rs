@@ -256,3 +256,22 @@ pub(crate) fn restless(seed: u64, lines: usize) -> String {
     };
     (0..lines).map(line).collect()
 }
+
+/// Makes the keyboard like that of a terminal which reports no releases, and repeats after 0.5 s.
+pub(crate) fn without_key_releases(game: &mut Harness) {
+    let mut devices = game
+        .world_mut()
+        .resource_mut::<glyphstage::input::Devices>();
+    devices.set_key_repeat_delay(Some(std::time::Duration::from_millis(560)));
+}
+
+/// Holds a key for some ticks, as such a terminal does: for 7 after one report, and longer for repeats.
+pub(crate) fn report_key(game: &mut Harness, key: KeyCode, ticks: u64) -> &mut Harness {
+    use glyphstage::input::{DeviceEvent, Devices, EditKey, Keystroke};
+
+    let send = |game: &mut Harness, event| game.world_mut().resource_mut::<Devices>().send(event);
+    send(game, DeviceEvent::KeyDown(Keystroke::key(key)));
+    send(game, DeviceEvent::Edit(EditKey::new(key)));
+    send(game.step(ticks), DeviceEvent::KeyUp(Keystroke::key(key)));
+    game
+}

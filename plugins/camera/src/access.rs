@@ -18,9 +18,11 @@ pub(crate) fn position(positions: &mut Positions, entity: Entity) -> Option<Vec2
     found.is_finite().then_some(found)
 }
 
-/// Where a target is drawn, which is what a camera follows.
+/// Where a target is drawn, plus its `FollowOffset`, which is what a camera follows.
 pub(crate) fn drawn_position(positions: &mut Positions, target: Entity) -> Option<Vec2> {
-    let found = position(positions, target)? + positions.p0().glide(target);
+    let found = position(positions, target)?
+        + positions.p0().glide(target)
+        + positions.p0().follow_offset(target);
     found.is_finite().then_some(found)
 }
 

@@ -21,10 +21,21 @@ pub struct CameraFollow {
     pub responsiveness: f32,
     /// The size of a box, in world units, that the target can roam without moving the camera.
     pub dead_zone: Vec2,
+    /// How far ahead of the target the camera gets, across and up, as the target travels that way.
+    pub look_ahead: Vec2,
+    lead: Option<Lead>,
     /// The target of the last step, and the point that the camera was heading for.
     goal: Option<(Entity, Vec2)>,
     /// Whether the target has teleported, so that the next step jumps to it.
     must_cut: bool,
+}
+
+/// How far the camera is ahead of its target.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+struct Lead {
+    offset: Vec2,
+    /// Where the target was in the last step.
+    target_at: Vec2,
 }
 
 impl CameraFollow {
@@ -34,6 +45,8 @@ impl CameraFollow {
             target,
             responsiveness: 0.0,
             dead_zone: Vec2::ZERO,
+            look_ahead: Vec2::ZERO,
+            lead: None,
             goal: None,
             must_cut: false,
         }
@@ -53,6 +66,31 @@ impl CameraFollow {
         self
     }
 
+    /// Sets [`Self::look_ahead`].
+    #[must_use]
+    pub fn with_look_ahead(mut self, distance: Vec2) -> Self {
+        self.look_ahead = distance;
+        self
+    }
+
+    /// The point ahead of the target. It goes by distance, so a still target means a still camera.
+    fn ahead_of(&mut self, target: Vec2, is_cut: bool) -> Vec2 {
+        /// How much lead the camera gains for each unit that the target travels.
+        const GAIN: f32 = 0.75;
+        let limit = self.look_ahead.max(Vec2::ZERO);
+        let offset = match self.lead {
+            Some(lead) if !is_cut => {
+                (lead.offset + (target - lead.target_at) * GAIN).clamp(-limit, limit)
+            }
+            _ => Vec2::ZERO,
+        };
+        self.lead = (limit != Vec2::ZERO).then_some(Lead {
+            offset,
+            target_at: target,
+        });
+        target + offset
+    }
+
     /// Returns where a camera at `from` is `seconds` later, and whether it cut to there.
     pub(crate) fn advance(
         &mut self,
@@ -68,6 +106,7 @@ impl CameraFollow {
         }
         let last = self.goal.filter(|(followed, _)| *followed == self.target);
         let last_goal = last.map(|(_, goal)| goal);
+        let target = self.ahead_of(target, is_cut || last.is_none());
         let half_zone = self.dead_zone.max(Vec2::ZERO) / 2.0;
         let held = if is_cut {
             target
@@ -116,6 +155,10 @@ struct SavedFollow {
     target: Option<SpawnKey>,
     responsiveness: f32,
     dead_zone: Vec2,
+    #[serde(default)]
+    look_ahead: Vec2,
+    #[serde(default)]
+    lead: Option<Lead>,
     goal: Option<Vec2>,
     must_cut: bool,
 }
@@ -128,6 +171,8 @@ fn store(follow: &CameraFollow, _: Entity, world: &World) -> SavedFollow {
         target: world.get(follow.target).copied(),
         responsiveness: follow.responsiveness,
         dead_zone: follow.dead_zone,
+        look_ahead: follow.look_ahead,
+        lead: follow.lead,
         goal: goal.map(|(_, goal)| goal),
         must_cut: follow.must_cut,
     }
@@ -142,6 +187,8 @@ fn restore(camera: &mut EntityWorldMut, saved: SavedFollow) {
         target,
         responsiveness: saved.responsiveness,
         dead_zone: saved.dead_zone,
+        look_ahead: saved.look_ahead,
+        lead: saved.lead,
         goal: saved.goal.map(|goal| (target, goal)),
         must_cut: saved.must_cut,
     });

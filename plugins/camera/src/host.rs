@@ -93,7 +93,8 @@ fn follow(
     mut positions: Positions,
 ) {
     for (camera, projection, mut follow, mut clock, bounds) in &mut cameras {
-        let target = position(&mut positions, follow.target);
+        let offset = positions.p0().follow_offset(follow.target);
+        let target = position(&mut positions, follow.target).map(|at| at + offset);
         if let Some((from, target)) = position(&mut positions, camera).zip(target) {
             let limits = limits(camera, projection, enabled(bounds), &mut positions);
             let seconds = clock.take_delta(target, time.delta()).as_secs_f32();

@@ -12,13 +12,14 @@ use serde::Deserialize;
 
 use crate::{CameraBounds, CameraFollow, CameraShake, StageCamera};
 
-const FIELDS: [&str; 8] = [
+const FIELDS: [&str; 9] = [
     "at",
     "follow",
     "responsiveness",
     "zoom",
     "bounds",
     "dead_zone",
+    "look_ahead",
     "viewport",
     "scaling",
 ];
@@ -71,6 +72,7 @@ struct FollowById {
     id: String,
     responsiveness: f32,
     dead_zone: Vec2,
+    look_ahead: Vec2,
     starts_on_target: bool,
 }
 
@@ -80,7 +82,11 @@ impl Attachment for FollowById {
             return;
         };
         let follow = CameraFollow::new(target).with_responsiveness(self.responsiveness);
-        camera.insert(follow.with_dead_zone(self.dead_zone));
+        camera.insert(
+            follow
+                .with_dead_zone(self.dead_zone)
+                .with_look_ahead(self.look_ahead),
+        );
         if self.starts_on_target
             && let Some(&Transform { translation, .. }) = camera.world().get(target)
             && let Some(mut own) = camera.get_mut::<Transform>()
@@ -125,6 +131,11 @@ fn read_camera(reader: &mut Reader, node: &SyntaxNode) -> Option<ActorDef> {
         is_size,
         "each side of the dead zone must be 0 or more",
     );
+    let look_ahead = reader.checked(
+        node.get("look_ahead"),
+        is_size,
+        "each distance to look ahead must be 0 or more",
+    );
     let responsiveness = reader.checked(
         node.get("responsiveness"),
         is_amount,
@@ -138,6 +149,7 @@ fn read_camera(reader: &mut Reader, node: &SyntaxNode) -> Option<ActorDef> {
             id,
             responsiveness: responsiveness.unwrap_or(0.0),
             dead_zone: dead_zone.unwrap_or_default(),
+            look_ahead: look_ahead.unwrap_or_default(),
             starts_on_target: at.is_none(),
         }));
     }

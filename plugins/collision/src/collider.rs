@@ -6,38 +6,10 @@ use glyphstage_core::{SpawnKey, planar};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::geometry::{WorldShape, overlap};
-use crate::tracking::{SlotHint, SweepOrigin};
-
-/// A collider's outline, centred on its entity, before the entity's scale and rotation.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub enum ColliderShape {
-    /// A rectangle.
-    Box {
-        /// 32 by default.
-        #[serde(default = "default_side")]
-        width: f32,
-        /// 32 by default.
-        #[serde(default = "default_side")]
-        height: f32,
-    },
-    /// A circle, which must be scaled equally on both axes.
-    Circle {
-        /// 16 by default.
-        #[serde(default = "default_radius")]
-        radius: f32,
-    },
-}
-
-fn default_side() -> f32 {
-    32.0
-}
-
-fn default_radius() -> f32 {
-    16.0
-}
+use crate::geometry::{OwnedShape, WorldShape, overlap};
+use crate::shape::default_side;
+use crate::tracking::SlotHint;
+use crate::{ColliderShape, OneWay, PolygonPoints};
 
 /// What happens when two colliders meet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -71,6 +43,8 @@ pub struct Collider {
     pub layer: u32,
     /// The layers that the collider meets, as bits: all by default.
     pub mask: u32,
+    /// Makes a wall block from one side only.
+    pub one_way: Option<OneWay>,
 }
 
 impl Default for Collider {
@@ -87,6 +61,7 @@ impl From<ColliderShape> for Collider {
             response: CollisionResponse::Trigger,
             layer: 1,
             mask: u32::MAX,
+            one_way: None,
         }
     }
 }
@@ -101,6 +76,23 @@ impl Collider {
     /// A trigger in the shape of a circle.
     pub fn circle(radius: f32) -> Self {
         ColliderShape::Circle { radius }.into()
+    }
+
+    /// A trigger in the shape of an upright capsule, whose `height` is from end to end.
+    pub fn capsule(radius: f32, height: f32) -> Self {
+        ColliderShape::Capsule { radius, height }.into()
+    }
+
+    /// A trigger in the shape of a convex polygon, in either winding.
+    pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Result<Self, ColliderError> {
+        PolygonPoints::new(points).map(|points| ColliderShape::Polygon { points }.into())
+    }
+
+    /// Sets [`Self::one_way`].
+    #[must_use]
+    pub fn with_one_way(mut self, side: OneWay) -> Self {
+        self.one_way = Some(side);
+        self
     }
 
     /// Makes the collider solid.
@@ -129,13 +121,13 @@ impl Collider {
     /// run.
     pub fn touches(&self, to_world: &Affine2, area: Rect) -> bool {
         let area = WorldShape::aligned_box(area.center(), area.half_size());
-        let shape = WorldShape::of(self, to_world).ok().flatten();
-        shape.is_some_and(|shape| overlap(&shape, &area, 0.0).is_some())
+        let shape = OwnedShape::of(self, to_world).ok().flatten();
+        shape.is_some_and(|shape| overlap(&shape.convex(), &area.into(), 0.0).is_some())
     }
 
     /// Says why a pass would skip this collider under `transform`, if it would.
     pub fn check(&self, transform: &Transform) -> Result<(), ColliderError> {
-        WorldShape::of(self, &planar(transform)).map(drop)
+        OwnedShape::of(self, &planar(transform)).map(drop)
     }
 }
 
@@ -161,6 +153,8 @@ pub struct CollisionBody {
     pub motion: BodyType,
     /// Positive, and 1 by default.
     pub mass: f32,
+    /// While this is true, the body passes through [one-way](Collider::one_way) walls.
+    pub drops_through: bool,
 }
 
 impl Default for CollisionBody {
@@ -174,6 +168,7 @@ impl CollisionBody {
     pub const STATIC: Self = Self {
         motion: BodyType::Static,
         mass: 1.0,
+        drops_through: false,
     };
 
     /// A body that can be pushed.
@@ -181,6 +176,7 @@ impl CollisionBody {
         Self {
             motion: BodyType::Dynamic,
             mass,
+            drops_through: false,
         }
     }
 
@@ -200,13 +196,24 @@ impl CollisionBody {
     }
 }
 
-/// Tests the whole of a collider's travel since the last pass, not only where it ends.
+/// Says whether a body is carried by a moving wall that it stands on.
 ///
-/// A swept collider never misses a trigger. If it is a solid body it never passes a wall either,
-/// and slides along it. To jump, use [`Teleport`](glyphstage_core::Teleport).
+/// Without this component, a body is carried while it presses down on the wall, as gravity makes it.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Deserialize)]
+pub enum Riding {
+    /// For a world that is seen from above, where nothing stands on a wall.
+    Never,
+    /// For a controller that rests on the ground without pressing into it.
+    Always,
+}
+
+/// Makes a collider meet every trigger on its way, however slowly it moves.
+///
+/// Without it, the way is tested only when a step is longer than the collider is wide, so a slower
+/// one can graze a corner unnoticed. Walls stop a body at any speed, with or without it.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default)]
-#[require(SweepOrigin)]
 #[doc(alias = "ccd", alias = "continuous", alias = "bullet")]
 pub struct Swept;
 
@@ -217,6 +224,27 @@ pub enum ColliderError {
     /// A dimension is not positive.
     #[error("a collider's width, height or radius must be greater than 0")]
     Size,
+    /// A capsule is lower than it is wide.
+    #[error("a capsule's height is from end to end, so it must be at least twice its radius")]
+    ShortCapsule,
+    /// A polygon has more than [`PolygonPoints::MAX`] points.
+    #[error(
+        "a polygon is limited to {} points; split it into several",
+        PolygonPoints::MAX
+    )]
+    TooManyPoints,
+    /// A polygon's points lie on one line.
+    #[error("a polygon needs at least 3 points that are not on one line")]
+    NoArea,
+    /// A polygon turns inwards at this point, counting from 1.
+    #[error("a polygon must be convex, and this one is concave at its point {0}; split it there")]
+    Concave(usize),
+    /// A polygon's sides cross each other.
+    #[error("a polygon must be convex, and this one's sides cross")]
+    SidesCross,
+    /// A tile's shape reaches out of its tile.
+    #[error("a tile's shape must fit inside the tile, whose centre is (0, 0)")]
+    OutsideTile,
     /// The collider is on no layer.
     #[error("a collider's layer must not be 0")]
     Layer,
@@ -234,7 +262,8 @@ pub enum ColliderError {
 impl ColliderError {
     pub(crate) fn code(self) -> &'static str {
         match self {
-            Self::Size => "collider-size",
+            Self::Size | Self::ShortCapsule | Self::OutsideTile => "collider-size",
+            Self::TooManyPoints | Self::NoArea | Self::Concave(_) | Self::SidesCross => "polygon",
             Self::Layer => "collider-layer",
             Self::UnevenCircle => "uneven-circle",
             Self::NonFinite => "non-finite",

@@ -31,6 +31,17 @@ pub(crate) struct ContactData {
     pub(crate) overlap: Overlap,
     pub(crate) response: CollisionResponse,
     pub(crate) resolved: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) embedding: Option<Embedding>,
+}
+
+/// Why a body overlaps a wall and is not pushed out, which lasts until the two have parted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Embedding {
+    /// The wall appeared over the body, and does not block it.
+    Free,
+    /// The body had no room. It can move any way but along the contact's normal.
+    Pinned,
 }
 
 impl ContactData {
@@ -42,6 +53,18 @@ impl ContactData {
             overlap,
             response,
             resolved: false,
+            embedding: None,
+        }
+    }
+
+    /// A solid contact that moved a body.
+    #[inline]
+    pub(crate) fn resolved(overlap: Overlap) -> Self {
+        Self {
+            overlap,
+            response: CollisionResponse::Solid,
+            resolved: true,
+            embedding: None,
         }
     }
 
@@ -53,11 +76,13 @@ impl ContactData {
         }
     }
 
-    /// Combines two records of one contact, keeping the deeper overlap.
+    /// Combines two records of one contact, keeping the deeper overlap, or an embedded one.
     #[inline]
     pub(crate) fn merge(&mut self, other: Self) {
-        if other.overlap.depth > self.overlap.depth {
-            self.overlap = other.overlap;
+        if other.embedding.is_some()
+            || (self.embedding.is_none() && other.overlap.depth > self.overlap.depth)
+        {
+            (self.overlap, self.embedding) = (other.overlap, other.embedding);
         }
         self.resolved |= other.resolved;
     }
@@ -114,9 +139,12 @@ impl<K: Clone> Clone for ContactCache<K> {
 
 impl<K: Copy + Ord> ContactCache<K> {
     pub(crate) fn contains(&self, key: K) -> bool {
-        self.current
-            .binary_search_by_key(&key, |&(key, _)| key)
-            .is_ok()
+        self.get(key).is_some()
+    }
+
+    fn get(&self, key: K) -> Option<ContactData> {
+        let row = self.current.binary_search_by_key(&key, |&(key, _)| key);
+        Some(self.current[row.ok()?].1)
     }
 
     /// How many contacts count against the budget: this pass's records, and those that are likely
@@ -235,6 +263,18 @@ pub(crate) struct ContactCaches {
 }
 
 impl ContactCaches {
+    /// The last pass's contact, from the side of `slot`.
+    pub(crate) fn get(&self, slot: u32, target: Target) -> Option<ContactData> {
+        match target {
+            Target::Collider(other) if other < slot => self
+                .pairs
+                .get(Pair::new(slot, other))
+                .map(ContactData::reversed),
+            Target::Collider(other) => self.pairs.get(Pair::new(slot, other)),
+            Target::Tile(tile) => self.tiles.get((slot, tile)),
+        }
+    }
+
     /// Records a contact that was measured from the side of `slot`.
     pub(crate) fn record(&mut self, slot: u32, target: Target, data: ContactData) {
         match target {
@@ -246,7 +286,7 @@ impl ContactCaches {
         }
     }
 
-    /// Applies the new slots from [`Proxies::compact`](crate::proxies::Proxies::tidy). That keeps
+    /// Applies the new slots from [`Proxies::compact`](crate::proxies::Proxies::compact). That keeps
     /// their order, so the lists stay sorted.
     pub(crate) fn renumber(&mut self, moved_to: &[u32]) {
         for (pair, _) in &mut self.pairs.current {

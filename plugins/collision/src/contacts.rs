@@ -89,3 +89,26 @@ contact_event! {
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct ReportStay;
+
+/// A wall has moved or grown into a body that had nowhere to go. The body stays where it was.
+///
+/// The body gets one, as a message and as an entity event, and no more until it has come free.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(alias = "squish")]
+pub struct Crushed {
+    /// The body.
+    #[serde(with = "glyphstage_core::entity_as_key")]
+    pub entity: Entity,
+    /// The collider or the map that moved.
+    #[serde(with = "glyphstage_core::entity_as_key")]
+    pub by: Entity,
+    /// The unit vector towards that wall.
+    pub normal: Vec2,
+}
+
+impl Crushed {
+    pub(crate) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        (self.entity, self.by) = (map(self.entity), map(self.by));
+    }
+}

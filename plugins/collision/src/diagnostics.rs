@@ -29,6 +29,8 @@ pub(crate) fn publish(
     }
     if stats.sweeps_capped > 0 {
         let cap = settings.max_sweep;
-        warn_once!("a swept collider passed the cap of {cap} units a tick; the rest is not swept");
+        warn_once!(
+            "a collider moved more than {cap} units in a tick; use `Teleport` to skip the way"
+        );
     }
 }

@@ -7,7 +7,7 @@ use crate::contact_cache::EventKind;
 use crate::listeners::{StayObservers, observers_of};
 use crate::proxies::Status;
 use crate::world::CollisionWorld;
-use crate::{Contact, ContactEnter, ContactExit, ContactStay};
+use crate::{Contact, ContactEnter, ContactExit, ContactStay, Crushed};
 
 /// A contact event for one participant, before it is sent.
 #[derive(Clone, Copy)]
@@ -110,6 +110,18 @@ pub(crate) fn trigger_observers(world: &mut World, mut events: Local<Vec<Pending
             _ => continue,
         }
         world.flush();
+    }
+}
+
+pub(crate) fn report_crushes(collision: Res<CollisionWorld>, mut commands: Commands) {
+    for &(slot, crusher) in &collision.scratch.crushes {
+        let crushed = Crushed {
+            entity: collision.proxies[slot].entity,
+            by: collision.identify(crusher.target).entity,
+            normal: crusher.normal,
+        };
+        commands.write_message(crushed);
+        commands.trigger(crushed);
     }
 }
 

@@ -1,9 +1,11 @@
 //! Decides which pairs collide, and how they respond.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Collider, CollisionResponse};
 
 /// The layers, mask and response of a collider or a tile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Filter {
     pub(crate) layer: u32,
     pub(crate) mask: u32,

@@ -23,6 +23,7 @@
 //! ```
 
 mod broad_phase;
+mod checked_paths;
 mod collider;
 mod contact_cache;
 mod contact_query;
@@ -32,7 +33,10 @@ mod dispatch;
 mod filter;
 mod geometry;
 mod listeners;
+mod move_and_slide;
+mod observers;
 mod obstacles;
+mod outline;
 mod pass;
 mod proxies;
 mod query;
@@ -40,6 +44,8 @@ mod save;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
+mod shape;
+mod sliding;
 mod spatial_hash;
 mod state;
 mod stats;
@@ -50,15 +56,18 @@ mod world;
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, Phase, Simulation, SimulationMessageApp};
+use glyphstage_core::{CorePlugin, Phase, PositionTweenSystems, Simulation, SimulationMessageApp};
 
 pub use collider::{
-    BodyType, Collider, ColliderError, ColliderShape, CollisionBody, CollisionResponse, Swept,
+    BodyType, Collider, ColliderError, CollisionBody, CollisionResponse, Riding, Swept,
 };
 pub use contact_query::Contacts;
-pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay, ReportStay};
-pub use query::{Found, Hit, Outline, SpatialFilter, SpatialQuery};
+pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay, Crushed, ReportStay};
+pub use move_and_slide::{MoveAndSlide, MoveHit, MovingBody, Slide};
+pub use outline::Outline;
+pub use query::{Found, Hit, SpatialFilter, SpatialQuery};
 pub use settings::CollisionSettings;
+pub use shape::{ColliderShape, OneWay, PolygonPoints};
 pub use stats::CollisionStats;
 pub use terrain::{Terrain, TileRule};
 
@@ -88,40 +97,54 @@ pub struct CollisionSystems;
 
 impl Plugin for CollisionPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, state::plugin, sync::plugin, diagnostics::plugin))
-            .init_resource::<CollisionSettings>()
-            .init_resource::<listeners::StayObservers>()
-            .init_resource::<world::CollisionWorld>()
-            .register_type::<Collider>()
-            .register_type::<CollisionBody>()
-            .register_type::<ReportStay>()
-            .register_type::<Swept>()
-            .add_observer(dispatch::clear_contacts)
-            .add_schedule(pass_schedule())
-            .add_systems(self.schedule, collide.in_set(CollisionSystems));
+        app.add_plugins((
+            CorePlugin,
+            state::plugin,
+            observers::plugin,
+            diagnostics::plugin,
+        ))
+        .init_resource::<CollisionSettings>()
+        .init_resource::<listeners::StayObservers>()
+        .init_resource::<checked_paths::CheckedPaths>()
+        .register_type::<Riding>()
+        .init_resource::<world::CollisionWorld>()
+        .register_type::<Collider>()
+        .register_type::<CollisionBody>()
+        .register_type::<ReportStay>()
+        .register_type::<Swept>()
+        .add_observer(dispatch::clear_contacts)
+        .add_schedule(pass_schedule())
+        .add_systems(self.schedule, collide.in_set(CollisionSystems));
         #[cfg(feature = "schema")]
         app.add_plugins(schema::plugin);
         if self.schedule == Simulation.intern() {
-            app.configure_sets(Simulation, CollisionSystems.in_set(Phase::Contacts))
-                .add_state_message(
-                    "kit.contact_enter",
-                    Phase::Contacts,
-                    ContactEnter::map_entities,
-                )
-                .add_state_message(
-                    "kit.contact_stay",
-                    Phase::Contacts,
-                    ContactStay::map_entities,
-                )
-                .add_state_message(
-                    "kit.contact_exit",
-                    Phase::Contacts,
-                    ContactExit::map_entities,
-                );
+            app.configure_sets(
+                Simulation,
+                CollisionSystems
+                    .in_set(Phase::Contacts)
+                    .after(PositionTweenSystems),
+            )
+            .add_state_message(
+                "kit.contact_enter",
+                Phase::Contacts,
+                ContactEnter::map_entities,
+            )
+            .add_state_message(
+                "kit.contact_stay",
+                Phase::Contacts,
+                ContactStay::map_entities,
+            )
+            .add_state_message(
+                "kit.contact_exit",
+                Phase::Contacts,
+                ContactExit::map_entities,
+            )
+            .add_state_message("kit.crushed", Phase::Contacts, Crushed::map_entities);
         } else {
             app.add_message::<ContactEnter>()
                 .add_message::<ContactStay>()
-                .add_message::<ContactExit>();
+                .add_message::<ContactExit>()
+                .add_message::<Crushed>();
         }
     }
 }
@@ -140,6 +163,7 @@ fn pass_schedule() -> Schedule {
         diagnostics::publish,
         dispatch::write_messages,
         dispatch::trigger_observers,
+        dispatch::report_crushes,
     );
     let mut schedule = Schedule::new(CollisionPass);
     schedule

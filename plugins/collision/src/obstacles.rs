@@ -8,7 +8,7 @@ use glyphstage_core::{Off, SpawnKey, TileChunk, TileGrid, cells_of};
 use crate::Terrain;
 use crate::broad_phase::BroadPhase;
 use crate::filter::Filter;
-use crate::geometry::{WorldShape, cast};
+use crate::geometry::{Convex, WorldShape, cast};
 use crate::proxies::Proxies;
 
 pub(crate) type TerrainQuery<'w, 's> =
@@ -20,6 +20,8 @@ pub(crate) struct Map {
     pub(crate) key: SpawnKey,
     pub(crate) entity: Entity,
     pub(crate) corner: Vec2,
+    /// How far the map has moved in this pass.
+    pub(crate) travel: Vec2,
 }
 
 /// One cell of one map. Tiles sort by map in spawn order, and then row by row.
@@ -56,10 +58,12 @@ pub(crate) enum Target {
 
 /// A collider or a tile that a search found.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Obstacle {
+pub(crate) struct Obstacle<'a> {
     pub(crate) target: Target,
-    pub(crate) shape: WorldShape,
+    pub(crate) shape: Convex<'a>,
     pub(crate) filter: Filter,
+    /// How far the obstacle has moved in this pass.
+    pub(crate) travel: Vec2,
 }
 
 /// The maps, in spawn order, with their tiles as they are now.
@@ -79,14 +83,29 @@ impl<'a> Maps<'a> {
     pub(crate) fn query(
         self,
         area: Rect,
-        mut visit: impl FnMut(Obstacle) -> ControlFlow<()>,
+        mut visit: impl FnMut(Obstacle<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.each()
             .try_for_each(|(map, parts)| tiles_in(map, parts, area, &mut visit))
     }
 
+    /// Like [`Self::query`], with the tiles that have passed through `area` in this pass.
+    pub(crate) fn query_passing(
+        self,
+        area: Rect,
+        mut visit: impl FnMut(Obstacle<'a>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.each().try_for_each(|(map, parts)| {
+            let moved = Rect {
+                min: area.min + map.travel,
+                max: area.max + map.travel,
+            };
+            tiles_in(map, parts, area.union(moved), &mut visit)
+        })
+    }
+
     pub(crate) fn any_solid(self, area: Rect) -> bool {
-        self.query(area, |tile| stop_if(tile.filter.solid))
+        self.query_passing(area, |tile| stop_if(tile.filter.solid))
             .is_break()
     }
 
@@ -95,16 +114,16 @@ impl<'a> Maps<'a> {
     /// `visit` returns the distance up to which the search goes on.
     pub(crate) fn along(
         self,
-        shape: &WorldShape,
+        shape: &Convex,
         direction: Vec2,
         mut limit: f32,
-        mut visit: impl FnMut(Obstacle) -> f32,
+        mut visit: impl FnMut(Obstacle<'a>) -> f32,
     ) {
         for (map, (tiles, terrain)) in self.each() {
             let layout = tiles.layout(map.corner);
             let bounds = layout.bounds();
             let whole = WorldShape::aligned_box(bounds.center(), bounds.half_size());
-            let Some(arrival) = cast(shape, direction, limit, &whole) else {
+            let Some(arrival) = cast(shape, direction, limit, &whole.into()) else {
                 continue;
             };
             // Short stretches keep a diagonal from visiting the whole square that it spans.
@@ -143,20 +162,27 @@ pub(crate) fn stop_if(found: bool) -> ControlFlow<()> {
     }
 }
 
-fn tiles_in(
+fn tiles_in<'a>(
     map: &Map,
-    (tiles, terrain): (&TileGrid, &Terrain),
+    (tiles, terrain): (&'a TileGrid, &'a Terrain),
     area: Rect,
-    visit: &mut impl FnMut(Obstacle) -> ControlFlow<()>,
+    visit: &mut impl FnMut(Obstacle<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let layout = tiles.layout(map.corner);
+    // Neighbouring cells mostly share a chunk, which is then looked up once.
+    let mut chunk = (UVec2::MAX, None);
     let mut visit_cell = |cell: UVec2| {
-        let Some(rule) = terrain.rule_at(tiles, cell) else {
+        let place = cell / TileChunk::SIDE;
+        if chunk.0 != place {
+            chunk = (place, tiles.chunk(place));
+        }
+        let Some(rule) = terrain.rule_of(cell, chunk.1.and_then(|chunk| chunk.tile(cell))) else {
             return ControlFlow::Continue(());
         };
         visit(Obstacle {
             target: Target::Tile(Tile::new(map, cell)),
-            shape: WorldShape::aligned_box(layout.center_of(cell), tiles.tile_size() / 2.0),
+            shape: rule.placed(layout.center_of(cell), tiles.tile_size()),
+            travel: map.travel,
             filter: rule.filter(),
         })
     };
@@ -182,7 +208,7 @@ fn tiles_in(
 }
 
 /// The bounds of `shape` as it travels from distance `start` to `end`.
-fn swept_bounds(shape: &WorldShape, direction: Vec2, start: f32, end: f32) -> Rect {
+fn swept_bounds(shape: &Convex, direction: Vec2, start: f32, end: f32) -> Rect {
     let bounds_at = |distance| shape.at(shape.center + direction * distance).bounds(0.0);
     bounds_at(start).union(bounds_at(end))
 }
@@ -195,12 +221,12 @@ pub(crate) struct Obstacles<'a> {
     pub(crate) maps: Maps<'a>,
 }
 
-impl Obstacles<'_> {
+impl<'a> Obstacles<'a> {
     /// Visits, once each, the colliders and tiles that may touch `area`.
     pub(crate) fn query(
         self,
         area: Rect,
-        mut visit: impl FnMut(Obstacle) -> ControlFlow<()>,
+        mut visit: impl FnMut(Obstacle<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.broad_phase
             .query(self.proxies, area, |slot| visit(self.obstacle(slot)))?;
@@ -210,10 +236,10 @@ impl Obstacles<'_> {
     /// Like [`Maps::along`], for colliders as well.
     pub(crate) fn along(
         self,
-        shape: &WorldShape,
+        shape: &Convex,
         direction: Vec2,
         mut limit: f32,
-        mut visit: impl FnMut(Obstacle) -> f32,
+        mut visit: impl FnMut(Obstacle<'a>) -> f32,
     ) {
         // Near things usually end the search, so each stretch doubles the way covered.
         let (mut start, mut end) = (0.0, 64.0_f32.max(4.0 * shape.half.max_element()));
@@ -230,25 +256,32 @@ impl Obstacles<'_> {
 
     /// Whether the obstacle and the collider in `slot` are solid to each other.
     pub(crate) fn blocks(self, slot: u32, obstacle: &Obstacle) -> bool {
+        self.proxies[slot].filter.solid && obstacle.filter.solid && self.meets(slot, obstacle)
+    }
+
+    /// Whether the obstacle and the collider in `slot` can be in contact.
+    pub(crate) fn meets(self, slot: u32, obstacle: &Obstacle) -> bool {
         let filter = self.proxies[slot].filter;
-        (filter.solid && obstacle.filter.solid)
-            && match obstacle.target {
-                Target::Collider(other) => other != slot && self.proxies.can_collide(slot, other),
-                Target::Tile(_) => filter.accepts(obstacle.filter),
-            }
+        match obstacle.target {
+            Target::Collider(other) => other != slot && self.proxies.can_collide(slot, other),
+            Target::Tile(_) => filter.accepts(obstacle.filter),
+        }
+    }
+
+    pub(crate) fn is_body(self, target: Target) -> bool {
+        matches!(target, Target::Collider(slot) if self.proxies[slot].is_dynamic())
     }
 
     /// Whether the obstacle blocks the collider in `slot`, and cannot be pushed.
     pub(crate) fn is_wall(self, slot: u32, obstacle: &Obstacle) -> bool {
-        let yields =
-            matches!(obstacle.target, Target::Collider(other) if self.proxies[other].is_dynamic());
-        !yields && self.blocks(slot, obstacle)
+        !self.is_body(obstacle.target) && self.blocks(slot, obstacle)
     }
 
-    fn obstacle(self, slot: u32) -> Obstacle {
+    pub(crate) fn obstacle(self, slot: u32) -> Obstacle<'a> {
         Obstacle {
             target: Target::Collider(slot),
-            shape: self.proxies[slot].shape,
+            shape: self.proxies.convex(slot),
+            travel: self.proxies[slot].travel(),
             filter: self.proxies[slot].filter,
         }
     }

@@ -1,12 +1,15 @@
 //! The pass's own compact copy of every collider.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use bevy::prelude::*;
 use glyphstage_core::SpawnKey;
 
 use crate::filter::Filter;
-use crate::geometry::WorldShape;
+use crate::geometry::{Convex, Kind, OwnedShape, WorldShape};
+use crate::tracking::Arrival;
+use crate::{PolygonPoints, Riding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -31,6 +34,16 @@ pub(crate) enum Partition {
     Escaped,
 }
 
+/// When a pass looks for contacts along a collider's whole way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SweepRule {
+    /// When it could otherwise jump over something.
+    WhenFast,
+    /// The same, for what goes from tile to tile. A diagonal step does not touch the tiles beside it.
+    WhenFastAlongAxis,
+    Always,
+}
+
 /// What a pass needs to know of one collider.
 #[derive(Clone, Copy, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
@@ -42,6 +55,12 @@ pub(crate) struct Proxy {
     pub(crate) entity: Entity,
     /// The centre when the last pass ended.
     pub(crate) previous: Vec2,
+    /// The axis when the last pass ended.
+    pub(crate) previous_axis: Vec2,
+    /// How the collider came to `previous`, if it did not end the last pass there.
+    pub(crate) arrival: Option<Arrival>,
+    /// Whether the shape has changed since the last pass, other than by moving or turning.
+    pub(crate) resized: bool,
     /// The slot of the nearest ancestor that has a collider.
     pub(crate) parent: Option<u32>,
     /// The centre when the proxy was last paired.
@@ -51,11 +70,17 @@ pub(crate) struct Proxy {
     /// Bits for the directions in which the body presses on something immovable, in this pass.
     pub(crate) blocked: u8,
     pub(crate) near_wall: bool,
+    pub(crate) near_moving_wall: bool,
+    pub(crate) near_body: bool,
     /// Whether the game has moved or edited the collider since the last pass began.
     pub(crate) changed: bool,
     /// What `changed` was as this pass began.
     pub(crate) was_changed: bool,
+    /// Whether this pass looks for contacts along the collider's whole way.
     pub(crate) swept: bool,
+    pub(crate) sweep: SweepRule,
+    pub(crate) riding: Option<Riding>,
+    pub(crate) drops_through: bool,
     pub(crate) reports_stay: bool,
 }
 
@@ -70,11 +95,47 @@ impl Proxy {
         self.status == Status::Active
     }
 
+    /// Whether the proxy is solid, and cannot be pushed.
+    #[inline]
+    pub(crate) fn is_wall(&self) -> bool {
+        self.filter.solid && !self.is_dynamic()
+    }
+
+    #[inline]
+    pub(crate) fn travel(&self) -> Vec2 {
+        self.shape.center - self.previous
+    }
+
+    #[inline]
+    pub(crate) fn has_turned(&self) -> bool {
+        self.previous_axis != self.shape.axis
+    }
+
+    #[inline]
+    pub(crate) fn needs_sweep(&self) -> bool {
+        let (travel, width) = (self.travel(), 2.0 * self.shape.inner_radius);
+        let is_fast = travel.length_squared() > width * width;
+        match self.sweep {
+            SweepRule::WhenFast => is_fast,
+            SweepRule::WhenFastAlongAxis => {
+                is_fast && travel.abs().min_element() < self.shape.tolerance()
+            }
+            SweepRule::Always => true,
+        }
+    }
+
+    /// Takes the present shape as the one that the next changes are measured from.
+    #[inline]
+    pub(crate) fn settle(&mut self) {
+        (self.previous, self.previous_axis) = (self.shape.center, self.shape.axis);
+        (self.arrival, self.resized) = (None, false);
+    }
+
     /// How far the proxy may be pushed before it must be paired again.
     #[inline]
     pub(crate) fn margin(&self) -> f32 {
         if self.is_dynamic() {
-            0.25 * self.shape.inner_radius()
+            0.25 * self.shape.inner_radius
         } else {
             0.0
         }
@@ -107,6 +168,7 @@ impl Proxy {
 pub(crate) struct Proxies {
     slots: Vec<Proxy>,
     keys: Vec<SpawnKey>,
+    polygons: BTreeMap<SpawnKey, PolygonPoints>,
     /// How many slots are in order. Any after them wait for [`Self::compact`].
     sorted: usize,
     removed: Vec<u32>,
@@ -144,6 +206,24 @@ impl Proxies {
     }
 
     #[inline]
+    pub(crate) fn convex(&self, slot: u32) -> Convex<'_> {
+        let mut convex = Convex::from(self[slot].shape);
+        if convex.kind == Kind::Polygon
+            && let Some(points) = self.polygons.get(&self.key(slot))
+        {
+            convex.points = points;
+        }
+        convex
+    }
+
+    pub(crate) fn owned_shape(&self, slot: u32) -> OwnedShape {
+        OwnedShape {
+            shape: self[slot].shape,
+            points: self.polygons.get(&self.key(slot)).copied(),
+        }
+    }
+
+    #[inline]
     pub(crate) fn pair_mut(&mut self, lower: u32, higher: u32) -> [&mut Proxy; 2] {
         let (before, rest) = self.slots.split_at_mut(higher as usize);
         [&mut before[lower as usize], &mut rest[0]]
@@ -154,12 +234,19 @@ impl Proxies {
         Some(slot as u32)
     }
 
+    /// Like [`Self::find`], unless the collider has been removed since a pass last read it.
+    pub(crate) fn find_present(&self, key: SpawnKey) -> Option<u32> {
+        let is_present =
+            |&slot: &u32| matches!(self[slot].status, Status::Active | Status::Inactive);
+        self.find(key).filter(is_present)
+    }
+
     /// Makes sure that a collider has a slot, which is final after [`Self::compact`].
     pub(crate) fn insert(&mut self, key: SpawnKey, entity: Entity, filter: Filter) {
         if let Some(slot) = self.find(key) {
             self.vacant -= usize::from(self[slot].status == Status::Vacant);
             if matches!(self[slot].status, Status::Removed | Status::Vacant) {
-                self[slot].status = Status::Inactive;
+                (self[slot].status, self[slot].entity) = (Status::Inactive, entity);
             }
             return;
         }
@@ -173,15 +260,23 @@ impl Proxies {
             filter,
             entity,
             previous: Vec2::ZERO,
+            previous_axis: Vec2::X,
+            arrival: None,
+            resized: false,
             parent: None,
             status: Status::Inactive,
             partition: Partition::Unindexed,
             blocked: 0,
             near_wall: false,
+            near_moving_wall: false,
+            near_body: false,
             changed: false,
             was_changed: false,
             paired_at: Vec2::ZERO,
             swept: false,
+            sweep: SweepRule::WhenFast,
+            riding: None,
+            drops_through: false,
             reports_stay: false,
         });
     }
@@ -191,16 +286,37 @@ impl Proxies {
     pub(crate) fn place(&mut self, slot: u32, shape: WorldShape) {
         let proxy = &mut self.slots[slot as usize];
         if !proxy.is_active() {
-            proxy.previous = shape.center;
+            proxy.shape = shape;
+            proxy.settle();
+            proxy.arrival = Some(Arrival::Jumped);
         } else if !proxy.changed {
-            proxy.previous = proxy.shape.center;
+            proxy.settle();
         }
+        // After a quarter turn or more, there is no telling which way round it went.
+        if proxy.previous_axis.dot(shape.axis) < 0.01 {
+            (proxy.previous_axis, proxy.resized) = (shape.axis, true);
+        }
+        proxy.resized |= proxy.shape.differs_in_size(&shape);
         proxy.shape = shape;
         proxy.status = Status::Active;
         proxy.changed = true;
         if matches!(proxy.partition, Partition::Unindexed | Partition::Resting) {
             proxy.partition = Partition::Awake;
             self.awake.push(slot);
+        }
+    }
+
+    /// Like [`Self::place`], for any shape.
+    pub(crate) fn place_owned(&mut self, slot: u32, OwnedShape { shape, points }: OwnedShape) {
+        self.place(slot, shape);
+        let Some(points) = points else {
+            self.polygons.remove(&self.key(slot));
+            return;
+        };
+        if let Some(old) = self.polygons.insert(self.key(slot), points) {
+            let has_moved = |(a, b): (&Vec2, &Vec2)| !a.abs_diff_eq(*b, shape.tolerance());
+            self[slot].resized |=
+                old.len() != points.len() || old.iter().zip(points.iter()).any(has_moved);
         }
     }
 
@@ -218,6 +334,7 @@ impl Proxies {
             if proxy.status == Status::Removed {
                 proxy.status = Status::Vacant;
                 self.vacant += 1;
+                self.polygons.remove(&self.keys[slot as usize]);
             }
         }
     }

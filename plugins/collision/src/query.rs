@@ -1,19 +1,17 @@
 //! Ray casts, shape casts and overlap queries.
 
-use crate::Collider;
-use crate::proxies::Status;
-use crate::sync::Stale;
-use glyphstage_core::SpawnKey;
 use std::ops::ControlFlow;
 
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
 use bevy::prelude::*;
+use glyphstage_core::SpawnKey;
 
-use crate::geometry::{Impact, WorldShape, cast, overlap};
-use crate::obstacles::{Maps, Obstacle, Obstacles, Target, TerrainQuery};
+use crate::geometry::{Convex, Impact, OwnedShape, cast, cast_inset, overlap};
+use crate::obstacles::{Obstacle, Obstacles, TerrainQuery};
+use crate::tracking::Stale;
 use crate::world::CollisionWorld;
-use crate::{ColliderShape, CollisionResponse};
+use crate::{Collider, ColliderShape, Outline};
 
 /// Stands in for an infinite distance.
 const FARTHEST: f32 = 1e12;
@@ -23,6 +21,7 @@ const FARTHEST: f32 = 1e12;
 pub struct SpatialFilter {
     mask: u32,
     solid_only: bool,
+    colliders_only: bool,
     excluded: Vec<Entity>,
 }
 
@@ -31,6 +30,7 @@ impl Default for SpatialFilter {
         Self {
             mask: u32::MAX,
             solid_only: false,
+            colliders_only: false,
             excluded: Vec::new(),
         }
     }
@@ -48,6 +48,13 @@ impl SpatialFilter {
     #[must_use]
     pub fn solid(mut self) -> Self {
         self.solid_only = true;
+        self
+    }
+
+    /// Leaves out the tiles of every map.
+    #[must_use]
+    pub fn without_tiles(mut self) -> Self {
+        self.colliders_only = true;
         self
     }
 
@@ -86,26 +93,14 @@ pub struct Hit {
     pub normal: Vec2,
 }
 
-/// A collider or a tile as collision sees it, for drawing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[doc(alias = "DebugShape")]
-pub struct Outline {
-    /// The collider or tile that has this outline.
-    pub found: Found,
-    /// The shape, at its size in the world.
-    pub shape: ColliderShape,
-    /// The shape's position and rotation in the world.
-    pub isometry: Isometry2d,
-    /// Whether the shape is solid.
-    pub response: CollisionResponse,
-}
-
 /// Ray casts, shape casts, and point and area queries over colliders and terrain.
 ///
 /// Colliders and maps are where the last pass left them, and tile edits show at once. Lists come in
 /// spawn order with tiles last, and that order also breaks ties. Input that is not finite finds
 /// nothing.
+///
+/// A cast that starts in touch and moves away or alongside is clear, and one hits a one-way wall only
+/// from the side that blocks.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -130,10 +125,24 @@ impl SpatialQuery<'_, '_> {
     /// The colliders that have been added since the last pass, which no query finds yet.
     pub fn unindexed(&self) -> impl Iterator<Item = Entity> {
         let proxies = &self.world.proxies;
-        let is_indexed = |slot| matches!(proxies[slot].status, Status::Active | Status::Inactive);
-        let is_new = move |&key| !proxies.find(key).is_some_and(is_indexed);
-        let stale = self.stale.0.iter().copied();
+        let is_new = move |&key| proxies.find_present(key).is_none();
+        let stale = self.stale.entities.iter().copied();
         stale.filter(move |&entity| self.keys.get(entity).is_ok_and(is_new))
+    }
+
+    /// A number that rises with every pass, for [`Self::walls_changed_since`].
+    pub fn revision(&self) -> u64 {
+        self.world.wall_changes.revision
+    }
+
+    /// The solid colliders with no dynamic body that have come, gone, moved or changed since a
+    /// [revision](Self::revision), for a cache of what queries found. `None` means that any may have.
+    pub fn walls_changed_since(&self, revision: u64) -> Option<&[Entity]> {
+        match self.revision().checked_sub(revision)? {
+            0 => Some(&[]),
+            1 => Some(&self.world.wall_changes.entities),
+            _ => None,
+        }
     }
 
     /// The first thing on a ray. `max_distance` may be infinite.
@@ -159,7 +168,7 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialFilter,
     ) -> Option<Hit> {
         self.cast(
-            placed_shape(shape, start.into())?,
+            placed_shape(shape, start.into())?.convex(),
             *direction,
             max_distance,
             filter,
@@ -184,7 +193,8 @@ impl SpatialQuery<'_, '_> {
         place: impl Into<Isometry2d>,
         filter: &SpatialFilter,
     ) -> Vec<Found> {
-        let touching = self.touching(placed_shape(shape, place.into()), filter);
+        let shape = placed_shape(shape, place.into());
+        let touching = self.touching(shape.as_ref().map(OwnedShape::convex), filter);
         touching
             .iter()
             .map(|obstacle| self.identify(obstacle))
@@ -196,29 +206,15 @@ impl SpatialQuery<'_, '_> {
         let (width, height) = area.size().into();
         let area = placed_shape(ColliderShape::Box { width, height }, area.center().into());
         let outline = |obstacle: &Obstacle| {
-            let WorldShape { center, half, axis } = obstacle.shape;
-            let (width, height) = (2.0 * half).into();
-            let (shape, rotation) = if obstacle.shape.is_circle() {
-                (ColliderShape::Circle { radius: half.x }, Rot2::IDENTITY)
-            } else {
-                (
-                    ColliderShape::Box { width, height },
-                    Rot2::from_sin_cos(axis.y, axis.x),
-                )
-            };
-            Outline {
-                found: self.identify(obstacle),
-                shape,
-                isometry: Isometry2d::new(center, rotation),
-                response: obstacle.filter.response(obstacle.filter),
-            }
+            Outline::new(self.identify(obstacle), &obstacle.shape, obstacle.filter)
         };
-        self.touching(area, filter).iter().map(outline).collect()
+        let touching = self.touching(area.as_ref().map(OwnedShape::convex), filter);
+        touching.iter().map(outline).collect()
     }
 
     fn cast(
         &self,
-        shape: WorldShape,
+        shape: Convex,
         direction: Vec2,
         limit: f32,
         filter: &SpatialFilter,
@@ -228,10 +224,10 @@ impl SpatialQuery<'_, '_> {
         }
         let mut limit = limit.min(FARTHEST);
         let mut first: Option<(Obstacle, Impact)> = None;
-        self.obstacles()
+        self.obstacles(filter)
             .along(&shape, direction, limit, |obstacle| {
                 if self.passes(filter, &obstacle)
-                    && let Some(impact) = cast(&shape, direction, limit, &obstacle.shape)
+                    && let Some(impact) = first_touch(&shape, direction, limit, &obstacle.shape)
                     && first.is_none_or(|(best, _)| {
                         impact.distance < limit || obstacle.target < best.target
                     })
@@ -249,10 +245,10 @@ impl SpatialQuery<'_, '_> {
         })
     }
 
-    fn touching(&self, shape: Option<WorldShape>, filter: &SpatialFilter) -> Vec<Obstacle> {
+    fn touching(&self, shape: Option<Convex>, filter: &SpatialFilter) -> Vec<Obstacle<'_>> {
         let mut touching = Vec::new();
         if let Some(shape) = shape {
-            let _ = self.obstacles().query(shape.bounds(0.0), |obstacle| {
+            let _ = self.obstacles(filter).query(shape.bounds(0.0), |obstacle| {
                 if self.passes(filter, &obstacle) && overlap(&shape, &obstacle.shape, 0.0).is_some()
                 {
                     touching.push(obstacle);
@@ -271,29 +267,42 @@ impl SpatialQuery<'_, '_> {
     }
 
     fn identify(&self, obstacle: &Obstacle) -> Found {
-        let (entity, cell) = match obstacle.target {
-            Target::Collider(slot) => (self.world.proxies[slot].entity, None),
-            Target::Tile(tile) => (tile.map, Some(tile.cell())),
-        };
-        Found { entity, cell }
+        self.world.identify(obstacle.target)
     }
 
-    fn obstacles(&self) -> Obstacles<'_> {
-        Obstacles {
-            proxies: &self.world.proxies,
-            broad_phase: &self.world.broad_phase,
-            maps: Maps {
-                list: &self.world.maps,
-                terrain: &self.terrain,
-            },
+    fn obstacles(&self, filter: &SpatialFilter) -> Obstacles<'_> {
+        let mut obstacles = self.world.obstacles(&self.terrain);
+        if filter.colliders_only {
+            obstacles.maps.list = &[];
         }
+        obstacles
     }
 }
 
-fn point_shape(point: Vec2) -> Option<WorldShape> {
-    point.is_finite().then(|| WorldShape::circle(point, 0.0))
+/// Like [`cast`], but what the shape only leaves or slides along is no hit.
+fn first_touch(shape: &Convex, direction: Vec2, limit: f32, target: &Convex) -> Option<Impact> {
+    let slop = 2.0 * shape.tolerance().max(target.tolerance());
+    let mut impact = cast(shape, direction, limit, target)?;
+    let start = overlap(shape, target, slop);
+    if start.is_some_and(|start| start.depth >= slop) {
+        return Some(impact).filter(|_| target.one_way.is_none());
+    }
+    if shape.inner_radius > 4.0 * slop {
+        let deeper = cast_inset(shape, direction, target, slop)?;
+        if start.is_some() {
+            impact.normal = deeper.normal;
+        }
+    } else if start.is_some_and(|start| start.normal.dot(direction) <= 1e-6) {
+        // A ray has no slop, which would let it slip along the seam between two walls.
+        return None;
+    }
+    target.blocks_along(impact.normal).then_some(impact)
 }
 
-fn placed_shape(shape: ColliderShape, place: Isometry2d) -> Option<WorldShape> {
-    WorldShape::of(&shape.into(), &Affine2::from(place)).ok()?
+fn point_shape(point: Vec2) -> Option<Convex<'static>> {
+    point.is_finite().then(|| Convex::point(point))
+}
+
+fn placed_shape(shape: ColliderShape, place: Isometry2d) -> Option<OwnedShape> {
+    OwnedShape::of(&shape.into(), &Affine2::from(place)).ok()?
 }

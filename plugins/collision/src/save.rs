@@ -1,19 +1,20 @@
 //! Saves and restores the state that one pass hands on to the next.
 
-use crate::geometry::WorldShape;
-use crate::proxies::Proxy;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
+use bevy::math::Affine2;
 use bevy::prelude::*;
-use glyphstage_core::{SpawnKey, planar};
+use glyphstage_core::{Off, Roster, SpawnKey, planar};
 use serde::{Deserialize, Serialize};
 
 use crate::Collider;
 use crate::contact_cache::{ContactData, Pair};
 use crate::filter::Filter;
+use crate::geometry::OwnedShape;
 use crate::obstacles::Tile;
-use crate::sync::{Stale, sync_proxies};
-use crate::tracking::SweepOrigin;
+use crate::proxies::Status;
+use crate::sync::sync_proxies;
+use crate::tracking::{Arrival, Origin, Stale};
 use crate::world::CollisionWorld;
 
 /// Contacts by `SpawnKey`, since neither slots nor entity IDs survive a load.
@@ -22,35 +23,85 @@ pub(crate) struct SavedContacts {
     pairs: Vec<([SpawnKey; 2], ContactData)>,
     /// The collider, the map and the cell.
     tiles: Vec<([SpawnKey; 2], UVec2, ContactData)>,
-    /// Where the last pass left each collider, which is where its next sweep starts.
+    /// Where the last pass left each collider or map that has only been moved since.
     centers: Vec<(SpawnKey, Vec2)>,
+    /// How the last pass saw each collider that has changed in another way. `None` if it was off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    changed: Vec<(SpawnKey, Option<(OwnedShape, Filter)>)>,
+    /// What has arrived since the last pass, and how far it has moved since it arrived.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    arrivals: Vec<(SpawnKey, Arrival, Vec2)>,
 }
 
 pub(crate) fn store(world: &World) -> SavedContacts {
     let CollisionWorld {
-        proxies, caches, ..
+        proxies,
+        caches,
+        maps,
+        ..
     } = world.resource();
     let pairs = caches.pairs.current.iter().map(|&(pair, data)| {
         let (a, b) = pair.slots();
         ([proxies.key(a), proxies.key(b)], data)
     });
     let tiles = caches.tiles.current.iter();
-    // A collider that has just been teleported starts its next sweep from where it landed.
-    let has_jumped = |entity| world.get(entity).is_some_and(SweepOrigin::is_set);
-    // Any other starts from where it stands, which an update to the game may have changed.
-    let has_moved = |proxy: &Proxy| center_of(world, proxy.entity) != Some(proxy.shape.center);
-    let placed = (0..proxies.len()).filter(|&slot| {
+    // Any other collider starts from how it stands, which an update to the game may have changed.
+    let (mut centers, mut changed) = (Vec::new(), Vec::new());
+    for slot in (0..proxies.len()).filter(|&slot| proxies.find_present(proxies.key(slot)).is_some())
+    {
         let proxy = &proxies[slot];
-        proxy.is_active() && !has_jumped(proxy.entity) && has_moved(proxy)
+        let before = proxy
+            .is_active()
+            .then(|| (proxies.owned_shape(slot), proxy.filter));
+        let now = state_of(world, proxy.entity);
+        let moved_back = now.map(|(mut now, filter)| {
+            now.shape.center = proxy.shape.center;
+            (now, filter)
+        });
+        if before != moved_back {
+            changed.push((proxies.key(slot), before));
+        } else if before != now {
+            centers.push((proxies.key(slot), proxy.shape.center));
+        }
+    }
+    let moved_maps = maps
+        .iter()
+        .filter(|map| to_world(world, map.entity).is_some_and(|now| now.translation != map.corner));
+    centers.extend(moved_maps.map(|map| (map.key, map.corner)));
+    let arrivals = world
+        .resource::<Stale>()
+        .origins
+        .iter()
+        .filter_map(|origin| {
+            let now = world
+                .get::<Transform>(origin.entity)?
+                .translation
+                .truncate();
+            let travel = Some(now - origin.translation).filter(|travel| travel.is_finite());
+            Some((
+                *world.get(origin.entity)?,
+                origin.arrival,
+                travel.unwrap_or_default(),
+            ))
+        });
+    // The order in which things arrived is no part of the game, and of repeats the last counts.
+    let mut arrivals: Vec<(SpawnKey, Arrival, Vec2)> = arrivals.collect();
+    arrivals.sort_by_key(|&(key, ..)| key);
+    arrivals.dedup_by(|later, first| {
+        let is_same = later.0 == first.0;
+        if is_same {
+            *first = (first.0, first.1.max(later.1), later.2);
+        }
+        is_same
     });
     SavedContacts {
         pairs: pairs.collect(),
         tiles: tiles
             .map(|&((slot, tile), data)| ([proxies.key(slot), tile.map_key], tile.cell(), data))
             .collect(),
-        centers: placed
-            .map(|slot| (proxies.key(slot), proxies[slot].shape.center))
-            .collect(),
+        centers,
+        changed,
+        arrivals,
     }
 }
 
@@ -63,13 +114,19 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
         .collect();
     colliders.sort_unstable();
 
+    let is_new = |key: SpawnKey| {
+        let found = saved.arrivals.binary_search_by_key(&key, |&(key, ..)| key);
+        found.is_ok_and(|index| saved.arrivals[index].1 == Arrival::Spawned)
+    };
+
     // A collider that was removed just before the save still owes its partners exit events. It gets
     // a placeholder proxy, which is removed again below.
     let mut gone: Vec<_> = saved.pairs.iter().flat_map(|(keys, _)| *keys).collect();
     gone.retain(|key| {
-        colliders
-            .binary_search_by_key(key, |&(key, _)| key)
-            .is_err()
+        is_new(*key)
+            || colliders
+                .binary_search_by_key(key, |&(key, _)| key)
+                .is_err()
     });
     gone.sort_unstable();
     gone.dedup();
@@ -78,16 +135,34 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
         let filter = Filter::of(&Collider::default());
         collision.proxies.insert(key, Entity::PLACEHOLDER, filter);
     }
-    world.insert_resource(collision);
-    world.insert_resource(Stale(
-        colliders.into_iter().map(|(_, entity)| entity).collect(),
-    ));
+    world.resource_mut::<CollisionWorld>().replace(collision);
+    let seen = colliders.iter().filter(|&&(key, _)| !is_new(key));
+    world.insert_resource(Stale {
+        entities: seen.map(|&(_, entity)| entity).collect(),
+        origins: Vec::new(),
+    });
     if let Err(error) = world.run_system_once(sync_proxies) {
         return error!("cannot restore the contacts: {error}");
     }
 
+    let origins = saved.arrivals.iter().filter_map(|&(key, arrival, travel)| {
+        let entity = world.resource::<Roster>().entity(key)?;
+        let translation = world.get::<Transform>(entity)?.translation.truncate() - travel;
+        Some(Origin {
+            entity,
+            translation,
+            arrival,
+        })
+    });
+    let stale = Stale {
+        entities: colliders.iter().map(|&(_, entity)| entity).collect(),
+        origins: origins.collect(),
+    };
+    world.insert_resource(stale);
+
     let CollisionWorld {
         proxies,
+        broad_phase,
         caches,
         maps,
         ..
@@ -99,9 +174,30 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
     }
     for (key, center) in saved.centers {
         if let Some(slot) = proxies.find(key) {
-            proxies[slot].previous = center;
+            proxies[slot].shape.center = center;
+        } else if let Some(map) = maps.iter_mut().find(|map| map.key == key) {
+            map.corner = center;
         }
     }
+    for (key, before) in saved.changed {
+        match (proxies.find(key), before) {
+            (Some(slot), Some((shape, filter))) => {
+                proxies.place_owned(slot, shape);
+                proxies[slot].filter = filter;
+            }
+            (Some(slot), None) => proxies[slot].status = Status::Inactive,
+            (None, _) => {}
+        }
+    }
+    // The game's queries and the next pass now find the proxies as the last pass left them.
+    for slot in proxies.awake.clone() {
+        proxies[slot].changed = false;
+        proxies[slot].settle();
+        broad_phase
+            .awake
+            .insert(slot, proxies[slot].shape.bounds(0.0));
+    }
+    broad_phase.awake.build();
     let pairs = saved
         .pairs
         .into_iter()
@@ -117,11 +213,21 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
     caches.tiles.restore(tiles);
 }
 
-fn center_of(world: &World, entity: Entity) -> Option<Vec2> {
+/// A collider's shape and filter as they are now, unless it is off.
+fn state_of(world: &World, entity: Entity) -> Option<(OwnedShape, Filter)> {
+    let own = world.get_entity(entity).ok()?;
+    if own.contains::<Disabled>() || own.contains::<Off<Collider>>() {
+        return None;
+    }
+    let collider = own.get()?;
+    let shape = OwnedShape::of(collider, &to_world(world, entity)?).ok()??;
+    Some((shape, Filter::of(collider)))
+}
+
+fn to_world(world: &World, entity: Entity) -> Option<Affine2> {
     let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
     let lineage = std::iter::successors(Some(entity), parent).take(256);
-    let to_world = lineage
+    lineage
         .map_while(|entity| world.get(entity).map(planar))
-        .reduce(|inner, outer| outer * inner)?;
-    Some(WorldShape::of(world.get(entity)?, &to_world).ok()??.center)
+        .reduce(|inner, outer| outer * inner)
 }

@@ -14,7 +14,7 @@ pub struct CollisionSettings {
     /// Past that, each collider gets only 16 more, so a pile-up cannot starve the rest of the
     /// world.
     pub max_contacts: usize,
-    /// How much of a [`Swept`](crate::Swept) collider's travel is tested in one pass: 16,384 units.
+    /// How much of a collider's travel is tested in one pass: 16,384 units. A body stops there.
     pub max_sweep: f32,
 }
 

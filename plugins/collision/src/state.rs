@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 use glyphstage_core::{StateApp, StateClass, StateDef};
 
+use crate::checked_paths::CheckedPaths;
 use crate::listeners::StayObservers;
-use crate::sync::Stale;
-use crate::tracking::{SlotHint, SweepOrigin};
+use crate::tracking::{SlotHint, Stale};
 use crate::world::CollisionWorld;
 use crate::{
-    Collider, CollisionBody, CollisionSettings, CollisionStats, ReportStay, Swept, Terrain, save,
+    Collider, CollisionBody, CollisionSettings, CollisionStats, ReportStay, Riding, Swept, Terrain,
+    save,
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -16,17 +17,15 @@ pub(crate) fn plugin(app: &mut App) {
         .with_entities(map_entities)
         .put_back_by(put_back)
         .resource_saved_as(save::store, save::restore);
-    let stale = StateDef::<Stale>::transient("kit.stale_colliders").with_entities(|stale, map| {
-        for entity in &mut stale.0 {
-            *entity = map(*entity);
-        }
-    });
+    let stale =
+        StateDef::<Stale>::transient("kit.stale_colliders").with_entities(Stale::map_entities);
     app.register_component_state(StateDef::<Collider>::shared("kit.collider"))
         .register_component_state(StateDef::<CollisionBody>::shared("kit.collision_body"))
         .register_component_state(StateDef::<Swept>::shared("kit.swept"))
         .register_component_state(StateDef::<Terrain>::shared("kit.terrain").compared())
         .register_component_state(StateDef::<ReportStay>::marker("kit.report_stay"))
-        .register_component_state(StateDef::<SweepOrigin>::transient("kit.sweep_origin"))
+        .register_component_state(StateDef::<Riding>::look("kit.riding").compared())
+        .register_resource_state(StateDef::<CheckedPaths>::transient("kit.checked_paths"))
         .register_resource_state(StateDef::<CollisionSettings>::transient(
             "kit.collision_settings",
         ))
@@ -50,9 +49,7 @@ fn copy(world: &CollisionWorld) -> CollisionWorld {
 }
 
 fn put_back(world: &mut World, kept: CollisionWorld) {
-    let mut present = world.resource_mut::<CollisionWorld>();
-    let scratch = std::mem::take(&mut present.scratch);
-    *present = CollisionWorld { scratch, ..kept };
+    world.resource_mut::<CollisionWorld>().replace(kept);
 }
 
 fn map_entities(world: &mut CollisionWorld, map: &mut dyn FnMut(Entity) -> Entity) {

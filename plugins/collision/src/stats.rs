@@ -23,7 +23,7 @@ pub struct CollisionStats {
     /// Whether contacts were left out, past
     /// [`max_contacts`](crate::CollisionSettings::max_contacts).
     pub contacts_capped: bool,
-    /// Swept colliders that travelled further than
+    /// Colliders that travelled further than
     /// [`max_sweep`](crate::CollisionSettings::max_sweep).
     pub sweeps_capped: usize,
 }

@@ -5,116 +5,24 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{FaultReporter, Off, Placements, SpawnKey, Teleported, TileGrid};
+use glyphstage_core::{FaultReporter, Glide, Off, Placements, SpawnKey, TileGrid};
 
 use crate::filter::Filter;
-use crate::geometry::WorldShape;
+use crate::geometry::{OwnedShape, WorldShape};
 use crate::obstacles::Map;
-use crate::proxies::{Proxies, Proxy, Status};
-use crate::tracking::{SlotHint, SweepOrigin};
+use crate::proxies::{Proxies, Proxy, Status, SweepRule};
+use crate::tracking::{Origin, SlotHint, Stale};
 use crate::world::CollisionWorld;
-use crate::{Collider, ColliderError, CollisionBody, ReportStay, Swept, Terrain};
-
-/// Components whose coming or going changes how an entity collides.
-type Structure = (
-    Collider,
-    CollisionBody,
-    Swept,
-    ReportStay,
-    ChildOf,
-    Disabled,
-    Off<Collider>,
-    Off<CollisionBody>,
-    Off<Swept>,
-);
-
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Stale>()
-        .add_observer(mark_stale::<Insert>)
-        .add_observer(mark_stale::<Remove>)
-        .add_observer(remove_proxy)
-        .add_observer(deactivate_proxy)
-        .add_observer(record_spawn_point)
-        .add_observer(restart_sweep);
-}
-
-/// The entities to read again in full, along with their descendants.
-#[derive(Resource, Default, Clone)]
-pub(crate) struct Stale(pub(crate) Vec<Entity>);
-
-fn mark_stale<E: EntityEvent>(
-    event: On<E, Structure>,
-    relevant: Query<(), (Or<(With<Collider>, With<Children>)>, Allow<Disabled>)>,
-    mut stale: ResMut<Stale>,
-) {
-    let entity = event.event_target();
-    if relevant.contains(entity) && stale.0.last() != Some(&entity) {
-        stale.0.push(entity);
-    }
-}
-
-fn remove_proxy(
-    removed: On<Remove, Collider>,
-    keys: Query<&SpawnKey, Allow<Disabled>>,
-    mut world: ResMut<CollisionWorld>,
-) {
-    if let Some(slot) = keys
-        .get(removed.entity)
-        .ok()
-        .and_then(|&key| world.proxies.find(key))
-    {
-        world.proxies.remove(slot);
-    }
-}
-
-/// Hides a collider from queries and observers at once, without waiting for the next pass.
-fn deactivate_proxy(
-    disabled: On<Add, (Disabled, Off<Collider>)>,
-    keys: Query<&SpawnKey, (With<Collider>, Allow<Disabled>)>,
-    mut world: ResMut<CollisionWorld>,
-) {
-    if let Some(slot) = keys
-        .get(disabled.entity)
-        .ok()
-        .and_then(|&key| world.proxies.find(key))
-        && world.proxies[slot].is_active()
-    {
-        world.proxies[slot].status = Status::Inactive;
-    }
-}
-
-/// Starts the first sweep at the spawn point, since a bullet has usually moved once before its
-/// first pass.
-fn record_spawn_point(
-    inserted: On<Insert, (Swept, Transform)>,
-    mut swept: Query<(&Transform, &mut SweepOrigin)>,
-) {
-    if let Ok((transform, mut origin)) = swept.get_mut(inserted.entity)
-        && !origin.has_synced
-    {
-        origin.translation = Some(transform.translation.truncate());
-    }
-}
-
-fn restart_sweep(
-    teleported: On<Teleported>,
-    mut colliders: Query<(&Transform, Option<&mut SweepOrigin>), With<Collider>>,
-    mut stale: ResMut<Stale>,
-) {
-    if let Ok((transform, Some(mut origin))) = colliders.get_mut(teleported.entity) {
-        origin.translation = Some(transform.translation.truncate());
-        stale.0.push(teleported.entity);
-    }
-}
+use crate::{Collider, ColliderError, CollisionBody, ReportStay, Riding, Swept, Terrain};
 
 #[derive(QueryData)]
-#[query_data(mutable)]
 pub(crate) struct Details {
     key: &'static SpawnKey,
     collider: &'static Collider,
     transform: &'static Transform,
     body: Option<&'static CollisionBody>,
-    origin: Option<&'static mut SweepOrigin>,
+    riding: Option<&'static Riding>,
+    glides: Has<Glide>,
     swept: Has<Swept>,
     reports_stay: Has<ReportStay>,
     disabled: Has<Disabled>,
@@ -152,7 +60,12 @@ pub(crate) fn sync_proxies(
     maps: Query<(Entity, &SpawnKey, Ref<TileGrid>, Ref<Terrain>), Without<Off<Terrain>>>,
 ) {
     let world = &mut *world;
-    let stale = &mut stale.0;
+    let Stale {
+        entities: stale,
+        origins,
+    } = &mut *stale;
+    world.wall_changes.begin_pass();
+    world.has_new_walls = false;
     colliders.add_descendants(stale);
     colliders.scan(&mut world.proxies, stale);
 
@@ -174,14 +87,33 @@ pub(crate) fn sync_proxies(
         world.broad_phase.rebuild_resting(&world.proxies);
     }
     for &(key, entity) in &ordered {
-        if let Some(slot) = world.proxies.find(key)
-            && let Err(error) = colliders.refresh(&mut world.proxies, slot, &placements)
-        {
+        let Some(slot) = world.proxies.find(key) else {
+            continue;
+        };
+        let before = world.proxies[slot];
+        if let Err(error) = colliders.refresh(&mut world.proxies, slot, &placements) {
             world.proxies[slot].status = Status::Inactive;
             faults.report(entity, error.code(), error);
         }
+        let now = &world.proxies[slot];
+        if before.is_wall() && before.is_active() {
+            world.wall_changes.entities.push(entity);
+        }
+        world.has_new_walls |= now.is_wall()
+            && (!before.is_wall()
+                || (before.filter, before.shape.one_way) != (now.filter, now.shape.one_way));
     }
     sync_maps(world, &maps, &placements, &mut faults);
+    for origin in origins.drain(..) {
+        colliders.start_at(origin, &mut world.proxies, &placements);
+        if let Some(map) = world
+            .maps
+            .iter_mut()
+            .find(|map| map.entity == origin.entity)
+        {
+            map.travel = Vec2::ZERO;
+        }
+    }
 }
 
 impl Colliders<'_, '_> {
@@ -237,7 +169,7 @@ impl Colliders<'_, '_> {
                         *hint = proxies.find(keys[row]).unwrap_or(u32::MAX);
                     }
                     match WorldShape::of_root(&colliders[row], &transforms[row]) {
-                        Ok(Some(shape)) if is_own(*hint).is_some_and(Proxy::is_active) => {
+                        Some(shape) if is_own(*hint).is_some_and(Proxy::is_active) => {
                             proxies.place(*hint, shape);
                         }
                         _ => stale.push(entities[row]),
@@ -249,7 +181,7 @@ impl Colliders<'_, '_> {
 
     /// Reads the collider in `slot` again in full.
     fn refresh(
-        &mut self,
+        &self,
         proxies: &mut Proxies,
         slot: u32,
         placements: &Placements,
@@ -258,18 +190,13 @@ impl Colliders<'_, '_> {
         let mut ancestors = self.parents.iter_ancestors(entity).take(256);
         proxies[slot].parent =
             ancestors.find_map(|ancestor| proxies.find(*self.details.get(ancestor).ok()?.key));
-        let (Ok(details), Some(to_world)) =
-            (self.details.get_mut(entity), placements.to_world(entity))
+        let (Ok(details), Some(to_world)) = (self.details.get(entity), placements.to_world(entity))
         else {
             return Ok(());
         };
-        let origin = details.origin.and_then(|mut origin| {
-            origin.has_synced = true;
-            origin.translation.take()
-        });
         let is_on = !details.disabled && !details.collider_off;
         let shape = if is_on {
-            WorldShape::of(details.collider, &to_world)?
+            OwnedShape::of(details.collider, &to_world)?
         } else {
             None
         };
@@ -282,7 +209,7 @@ impl Colliders<'_, '_> {
             _ => 0.0,
         };
 
-        proxies.place(slot, shape);
+        proxies.place_owned(slot, shape);
         let proxy = &mut proxies[slot];
         proxy.filter = Filter::of(details.collider);
         proxy.inverse_mass = if proxy.filter.solid {
@@ -290,14 +217,36 @@ impl Colliders<'_, '_> {
         } else {
             0.0
         };
-        proxy.swept = details.swept && !details.swept_off;
+        proxy.sweep = if details.swept && !details.swept_off {
+            SweepRule::Always
+        } else if details.glides {
+            SweepRule::WhenFastAlongAxis
+        } else {
+            SweepRule::WhenFast
+        };
+        proxy.riding = details.riding.copied();
+        proxy.drops_through = details.body.is_some_and(|body| body.drops_through);
         proxy.reports_stay = details.reports_stay;
-        if let Some(origin) = origin.filter(|origin| origin.is_finite()) {
-            let travel = details.transform.translation.truncate() - origin;
-            proxy.previous =
-                shape.center - placements.parent_to_world(entity).transform_vector2(travel);
-        }
         Ok(())
+    }
+
+    /// Makes a collider's travel in this pass start at its origin.
+    fn start_at(&self, origin: Origin, proxies: &mut Proxies, placements: &Placements) {
+        if let Ok(details) = self.details.get(origin.entity)
+            && let Some(slot) = proxies.find(*details.key)
+            && proxies[slot].is_active()
+        {
+            let proxy = &mut proxies[slot];
+            let arrival = proxy.arrival.max(Some(origin.arrival));
+            proxy.settle();
+            proxy.arrival = arrival;
+            let travel = details.transform.translation.truncate() - origin.translation;
+            if travel != Vec2::ZERO && travel.is_finite() {
+                proxy.previous -= placements
+                    .parent_to_world(origin.entity)
+                    .transform_vector2(travel);
+            }
+        }
     }
 }
 
@@ -344,10 +293,13 @@ fn sync_maps(
         if tiles.tile_size().min_element() > 0.0 && tiles.layout(corner).bounds().size().is_finite()
         {
             world.terrain_changed |= tiles.is_changed() || terrain.is_changed();
+            let before = world.maps[..known].iter().find(|map| map.key == key);
+            let travel = before.map_or(Vec2::ZERO, |map| corner - map.corner);
             world.maps.push(Map {
                 key,
                 entity,
                 corner,
+                travel,
             });
         } else {
             let cause = "a map's position must be finite, and its tile size greater than 0";

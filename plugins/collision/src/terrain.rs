@@ -6,11 +6,12 @@ use bevy::prelude::*;
 use glyphstage_core::{TileChunk, TileGrid, TileId};
 use serde::{Deserialize, Serialize};
 
-use crate::CollisionResponse;
 use crate::filter::Filter;
+use crate::geometry::{Convex, WorldShape};
+use crate::{Collider, ColliderError, ColliderShape, CollisionResponse, OneWay};
 
-/// How a tile collides. The fields mean what they do on a [`Collider`](crate::Collider).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+/// How a tile collides. The fields mean what they do on a [`Collider`].
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TileRule {
     /// Whether the tile blocks.
@@ -19,6 +20,15 @@ pub struct TileRule {
     pub layer: u32,
     /// The layers that the tile meets.
     pub mask: u32,
+    /// The part of the tile that collides: all of it by default. It must fit inside the tile.
+    #[serde(default)]
+    pub shape: Option<ColliderShape>,
+    /// Where the shape's centre is, from the tile's.
+    #[serde(default)]
+    pub offset: Vec2,
+    /// Makes a wall block from one side only.
+    #[serde(default)]
+    pub one_way: Option<OneWay>,
 }
 
 impl TileRule {
@@ -33,10 +43,56 @@ impl TileRule {
             response,
             layer,
             mask,
+            shape: None,
+            offset: Vec2::ZERO,
+            one_way: None,
         }
     }
 
-    pub(crate) fn filter(self) -> Filter {
+    /// Sets [`Self::shape`].
+    #[must_use]
+    pub fn with_shape(mut self, shape: ColliderShape) -> Self {
+        self.shape = Some(shape);
+        self
+    }
+
+    /// Sets [`Self::one_way`].
+    #[must_use]
+    pub fn with_one_way(mut self, side: OneWay) -> Self {
+        self.one_way = Some(side);
+        self
+    }
+
+    /// Says what is wrong with the rule's shape for tiles of this size, if anything is.
+    pub fn check(&self, tile_size: Vec2) -> Result<(), ColliderError> {
+        let Some(shape) = self.shape else {
+            return Ok(());
+        };
+        Collider::from(shape).check(&Transform::IDENTITY)?;
+        let Rect { min, max } = shape.bounds();
+        let reach = (min + self.offset).abs().max((max + self.offset).abs());
+        if reach.cmple(tile_size * 0.5001).all() {
+            Ok(())
+        } else {
+            Err(ColliderError::OutsideTile)
+        }
+    }
+
+    /// The shape of a tile with this centre and size.
+    #[inline]
+    pub(crate) fn placed(&self, center: Vec2, tile_size: Vec2) -> Convex<'_> {
+        let mut placed = Convex::from(match &self.shape {
+            Some(shape) => WorldShape::upright(shape, center + self.offset),
+            None => WorldShape::aligned_box(center, tile_size / 2.0),
+        });
+        if let Some(ColliderShape::Polygon { points }) = &self.shape {
+            placed.points = points;
+        }
+        placed.one_way = self.one_way;
+        placed
+    }
+
+    pub(crate) fn filter(&self) -> Filter {
         Filter {
             layer: self.layer,
             mask: self.mask,
@@ -59,7 +115,7 @@ impl TileRule {
 /// World::new().spawn((TileGrid::new(&floor, Vec2::splat(16.0)), terrain));
 /// # Ok::<(), GridError>(())
 /// ```
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 #[doc(alias = "TilemapCollider")]
 pub struct Terrain {
@@ -101,10 +157,22 @@ impl Terrain {
     /// The rule in force in a cell.
     #[inline]
     pub fn rule_at(&self, tiles: &TileGrid, cell: UVec2) -> Option<TileRule> {
+        self.rule_of(cell, tiles.tile(cell)).copied()
+    }
+
+    /// The rule in force in a cell that holds `tile`.
+    #[inline]
+    pub fn rule_of(&self, cell: UVec2, tile: Option<TileId>) -> Option<&TileRule> {
         match self.overrides.get(&cell.y).and_then(|row| row.get(&cell.x)) {
-            Some(&rule) => rule,
-            None => *self.rules.get(usize::from(tiles.tile(cell)?.0))?,
+            Some(rule) => rule.as_ref(),
+            None => self.rules.get(usize::from(tile?.0))?.as_ref(),
         }
+    }
+
+    /// Whether any rule has a [shape](TileRule::shape) of its own.
+    pub fn has_shapes(&self) -> bool {
+        let overrides = self.overrides.values().flat_map(BTreeMap::values);
+        (self.rules.iter().chain(overrides).flatten()).any(|rule| rule.shape.is_some())
     }
 
     /// The places of the chunks in `area` that may have a cell with a rule, row by row.

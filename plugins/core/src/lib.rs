@@ -68,13 +68,14 @@ pub use messages::{SimulationMessageApp, clear_messages};
 pub use notice::Notice;
 pub use off::Off;
 pub use placement::{
-    DisplayPose, Glide, Placements, Teleport, Teleported, planar, rotation_about_z,
+    DisplayPose, FollowOffset, Glide, Placements, Teleport, Teleported, planar, rotation_about_z,
 };
 pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{
-    AfterTick, BeforeTick, EndOfTick, FirstSystems, Phase, Simulation, WorldStep, run_tick,
+    AfterTick, BeforeTick, EndOfTick, FirstSystems, Phase, PositionTweenSystems, Simulation,
+    WorldStep, run_tick,
 };
 pub use settings::PlayerSettings;
 pub use stage::Stage;
@@ -135,6 +136,9 @@ impl Plugin for CorePlugin {
             ))
             .register_component_state(StateDef::<DisplayPose>::look("kit.display_pose"))
             .register_component_state(StateDef::<Glide>::transient("kit.glide").saved())
+            .register_component_state(
+                StateDef::<FollowOffset>::transient("kit.follow_offset").saved(),
+            )
             .register_resource_state(StateDef::<Random>::shared("kit.random"))
             .register_resource_state(
                 StateDef::<PlayerSettings>::transient("kit.settings").left_by_undo(),

@@ -44,6 +44,15 @@ pub fn rotation_about_z(radians: f32) -> Quat {
 #[doc(alias = "RenderOffset")]
 pub struct Glide(pub Vec2);
 
+/// Where a camera that follows the entity aims, from the entity's position.
+///
+/// A platformer's controller takes the height of a jump off here, so that the camera does not bob.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component)]
+pub struct FollowOffset(pub Vec2);
+
 /// How an entity and its descendants are drawn, apart from where they are.
 ///
 /// A pose moves no collider and no camera, and causes no layout. The UI heeds only the offset and the
@@ -79,6 +88,7 @@ impl Default for DisplayPose {
 #[doc(alias = "WorldTransforms")]
 pub struct Placements<'w, 's> {
     transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
+    follow_offsets: Query<'w, 's, &'static FollowOffset, Allow<Disabled>>,
     glides: Query<'w, 's, &'static Glide, Allow<Disabled>>,
     poses: Query<'w, 's, &'static DisplayPose, Allow<Disabled>>,
 }
@@ -94,6 +104,13 @@ impl Placements<'_, '_> {
     pub fn glide(&self, entity: Entity) -> Vec2 {
         let glides = self.glides.iter_many(self.ancestry(entity));
         glides.map(|glide| glide.0).sum()
+    }
+
+    /// The entity's [`FollowOffset`], or zero.
+    pub fn follow_offset(&self, entity: Entity) -> Vec2 {
+        self.follow_offsets
+            .get(entity)
+            .map_or(Vec2::ZERO, |offset| offset.0)
     }
 
     /// Like [`Self::to_world`], with every [`Glide`] and [`DisplayPose`], and then its opacity.

@@ -45,6 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
                 WorldStep.run_if(|clock: Res<Clock>| clock.will_step()),
                 first_systems.chain().in_set(Phase::First),
                 world_phases.chain().in_set(WorldStep),
+                PositionTweenSystems.in_set(Phase::Contacts),
             ),
         )
         .add_systems(
@@ -97,7 +98,7 @@ pub enum Phase {
     LateUpdate,
     /// Collision corrects positions and reports contacts.
     Contacts,
-    /// Tweens on simulation time advance.
+    /// Tweens on simulation time advance, but for the [`PositionTweenSystems`].
     Tweens,
     /// Timers fire.
     Timers,
@@ -120,6 +121,10 @@ pub enum FirstSystems {
     /// The UI takes its share of the input.
     Interface,
 }
+
+/// The start of [`Phase::Contacts`], where tweens move what collision is about to test.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PositionTweenSystems;
 
 /// The phases from [`Phase::Update`] to [`Phase::Settled`], which pausing and manual stepping gate.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,6 +15,9 @@ pub struct PlayerSettings {
     pub light_theme: Option<bool>,
     /// Multiplies the speed at which dialogue is typed: 1 by default. At 0 it shows at once.
     pub text_speed: f32,
+    /// Where keys report no releases, whether the player walks on until another key is pressed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_walking: bool,
 }
 
 impl Default for PlayerSettings {
@@ -23,6 +26,7 @@ impl Default for PlayerSettings {
             reduced_motion: false,
             light_theme: None,
             text_speed: 1.0,
+            keeps_walking: false,
         }
     }
 }

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use glyphstage_core::{CellPoint, Clock, SceneEnding};
+use glyphstage_core::{CellPoint, Clock, PlayerSettings, SceneEnding};
 use leafwing_input_manager::prelude::ActionState;
 use leafwing_input_manager::{Actionlike, InputControlKind};
 
-use crate::{ActionDef, ActionKind, Bindings, Control, InputFrame};
+use crate::steering::{HoldGuess, Repeats};
+use crate::{ActionDef, ActionKind, Bindings, Control, InputFrame, Steering};
 
 const REPEAT_DELAY: Duration = Duration::from_millis(400);
 const REPEAT_INTERVAL: Duration = Duration::from_millis(100);
@@ -50,6 +51,7 @@ struct ActionEntry {
     contexts: Vec<String>,
     normalize: bool,
     repeat: AutoRepeat,
+    hold: HoldGuess,
     is_consumed: bool,
     /// Whether [`Actions::admit`] has let the action work in the next tick, whatever the context.
     is_admitted: bool,
@@ -98,6 +100,7 @@ impl UnknownNames {
 /// An action that is not defined, or not part of the current context, reads as untouched.
 #[derive(Resource, Default, Reflect, Clone)]
 #[reflect(Resource)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Actions {
     /// Sorted by name, which is the order of the values in an [`InputFrame`].
     entries: Vec<ActionEntry>,
@@ -108,6 +111,8 @@ pub struct Actions {
     capturing: bool,
     captured: Option<Control>,
     was_paused: bool,
+    /// Whether the actions have been cleared in this tick.
+    is_blank: bool,
     times_cleared: u64,
     /// Tells the sampler to drop the presses that it has latched.
     pub(crate) cleared: bool,
@@ -149,6 +154,20 @@ impl Actions {
                 ActionKind::Axis => vec2(self.state.value(id), 0.0),
                 ActionKind::Axis2d => self.state.axis_pair(id),
             })
+    }
+
+    /// Like [`Self::axis_pair`], for steering something that moves for as long as a key is held.
+    ///
+    /// Where keys report no releases, the direction lasts until the keyboard would have begun to
+    /// repeat, or with [`PlayerSettings::keeps_walking`] until another key is pressed.
+    pub fn steering(&self, action: &str) -> Steering {
+        match self.entry(action) {
+            Some(entry) if !self.is_blank => entry.hold.steering,
+            _ => Steering {
+                is_interrupted: true,
+                ..default()
+            },
+        }
     }
 
     /// Menu auto-repeat: true when the action is pushed, 400 ms later, and then every 100 ms.
@@ -235,7 +254,8 @@ impl Actions {
 
     /// Resets every action at once, without reporting a release, and cancels any capture.
     ///
-    /// A key that is down does nothing until it is pressed again.
+    /// A key that is down presses no button until it is pressed again. A direction that is held works
+    /// again from the next tick, while the context is [`Self::FIELD`].
     pub fn clear(&mut self) {
         self.state = ActionState::default();
         for entry in &mut self.entries {
@@ -243,6 +263,7 @@ impl Actions {
         }
         self.capturing = false;
         self.cleared = true;
+        self.is_blank = true;
         self.times_cleared += 1;
     }
 
@@ -294,6 +315,7 @@ impl Actions {
             contexts: definition.contexts.clone(),
             normalize: definition.normalize,
             repeat: AutoRepeat::default(),
+            hold: HoldGuess::default(),
             is_consumed: false,
             is_admitted: false,
         };
@@ -329,12 +351,18 @@ impl Actions {
 }
 
 /// Updates every action from this tick's frame.
-pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: ResMut<Actions>) {
+pub(crate) fn apply_frame(
+    frame: Res<InputFrame>,
+    time: Res<Time>,
+    settings: Res<PlayerSettings>,
+    mut actions: ResMut<Actions>,
+) {
     if frame.focus_lost {
         actions.clear();
         // The sampler has already let go, and may have seen new presses since.
         actions.cleared = false;
     }
+    actions.is_blank = false;
     actions.captured = if actions.capturing {
         frame.captured
     } else {
@@ -353,6 +381,11 @@ pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: 
     state.tick(now, now);
 
     let context = contexts.last().map_or(Actions::FIELD, String::as_str);
+    let repeats = frame.key_repeat_delay().map(|delay| Repeats {
+        delay,
+        keeps_walking: settings.keeps_walking,
+        has_key_press: !frame.typed.is_empty(),
+    });
     for (index, entry) in entries.iter_mut().enumerate() {
         let is_enabled = std::mem::take(&mut entry.is_admitted)
             || entry.contexts.is_empty()
@@ -361,7 +394,19 @@ pub(crate) fn apply_frame(frame: Res<InputFrame>, time: Res<Time>, mut actions: 
             Some(&value) if is_enabled && value.is_finite() => value,
             _ => Vec2::ZERO,
         };
-        entry.is_consumed = false;
+        let was_consumed = std::mem::take(&mut entry.is_consumed);
+        if frame.focus_lost || was_consumed {
+            entry.hold.interrupt();
+        }
+        if !is_enabled {
+            entry.hold.interrupt();
+        } else if entry.normalize {
+            entry
+                .hold
+                .advance(value.clamp_length_max(1.0), time.delta(), repeats);
+        } else {
+            entry.hold.advance(value, time.delta(), repeats);
+        }
         entry.repeat.advance(value, time.delta());
         match entry.id.kind {
             ActionKind::Button if value.x > 0.0 => state.press(&entry.id),

@@ -1,5 +1,7 @@
 //! The queue through which renderers and tests report what devices do.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 
 use crate::typing::TypedQueue;
@@ -56,6 +58,7 @@ pub struct Devices {
     pub(crate) queue: Vec<DeviceEvent>,
     pub(crate) typed: TypedQueue,
     pub(crate) display_size: Option<UVec2>,
+    pub(crate) key_repeat_delay: Option<Duration>,
     pub(crate) last_used: DeviceKind,
 }
 
@@ -98,6 +101,12 @@ impl Devices {
         self.send(DeviceEvent::PointerMoved(Some(position)));
         self.send(DeviceEvent::MouseDown(MouseButton::Left));
         self.send(DeviceEvent::MouseUp(MouseButton::Left));
+    }
+
+    /// Reports that the keyboard's releases are guesses, and how long it waits before it repeats a
+    /// key. With `None`, the default, releases are real.
+    pub fn set_key_repeat_delay(&mut self, delay: Option<Duration>) {
+        self.key_repeat_delay = delay;
     }
 
     /// Reports how many columns and rows the display has, if it cannot show a grid of any size.

@@ -1,11 +1,12 @@
 //! Everything that enters one tick from outside.
 
-use crate::Actions;
+use std::time::Duration;
+
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, ScreenPoint, Stage, View, WorldPoint};
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, DeviceKind, Typed};
+use crate::{Actions, Control, DeviceKind, Typed};
 
 /// Where a device says the pointer is.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -72,6 +73,8 @@ pub struct InputFrame {
     pub(crate) focus_lost: bool,
     /// The columns and rows of a display that cannot show a grid of any size.
     pub(crate) grid: Option<UVec2>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) key_repeat_delay: Option<Duration>,
 }
 
 impl InputFrame {
@@ -108,6 +111,12 @@ impl InputFrame {
     /// The device on which the player last pressed something.
     pub fn device(&self) -> DeviceKind {
         self.device
+    }
+
+    /// How long the keyboard waits before it repeats a key, if it is in use and reports no releases.
+    pub fn key_repeat_delay(&self) -> Option<Duration> {
+        self.key_repeat_delay
+            .filter(|_| self.device == DeviceKind::Keyboard)
     }
 
     /// Whether the game lost the focus just before this tick.

@@ -11,15 +11,21 @@ struct HeldPadControl {
     slot: u8,
     control: Control,
     strength: f32,
-    /// Whether the control was held when input was cleared. It counts again only after a release.
-    muted: bool,
+    muted: Mute,
+}
+
+/// What a control no longer works, until it has been released.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mute {
+    Nothing,
+    /// It was down when the actions were cleared, and works only the directions of play.
+    Buttons,
+    Everything,
 }
 
 #[derive(Default)]
 pub(crate) struct HeldControls {
-    keys: Vec<Keystroke>,
-    /// Keys that were down when input was cleared.
-    muted_keys: Vec<Keystroke>,
+    keys: Vec<(Keystroke, Mute)>,
     mouse: Vec<MouseButton>,
     pads: Vec<HeldPadControl>,
 }
@@ -30,8 +36,7 @@ impl HeldControls {
         match *event {
             DeviceEvent::KeyDown(stroke) => return self.press_key(stroke),
             DeviceEvent::KeyUp(stroke) => {
-                self.keys.retain(|held| !held.is_same_key(stroke));
-                self.muted_keys.retain(|held| !held.is_same_key(stroke));
+                self.keys.retain(|(held, _)| !held.is_same_key(stroke));
             }
             DeviceEvent::MouseDown(button) if !self.mouse.contains(&button) => {
                 self.mouse.push(button);
@@ -58,51 +63,49 @@ impl HeldControls {
         None
     }
 
-    /// Ignores every control that is down until that control has been released.
-    pub(crate) fn mute(&mut self) {
-        self.muted_keys.append(&mut self.keys);
+    /// Mutes every control that is down.
+    pub(crate) fn mute(&mut self, mute: Mute) {
         self.mouse.clear();
-        for held in &mut self.pads {
-            held.muted = true;
+        let keys = self.keys.iter_mut().map(|(_, muted)| muted);
+        for muted in keys.chain(self.pads.iter_mut().map(|held| &mut held.muted)) {
+            *muted = mute.max(*muted);
         }
     }
 
     /// Like [`Self::mute`], for when the releases of the keys will never arrive.
     pub(crate) fn mute_and_forget_keys(&mut self) {
-        self.mute();
-        self.muted_keys.clear();
+        self.mute(Mute::Everything);
+        self.keys.clear();
     }
 
-    /// How far a control is pushed, from 0 to 1, on the pad in `slot` or on any.
-    pub(crate) fn strength(&self, control: Control, slot: Option<u8>) -> f32 {
+    /// How far a control is pushed, from 0 to 1, on the pad in `slot` or on any. A control that is
+    /// muted more than `heard` counts as released.
+    pub(crate) fn strength(&self, control: Control, slot: Option<u8>, heard: Mute) -> f32 {
         match control {
             Control::Key(_) | Control::Char(_) => {
-                let has_control = |held: &Keystroke| held.controls().contains(&Some(control));
+                let has_control = |(held, muted): &(Keystroke, Mute)| {
+                    *muted <= heard && held.controls().contains(&Some(control))
+                };
                 self.keys.iter().any(has_control).into()
             }
             Control::Mouse(button) => self.mouse.contains(&button).into(),
             Control::Pad(_) | Control::PadPositive(_) | Control::PadNegative(_) => self
                 .pads
                 .iter()
-                .filter(|held| held.control == control && !held.muted)
+                .filter(|held| held.control == control && held.muted <= heard)
                 .filter(|held| slot.is_none_or(|slot| slot == held.slot))
                 .fold(0.0, |strongest, held| held.strength.max(strongest)),
         }
     }
 
     fn press_key(&mut self, stroke: Keystroke) -> Option<Control> {
-        if self
-            .keys
-            .iter()
-            .chain(&self.muted_keys)
-            .any(|held| held.is_same_key(stroke))
-        {
+        if self.keys.iter().any(|(held, _)| held.is_same_key(stroke)) {
             return None;
         }
-        if self.keys.len() + self.muted_keys.len() == MAX_KEYS_DOWN {
+        if self.keys.len() == MAX_KEYS_DOWN {
             self.mute_and_forget_keys();
         }
-        self.keys.push(stroke);
+        self.keys.push((stroke, Mute::Nothing));
         stroke.controls().into_iter().flatten().next()
     }
 
@@ -118,7 +121,8 @@ impl HeldControls {
             .pads
             .extract_if(.., |held| held.slot == slot && held.control == control)
             .next();
-        let (old_strength, muted) = before.map_or((0.0, false), |held| (held.strength, held.muted));
+        let (old_strength, muted) =
+            before.map_or((0.0, Mute::Nothing), |held| (held.strength, held.muted));
         if strength > 0.0 {
             self.pads.push(HeldPadControl {
                 slot,
@@ -127,7 +131,9 @@ impl HeldControls {
                 muted,
             });
         }
-        (!muted && old_strength < settings.threshold && strength >= settings.threshold)
+        (muted == Mute::Nothing
+            && old_strength < settings.threshold
+            && strength >= settings.threshold)
             .then_some(control)
     }
 }

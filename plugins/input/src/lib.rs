@@ -48,6 +48,7 @@ mod schema;
 mod sets;
 mod source;
 mod state;
+mod steering;
 mod typing;
 
 pub use actions::Actions;
@@ -65,4 +66,5 @@ pub use plugin::ActionsPlugin;
 pub use schema::CheckActions;
 pub use sets::ActionSystems;
 pub use source::ActionSource;
+pub use steering::Steering;
 pub use typing::{EditKey, Typed};

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults};
 
 use crate::bindings::ActionBindings;
-use crate::held::HeldControls;
+use crate::held::{HeldControls, Mute};
 use crate::latch::Latch;
 use crate::{
     ActionKind, ActionSource, Actions, Bindings, Control, DeviceEvent, DeviceKind, Devices,
@@ -27,12 +27,29 @@ struct ActionBuffer {
     sources: Vec<(Entity, Vec2)>,
 }
 
+/// Whether an action is a direction of play, which a clearing interrupts and does not end.
+fn goes_on(bound: &ActionBindings) -> bool {
+    let contexts = &bound.definition.contexts;
+    bound.definition.kind != ActionKind::Button
+        && (contexts.is_empty() || contexts.iter().any(|context| context == Actions::FIELD))
+}
+
+/// How muted a control may be, and still work an action.
+fn heard_by(bound: &ActionBindings, is_in_play: bool) -> Mute {
+    if is_in_play && goes_on(bound) {
+        Mute::Buttons
+    } else {
+        Mute::Nothing
+    }
+}
+
 impl ActionBuffer {
     /// Brings the latches up to date with what is held.
     fn update_latches(
         &mut self,
         bound: &ActionBindings,
         held_controls: &HeldControls,
+        heard: Mute,
         settings: PadSettings,
     ) {
         let is_button = bound.definition.kind == ActionKind::Button;
@@ -41,7 +58,8 @@ impl ActionBuffer {
                 .iter()
                 .filter(|&&control| is_button || !is_analogue(control))
                 .any(|&control| {
-                    held_controls.strength(control, bound.definition.pad) >= settings.threshold
+                    held_controls.strength(control, bound.definition.pad, heard)
+                        >= settings.threshold
                 });
             let latch = self.latches.entry(lane).or_default();
             if is_button {
@@ -54,7 +72,12 @@ impl ActionBuffer {
     }
 
     /// Consumes one edge of each latch, and returns the action's value for the next tick.
-    fn advance(&mut self, bound: &ActionBindings, held_controls: &HeldControls) -> Vec2 {
+    fn advance(
+        &mut self,
+        bound: &ActionBindings,
+        held_controls: &HeldControls,
+        heard: Mute,
+    ) -> Vec2 {
         let is_button = bound.definition.kind == ActionKind::Button;
         let mut value = Vec2::ZERO;
         for (lane, controls) in &bound.live {
@@ -62,7 +85,7 @@ impl ActionBuffer {
             let strongest = controls
                 .iter()
                 .filter(|&&control| !is_button && is_analogue(control))
-                .map(|&control| held_controls.strength(control, bound.definition.pad))
+                .map(|&control| held_controls.strength(control, bound.definition.pad, heard))
                 .fold(digital.into(), f32::max);
             value += lane.direction() * strongest;
         }
@@ -85,12 +108,17 @@ pub(crate) struct Sampler {
     /// Where the primary button went down and up, for the ticks that have yet to see it.
     clicks: VecDeque<(Option<PointerPosition>, bool)>,
     pointer_held: bool,
+    /// Whether no menu, text field or capture has the keys.
+    is_in_play: bool,
 }
 
 impl Sampler {
-    fn clear(&mut self) {
-        self.held_controls.mute();
-        self.buffers.clear();
+    fn clear(&mut self, bindings: &Bindings) {
+        self.held_controls.mute(Mute::Buttons);
+        self.buffers.retain(|name, buffer| {
+            buffer.latches.clear();
+            bindings.get(name).is_some_and(goes_on)
+        });
         self.clicks.clear();
         self.pointer_held = false;
     }
@@ -102,7 +130,12 @@ impl Sampler {
                     .insert(name.to_owned(), ActionBuffer::default());
             }
             if let Some(buffer) = self.buffers.get_mut(name) {
-                buffer.update_latches(bound, &self.held_controls, settings);
+                buffer.update_latches(
+                    bound,
+                    &self.held_controls,
+                    heard_by(bound, self.is_in_play),
+                    settings,
+                );
             }
         }
     }
@@ -179,12 +212,13 @@ impl Sampler {
                 devices.last_used = control.device();
             }
             if event == DeviceEvent::FocusLost {
-                self.clear();
+                self.clear(bindings);
+                self.buffers.clear();
                 self.held_controls.mute_and_forget_keys();
                 frame.focus_lost = true;
                 frame.pointer_events.clear();
             } else if capturing && pressed.is_some() {
-                self.held_controls.mute();
+                self.held_controls.mute(Mute::Everything);
                 devices.typed = default();
                 frame.captured = pressed;
                 capturing = false;
@@ -231,7 +265,12 @@ impl Sampler {
                 buffer
                     .sources
                     .push((entity, value.clamp(Vec2::NEG_ONE, Vec2::ONE)));
-                buffer.update_latches(bound, &self.held_controls, settings);
+                buffer.update_latches(
+                    bound,
+                    &self.held_controls,
+                    heard_by(bound, self.is_in_play),
+                    settings,
+                );
             }
         }
     }
@@ -250,8 +289,11 @@ pub(crate) fn sample(
     let sampler = &mut *sampler;
     let frame = &mut *frame;
     if std::mem::take(&mut actions.cleared) {
-        sampler.clear();
+        sampler.clear(&bindings);
     }
+    sampler.is_in_play = actions.context() == Actions::FIELD
+        && actions.typing().is_none()
+        && !actions.is_capturing();
     frame.focus_lost = false;
     frame.captured = None;
     frame.pointer_events.clear();
@@ -260,9 +302,11 @@ pub(crate) fn sample(
 
     frame.values.clear();
     for ((_, bound), buffer) in bindings.all().zip(sampler.buffers.values_mut()) {
-        frame
-            .values
-            .push(buffer.advance(bound, &sampler.held_controls));
+        frame.values.push(buffer.advance(
+            bound,
+            &sampler.held_controls,
+            heard_by(bound, sampler.is_in_play),
+        ));
     }
     // A tick sees one press or release, at the position where that happened.
     let click = sampler.clicks.pop_front();
@@ -272,4 +316,5 @@ pub(crate) fn sample(
     devices.typed.take_for_tick(&mut frame.typed);
     frame.device = devices.last_used;
     frame.grid = devices.display_size;
+    frame.key_repeat_delay = devices.key_repeat_delay;
 }

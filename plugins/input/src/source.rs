@@ -6,8 +6,8 @@ const MAX_PENDING_CHANGES: usize = 4096;
 
 /// Sets actions from code: an AI, a touch control or a test.
 ///
-/// A value joins the devices' input from the next tick on, and stays until it is changed or the
-/// actions are [cleared](crate::Actions::clear). Despawning or disabling the entity releases it.
+/// A value joins the devices' input from the next tick on, and stays until it is changed. A button
+/// is also let go when the actions are [cleared](crate::Actions::clear). Despawning or disabling the entity releases it.
 ///
 /// ```
 /// # use bevy::prelude::*;

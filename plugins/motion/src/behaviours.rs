@@ -7,16 +7,14 @@ use glyphstage_tilemap::Floor;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::planner::Planner;
+use crate::planner::{Gait, Planner};
 use crate::task::{MoveTask, Outcome, Task};
 use crate::{Facing, Motion, Spot};
 
 /// The seconds before a blocked mover tries again.
-const RETRY: f32 = 0.25;
+pub(crate) const RETRY: f32 = 0.25;
 /// The seconds before a mover that found no path searches again.
 const SEARCH_AGAIN: f32 = 1.0;
-/// Chasers search at every step, so each search is short.
-const CHASE_SEARCH_LIMIT: usize = 1024;
 
 /// Goes after an actor while that is in range. A chase has priority over [`Patrol`] and [`Wander`].
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -32,6 +30,8 @@ pub struct Chase {
     /// How near the chaser comes before it only watches. With the default of 0, it bumps into the
     /// target.
     pub stop_at: f32,
+    /// Whether the target must also be in the chaser's line of sight. Not by default.
+    pub needs_sight: bool,
 }
 
 impl Default for Chase {
@@ -47,25 +47,27 @@ impl Chase {
             target: target.into(),
             range,
             stop_at: 0.0,
+            needs_sight: false,
         }
     }
 
     pub(crate) fn next(&self, target: Vec2, last: Outcome, planner: &mut Planner) -> Task {
         let here = planner.here;
-        let gap = here.distance(target) - self.stop_at;
-        let path = if gap > 0.01 && last != Outcome::Blocked {
-            planner
-                .path_to(target, CHASE_SEARCH_LIMIT)
-                .unwrap_or_default()
+        let gap = planner.offset_to(target).length() - self.stop_at;
+        let is_going = gap > 0.01 && last != Outcome::Blocked;
+        let next = if is_going {
+            planner.step_towards(target)
         } else {
-            Vec::new()
+            None
         };
-        // Only the start of the path is followed, since the target moves.
-        match path.first() {
-            Some(&cell) if planner.is_walker => Task::go([cell], None),
-            Some(&corner) => {
+        match next {
+            Some(cell) if planner.is_walker() => Task::go([cell], None),
+            Some(corner) => {
                 let stretch = planner.tile_size().min_element().min(gap);
-                Task::go([here.move_towards(corner, stretch)], None)
+                Task::go(
+                    [here + planner.offset_to(corner).clamp_length_max(stretch)],
+                    None,
+                )
             }
             None => {
                 *planner.facing = Facing::of(target - here).unwrap_or(*planner.facing);
@@ -99,17 +101,21 @@ impl Patrol {
         }
     }
 
-    pub(crate) fn next(&mut self, last: Outcome, planner: &Planner) -> Task {
+    pub(crate) fn next(&mut self, last: Outcome, planner: &mut Planner) -> Task {
         let Some(index) = self.next.checked_rem(self.points.len()) else {
             return Task::Wait(SEARCH_AGAIN);
         };
         let goal = planner.point_of(self.points[index]);
-        let is_beside = (goal - planner.here).abs().cmple(planner.tile_size()).all();
+        let is_beside = planner
+            .offset_to(goal)
+            .abs()
+            .cmple(planner.tile_size())
+            .all();
         let pause = match last {
             Outcome::Arrived => self.pause.max(0.0),
             Outcome::Blocked if is_beside => self.pause.max(RETRY),
             Outcome::Blocked => return Task::Wait(RETRY),
-            Outcome::Idle | Outcome::Waited => match planner.path_to(goal, Floor::SEARCH_LIMIT) {
+            Outcome::Idle | Outcome::Waited => match planner.path_to(goal) {
                 Some(path) => return Task::go(path, None),
                 None => SEARCH_AGAIN,
             },
@@ -159,16 +165,23 @@ impl Wander {
         if last != Outcome::Waited {
             return rest;
         }
-        if here.distance(home) > self.radius {
-            let path = planner.path_to(home, Floor::SEARCH_LIMIT);
+        if planner.offset_to(home).length() > self.radius {
+            let path = planner.path_to(home);
             return path.map_or(Task::Wait(SEARCH_AGAIN), |path| Task::go(path, None));
         }
-        let goal = if planner.is_walker {
+        let goal = if planner.is_walker() {
             Some(planner.beside(Facing::ALL[(chance * 4.0) as usize]))
+        } else if planner.gait == Gait::Sideways {
+            let side = if chance < 0.5 {
+                Facing::Left
+            } else {
+                Facing::Right
+            };
+            Some(planner.beside(side).with_y(home.y))
         } else {
             let (sin, cos) = ops::sin_cos(chance * TAU);
             let goal = here + vec2(cos, sin) * planner.tile_size();
-            let is_clear = planner.obstacles.is_line_clear(planner.mover, [here, goal]);
+            let is_clear = planner.is_line_clear(goal);
             let floor = planner.obstacles.floor.as_ref().map(Floor::layout);
             let leaves_map = floor.is_some_and(|layout| {
                 layout.cell_at(here).is_some() && layout.cell_at(goal).is_none()

@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_core::{FaultReporter, Off, Roster, SpawnKey};
 
-use crate::{Facing, GridWalker, Motion};
+use crate::{Facing, GridWalker, Motion, Platformer};
 
-type MovesFreely = (
+pub(crate) type MovesFreely = (
     Without<Off<Motion>>,
     Or<(Without<GridWalker>, With<Off<GridWalker>>)>,
+    Or<(Without<Platformer>, With<Off<Platformer>>)>,
 );
 
 pub(crate) fn integrate(

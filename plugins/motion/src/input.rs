@@ -1,11 +1,12 @@
 //! Steers actors from the player's actions.
 
 use bevy::prelude::*;
+use glyphstage_collision::Riding;
 use glyphstage_core::{FaultReporter, Off, Player, Roster, SpawnKey};
 use glyphstage_input::Actions;
 use serde::{Deserialize, Serialize};
 
-use crate::{Facing, Motion, Stride};
+use crate::{Facing, GridWalker, Motion, Stride};
 
 /// Sets the [`Motion`]'s direction from a 2D action.
 ///
@@ -13,7 +14,7 @@ use crate::{Facing, Motion, Stride};
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Motion, Facing, Player)]
+#[require(Motion, Facing, Player, Riding = Riding::Never)]
 #[non_exhaustive]
 pub struct ActionMovement {
     /// `move` by default.
@@ -21,6 +22,9 @@ pub struct ActionMovement {
     /// Multiplies the input: 1 by default. Set it in
     /// [`Phase::Input`](glyphstage_core::Phase::Input) to sprint in the same step.
     pub scale: f32,
+    /// How far a body that pushes against a corner slips sideways to get round it:
+    /// [`Self::CORNER_SLIP`] by default.
+    pub corner_slip: Option<f32>,
 }
 
 impl Default for ActionMovement {
@@ -30,11 +34,15 @@ impl Default for ActionMovement {
 }
 
 impl ActionMovement {
+    /// The default of [`Self::corner_slip`].
+    pub const CORNER_SLIP: f32 = 4.0;
+
     /// Steers by this action.
     pub fn new(action: impl Into<String>) -> Self {
         Self {
             action: action.into(),
             scale: 1.0,
+            corner_slip: None,
         }
     }
 }
@@ -43,13 +51,26 @@ pub(crate) fn steer(
     actions: Res<Actions>,
     roster: Res<Roster>,
     mut steered: Query<
-        (Entity, &SpawnKey, &ActionMovement, &mut Motion),
+        (
+            Entity,
+            &SpawnKey,
+            &ActionMovement,
+            &mut Motion,
+            (Has<GridWalker>, Has<Off<GridWalker>>),
+        ),
         Without<Off<ActionMovement>>,
     >,
     mut faults: FaultReporter,
 ) {
-    for (entity, &key, movement, mut motion) in &mut steered {
-        let direction = actions.axis_pair(&movement.action) * movement.scale;
+    for (entity, &key, movement, mut motion, (is_walker, is_walker_off)) in &mut steered {
+        let steering = actions.steering(&movement.action);
+        // On the grid a tap must be one step, so a walker goes only by what is known.
+        let is_guess_unfit = steering.is_unsure && is_walker && !is_walker_off;
+        let direction = if is_guess_unfit {
+            actions.axis_pair(&movement.action)
+        } else {
+            steering.eased()
+        } * movement.scale;
         if !direction.is_finite() {
             faults.report(
                 entity,
@@ -79,7 +100,7 @@ pub(crate) fn cancel_pending_steps(
     for (movement, mut motion, mut stride) in &mut walkers {
         stride.cancel_pending();
         // The walker may have been steered earlier in this tick, before the actions were cleared.
-        if actions.axis_pair(&movement.action) == Vec2::ZERO {
+        if actions.steering(&movement.action).direction == Vec2::ZERO {
             motion.direction = Vec2::ZERO;
         }
     }

@@ -1,19 +1,20 @@
 //! A shove that stops at walls.
 
 use bevy::prelude::*;
-use glyphstage_collision::{Collider, ColliderShape, SpatialFilter, SpatialQuery};
+use glyphstage_collision::{Collider, SpatialFilter, SpatialQuery};
 use glyphstage_core::{Off, Placements, SpawnKey};
 use serde::{Deserialize, Serialize};
 
 use crate::obstacles::ObstacleQuery;
-use crate::{Facing, GridWalker, Route, RouteStep};
+use crate::{Facing, GridWalker, Platformer, Route, RouteStep};
 
-/// How much a collider is shrunk for the cast, so that what it only touches does not stop it.
+/// How far short of a solid a shove stops an entity that has no collider.
 const SKIN: f32 = 0.5;
 
 /// Shoves an entity, on top of its own motion, and then removes itself. Anything solid stops it.
 ///
-/// A [`GridWalker`] goes whole tiles along the nearest axis, by a [`Route`].
+/// A [`GridWalker`] goes whole tiles along the nearest axis, by a [`Route`]. A [`Platformer`] is
+/// thrown as high as the shove goes.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Transform, SpawnKey)]
@@ -27,19 +28,18 @@ impl Knockback {
     pub fn new(offset: Vec2, seconds: f32) -> Self {
         Self { offset, seconds }
     }
-}
 
-fn shrunk(shape: ColliderShape) -> ColliderShape {
-    let less = |length: f32, by: f32| (length - by).max(length / 2.0);
-    match shape {
-        ColliderShape::Circle { radius } => ColliderShape::Circle {
-            radius: less(radius, SKIN),
-        },
-        ColliderShape::Box { width, height } => ColliderShape::Box {
-            width: less(width, 2.0 * SKIN),
-            height: less(height, 2.0 * SKIN),
-        },
-        other => other,
+    /// Takes the part of the shove that `delta` seconds cover. Also returns whether that was the last.
+    pub(crate) fn take_step(&mut self, delta: f32) -> (Vec2, bool) {
+        let step = self.offset * (delta / self.seconds).min(1.0);
+        self.offset -= step;
+        self.seconds -= delta;
+        (step, self.seconds <= 0.0)
+    }
+
+    /// Takes all of the shove's upward or downward part.
+    pub(crate) fn take_height(&mut self) -> f32 {
+        std::mem::take(&mut self.offset.y)
     }
 }
 
@@ -55,10 +55,11 @@ pub(crate) fn knock_back_walkers(
             let tile = obstacle_query.obstacles().layout().tile_size();
             let tiles =
                 (knockback.offset.length() / (tile * *direction.direction()).length()).round();
-            let route = Route::new([
+            let mut route = Route::new([
                 RouteStep::Go(direction, tiles as u32),
                 RouteStep::Face(facing),
             ]);
+            route.patience = Some(0.0);
             let step_time = knockback.seconds / tiles.max(1.0);
             commands
                 .entity(entity)
@@ -70,16 +71,19 @@ pub(crate) fn knock_back_walkers(
 /// Works out how far each shoved entity gets in this step, in its parent's space.
 pub(crate) fn plan_steps(
     time: Res<Time>,
-    mut knockbacks: Query<(Entity, &mut Knockback, Option<&Collider>), Without<Off<Knockback>>>,
+    mut knockbacks: Query<
+        (Entity, &mut Knockback, Option<&Collider>),
+        (
+            Without<Off<Knockback>>,
+            Or<(Without<Platformer>, With<Off<Platformer>>)>,
+        ),
+    >,
     (spatial, placements): (SpatialQuery, Placements),
     mut commands: Commands,
 ) -> Vec<(Entity, Vec2)> {
     let mut steps = Vec::new();
     for (entity, mut knockback, collider) in &mut knockbacks {
-        let step = knockback.offset * (time.delta_secs() / knockback.seconds).min(1.0);
-        knockback.offset -= step;
-        knockback.seconds -= time.delta_secs();
-        let mut is_over = knockback.seconds <= 0.0;
+        let (step, mut is_over) = knockback.take_step(time.delta_secs());
         if let Ok((direction, mut length)) = Dir2::new_and_length(step) {
             let to_world = placements.to_world(entity).unwrap_or_default();
             let solids = SpatialFilter::default().solid().excluding(entity);
@@ -87,18 +91,13 @@ pub(crate) fn plan_steps(
                 Some(collider) => {
                     let from = to_world.transform_point2(collider.offset);
                     let filter = solids.on_layers(collider.mask);
-                    spatial.cast_shape(
-                        shrunk(collider.shape),
-                        from,
-                        direction,
-                        length + SKIN,
-                        &filter,
-                    )
+                    spatial.cast_shape(collider.shape, from, direction, length, &filter)
                 }
                 None => spatial.cast_ray(to_world.translation, direction, length + SKIN, &solids),
             };
             if let Some(hit) = hit {
-                length = (hit.distance - SKIN / hit.normal.dot(*direction).abs()).max(0.0);
+                let skin = if collider.is_some() { 0.0 } else { SKIN };
+                length = (hit.distance - skin / hit.normal.dot(*direction).abs()).max(0.0);
                 is_over = true;
             }
             let to_parent = placements.parent_to_world(entity).matrix2.inverse();

@@ -1,4 +1,4 @@
-//! Moves actors, freely or from tile to tile, as the player or a behaviour steers them.
+//! Moves actors, freely, from tile to tile or under gravity, as the player or a behaviour steers them.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -14,6 +14,7 @@
 
 mod behaviours;
 mod bounce;
+mod corner_slip;
 mod facing;
 mod free;
 mod gate;
@@ -22,8 +23,10 @@ mod knockback;
 mod motion;
 mod move_context;
 mod movement;
+mod navigation;
 mod obstacles;
 mod planner;
+mod platformer;
 mod route;
 mod schema;
 mod stride;
@@ -33,8 +36,8 @@ mod walker;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, StateDef, Teleported,
-    is_restoring,
+    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, StateClass, StateDef,
+    Teleported, is_restoring,
 };
 use glyphstage_input::ActionsPlugin;
 
@@ -45,6 +48,7 @@ pub use gate::Gate;
 pub use input::ActionMovement;
 pub use knockback::Knockback;
 pub use motion::Motion;
+pub use platformer::{Jumped, Landed, Platformer, PlatformerState};
 pub use route::{Route, RouteEnded, RouteStep};
 pub use stride::Stride;
 pub use task::Spot;
@@ -63,7 +67,11 @@ impl Plugin for MotionPlugin {
             input::cancel_pending_steps,
             free::update_facing,
             movement::plan_moves.pipe(movement::apply_moves),
+            corner_slip::slip,
             free::integrate,
+            platformer::plan_steps
+                .pipe(platformer::apply_steps)
+                .run_if(any_with_component::<Platformer>),
             knockback::plan_steps
                 .pipe(knockback::apply_steps)
                 .run_if(has_knockback),
@@ -94,7 +102,11 @@ impl Plugin for MotionPlugin {
             .add_observer(task::cancel::<Insert, Route>.run_if(not(is_restoring)))
             .add_observer(facing::face_as_the_spawn_point_does)
             .add_observer(input::stop_being_the_player.run_if(not(is_restoring)))
-            .add_plugins((walker::plugin, schema::plugin))
+            .add_plugins((walker::plugin, platformer::plugin, schema::plugin))
+            .init_resource::<navigation::Navigation>()
+            .register_unkept::<navigation::Navigation>(StateClass::Derived)
+            .add_observer(navigation::forget_when_mobility_changes::<Add>)
+            .add_observer(navigation::forget_when_mobility_changes::<Remove>)
             .add_state_message::<RouteEnded>("kit.route_ended", Phase::Integrate, |ended, map| {
                 ended.entity = map(ended.entity);
             })

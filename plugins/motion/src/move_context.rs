@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_core::Random;
 
+use crate::navigation::Navigation;
 use crate::obstacles::{Mover, Obstacles};
-use crate::planner::Planner;
+use crate::planner::{Gait, Planner};
 use crate::task::{Outcome, Path, Task};
 use crate::time_budget::{TIME_EPSILON, spend};
-use crate::{Bumped, Facing, GridWalker, RouteEnded, Stepped, Stride};
+use crate::{Bumped, Facing, GridWalker, Obstacle, RouteEnded, Stepped, Stride};
 
 /// The most tasks in one tick, since a behaviour could give endless tasks that take no time.
 const MAX_TASKS: usize = 64;
@@ -29,7 +30,10 @@ enum Progress {
 pub(crate) struct MoveContext<'a, 's> {
     pub(crate) obstacles: &'a mut Obstacles<'s>,
     pub(crate) events: &'a mut Vec<MoveEvent>,
-    pub(crate) entity: Entity,
+    pub(crate) navigation: &'a mut Navigation,
+    pub(crate) gait: Gait,
+    /// What refused the step that ended the last task.
+    pub(crate) bumped: Option<Obstacle>,
     pub(crate) mover: Mover,
     /// A grid walker's step. A free mover has none.
     pub(crate) stride: Option<&'a mut Stride>,
@@ -52,7 +56,7 @@ impl MoveContext<'_, '_> {
                 .as_mut()
                 .and_then(|stride| stride.take_wanted_step())
         {
-            let step = if walker.diagonals {
+            let step = if walker.diagonals && !self.is_diagonal_walled(step) {
                 step
             } else {
                 self.without_diagonal(step)
@@ -90,13 +94,15 @@ impl MoveContext<'_, '_> {
                 random,
                 facing: &mut self.facing,
                 mover: self.mover,
-                is_walker: self.stride.is_some(),
+                navigation: self.navigation,
+                gait: self.gait,
+                bumped: self.bumped.take(),
                 here: self.here,
             };
             match next(outcome, &mut planner) {
                 Ok(next) => *task = Some(next),
                 Err(completed) => {
-                    let entity = self.entity;
+                    let entity = self.mover.entity;
                     *task = None;
                     let finished = RouteEnded { entity, completed };
                     return self.events.push(MoveEvent::RouteEnded(finished));
@@ -138,6 +144,18 @@ impl MoveContext<'_, '_> {
         Some(Outcome::Arrived)
     }
 
+    /// Whether a diagonal step meets a wall that the walker could slide along.
+    fn is_diagonal_walled(&self, step: IVec2) -> bool {
+        let from = self.obstacles.layout().cell_at(self.here);
+        let probe = |step| from.map(|from| self.obstacles.probe(self.mover, from, step));
+        step.cmpne(IVec2::ZERO).all()
+            && matches!(
+                probe(step),
+                Some(Err((_, Obstacle::Wall(_) | Obstacle::Edge)))
+            )
+            && matches!(probe(self.without_diagonal(step)), Some(Ok(_)))
+    }
+
     /// Reduces a diagonal step to one axis: sideways, unless only the vertical step is clear.
     fn without_diagonal(&self, step: IVec2) -> IVec2 {
         let from = self.obstacles.layout().cell_at(self.here);
@@ -164,7 +182,7 @@ impl MoveContext<'_, '_> {
 
     /// Turns, and takes the step if it can. There is no bump for a walker that is off the map.
     fn step(&mut self, step: IVec2, seconds: Option<f32>) -> Result<(), Option<Bumped>> {
-        let entity = self.entity;
+        let entity = self.mover.entity;
         let layout = self.obstacles.layout();
         let from = layout.cell_at(self.here).ok_or(None)?;
         self.facing = Facing::of(step.as_vec2() * vec2(1.0, -1.0)).unwrap_or(self.facing);
@@ -199,6 +217,7 @@ impl MoveContext<'_, '_> {
             Ok(()) => Progress::Reached,
             Err(bump) => {
                 if let Some(bump) = bump {
+                    self.bumped = Some(bump.obstacle);
                     self.events.push(MoveEvent::Bumped(bump));
                 }
                 Progress::Blocked
@@ -209,6 +228,11 @@ impl MoveContext<'_, '_> {
     /// Moves a free mover towards `point`. Collision may hold the mover back, so it counts as
     /// blocked when it takes far too long.
     fn move_freely_to(&mut self, point: Vec2, path: &mut Path) -> Progress {
+        let point = if self.gait == Gait::Sideways {
+            point.with_y(self.here.y)
+        } else {
+            point
+        };
         let Ok((heading, distance)) = Dir2::new_and_length(point - self.here) else {
             return Progress::Reached;
         };

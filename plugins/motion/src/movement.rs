@@ -1,15 +1,19 @@
 //! Moves grid walkers, and steers what has a route or a behaviour, one by one in spawn order.
 
 use bevy::ecs::query::QueryData;
+use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_collision::Collider;
+use glyphstage_collision::{Collider, Outline};
 use glyphstage_core::{FaultReporter, Glide, Off, Placements, Random, Roster, SpawnKey, TagLookup};
+use glyphstage_tilemap::LineOfSight;
 
 use crate::move_context::{MoveContext, MoveEvent};
+use crate::navigation::Navigation;
 use crate::obstacles::{Mover, ObstacleQuery};
+use crate::planner::Gait;
 use crate::task::{Behavior, MoveTask};
-use crate::{Chase, Facing, GridWalker, Motion, Patrol, Route, Stride, Wander};
+use crate::{Chase, Facing, GridWalker, Motion, Patrol, Platformer, Route, Stride, Wander};
 
 /// A component, and whether it is switched off.
 type Switchable<C> = (Option<&'static mut C>, Has<Off<C>>);
@@ -39,7 +43,7 @@ impl BehaviorsItem<'_, '_> {
         &mut self,
         context: &mut MoveContext,
         random: &mut Random,
-        mut locate: impl FnMut(&str, Vec2) -> Option<Vec2>,
+        targets: &mut Targets,
     ) -> bool {
         // A task only carries on under the behaviour that gave it.
         let earlier = self.move_task.task.take();
@@ -49,15 +53,24 @@ impl BehaviorsItem<'_, '_> {
                 .map(|(_, task)| task)
         };
         let chase = enabled(&mut self.chase).and_then(|chase| {
-            let target = locate(&chase.target, context.here)?;
-            (target.distance(context.here) <= chase.range).then_some((chase, target))
+            let target = targets.in_reach(chase, context.mover, context.here)?;
+            Some((chase, target))
         });
         let behavior;
         let mut task;
         if let Some(route) = enabled(&mut self.route) {
             behavior = Behavior::Route;
             task = task_of(behavior);
-            context.run(&mut task, random, |last, planner| route.next(last, planner));
+            let MoveTask {
+                leg,
+                has_route_failed,
+                ..
+            } = &mut *self.move_task;
+            context.run(&mut task, random, |last, planner| {
+                route.next(leg, last, planner).inspect_err(|&completed| {
+                    (*leg, *has_route_failed) = (None, !completed);
+                })
+            });
         } else if let Some((chase, target)) = chase {
             behavior = Behavior::Chase;
             task = task_of(behavior);
@@ -95,7 +108,39 @@ pub(crate) struct MoverData {
     walker: Option<(&'static GridWalker, &'static mut Stride)>,
     is_walker_off: Has<Off<GridWalker>>,
     collider: Option<&'static Collider>,
+    platformer: Option<&'static Platformer>,
+    is_platformer_off: Has<Off<Platformer>>,
     behaviors: Option<Behaviors>,
+}
+
+impl MoverDataItem<'_, '_> {
+    /// How the actor gets about, how fast, and the layers that block it.
+    fn gait(&self, to_world: &Affine2) -> (Gait, f32, u32) {
+        let mask = self.collider.map_or(u32::MAX, |collider| collider.mask);
+        match (&self.walker, self.platformer) {
+            (Some((walker, _)), _) if !self.is_walker_off => (
+                Gait::Grid {
+                    diagonals: walker.diagonal_paths,
+                },
+                self.motion.speed,
+                walker.mask,
+            ),
+            (_, Some(platformer)) if !self.is_platformer_off => {
+                (Gait::Sideways, platformer.speed, mask)
+            }
+            _ => {
+                let upright = Affine2::from_mat2(to_world.matrix2);
+                let outline = self
+                    .collider
+                    .and_then(|collider| Outline::of(self.entity, collider, &upright));
+                (
+                    Gait::Free(outline.map(|outline| outline.bounds())),
+                    self.motion.speed,
+                    mask,
+                )
+            }
+        }
+    }
 }
 
 /// The results of [`plan_moves`], which reads transforms and so cannot write them.
@@ -109,10 +154,10 @@ pub(crate) struct PendingMoves {
 pub(crate) fn plan_moves(
     time: Res<Time>,
     roster: Res<Roster>,
-    tags: TagLookup,
+    (tags, sight): (TagLookup, LineOfSight),
     mut movers: Query<MoverData, Or<(With<GridWalker>, With<MoveTask>)>>,
     obstacle_query: ObstacleQuery,
-    mut random: ResMut<Random>,
+    (mut random, mut navigation): (ResMut<Random>, ResMut<Navigation>),
     mut faults: FaultReporter,
 ) -> PendingMoves {
     let mut pending = PendingMoves::default();
@@ -124,17 +169,21 @@ pub(crate) fn plan_moves(
     let mut targets = Targets {
         roster: &roster,
         tags: &tags,
+        sight: &sight,
         query: &obstacle_query,
         tagged: HashMap::new(),
     };
     let mut obstacles = obstacle_query.obstacles();
+    navigation.refresh(&obstacles);
     for mut actor in movers.iter_mut().sort::<&SpawnKey>() {
         let entity = actor.entity;
         let key = *actor.key;
-        let start = placements.to_world(entity).unwrap_or_default().translation;
+        let to_world = placements.to_world(entity).unwrap_or_default();
+        let start = to_world.translation;
         if roster.is_newborn(key) || !start.is_finite() {
             continue;
         }
+        let (gait, speed, mask) = actor.gait(&to_world);
         let (walker, stride) = if actor.is_walker_off {
             (None, None)
         } else {
@@ -150,28 +199,23 @@ pub(crate) fn plan_moves(
                 None => faults.report(entity, "off-map", "a GridWalker must be on the first map"),
             }
         }
-        let mask = match (walker, actor.collider) {
-            (Some(walker), _) => walker.mask,
-            (None, Some(collider)) => collider.mask,
-            (None, None) => u32::MAX,
-        };
         let mut context = MoveContext {
             obstacles: &mut obstacles,
             events: &mut pending.events,
-            entity,
-            mover: Mover { key, mask },
+            navigation: &mut navigation,
+            gait,
+            bumped: None,
+            mover: Mover { entity, key, mask },
             stride,
             facing: actor.facing.0.as_deref().copied().unwrap_or_default(),
-            speed: actor.motion.speed,
+            speed,
             here,
             time_left: delta,
             steps: 0,
         };
         let has_behavior = match &mut actor.behaviors {
             Some(behaviors) if !actor.is_stopped => {
-                behaviors.update(&mut context, &mut random, |target, from| {
-                    targets.locate(target, entity, from)
-                })
+                behaviors.update(&mut context, &mut random, &mut targets)
             }
             _ => false,
         };
@@ -188,7 +232,7 @@ pub(crate) fn plan_moves(
             pending.walkers.push((entity, place, stride.offset()));
         } else if has_behavior && let Some(mut behaviors) = actor.behaviors {
             // A free mover is only steered here. `free::integrate` moves it, like any other.
-            let direction = (to - from) / (actor.motion.speed * delta);
+            let direction = (to - from) / (speed * delta);
             actor.motion.direction = if direction.is_finite() {
                 direction
             } else {
@@ -204,29 +248,40 @@ pub(crate) fn plan_moves(
 struct Targets<'a> {
     roster: &'a Roster,
     tags: &'a TagLookup<'a, 'a>,
+    sight: &'a LineOfSight<'a, 'a>,
     query: &'a ObstacleQuery<'a, 'a>,
     /// Many chasers share a tag, which is looked up once.
     tagged: HashMap<String, Vec<(Entity, Vec2)>>,
 }
 
 impl Targets<'_> {
-    /// The position of the actor with an ID, or of the nearest other one with a `#tag`.
-    fn locate(&mut self, target: &str, chaser: Entity, from: Vec2) -> Option<Vec2> {
+    /// Where a chaser's target is, if the chaser is to go after it now.
+    fn in_reach(&mut self, chase: &Chase, chaser: Mover, from: Vec2) -> Option<Vec2> {
+        let (target, at) = self.locate(&chase.target, chaser.entity, from)?;
+        let is_seen = || {
+            self.sight
+                .is_clear([(chaser.entity, from), (target, at)], chaser.mask)
+        };
+        (at.distance(from) <= chase.range && (!chase.needs_sight || is_seen())).then_some(at)
+    }
+
+    /// The actor with an ID, or the nearest other one with a `#tag`, and its position.
+    fn locate(&mut self, target: &str, chaser: Entity, from: Vec2) -> Option<(Entity, Vec2)> {
         let position = |actor| {
             let to_world = self.query.placements.to_world(actor)?;
-            self.query.is_enabled(actor).then_some(to_world.translation)
+            self.query
+                .is_enabled(actor)
+                .then_some((actor, to_world.translation))
         };
         let Some(tag) = target.strip_prefix('#') else {
             return position(self.roster.find(target)?);
         };
         let placed = self.tagged.entry_ref(tag).or_insert_with(|| {
             let actors = self.tags.find(tag).into_iter();
-            actors
-                .filter_map(|actor| Some((actor, position(actor)?)))
-                .collect()
+            actors.filter_map(position).collect()
         });
         let others = placed.iter().filter(|(actor, _)| *actor != chaser);
-        others.map(|&(_, at)| at).min_by(|a, b| {
+        others.copied().min_by(|(_, a), (_, b)| {
             a.distance_squared(from)
                 .total_cmp(&b.distance_squared(from))
         })
@@ -243,14 +298,6 @@ pub(crate) fn apply_moves(
     mut walkers: Query<(&mut Transform, &mut Glide)>,
     mut commands: Commands,
 ) {
-    fn announce<E>(commands: &mut Commands, event: E)
-    where
-        E: Message + Copy + for<'a> Event<Trigger<'a>: Default>,
-    {
-        commands.write_message(event);
-        commands.trigger(event);
-    }
-
     for (entity, place, offset) in pending.walkers {
         if let Ok((mut transform, mut glide)) = walkers.get_mut(entity) {
             glide.set_if_neq(Glide(offset));
@@ -272,4 +319,13 @@ pub(crate) fn apply_moves(
             MoveEvent::RouteEnded(event) => announce(&mut commands, event),
         }
     }
+}
+
+/// Sends an event as a message, and to observers.
+pub(crate) fn announce<E>(commands: &mut Commands, event: E)
+where
+    E: Message + Copy + for<'a> Event<Trigger<'a>: Default>,
+{
+    commands.write_message(event);
+    commands.trigger(event);
 }

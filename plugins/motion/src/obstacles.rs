@@ -1,4 +1,4 @@
-//! Finds what blocks a mover, and paths round it.
+//! Finds what blocks a mover.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,36 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use glyphstage_collision::{
-    Collider, ColliderShape, CollisionResponse, SpatialFilter, SpatialQuery,
+    BodyType, Collider, CollisionBody, CollisionResponse, SpatialFilter, SpatialQuery,
 };
 use glyphstage_core::{Off, Placements, SpawnKey, TileLayout};
 use glyphstage_tilemap::{Floor, Ground};
 
-use crate::{Gate, GridWalker, Motion, Obstacle};
+use crate::navigation::{FixedObstacles, Profile};
+use crate::{ActionMovement, Chase, Gate, GridWalker, Motion, Obstacle, Patrol, Route, Wander};
 
 /// The most points of a straight line that are tested for walls.
 const MAX_PROBES: f32 = 4096.0;
 /// Ends the walk up a hierarchy that has been bent into a loop.
 const MAX_DEPTH: usize = 256;
 
-/// The mover that a query is for: its key, so that it does not block itself, and the layers that
+/// The mover that a query is for: who it is, so that it does not block itself, and the layers that
 /// block it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mover {
+    pub(crate) entity: Entity,
     pub(crate) key: SpawnKey,
     pub(crate) mask: u32,
 }
 
+/// Whatever has one of these may move on by itself, and is worth waiting for.
+type IsSteered = Or<(
+    With<ActionMovement>,
+    With<Route>,
+    With<Chase>,
+    With<Patrol>,
+    With<Wander>,
+)>;
 type Collides = (With<Collider>, Without<Off<Collider>>);
 
 /// Reads everything in the world that can block a mover.
@@ -39,6 +49,8 @@ pub(crate) struct ObstacleQuery<'w, 's> {
     walkers:
         Query<'w, 's, (&'static SpawnKey, Entity), (With<GridWalker>, Without<Off<GridWalker>>)>,
     movers: Query<'w, 's, (), With<Motion>>,
+    steered: Query<'w, 's, (), IsSteered>,
+    bodies: Query<'w, 's, &'static CollisionBody, Without<Off<CollisionBody>>>,
     enabled: Query<'w, 's, (), With<Transform>>,
     parents: Query<'w, 's, &'static ChildOf>,
 }
@@ -91,22 +103,65 @@ impl ObstacleQuery<'_, '_> {
             .any(|part| self.walkers.contains(part))
     }
 
-    /// The solid colliders in an area, where the last pass left them.
-    fn solids_in(&self, area: Rect, mask: u32) -> impl Iterator<Item = Entity> {
-        let (width, height) = area.size().into();
-        let filter = SpatialFilter::default().solid().on_layers(mask);
-        let found = self.space.iter().flat_map(move |space| {
-            space.in_shape(ColliderShape::Box { width, height }, area.center(), &filter)
-        });
+    /// Whether a solid may be gone from its place by the time that a mover gets there.
+    fn is_mobile(&self, solid: Entity) -> bool {
+        self.bodies
+            .get(solid)
+            .is_ok_and(|body| body.motion == BodyType::Dynamic)
+            || self
+                .self_and_ancestors(solid)
+                .any(|part| self.movers.contains(part))
+    }
+
+    /// Whether an obstacle is something that moves on by itself.
+    pub(crate) fn is_passer_by(&self, obstacle: Obstacle) -> bool {
+        matches!(obstacle, Obstacle::Actor(actor) if self.self_and_ancestors(actor).any(|part| self.steered.contains(part)))
+    }
+
+    /// Brings `revision` up to date, and says whether a solid that is not mobile has changed since.
+    pub(crate) fn have_fixed_solids_changed(&self, revision: &mut u64) -> bool {
+        self.space.as_ref().is_some_and(|space| {
+            let changed = space.walls_changed_since(std::mem::replace(revision, space.revision()));
+            // A wall that has just become a body was a fixed obstacle until now.
+            let was_mobile = |&wall: &Entity| {
+                self.self_and_ancestors(wall)
+                    .any(|part| self.movers.contains(part))
+            };
+            changed.is_none_or(|walls| !walls.iter().all(was_mobile))
+        })
+    }
+
+    /// The solid colliders in an area, where the last pass left them. With a `direction`, the one-way
+    /// walls that let it through are left out.
+    fn solids_in(
+        &self,
+        area: Rect,
+        mask: u32,
+        direction: Option<Vec2>,
+    ) -> impl Iterator<Item = Entity> {
+        let filter = SpatialFilter::default()
+            .solid()
+            .on_layers(mask)
+            .without_tiles();
+        let found = self
+            .space
+            .iter()
+            .flat_map(move |space| space.outlines(area, &filter));
         found
-            .filter(|found| found.cell.is_none() && self.colliders.contains(found.entity))
-            .map(|found| found.entity)
+            .filter(move |solid| {
+                solid
+                    .one_way
+                    .zip(direction)
+                    .is_none_or(|(side, direction)| side.dot(direction) < -0.1)
+            })
+            .map(|solid| solid.found.entity)
+            .filter(|&solid| self.colliders.contains(solid))
     }
 }
 
 /// The obstacles of one tick. Each mover sees the steps of those that moved before it.
 pub(crate) struct Obstacles<'a> {
-    query: &'a ObstacleQuery<'a, 'a>,
+    pub(crate) query: &'a ObstacleQuery<'a, 'a>,
     pub(crate) floor: Option<Floor<'a>>,
     walkers: BTreeMap<([u32; 2], SpawnKey), Entity>,
     gates: BTreeMap<SpawnKey, (Entity, URect)>,
@@ -135,7 +190,13 @@ impl Obstacles<'_> {
             let floor = self.floor.as_ref().ok_or((place, Obstacle::Edge))?;
             let cell = floor.cell(place).ok_or((place, Obstacle::Edge))?;
             let obstacle = self
-                .obstacle(floor, mover, from, cell)
+                .obstacle(
+                    floor,
+                    mover,
+                    from,
+                    cell,
+                    Some(step.as_vec2() * vec2(1.0, -1.0)),
+                )
                 .or_else(|| self.new_solid_in(floor.room_in(cell), mover));
             obstacle.map_or(Ok(cell), |obstacle| Err((place, obstacle)))
         };
@@ -154,100 +215,120 @@ impl Obstacles<'_> {
         }
     }
 
-    /// The centres of the cells on a grid walker's path. The last cell may hold an actor, which the
-    /// walker will bump into.
-    pub(crate) fn grid_path(
-        &self,
-        mover: Mover,
-        [from, to]: [Vec2; 2],
-        limit: usize,
-    ) -> Option<Vec<Vec2>> {
-        let floor = self.floor.as_ref()?;
-        let layout = floor.layout();
-        let (from, to) = (layout.cell_at(from)?, layout.cell_at(to)?);
-        let path = floor.find_path_where(from, to, limit, |cell| {
-            let obstacle = self.obstacle(floor, mover, from, cell);
-            obstacle.is_none() || (cell == to && matches!(obstacle, Some(Obstacle::Actor(_))))
-        })?;
-        Some(path.into_iter().map(|at| layout.center_of(at)).collect())
-    }
-
-    /// The points on a free mover's path: straight to the goal if that is clear, or else from cell
-    /// to cell.
-    pub(crate) fn free_path(
-        &self,
-        mover: Mover,
-        [from, to]: [Vec2; 2],
-        limit: usize,
-    ) -> Option<Vec<Vec2>> {
-        let on_floor = self.floor.as_ref().and_then(|floor| {
-            let layout = floor.layout();
-            let area = layout
-                .bounds()
-                .inflate(-layout.tile_size().min_element() / 4.0);
-            let nearest = |point: Vec2| layout.cell_at(point.max(area.min).min(area.max));
-            Some((floor, nearest(from)?, nearest(to)?))
-        });
-        let Some((floor, first, last)) = on_floor else {
-            return Some(vec![to]);
-        };
-        if self.is_line_clear(mover, [from, to]) {
-            return Some(vec![to]);
-        }
-        let path = floor.find_path_where(first, last, limit, |cell| {
-            cell == last || self.is_passable(floor, mover, floor.room_in(cell))
-        })?;
-        let corners = path.into_iter().filter(|&cell| cell != last);
-        let corners = corners.map(|cell| floor.layout().center_of(cell));
-        Some(corners.chain([to]).collect())
-    }
-
-    /// Whether a straight line is clear of fixed obstacles, for a free mover of about a tile's
-    /// size.
-    pub(crate) fn is_line_clear(&self, mover: Mover, [from, to]: [Vec2; 2]) -> bool {
+    /// Whether a box of this size can go in a straight line, past no fixed obstacle or costly tile.
+    pub(crate) fn is_line_clear(&self, mask: u32, size: Vec2, [from, to]: [Vec2; 2]) -> bool {
         self.floor.as_ref().is_none_or(|floor| {
-            let size = floor.layout().tile_size() * 0.75;
-            let probes = (2.0 * (to - from) / size).length().ceil().min(MAX_PROBES);
+            let pitch = size.max(floor.layout().tile_size() / 2.0) / 2.0;
+            let probes = ((to - from) / pitch).length().ceil().min(MAX_PROBES);
             (1..=probes as u32).all(|probe| {
                 let center = from.lerp(to, probe as f32 / probes);
-                self.is_passable(floor, mover, Rect::from_center_size(center, size))
+                floor.cost_at(center) == 1
+                    && self.is_passable(floor, mask, Rect::from_center_size(center, size))
             })
         })
     }
 
-    /// Whether `area` is clear of walls and fixed solids. Solids that can move may be gone by the
-    /// time the mover arrives.
-    fn is_passable(&self, floor: &Floor, mover: Mover, area: Rect) -> bool {
-        let query = self.query;
-        let is_mobile = |solid| {
-            query
+    /// Whether `area` is clear of walls and fixed solids.
+    fn is_passable(&self, floor: &Floor, mask: u32, area: Rect) -> bool {
+        floor.wall_in(area, mask).is_none()
+            && self
+                .query
+                .solids_in(area, mask, None)
+                .all(|solid| self.query.is_mobile(solid))
+    }
+
+    /// The solids in an area that may move, other than the mover's own.
+    pub(crate) fn mobile_solids_in(
+        &self,
+        area: Rect,
+        mover: Mover,
+    ) -> impl Iterator<Item = Entity> {
+        let is_own = move |solid| {
+            self.query
                 .self_and_ancestors(solid)
-                .any(|part| query.movers.contains(part))
+                .any(|part| part == mover.entity)
         };
-        floor.wall_in(area, mover.mask).is_none()
-            && query.solids_in(area, mover.mask).all(is_mobile)
+        (self.query.solids_in(area, mover.mask, None))
+            .filter(move |&solid| self.query.is_mobile(solid) && !is_own(solid))
+    }
+
+    /// The area that a mover needs in a cell of its graph, unless that reaches off the floor.
+    pub(crate) fn room_for(&self, profile: Profile, cell: UVec2) -> Option<Rect> {
+        let floor = self.floor.as_ref()?;
+        let last = floor.cell((cell + profile.span - 1).as_ivec2())?;
+        Some(floor.room_in(cell).union(floor.room_in(last)))
+    }
+
+    /// The cost of a cell of a graph, unless a fixed obstacle is there.
+    pub(crate) fn fixed_cost(&self, profile: Profile, cell: UVec2) -> Option<u8> {
+        let floor = self.floor.as_ref()?;
+        let area = self.room_for(profile, cell)?;
+        let is_taken = profile.is_walker
+            && (self
+                .walkers_in(cell)
+                .any(|(_, walker)| !self.query.steered.contains(walker))
+                || self.is_in_gate(cell));
+        (!is_taken && self.is_passable(floor, profile.mask, area))
+            .then(|| floor.cost_at(area.center()))
+    }
+
+    pub(crate) fn fixed(&self) -> FixedObstacles {
+        let still = self
+            .walkers
+            .iter()
+            .filter(|&(_, &walker)| !self.query.steered.contains(walker));
+        FixedObstacles {
+            floor: self.query.ground.version(),
+            gates: self.gates.values().map(|&(_, area)| area).collect(),
+            still_walkers: still.map(|(&(cell, _), _)| cell).collect(),
+        }
+    }
+
+    pub(crate) fn is_in_gate(&self, cell: UVec2) -> bool {
+        self.gates.values().any(|&(_, area)| holds(area, cell))
+    }
+
+    fn walkers_in(&self, cell: UVec2) -> impl Iterator<Item = (SpawnKey, Entity)> {
+        let onwards = self.walkers.range((cell.to_array(), default())..);
+        onwards.map_while(move |(&(place, key), &walker)| {
+            (place == cell.to_array()).then_some((key, walker))
+        })
+    }
+
+    /// What keeps a walker at `from` out of `cell`, whichever way it comes.
+    pub(crate) fn obstacle_in(&self, mover: Mover, from: UVec2, cell: UVec2) -> Option<Obstacle> {
+        self.obstacle(self.floor.as_ref()?, mover, from, cell, None)
     }
 
     /// What keeps a walker at `from` out of `cell`: a wall, or else an actor, or else a gate.
-    fn obstacle(&self, floor: &Floor, mover: Mover, from: UVec2, cell: UVec2) -> Option<Obstacle> {
+    fn obstacle(
+        &self,
+        floor: &Floor,
+        mover: Mover,
+        from: UVec2,
+        cell: UVec2,
+        direction: Option<Vec2>,
+    ) -> Option<Obstacle> {
         let area = floor.room_in(cell);
         let walker = || {
-            let mut onwards = self.walkers.range((cell.to_array(), default())..);
-            let (&(place, key), &entity) = onwards.next()?;
-            (place == cell.to_array() && key != mover.key).then_some(entity)
+            self.walkers_in(cell)
+                .find(|&(key, _)| key != mover.key)
+                .map(|(_, walker)| walker)
         };
         let solid = || {
-            let mut solids = self.query.solids_in(area, mover.mask);
+            let mut solids = self.query.solids_in(area, mover.mask, direction);
             solids.find(|&solid| !self.query.is_part_of_walker(solid))
         };
         let gate = || {
-            let holds =
-                |area: URect, at: UVec2| at.cmpge(area.min).all() && at.cmplt(area.max).all();
             let mut gates = self.gates.values();
             let found = gates.find(|&&(_, area)| holds(area, cell) && !holds(area, from));
             found.map(|&(gate, _)| Obstacle::Gate(gate))
         };
-        (floor.wall_in(area, mover.mask).map(Obstacle::Wall))
+        let wall = match direction {
+            Some(direction) => floor.wall_against(area, mover.mask, direction),
+            None => floor.wall_in(area, mover.mask),
+        };
+        (wall.map(Obstacle::Wall))
             .or_else(|| walker().or_else(solid).map(Obstacle::Actor))
             .or_else(gate)
     }
@@ -262,4 +343,8 @@ impl Obstacles<'_> {
         });
         found.map(|&(entity, _)| Obstacle::Actor(entity))
     }
+}
+
+fn holds(area: URect, cell: UVec2) -> bool {
+    cell.cmpge(area.min).all() && cell.cmplt(area.max).all()
 }

@@ -1,22 +1,47 @@
 //! The queries with which a behaviour chooses its next task.
 
 use bevy::prelude::*;
-use glyphstage_core::Random;
+use glyphstage_core::{Random, cells_of};
+use glyphstage_tilemap::{Floor, PathSearch};
 
+use crate::navigation::{Navigation, Paths, Profile};
 use crate::obstacles::{Mover, Obstacles};
-use crate::{Facing, Spot};
+use crate::{Facing, Obstacle, Spot};
+
+/// The most cells that are searched for a way round a passer-by.
+const DETOUR_LIMIT: usize = 1024;
+/// A chaser looks this many cells ahead for a way round, since it searches at every step.
+const CHASE_LOOK_AHEAD: usize = 6;
+
+/// How a mover gets about.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gait {
+    /// From cell to cell, and whether its paths may go diagonally.
+    Grid { diagonals: bool },
+    /// In any direction. This is the box round its collider, from its position, if it has one.
+    Free(Option<Rect>),
+    /// To the left and right, as a platformer.
+    Sideways,
+}
 
 /// What a behaviour can read and change while it chooses the next task.
 pub(crate) struct Planner<'a, 's> {
     pub(crate) obstacles: &'a Obstacles<'s>,
+    pub(crate) navigation: &'a mut Navigation,
     pub(crate) random: &'a mut Random,
     pub(crate) facing: &'a mut Facing,
     pub(crate) mover: Mover,
-    pub(crate) is_walker: bool,
+    pub(crate) gait: Gait,
     pub(crate) here: Vec2,
+    /// What refused a grid walker's last step, if it has just been refused.
+    pub(crate) bumped: Option<Obstacle>,
 }
 
 impl Planner<'_, '_> {
+    pub(crate) fn is_walker(&self) -> bool {
+        matches!(self.gait, Gait::Grid { .. })
+    }
+
     pub(crate) fn tile_size(&self) -> Vec2 {
         self.obstacles.layout().tile_size()
     }
@@ -33,15 +58,248 @@ impl Planner<'_, '_> {
         self.here + *side.direction() * self.tile_size()
     }
 
-    /// The points of a path round obstacles, or `None` if searching `limit` cells finds no path.
-    pub(crate) fn path_to(&self, goal: Vec2, limit: usize) -> Option<Vec<Vec2>> {
-        let ends = [self.here, goal];
-        if !goal.is_finite() {
-            None
-        } else if self.is_walker {
-            self.obstacles.grid_path(self.mover, ends, limit)
+    /// The way from the mover to a point, as far as the mover can travel it.
+    pub(crate) fn offset_to(&self, point: Vec2) -> Vec2 {
+        let offset = point - self.here;
+        if self.gait == Gait::Sideways {
+            offset.with_y(0.0)
         } else {
-            self.obstacles.free_path(self.mover, ends, limit)
+            offset
         }
+    }
+
+    /// Whether what has just blocked the mover may move on by itself.
+    pub(crate) fn is_blocked_by_passer_by(&self) -> bool {
+        let is_passer_by = |obstacle| self.obstacles.query.is_passer_by(obstacle);
+        match self.gait {
+            Gait::Grid { .. } => self.bumped.is_some_and(is_passer_by),
+            Gait::Free(_) | Gait::Sideways => self
+                .mobile_neighbors()
+                .map(Obstacle::Actor)
+                .any(is_passer_by),
+        }
+    }
+
+    /// Whether a free mover can go straight to a point.
+    pub(crate) fn is_line_clear(&self, goal: Vec2) -> bool {
+        let body = self.body();
+        // What the mover only touches is not in its way.
+        let size = (body.size() - 1.0).max(body.size() / 2.0);
+        let ends = [self.here, goal].map(|at| at + body.center());
+        self.gait == Gait::Sideways || self.obstacles.is_line_clear(self.mover.mask, size, ends)
+    }
+
+    /// The points of a path round obstacles. It goes round those that may move too, if that is easy.
+    pub(crate) fn path_to(&mut self, goal: Vec2) -> Option<Vec<Vec2>> {
+        if !goal.is_finite() {
+            return None;
+        }
+        if self.is_walker() {
+            let layout = self.obstacles.layout();
+            return Some(
+                self.grid_path(goal)?
+                    .into_iter()
+                    .map(|cell| layout.center_of(cell))
+                    .collect(),
+            );
+        }
+        let (obstacles, mover, profile) = (self.obstacles, self.mover, self.profile());
+        let is_crowded = self.gait != Gait::Sideways && self.mobile_neighbors().next().is_some();
+        let is_straight = self.is_line_clear(goal);
+        if is_straight && !is_crowded {
+            return Some(vec![goal]);
+        }
+        let Some((from, to)) = self.node_near(self.here).zip(self.node_near(goal)) else {
+            return Some(vec![goal]);
+        };
+        let is_free = |cell| {
+            obstacles
+                .room_for(profile, cell)
+                .is_some_and(|area| obstacles.mobile_solids_in(area, mover).next().is_none())
+        };
+        let detour = if is_crowded {
+            self.paths().find_where(from, to, DETOUR_LIMIT, is_free)
+        } else {
+            None
+        };
+        let cells = match detour {
+            Some(cells) => cells,
+            None if is_straight => Vec::new(),
+            None => self.paths().find(from, to)?,
+        };
+        let corners = cells
+            .into_iter()
+            .filter(|&cell| cell != to || profile.span != UVec2::ONE);
+        Some(
+            corners
+                .map(|cell| self.point_of_node(cell))
+                .chain([goal])
+                .collect(),
+        )
+    }
+
+    /// The first point on the way to a target that moves, and that others may be chasing too.
+    pub(crate) fn step_towards(&mut self, target: Vec2) -> Option<Vec2> {
+        if self.is_walker() {
+            return self
+                .grid_step(target)
+                .map(|cell| self.obstacles.layout().center_of(cell));
+        }
+        if !target.is_finite() {
+            return None;
+        }
+        if self.is_line_clear(target) {
+            return Some(target);
+        }
+        let Some((from, to)) = self
+            .node_near(self.here)
+            .zip(self.node_near(target))
+            .filter(|(from, to)| from != to)
+        else {
+            return Some(target);
+        };
+        let next = self.paths().next(from, to)?;
+        Some(if next == to && self.profile().span == UVec2::ONE {
+            target
+        } else {
+            self.point_of_node(next)
+        })
+    }
+
+    fn paths(&mut self) -> Paths<'_> {
+        let profile = self.profile();
+        self.navigation.paths(profile, self.obstacles)
+    }
+
+    fn profile(&self) -> Profile {
+        let (span, diagonals) = match self.gait {
+            Gait::Grid { diagonals } => (UVec2::ONE, diagonals),
+            Gait::Free(_) | Gait::Sideways => {
+                let tiles = (self.body().size() / self.tile_size() - 0.001).ceil();
+                (tiles.as_uvec2().clamp(UVec2::ONE, UVec2::splat(256)), true)
+            }
+        };
+        Profile {
+            mask: self.mover.mask,
+            span,
+            diagonals,
+            is_walker: self.is_walker(),
+        }
+    }
+
+    /// The box that a free mover needs, from its position.
+    fn body(&self) -> Rect {
+        match self.gait {
+            Gait::Free(Some(body)) => body,
+            _ => Rect::from_center_size(Vec2::ZERO, self.tile_size() * 0.75),
+        }
+    }
+
+    fn mobile_neighbors(&self) -> impl Iterator<Item = Entity> {
+        let body = self.body().inflate(2.0);
+        let area = Rect {
+            min: body.min + self.here,
+            max: body.max + self.here,
+        };
+        self.obstacles.mobile_solids_in(area, self.mover)
+    }
+
+    /// The cell of a free mover's graph that is nearest to a position, and open if one there is.
+    fn node_near(&mut self, position: Vec2) -> Option<UVec2> {
+        let layout = self.obstacles.floor.as_ref()?.layout();
+        let area = layout
+            .bounds()
+            .inflate(-layout.tile_size().min_element() / 4.0);
+        let cell = layout.cell_at(
+            (position + self.body().center())
+                .max(area.min)
+                .min(area.max),
+        )?;
+        let covering = URect {
+            min: (cell + 1).saturating_sub(self.profile().span),
+            max: cell + 1,
+        };
+        let mut paths = self.paths();
+        let open: Vec<_> = cells_of(covering)
+            .filter(|&node| paths.is_open(node))
+            .collect();
+        let distance = |&node: &UVec2| self.point_of_node(node).distance_squared(position);
+        Some(
+            open.into_iter()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .unwrap_or(cell),
+        )
+    }
+
+    fn point_of_node(&self, node: UVec2) -> Vec2 {
+        let layout = self.obstacles.layout();
+        let last = node + self.profile().span - 1;
+        layout.center_of(node).midpoint(layout.center_of(last)) - self.body().center()
+    }
+
+    /// A walker's cell and its goal's, unless the goal holds more than an actor to bump into.
+    fn grid_ends(&self, goal: Vec2) -> Option<(UVec2, UVec2)> {
+        let layout = self.obstacles.floor.as_ref().map(Floor::layout)?;
+        let (from, to) = (layout.cell_at(self.here)?, layout.cell_at(goal)?);
+        let obstacle = self.obstacles.obstacle_in(self.mover, from, to);
+        (from == to || matches!(obstacle, None | Some(Obstacle::Actor(_)))).then_some((from, to))
+    }
+
+    fn grid_path(&mut self, goal: Vec2) -> Option<Vec<UVec2>> {
+        let (from, to) = self.grid_ends(goal)?;
+        let (obstacles, mover) = (self.obstacles, self.mover);
+        let is_free = |cell| cell == to || obstacles.obstacle_in(mover, from, cell).is_none();
+        if obstacles.is_in_gate(from) {
+            // A shut gate is open to a walker inside it, which the shared graph does not know.
+            let floor = obstacles.floor.as_ref()?;
+            let cost = |cell: UVec2| {
+                floor
+                    .cell(cell.as_ivec2())
+                    .filter(|&cell| is_free(cell))
+                    .map(|cell| floor.cost_at(floor.layout().center_of(cell)))
+            };
+            return PathSearch {
+                diagonals: self.profile().diagonals,
+                ..default()
+            }
+            .find(from, to, cost);
+        }
+        let path = self.paths().find(from, to)?;
+        if path.iter().all(|&cell| is_free(cell)) {
+            return Some(path);
+        }
+        let limit = DETOUR_LIMIT + 4 * path.len();
+        self.paths()
+            .find_where(from, to, limit, is_free)
+            .or(Some(path))
+    }
+
+    fn grid_step(&mut self, target: Vec2) -> Option<UVec2> {
+        let (from, to) = self.grid_ends(target).filter(|(from, to)| from != to)?;
+        let (obstacles, mover) = (self.obstacles, self.mover);
+        if obstacles.is_in_gate(from) {
+            return self.grid_path(target)?.first().copied();
+        }
+        let can_step =
+            |cell: UVec2| match obstacles.probe(mover, from, cell.as_ivec2() - from.as_ivec2()) {
+                Ok(_) => true,
+                Err((blocked, _)) => blocked == to.as_ivec2(),
+            };
+        let is_free = |cell| cell == to || obstacles.obstacle_in(mover, from, cell).is_none();
+        let mut paths = self.paths();
+        let mut ahead = paths.next(from, to)?;
+        if can_step(ahead) {
+            return Some(ahead);
+        }
+        for _ in 0..CHASE_LOOK_AHEAD {
+            if is_free(ahead) {
+                return paths
+                    .find_where(from, ahead, 8 * CHASE_LOOK_AHEAD, is_free)?
+                    .first()
+                    .copied();
+            }
+            ahead = paths.next(ahead, to)?;
+        }
+        None
     }
 }

@@ -3,12 +3,15 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use glyphstage_tilemap::Floor;
 use serde::{Deserialize, Serialize};
 
-use crate::planner::Planner;
-use crate::task::{MoveTask, Outcome, Task};
+use crate::behaviours::RETRY;
+use crate::planner::{Gait, Planner};
+use crate::task::{Leg, MoveTask, Outcome, Task};
 use crate::{Facing, Motion, Spot};
+
+/// The seconds that a route waits for a passer-by, unless it says otherwise.
+const PATIENCE: f32 = 3.0;
 
 /// One part of a [`Route`].
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -45,6 +48,8 @@ pub struct Route {
     pub steps: VecDeque<RouteStep>,
     /// The seconds that each tile takes. By default the mover goes at its own speed.
     pub step_time: Option<f32>,
+    /// The seconds that the mover waits for a passer-by before the route fails: 3 by default.
+    pub patience: Option<f32>,
 }
 
 impl Route {
@@ -53,6 +58,7 @@ impl Route {
         Self {
             steps: steps.into_iter().collect(),
             step_time: None,
+            patience: None,
         }
     }
 
@@ -64,27 +70,57 @@ impl Route {
     }
 
     /// The next task, or `Err(completed)` when the route has ended.
-    pub(crate) fn next(&mut self, last: Outcome, planner: &mut Planner) -> Result<Task, bool> {
-        if last == Outcome::Blocked {
-            return Err(false);
+    pub(crate) fn next(
+        &mut self,
+        leg: &mut Option<Leg>,
+        last: Outcome,
+        planner: &mut Planner,
+    ) -> Result<Task, bool> {
+        match (last, leg.as_mut()) {
+            (Outcome::Blocked, Some(leg)) if planner.is_blocked_by_passer_by() => {
+                let waited = leg.wait(RETRY, planner.offset_to(leg.goal).length());
+                return if waited > self.patience.unwrap_or(PATIENCE) {
+                    Err(false)
+                } else {
+                    Ok(Task::Wait(RETRY))
+                };
+            }
+            (Outcome::Blocked, _) => return Err(false),
+            (Outcome::Waited, Some(leg)) => return self.task_for(leg, planner),
+            _ => *leg = None,
         }
-        let step_time = self.step_time.map(|seconds| seconds.max(0.0));
         while let Some(step) = self.steps.pop_front() {
             match step {
                 RouteStep::Go(_, 0) => {}
+                RouteStep::Go(Facing::Up | Facing::Down, _) if planner.gait == Gait::Sideways => {
+                    return Err(false);
+                }
                 RouteStep::Go(facing, tiles) => {
                     self.steps.push_front(RouteStep::Go(facing, tiles - 1));
-                    return Ok(Task::go([planner.beside(facing)], step_time));
+                    return self
+                        .task_for(leg.insert(Leg::new(planner.beside(facing), true)), planner);
                 }
                 RouteStep::To(spot) => {
-                    let path = planner.path_to(planner.point_of(spot), Floor::SEARCH_LIMIT);
-                    return path.map(|path| Task::go(path, step_time)).ok_or(false);
+                    return self
+                        .task_for(leg.insert(Leg::new(planner.point_of(spot), false)), planner);
                 }
                 RouteStep::Face(facing) => *planner.facing = facing,
                 RouteStep::Wait(seconds) => return Ok(Task::Wait(seconds.max(0.0))),
             }
         }
         Err(true)
+    }
+
+    fn task_for(&self, leg: &Leg, planner: &mut Planner) -> Result<Task, bool> {
+        let points = if leg.is_straight {
+            vec![leg.goal]
+        } else {
+            planner.path_to(leg.goal).ok_or(false)?
+        };
+        Ok(Task::go(
+            points,
+            self.step_time.map(|seconds| seconds.max(0.0)),
+        ))
     }
 }
 
@@ -95,6 +131,6 @@ pub struct RouteEnded {
     /// The mover.
     #[serde(with = "glyphstage_core::entity_as_key")]
     pub entity: Entity,
-    /// False if the mover was blocked, or found no path.
+    /// False if the mover was blocked for good, or found no path.
     pub completed: bool,
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
+use glyphstage_collision::Riding;
 use serde::{Deserialize, Serialize};
 
 use crate::Motion;
@@ -56,6 +57,38 @@ impl Task {
     }
 }
 
+/// The part of a route that is under way, so that it can be tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Leg {
+    pub(crate) goal: Vec2,
+    /// Whether the mover must not go round.
+    pub(crate) is_straight: bool,
+    /// The least distance from the goal at which the mover has been blocked.
+    nearest: Option<f32>,
+    /// The seconds that it has waited since it got so near.
+    waited: f32,
+}
+
+impl Leg {
+    pub(crate) fn new(goal: Vec2, is_straight: bool) -> Self {
+        Self {
+            goal,
+            is_straight,
+            nearest: None,
+            waited: 0.0,
+        }
+    }
+
+    /// Counts a wait at a `distance` from the goal, and returns the seconds waited with no progress.
+    pub(crate) fn wait(&mut self, seconds: f32, distance: f32) -> f32 {
+        if self.nearest.is_none_or(|nearest| distance < nearest - 1.0) {
+            (self.nearest, self.waited) = (Some(distance), 0.0);
+        }
+        self.waited += seconds;
+        self.waited
+    }
+}
+
 /// How the last task ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outcome {
@@ -68,16 +101,22 @@ pub(crate) enum Outcome {
 
 /// A mover's current task, and the behaviour that gave it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[require(Riding = Riding::Never)]
 pub(crate) struct MoveTask {
     pub(crate) task: Option<(Behavior, Task)>,
     /// Whether the task set the [`Motion`]'s direction in the last step.
     pub(crate) has_steered: bool,
+    #[serde(default)]
+    pub(crate) leg: Option<Leg>,
+    /// Whether the last route that ended did so before it was complete.
+    #[serde(default)]
+    pub(crate) has_route_failed: bool,
 }
 
 /// Drops the task of the event's target, so that its behaviour plans again.
 pub(crate) fn cancel<E: EntityEvent, B: Bundle>(event: On<E, B>, mut tasks: Query<&mut MoveTask>) {
     if let Ok(mut move_task) = tasks.get_mut(event.event_target()) {
-        move_task.task = None;
+        (move_task.task, move_task.leg) = (None, None);
     }
 }
 

@@ -31,10 +31,12 @@ pub(crate) fn plugin(app: &mut App) {
 #[doc(alias = "GridMovement", alias = "TileMovement")]
 pub struct GridWalker {
     /// Whether the walker steps diagonally, as by default. If not, a diagonal goes sideways unless
-    /// that is blocked.
+    /// that is blocked. A diagonal into a wall slides along it either way.
     pub diagonals: bool,
     /// The collision layers whose solid tiles and colliders block the walker: all by default.
     pub mask: u32,
+    /// Whether the paths of its routes and behaviours go diagonally too. Not by default.
+    pub diagonal_paths: bool,
 }
 
 impl Default for GridWalker {
@@ -42,6 +44,7 @@ impl Default for GridWalker {
         Self {
             diagonals: true,
             mask: u32::MAX,
+            diagonal_paths: false,
         }
     }
 }

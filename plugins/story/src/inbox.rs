@@ -1,9 +1,11 @@
 //! What has happened since rules last ran.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use glyphstage_collision::Crushed;
 use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp, StateDef};
-use glyphstage_motion::{Bumped, Obstacle};
+use glyphstage_motion::{Bumped, Jumped, Landed, Obstacle};
 use glyphstage_ui::{Cancelled, Committed, UiValue, ValueChanged};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +14,15 @@ pub(crate) fn plugin(app: &mut App) {
         .register_resource_state(StateDef::<Inbox>::shared("kit.rule_inbox").undone_by(undo))
         .add_observer(note_signal)
         .add_observer(note_bump)
+        .add_observer(|on: On<Jumped>, mut inbox: ResMut<Inbox>| {
+            inbox.note_move(MoveEvent::Jumped, on.entity, None);
+        })
+        .add_observer(|on: On<Landed>, mut inbox: ResMut<Inbox>| {
+            inbox.note_move(MoveEvent::Landed, on.entity, Some((on.on, on.cell)));
+        })
+        .add_observer(|on: On<Crushed>, mut inbox: ResMut<Inbox>| {
+            inbox.note_move(MoveEvent::Crushed, on.entity, Some((on.by, None)));
+        })
         .add_observer(|on: On<Committed>, keys: Keys, mut inbox: ResMut<Inbox>| {
             inbox.note_widget(WidgetEvent::Committed, keys.get(on.entity).ok(), &on.value);
         })
@@ -104,12 +115,29 @@ pub(crate) struct Bump {
     pub(crate) cell: Option<UVec2>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MoveEvent {
+    Jumped,
+    Landed,
+    Crushed,
+}
+
+/// Something that happened to a body as it moved. Like a bump, it is not stored.
+#[derive(Clone)]
+pub(crate) struct MoveReport {
+    pub(crate) event: MoveEvent,
+    /// The other party, with the cell if that is a map.
+    pub(crate) other: Option<(Entity, Option<UVec2>)>,
+}
+
 #[derive(Resource, Default, Serialize, Deserialize, Clone)]
 pub(crate) struct Inbox {
     pub(crate) signals: Vec<SentSignal>,
     pub(crate) widgets: Vec<WidgetReport>,
     #[serde(skip)]
     pub(crate) bumps: Vec<Bump>,
+    #[serde(skip)]
+    pub(crate) moves: EntityHashMap<Vec<MoveReport>>,
     pub(crate) steps_seen: u64,
 }
 
@@ -123,6 +151,19 @@ impl Inbox {
         self.signals.clear();
         self.widgets.clear();
         self.bumps.clear();
+        self.moves.clear();
+    }
+
+    fn note_move(
+        &mut self,
+        event: MoveEvent,
+        body: Entity,
+        other: Option<(Entity, Option<UVec2>)>,
+    ) {
+        self.moves
+            .entry(body)
+            .or_default()
+            .push(MoveReport { event, other });
     }
 
     fn note_widget(&mut self, event: WidgetEvent, widget: Option<&SpawnKey>, value: &UiValue) {

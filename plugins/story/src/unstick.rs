@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use glyphstage_collision::{
-    BodyType, Collider, ColliderShape, CollisionBody, CollisionResponse, SpatialFilter,
-    SpatialQuery,
+    BodyType, Collider, ColliderShape, CollisionBody, CollisionResponse, Found, PolygonPoints,
+    SpatialFilter, SpatialQuery,
 };
-use glyphstage_core::{Baseline, Off, Placements, SpawnKey, Teleport};
+use glyphstage_core::{Baseline, Off, SpawnKey, Teleport};
 use glyphstage_motion::{Gate, GridWalker};
 use glyphstage_save::SaveLoaded;
 use glyphstage_tilemap::{Floor, Ground};
@@ -35,8 +35,7 @@ pub(crate) fn unstick(
         ),
     >,
     yielding: Query<(Option<&CollisionBody>, Has<GridWalker>, Has<Gate>)>,
-    solids: Query<(Entity, &Collider), Without<Off<Collider>>>,
-    (space, ground, placements): (SpatialQuery, Ground, Placements),
+    (space, ground): (SpatialQuery, Ground),
     mut commands: Commands,
 ) {
     if !loaded.is_updated {
@@ -48,24 +47,6 @@ pub(crate) fn unstick(
         !yielding
             .get(entity)
             .is_ok_and(|(body, walks, is_gate)| walks || is_gate || body.is_some_and(is_dynamic))
-    };
-    // No collision pass has run since the load, so a query finds tiles but no actors yet.
-    let walls: Vec<_> = solids
-        .iter()
-        .filter(|&(entity, collider)| {
-            collider.response == CollisionResponse::Solid && is_wall(entity)
-        })
-        .filter_map(|(entity, collider)| {
-            Some((
-                placements.position(entity)?.truncate() + collider.offset,
-                collider,
-            ))
-        })
-        .collect();
-    let is_in_actor = |place: Vec2, mask: u32| {
-        walls
-            .iter()
-            .any(|&(center, wall)| wall.layer & mask != 0 && contains(wall.shape, place - center))
     };
     let mut taken = Vec::new();
     for (_, entity, transform, baseline, (walker, body), collider) in
@@ -84,10 +65,23 @@ pub(crate) fn unstick(
                 .solid()
                 .on_layers(mask)
                 .excluding(entity);
+            // A body may be on its way through a one-way wall.
+            let Rect { min, max } = ColliderShape::bounds(&shape);
+            let near = space.outlines(
+                Rect {
+                    min: min + center,
+                    max: max + center,
+                },
+                &filter,
+            );
+            let blocks = |found: &Found| {
+                near.iter()
+                    .any(|wall| wall.found == *found && wall.one_way.is_none())
+            };
             !space
                 .in_shape(shape, center, &filter)
                 .iter()
-                .any(|found| is_wall(found.entity))
+                .any(|found| is_wall(found.entity) && blocks(found))
         };
         let free = match (
             walker.zip(floor.as_ref()),
@@ -99,7 +93,6 @@ pub(crate) fn unstick(
                     let cell = floor.layout().along(place).floor().as_ivec2();
                     floor.is_open(cell, walker.mask)
                         && is_clear(ColliderShape::Circle { radius: SKIN }, place, walker.mask)
-                        && !is_in_actor(place, walker.mask)
                         && (place == at || !taken.contains(&place))
                 };
                 nearest(at, tile, is_free)
@@ -136,14 +129,6 @@ fn is_on(floor: &Floor, place: Vec2) -> bool {
     floor.layout().cell_at(place).is_some()
 }
 
-fn contains(shape: ColliderShape, point: Vec2) -> bool {
-    match shape {
-        ColliderShape::Circle { radius } => point.length() < radius,
-        ColliderShape::Box { width, height } => point.abs().cmplt(vec2(width, height) / 2.0).all(),
-        _ => false,
-    }
-}
-
 fn scaled(shape: ColliderShape, scale: Vec2, inset: f32) -> ColliderShape {
     let less = |length: f32, by: f32| (length - by).max(length / 2.0);
     match shape {
@@ -154,6 +139,19 @@ fn scaled(shape: ColliderShape, scale: Vec2, inset: f32) -> ColliderShape {
             width: less(width * scale.x, 2.0 * inset),
             height: less(height * scale.y, 2.0 * inset),
         },
+        ColliderShape::Capsule { radius, height } => ColliderShape::Capsule {
+            radius: less(radius * scale.min_element(), inset),
+            height: less(height * scale.y, 2.0 * inset),
+        },
+        ColliderShape::Polygon { points } => {
+            let middle = points.iter().sum::<Vec2>() / points.len() as f32 * scale;
+            let points = PolygonPoints::new(
+                points
+                    .iter()
+                    .map(|&point| (point * scale).move_towards(middle, inset)),
+            );
+            points.map_or(shape, |points| ColliderShape::Polygon { points })
+        }
         other => other,
     }
 }

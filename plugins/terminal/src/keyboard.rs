@@ -25,7 +25,8 @@ struct RecentKey {
     stroke: Keystroke,
     at: Instant,
     is_down: bool,
-    follows_delay: bool,
+    /// The pause before this report, if it may have been the one before the first repeat.
+    delay: Option<Duration>,
     is_repeating: bool,
 }
 
@@ -34,11 +35,21 @@ pub(crate) struct Keyboard {
     has_releases: bool,
     /// The keys that were reported lately, in a terminal that reports no releases.
     recent: Vec<RecentKey>,
+    /// The pause that this keyboard was last seen to make before it repeated a key.
+    seen_delay: Option<Duration>,
 }
 
 impl Keyboard {
     pub(crate) fn trust_releases(&mut self) {
         self.has_releases = true;
+    }
+
+    /// How long after its first report a held key is sure to be heard again, unless releases are real.
+    pub(crate) fn repeat_delay(&self) -> Option<Duration> {
+        /// The slowest of the usual defaults, which is X11's.
+        const ASSUMED: Duration = millis(660);
+        const JITTER: Duration = millis(60);
+        (!self.has_releases).then(|| self.seen_delay.unwrap_or(ASSUMED) + JITTER)
     }
 
     pub(crate) fn handle(
@@ -90,7 +101,7 @@ impl Keyboard {
             .map_or(Duration::MAX, |last| at.saturating_duration_since(last.at));
         let held = last.filter(|last| last.is_down);
         let is_repeating = held.as_ref().is_some_and(|last| {
-            let longest = if last.follows_delay {
+            let longest = if last.delay.is_some() {
                 SLOW_REPEAT_GAP
             } else {
                 FAST_REPEAT_GAP
@@ -98,7 +109,18 @@ impl Keyboard {
             last.is_repeating
                 || (last.stroke == stroke && (MIN_REPEAT_GAP..=longest).contains(&gap))
         });
-        if !is_repeating {
+        if is_repeating {
+            // Rounding keeps the jitter of each hold out of recordings.
+            let delay = held.and_then(|last| last.delay);
+            let delay = delay.map(|delay| millis((delay.as_millis() as u64).next_multiple_of(20)));
+            self.seen_delay = delay.or(self.seen_delay);
+        } else {
+            // A keyboard stops repeating one key when another is pressed.
+            for other in self.recent.iter_mut().filter(|other| other.is_repeating) {
+                if std::mem::take(&mut other.is_down) {
+                    send(DeviceEvent::KeyUp(other.stroke));
+                }
+            }
             if let Some(last) = held {
                 send(DeviceEvent::KeyUp(last.stroke));
             }
@@ -108,7 +130,7 @@ impl Keyboard {
             stroke,
             at,
             is_down: true,
-            follows_delay: INITIAL_DELAY.contains(&gap),
+            delay: Some(gap).filter(|gap| INITIAL_DELAY.contains(gap)),
             is_repeating,
         });
     }

@@ -166,6 +166,7 @@ impl Terminal {
             self.handle(report, now, corner, world);
         }
         let mut devices = world.resource_mut::<Devices>();
+        devices.set_key_repeat_delay(self.keyboard.repeat_delay());
         self.keyboard
             .release_silent_keys(now, &mut |event| devices.send(event));
     }

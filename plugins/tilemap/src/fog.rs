@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor};
-use glyphstage_core::{Off, Placements, SceneEnding, SpawnKey, TileLayout};
+use glyphstage_core::{Off, SceneEnding, SpawnKey, TileLayout};
 use serde::{Deserialize, Serialize};
 
-use crate::{Floor, Ground};
+use crate::line_of_sight::Occluder;
+use crate::{Floor, FloorVersion, LineOfSight};
 
 /// Turns the [`Fog`] on, and clears it as far as this entity can see.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ use crate::{Floor, Ground};
 pub struct Sight {
     /// In tiles: 8 by default, and at most [`MAX_SIGHT`](crate::MAX_SIGHT).
     pub radius: u32,
-    /// The collision layers whose solid tiles block the view: all by default.
+    /// The collision layers whose solid tiles and colliders block the view: all by default.
     pub mask: u32,
 }
 
@@ -101,6 +102,60 @@ pub struct Fog {
     #[serde(skip)]
     #[reflect(ignore)]
     layout: Option<TileLayout>,
+    /// All that `in_view` was worked out from, so that it is kept while none of that changes.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    basis: Option<(FloorVersion, Vec<Eye>)>,
+}
+
+/// All that decides what one viewer sees, apart from the floor.
+#[derive(Clone, Debug, PartialEq)]
+struct Eye {
+    cell: UVec2,
+    sight: Sight,
+    /// The viewer's exact position, which matters only if there are occluders.
+    position: Vec2,
+    occluders: Vec<Occluder>,
+}
+
+impl Eye {
+    fn of(viewer: Entity, sight: Sight, floor: &Floor, lines: &LineOfSight) -> Option<Self> {
+        let position = lines.placements.to_world(viewer)?.translation;
+        let cell = floor.layout().cell_at(position)?;
+        let center = floor.layout().center_of(cell);
+        let reach = floor.layout().tile_size() * (sight.radius.min(crate::MAX_SIGHT) + 1) as f32;
+        let mut occluders = lines.occluders(
+            Some(floor),
+            Rect::from_center_half_size(center, reach),
+            sight.mask,
+        );
+        occluders.retain(|solid| !solid.belongs_to(viewer));
+        let position = if occluders.is_empty() {
+            center
+        } else {
+            position
+        };
+        Some(Self {
+            cell,
+            sight,
+            position,
+            occluders,
+        })
+    }
+
+    fn cells_in_view(&self, floor: &Floor) -> Vec<UVec2> {
+        let layout = floor.layout();
+        let mut cells = floor.field_of_view(self.cell, self.sight.radius, self.sight.mask);
+        // A solid does not hide the cell that it stands in.
+        let hides = |solid: &Occluder, cell| {
+            solid.hides(self.position, layout.center_of(cell))
+                && layout.cell_at(solid.position) != Some(cell)
+        };
+        cells.retain(|&cell| {
+            cell == self.cell || !self.occluders.iter().any(|solid| hides(solid, cell))
+        });
+        cells
+    }
 }
 
 impl Fog {
@@ -150,28 +205,32 @@ impl Fog {
 
 pub(crate) fn update_fog(
     viewers: Query<(Entity, &Sight), Without<Off<Sight>>>,
-    (ground, placements): (Ground, Placements),
+    lines: LineOfSight,
     mut fog: ResMut<Fog>,
 ) {
     if viewers.is_empty() && !fog.is_active {
         return;
     }
-    let floor = ground.floor();
+    let floor = lines.ground.floor();
+    let basis = floor.as_ref().map(|floor| {
+        let eyes = viewers
+            .iter()
+            .filter_map(|(viewer, &sight)| Eye::of(viewer, sight, floor, &lines));
+        (lines.ground.version(), eyes.collect::<Vec<_>>())
+    });
+    if basis.is_some() && basis == fog.basis {
+        return;
+    }
     fog.layout = floor.as_ref().map(Floor::layout);
     fog.in_view.0.clear();
-    let Some(floor) = floor else {
-        return;
-    };
-    fog.is_active = true;
-    for (entity, sight) in &viewers {
-        let position = placements.position(entity).unwrap_or_default();
-        if let Some(eye) = floor.layout().cell_at(position.truncate()) {
-            for cell in floor.field_of_view(eye, sight.radius, sight.mask) {
-                fog.in_view.insert(cell);
-                fog.remembered.insert(cell);
-            }
+    if let Some((floor, (_, eyes))) = floor.as_ref().zip(basis.as_ref()) {
+        fog.is_active = true;
+        for cell in eyes.iter().flat_map(|eye| eye.cells_in_view(floor)) {
+            fog.in_view.insert(cell);
+            fog.remembered.insert(cell);
         }
     }
+    fog.basis = basis;
 }
 
 pub(crate) fn lift_when_scene_ends(_: On<SceneEnding>, mut fog: ResMut<Fog>) {

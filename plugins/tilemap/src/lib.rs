@@ -24,6 +24,8 @@ mod geometry;
 mod glyphs;
 mod ground;
 mod legend;
+mod line_of_sight;
+mod paths;
 mod schema;
 mod sight;
 mod tileset;
@@ -37,8 +39,10 @@ pub use color_map::ColorMap;
 pub use face::TileFace;
 pub use fog::{Fog, Seen, Sight};
 pub use geometry::Geometry;
-pub use ground::{Floor, Ground};
+pub use ground::{Floor, FloorVersion, Ground};
 pub use legend::Legend;
+pub use line_of_sight::LineOfSight;
+pub use paths::{FlowField, PathSearch, TileCosts};
 pub use sight::{MAX_SIGHT, field_of_view};
 pub use tileset::{LooseTile, TileLook, Tileset};
 
@@ -56,6 +60,7 @@ impl Plugin for TilemapsPlugin {
             .register_component_state(StateDef::<Legend>::transient("kit.legend"))
             .register_component_state(StateDef::<Tileset>::look("kit.tileset").compared())
             .register_component_state(StateDef::<Sight>::shared("kit.sight"))
+            .register_component_state(StateDef::<TileCosts>::shared("kit.tile_costs").compared())
             .register_resource_state(StateDef::<Fog>::shared("kit.fog"))
             .add_observer(fog::lift_when_scene_ends)
             .add_systems(Simulation, fog::update_fog.after(Phase::Last))

@@ -100,6 +100,32 @@ pub fn field_of_view(
     seen
 }
 
+/// Whether nothing opaque lies between two cells. For open cells it agrees with [`field_of_view`].
+pub(crate) fn is_line_open(
+    from: IVec2,
+    to: IVec2,
+    mut is_opaque: impl FnMut(IVec2) -> bool,
+) -> bool {
+    /// Bounds the work for actors that have flown far off the map.
+    const MAX_DEPTH: i64 = 1 << 16;
+    let offset = to.as_i64vec2() - from.as_i64vec2();
+    let forward = if offset.x.abs() >= offset.y.abs() {
+        offset.with_y(0)
+    } else {
+        offset.with_x(0)
+    }
+    .signum();
+    let (depth, side) = (offset.dot(forward), offset.dot(forward.perp()));
+    // Where the line runs exactly between two cells, it may pass on either side, but not on both.
+    let is_open_with = |rounding: i64| {
+        (1..depth).all(|row| {
+            let across = (2 * row * side + depth - rounding).div_euclid(2 * depth);
+            !is_opaque(from.wrapping_add((forward * row + forward.perp() * across).as_ivec2()))
+        })
+    };
+    depth <= MAX_DEPTH && [0, 1].into_iter().any(is_open_with)
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::{HashMap, HashSet};
@@ -125,6 +151,18 @@ mod tests {
             for (eye, seen) in &views {
                 for back in seen.iter().filter_map(|cell| views.get(cell)) {
                     assert!(back.contains(eye), "round {round}, from {eye}");
+                }
+                let radius = 3 + round as i32 / 2;
+                for cell in open
+                    .iter()
+                    .filter(|cell| cell.distance_squared(*eye) <= radius * radius)
+                {
+                    let is_open = is_line_open(*eye, *cell, |cell| !open.contains(&cell));
+                    assert_eq!(
+                        is_open,
+                        seen.contains(cell),
+                        "round {round}, {eye} to {cell}"
+                    );
                 }
             }
         }

@@ -25,10 +25,11 @@ mod value;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    CorePlugin, OwnerApp, Phase, Simulation, SimulationMessageApp, StateApp, StateClass, StateDef,
-    WorldStep, is_restoring,
+    CorePlugin, OwnerApp, Phase, PositionTweenSystems, Simulation, SimulationMessageApp, StateApp,
+    StateClass, StateDef, WorldStep, is_restoring,
 };
 
+use playback::Batch;
 pub use playback::{OwnedTweens, Presented, TweenEnded, TweenOf, Tweening};
 pub use property::Property;
 pub use tween::{Tween, TweenClock, TweenError};
@@ -46,8 +47,8 @@ pub struct PresentationTweenSystems;
 
 impl Plugin for TweenPlugin {
     fn build(&self, app: &mut App) {
-        let advance = |clock| {
-            let system = move |world: &mut World| playback::advance(world, clock);
+        let advance = |batch| {
+            let system = move |world: &mut World| playback::advance(world, batch);
             system.run_if(any_with_component::<Tweening>)
         };
         app.add_plugins((CorePlugin, schema::plugin))
@@ -74,8 +75,9 @@ impl Plugin for TweenPlugin {
             .add_systems(
                 Simulation,
                 (
-                    advance(TweenClock::Simulation).in_set(Phase::Tweens),
-                    advance(TweenClock::Presentation).in_set(PresentationTweenSystems),
+                    advance(Batch::BeforeCollision).in_set(PositionTweenSystems),
+                    advance(Batch::On(TweenClock::Simulation)).in_set(Phase::Tweens),
+                    advance(Batch::On(TweenClock::Presentation)).in_set(PresentationTweenSystems),
                 ),
             );
     }

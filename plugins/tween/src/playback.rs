@@ -7,7 +7,33 @@ use glyphstage_core::{FaultReporter, PlayerSettings, Roster, SpawnKey};
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate::{Interval, TIME_EPSILON};
-use crate::{Tween, TweenClock};
+use crate::{Property, Tween, TweenClock};
+
+/// Which tweens advance at one point of the tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Batch {
+    /// Those on the simulation's clock that change what collision tests.
+    BeforeCollision,
+    /// The rest of those on this clock.
+    On(TweenClock),
+}
+
+impl Batch {
+    fn of(tween: &Tween, clock: TweenClock) -> Self {
+        let is_tested = |(property, _): &(&Property, _)| match property {
+            Property::Position => true,
+            Property::Field(path) => {
+                path.starts_with("Transform.") || path.starts_with("Collider.")
+            }
+            _ => false,
+        };
+        if clock == TweenClock::Simulation && tween.changes().iter().any(is_tested) {
+            Self::BeforeCollision
+        } else {
+            Self::On(clock)
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 enum PlayState {
@@ -180,9 +206,9 @@ pub(crate) fn send_ended(
     }
 }
 
-/// The tweens that advance on `clock` in this tick, with their owners, in spawn order.
+/// The tweens that advance now, with their owners, in spawn order.
 fn due(
-    In(clock): In<TweenClock>,
+    In(batch): In<Batch>,
     (roster, settings): (Res<Roster>, Res<PlayerSettings>),
     mut tweens: Query<(&SpawnKey, Entity, &mut Tweening, &TweenOf)>,
     owners: Query<Has<Presented>>,
@@ -201,16 +227,18 @@ fn due(
             TweenClock::Simulation
         });
         let is_running = tweening.progress == PlayState::Playing && !roster.is_newborn(key);
-        if tweening.progress == PlayState::Finishing || (is_running && own_clock == clock) {
+        if tweening.progress == PlayState::Finishing
+            || (is_running && Batch::of(&tweening.tween, own_clock) == batch)
+        {
             due.push((entity, owner));
         }
     }
     due
 }
 
-pub(crate) fn advance(world: &mut World, clock: TweenClock) {
+pub(crate) fn advance(world: &mut World, batch: Batch) {
     let seconds = world.resource::<Time>().delta_secs_f64();
-    for (entity, owner) in world.run_system_cached_with(due, clock).unwrap_or_default() {
+    for (entity, owner) in world.run_system_cached_with(due, batch).unwrap_or_default() {
         // An earlier tween's observer may have ended this one.
         let Some(mut tweening) = world.get::<Tweening>(entity).cloned() else {
             continue;

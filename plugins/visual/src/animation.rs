@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use glyphstage_core::{Off, Roster, SpawnKey, StateDef};
-use glyphstage_motion::{Facing, GridWalker, Motion, Stride};
+use glyphstage_motion::{Facing, GridWalker, Motion, Platformer, PlatformerState, Stride};
 use serde::{Deserialize, Serialize};
 
 use crate::{Clip, Glyph, Renderable, Source};
@@ -28,6 +28,32 @@ fn clips_for(facing: Facing) -> [&'static str; 2] {
         Facing::Left => ["walk_left", "idle_left"],
         Facing::Right => ["walk_right", "idle_right"],
     }
+}
+
+/// The clips for a platformer that is off the ground, with the best first.
+fn platformer_clips(state: &PlatformerState, facing: Option<Facing>) -> &'static [&'static str] {
+    let all = if facing == Some(Facing::Left) {
+        &["slide_left", "fall_left", "jump_left"]
+    } else {
+        &["slide_right", "fall_right", "jump_right"]
+    };
+    if state.is_climbing() {
+        &["climb"]
+    } else if !state.is_in_air() {
+        &[]
+    } else if state.is_wall_sliding() {
+        all
+    } else if state.velocity().y <= 0.0 {
+        &all[1..]
+    } else {
+        &all[2..]
+    }
+}
+
+/// Whether a platformer's movement picks this clip, and so may also end it before it has finished.
+fn is_platformer_clip(name: &str) -> bool {
+    let verb = name.strip_suffix("_left").or(name.strip_suffix("_right"));
+    matches!(verb, Some("jump" | "fall" | "slide"))
 }
 
 /// Sets the frame of the entity's [`Sheet`](crate::Sheet), and the text of its [`Glyph`].
@@ -57,6 +83,9 @@ impl SpriteAnimation {
     ///
     /// The direction is the entity's [`Facing`], if it has one. With no idle clip, the first frame
     /// of the walk shows. A clip that plays once, such as an attack, is left to finish.
+    ///
+    /// A [`Platformer`] also takes `jump_`, `fall_` and `slide_` with `left` or `right`, and `climb`.
+    /// For a clip that it lacks, a slide takes the fall, a fall the jump, and the rest the walk.
     #[must_use]
     pub fn following_motion(mut self) -> Self {
         self.follows_motion = true;
@@ -133,7 +162,12 @@ impl SpriteAnimation {
     }
 
     /// Chooses the walk or idle clip that matches the entity's movement.
-    fn follow_motion(&mut self, facing: Option<Facing>, is_moving: bool) {
+    fn follow_motion(
+        &mut self,
+        facing: Option<Facing>,
+        is_moving: bool,
+        platformer: Option<&PlatformerState>,
+    ) {
         let chosen = || {
             let mut all = Facing::ALL.into_iter();
             all.find(|&facing| clips_for(facing).contains(&self.playing.as_str()))
@@ -141,12 +175,23 @@ impl SpriteAnimation {
         let heading = facing.or_else(chosen).or(self.heading);
         let [walk, idle] = clips_for(heading.unwrap_or_default());
         self.heading = heading;
-        let is_one_shot = !self.playing.is_empty() && self.clip().is_some_and(|clip| !clip.looping);
+        let is_own = platformer.is_some() && is_platformer_clip(&self.playing);
+        let is_one_shot =
+            !self.playing.is_empty() && !is_own && self.clip().is_some_and(|clip| !clip.looping);
         if self.progress == Progress::Paused || (is_one_shot && self.progress == Progress::Playing)
         {
             return;
         }
-        if is_moving {
+        let special = platformer.map_or(&[][..], |state| platformer_clips(state, facing));
+        if let Some(&clip) = special.iter().find(|&&clip| self.clips.contains_key(clip)) {
+            // A jump that plays once holds its last frame.
+            if self.playing != clip || self.progress == Progress::Stopped {
+                self.play(clip);
+            }
+            if !is_moving {
+                self.stop();
+            }
+        } else if is_moving {
             self.play(walk);
         } else if self.clips.contains_key(idle) {
             self.play(idle);
@@ -189,9 +234,16 @@ pub(crate) struct MovementQuery {
     is_motion_off: Has<Off<Motion>>,
     walker: Option<(&'static GridWalker, &'static Stride)>,
     is_walker_off: Has<Off<GridWalker>>,
+    platformer: Option<(&'static Platformer, &'static PlatformerState)>,
+    is_platformer_off: Has<Off<Platformer>>,
 }
 
 impl MovementQueryItem<'_, '_> {
+    fn platformer(&self) -> Option<&PlatformerState> {
+        let (_, state) = self.platformer?;
+        (!self.is_platformer_off).then_some(state)
+    }
+
     /// Which way the entity faces, if that is known, and whether it is moving.
     fn read(&self) -> (Option<Facing>, bool) {
         let heading = match self.motion {
@@ -200,7 +252,9 @@ impl MovementQueryItem<'_, '_> {
         };
         let is_moving = match self.walker {
             Some((_, stride)) if !self.is_walker_off => stride.is_moving(),
-            _ => heading.is_some(),
+            _ => self.platformer().map_or(heading.is_some(), |state| {
+                state.is_in_air() || state.velocity() != Vec2::ZERO
+            }),
         };
         (self.facing.copied().or(heading), is_moving)
     }
@@ -228,7 +282,7 @@ pub(crate) fn play(
         }
         if animation.follows_motion {
             let (facing, is_moving) = movement.read();
-            animation.follow_motion(facing, is_moving);
+            animation.follow_motion(facing, is_moving, movement.platformer());
         }
         let shown = animation.clip().map(|clip| clip.shown_at(animation.time));
         let (frame, text) = shown.unwrap_or_default();

@@ -1,13 +1,10 @@
 //! Draws collision shapes and contacts in Braille dots, which every renderer can show.
 
 use std::collections::BTreeMap;
-use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Layer};
-use glyphstage_collision::{
-    ColliderShape, CollisionResponse, Contacts, Outline, SpatialFilter, SpatialQuery,
-};
+use glyphstage_collision::{CollisionResponse, Contacts, Outline, SpatialFilter, SpatialQuery};
 use glyphstage_core::{CellPoint, View, WorldPoint};
 
 const OVERLAY: Layer = Layer::new("collision", 999).see_through();
@@ -17,7 +14,7 @@ const CONTACT: CellColor = CellColor::Indexed(9);
 const MAX_DOTS_PER_LINE: f32 = 4096.0;
 
 /// While this resource exists, solids are outlined in green and triggers in yellow, and each
-/// contact is a red line along its normal.
+/// contact is a red line along its normal. Of a one-way wall, only the sides that block are drawn.
 #[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Resource)]
 pub struct CollisionOverlay;
@@ -60,20 +57,11 @@ impl Plotter<'_> {
 
 /// The corners of an outline, drawn a little small so that its edges fall in the cells it covers.
 fn corners(outline: &Outline) -> Vec<Vec2> {
-    let local: Vec<Vec2> = match outline.shape {
-        ColliderShape::Box { width, height } => {
-            [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
-                .map(|(x, y)| vec2(x * width, y * height) / 2.0)
-                .into()
-        }
-        ColliderShape::Circle { radius } => (0..24_u8)
-            .map(|step| Vec2::from_angle(f32::from(step) * TAU / 24.0) * radius)
-            .collect(),
-        _ => Vec::new(),
-    };
-    local
+    let corners = outline.corners();
+    let middle = corners.iter().sum::<Vec2>() / corners.len() as f32;
+    corners
         .into_iter()
-        .map(|corner| outline.isometry * (corner * 0.999))
+        .map(|corner| middle.lerp(corner, 0.999))
         .collect()
 }
 
@@ -97,7 +85,13 @@ pub(crate) fn draw_overlay(
         };
         let corners = corners(outline);
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            plotter.line(from, to, color);
+            let outwards = (from - to).perp().normalize_or_zero();
+            let is_open = outline
+                .one_way
+                .is_some_and(|side| side.dot(outwards) <= 0.5);
+            if !is_open {
+                plotter.line(from, to, color);
+            }
         }
     }
     let normal_length = 4.0 * plotter.dot_size().x;

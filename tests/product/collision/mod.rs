@@ -3,9 +3,12 @@
 mod contacts;
 mod hosts;
 mod limits;
+mod moving_walls;
 mod oracle;
+mod polygons;
 mod queries;
 mod response;
+mod rooms;
 mod shapes;
 mod sweeps;
 mod terrain;

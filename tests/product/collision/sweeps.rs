@@ -29,10 +29,25 @@ fn a_bullet_enters_and_exits_a_trigger_that_it_jumps_over() {
 }
 
 #[test]
-fn without_a_sweep_it_is_missed() {
-    let (mut arena, _) = range();
+fn a_fast_collider_needs_no_sweep_to_meet_it() {
+    let (mut arena, trigger) = range();
     let shot = arena.spawn(bullet());
-    assert!((0..5).all(|_| arena.shift(shot, (40.0, 0.0)).pass().is_empty()));
+    assert_eq!(arena.shift(shot, (80.0, 0.0)).pass_for(trigger), [Enter]);
+}
+
+#[test]
+fn a_slow_one_needs_a_sweep_to_notice_a_graze() {
+    for is_swept in [false, true] {
+        let (mut arena, trigger) = range();
+        let ball = arena.spawn((Collider::circle(10.0), at(43.0, 59.5)));
+        if is_swept {
+            arena.entity(ball).insert(Swept);
+        }
+        assert_eq!(
+            arena.shift(ball, (18.0, 0.0)).pass_for(trigger).len(),
+            usize::from(is_swept)
+        );
+    }
 }
 
 #[test]

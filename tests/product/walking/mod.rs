@@ -2,7 +2,10 @@
 
 mod behaviours;
 mod blocking;
+mod feel;
 mod pace;
+mod paths;
+mod sight;
 
 use bevy::prelude::*;
 use glyphstage::core::AfterTick;

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{WorldShape, overlap};
+use super::minkowski::Difference;
+use super::{Convex, Kind, overlap};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Impact {
@@ -14,10 +15,10 @@ pub(crate) struct Impact {
 
 /// Moves `moving` along the unit vector `direction`, for at most `limit`, against `target`.
 pub(crate) fn cast(
-    moving: &WorldShape,
+    moving: &Convex,
     direction: Vec2,
     limit: f32,
-    target: &WorldShape,
+    target: &Convex,
 ) -> Option<Impact> {
     if let Some(start) = overlap(moving, target, 0.0) {
         return Some(Impact {
@@ -25,31 +26,51 @@ pub(crate) fn cast(
             normal: start.normal,
         });
     }
+    cast_inset(moving, direction, target, 0.0).filter(|impact| impact.distance <= limit)
+}
+
+/// Finds where `moving` has gone `inset` deep into `target`, in which it is not so deep yet.
+#[inline]
+pub(crate) fn cast_inset(
+    moving: &Convex,
+    direction: Vec2,
+    target: &Convex,
+    inset: f32,
+) -> Option<Impact> {
     let offset = target.center - moving.center;
-    let impact = match (moving.is_circle(), target.is_circle()) {
-        (true, true) => ray_at_circle(direction, offset, moving.half.x + target.half.x),
-        (true, false) => circle_at_box(moving, direction, target),
-        (false, true) => circle_at_box(target, -direction, moving).map(|impact| Impact {
-            normal: -impact.normal,
-            ..impact
-        }),
-        (false, false) => {
+    match (moving.kind, target.kind) {
+        (Kind::Circle, Kind::Circle) => {
+            ray_at_circle(direction, offset, moving.half.x + target.half.x - inset)
+        }
+        (Kind::Circle, Kind::Box) if inset <= moving.half.x => {
+            circle_at_box(moving, direction, target, inset)
+        }
+        (Kind::Box, Kind::Box) => {
             let axes = [
                 target.axis,
                 target.axis.perp(),
                 moving.axis,
                 moving.axis.perp(),
             ];
-            let slabs =
-                axes.map(|axis| (axis, moving.extent_along(axis) + target.extent_along(axis)));
-            ray_at_slabs(direction, offset, &slabs)
+            let slab = |axis| {
+                (
+                    axis,
+                    moving.extent_along(axis) + target.extent_along(axis) - inset,
+                )
+            };
+            let distinct = if moving.axis == target.axis { 2 } else { 4 };
+            ray_at_slabs(
+                direction,
+                offset,
+                axes[..distinct].iter().copied().map(slab),
+            )
         }
-    };
-    impact.filter(|impact| impact.distance <= limit)
+        _ => Difference::of(moving, target).cast(direction, inset),
+    }
 }
 
 /// A ray from the origin against a circle.
-fn ray_at_circle(direction: Vec2, center: Vec2, radius: f32) -> Option<Impact> {
+pub(super) fn ray_at_circle(direction: Vec2, center: Vec2, radius: f32) -> Option<Impact> {
     // Working from the closest approach stays precise on long rays.
     let (ahead, aside) = (direction.dot(center), direction.perp_dot(center));
     if ahead < 0.0 || aside.abs() > radius {
@@ -63,11 +84,15 @@ fn ray_at_circle(direction: Vec2, center: Vec2, radius: f32) -> Option<Impact> {
 }
 
 /// A ray from the origin against the shape that lies within each `(axis, extent)` of `center`.
-fn ray_at_slabs(direction: Vec2, center: Vec2, slabs: &[(Vec2, f32)]) -> Option<Impact> {
+fn ray_at_slabs(
+    direction: Vec2,
+    center: Vec2,
+    slabs: impl IntoIterator<Item = (Vec2, f32)>,
+) -> Option<Impact> {
     let mut enter = f32::NEG_INFINITY;
     let mut leave = f32::INFINITY;
     let mut normal = direction;
-    for &(axis, extent) in slabs {
+    for (axis, extent) in slabs {
         let axis = axis * direction.dot(axis).signum();
         let speed = direction.dot(axis).abs();
         let middle = center.dot(axis);
@@ -91,15 +116,15 @@ fn ray_at_slabs(direction: Vec2, center: Vec2, slabs: &[(Vec2, f32)]) -> Option<
 }
 
 /// Casts a circle at a box, as a ray at the box grown by the radius.
-fn circle_at_box(circle: &WorldShape, direction: Vec2, block: &WorldShape) -> Option<Impact> {
-    let radius = circle.half.x;
+fn circle_at_box(circle: &Convex, direction: Vec2, block: &Convex, inset: f32) -> Option<Impact> {
+    let radius = circle.half.x - inset;
     let direction = block.to_local(direction);
     let center = block.to_local(block.center - circle.center);
     let slabs = [
         (Vec2::X, block.half.x + radius),
         (Vec2::Y, block.half.y + radius),
     ];
-    let mut impact = ray_at_slabs(direction, center, &slabs)?;
+    let mut impact = ray_at_slabs(direction, center, slabs)?;
 
     // The grown box has rounded corners.
     let reached = direction * impact.distance - center;
@@ -116,8 +141,15 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::geometry::WorldShape;
 
-    fn any_shape(random: &mut impl RngExt) -> WorldShape {
+    fn any_shape(random: &mut impl RngExt) -> Convex<'static> {
+        const KITE: [Vec2; 4] = [
+            vec2(0.0, -9.0),
+            vec2(4.0, 2.0),
+            vec2(0.0, 5.0),
+            vec2(-6.0, 1.0),
+        ];
         let mut pair = |low, high| {
             vec2(
                 random.random_range(low..high),
@@ -125,14 +157,20 @@ mod tests {
             )
         };
         let (center, half, turn) = (pair(-30.0, 30.0), pair(1.0, 12.0), pair(-1.0, 1.0));
-        match random.random_range(0..3) {
-            0 => WorldShape::circle(center, half.x),
-            1 => WorldShape::aligned_box(center, half),
-            _ => WorldShape {
-                center,
-                half,
-                axis: turn.normalize(),
-            },
+        let kind =
+            [Kind::Circle, Kind::Box, Kind::Capsule, Kind::Polygon][random.random_range(0..4)];
+        let half = if kind == Kind::Circle {
+            half.xx()
+        } else {
+            half
+        };
+        let mut shape = WorldShape::new(kind, center, half);
+        if random.random() {
+            shape.axis = turn.normalize();
+        }
+        Convex {
+            shape,
+            points: &KITE,
         }
     }
 

@@ -1,9 +1,12 @@
 //! Shapes in world space, and the tests between them.
 
 mod cast;
+mod convex;
+mod minkowski;
 mod overlap;
 mod shape;
 
-pub(crate) use cast::{Impact, cast};
-pub(crate) use overlap::{Overlap, overlap};
-pub(crate) use shape::{MIN_TOLERANCE, WorldShape};
+pub(crate) use cast::{Impact, cast, cast_inset};
+pub(crate) use convex::{Convex, OwnedShape};
+pub(crate) use overlap::{Overlap, overlap, within};
+pub(crate) use shape::{Kind, MIN_TOLERANCE, WorldShape};

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::WorldShape;
+use super::minkowski::Difference;
+use super::{Convex, Kind};
 
 /// The minimum translation that separates two shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,29 +27,28 @@ impl Overlap {
 
 /// The overlap of two shapes, unless a gap wider than `tolerance` parts them.
 #[inline]
-pub(crate) fn overlap(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
+pub(crate) fn overlap(a: &Convex, b: &Convex, tolerance: f32) -> Option<Overlap> {
     if a.is_circle() && b.is_circle() {
         within(b.center - a.center, a.half.x + b.half.x, tolerance)
     } else {
-        with_a_box(a, b, tolerance)
+        of_other_shapes(a, b, tolerance)
     }
 }
 
-/// The tests that involve a box. They are not inlined, so that the test of two circles can be.
+/// The other tests. They are not inlined, so that the test of two circles can be.
 #[inline(never)]
-fn with_a_box(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
-    if a.is_circle() {
-        circle_and_box(a, b, tolerance)
-    } else if b.is_circle() {
-        circle_and_box(b, a, tolerance).map(Overlap::reversed)
-    } else {
-        boxes(a, b, tolerance)
+fn of_other_shapes(a: &Convex, b: &Convex, tolerance: f32) -> Option<Overlap> {
+    match (a.kind, b.kind) {
+        (Kind::Circle, Kind::Box) => circle_and_box(a, b, tolerance),
+        (Kind::Box, Kind::Circle) => circle_and_box(b, a, tolerance).map(Overlap::reversed),
+        (Kind::Box, Kind::Box) => boxes(a, b, tolerance),
+        _ => Difference::of(a, b).overlap(tolerance),
     }
 }
 
 /// The overlap of a circle with the point that lies `offset` from its centre.
 #[inline]
-fn within(offset: Vec2, radius: f32, tolerance: f32) -> Option<Overlap> {
+pub(crate) fn within(offset: Vec2, radius: f32, tolerance: f32) -> Option<Overlap> {
     let squared = offset.length_squared();
     (squared <= (radius + tolerance) * (radius + tolerance)).then(|| {
         let distance = squared.sqrt();
@@ -67,7 +67,7 @@ fn side(offset: f32) -> f32 {
     if offset < 0.0 { -1.0 } else { 1.0 }
 }
 
-fn circle_and_box(circle: &WorldShape, block: &WorldShape, tolerance: f32) -> Option<Overlap> {
+fn circle_and_box(circle: &Convex, block: &Convex, tolerance: f32) -> Option<Overlap> {
     let center = block.to_local(circle.center - block.center);
     let to_box = center.clamp(-block.half, block.half) - center;
     let local = if to_box.length_squared() > 1e-20 {
@@ -90,7 +90,7 @@ fn circle_and_box(circle: &WorldShape, block: &WorldShape, tolerance: f32) -> Op
 }
 
 /// The separating axis test.
-fn boxes(a: &WorldShape, b: &WorldShape, tolerance: f32) -> Option<Overlap> {
+fn boxes(a: &Convex, b: &Convex, tolerance: f32) -> Option<Overlap> {
     let axes = [b.axis, b.axis.perp(), a.axis, a.axis.perp()];
     let distinct = if a.axis == b.axis { 2 } else { 4 };
     let mut shallowest: Option<Overlap> = None;

@@ -2,9 +2,8 @@
 
 use bevy::prelude::*;
 
-use crate::CollisionResponse;
 use crate::contact_cache::{ContactData, Pair};
-use crate::geometry::{MIN_TOLERANCE, Overlap, WorldShape, overlap};
+use crate::geometry::{Convex, MIN_TOLERANCE, Overlap, WorldShape, overlap, within};
 use crate::proxies::{Proxies, Proxy};
 
 /// A pair of dynamic bodies that the solver keeps apart.
@@ -39,7 +38,7 @@ impl Constraint {
 /// The bit of [`Proxy::blocked`] for the direction in which `a` presses on `b`.
 ///
 /// The result is 0 unless the shapes meet along an axis, and by more than their corners.
-pub(super) fn blocked_bit(a: &WorldShape, b: &WorldShape, normal: Vec2) -> u8 {
+pub(super) fn blocked_bit(a: &Convex, b: &Convex, normal: Vec2) -> u8 {
     let tolerance = a.tolerance();
     let nudged = a.at(a.center + normal * 4.0 * tolerance);
     let is_firm = overlap(&nudged, b, 0.0).is_some_and(|pressed| pressed.depth > 2.0 * tolerance);
@@ -60,10 +59,10 @@ pub(super) fn solve_constraints<'a>(
     let mut corrections = 0;
     for constraint in constraints {
         let (a, b) = constraint.pair.slots();
-        let [first, second] = proxies.pair_mut(a, b);
-        if constraint.may_overlap(first, second)
-            && let Some(data) = separate(first, second)
+        if constraint.may_overlap(&proxies[a], &proxies[b])
+            && let Some(data) = separate(proxies, a, b)
         {
+            let (first, second) = (&proxies[a], &proxies[b]);
             constraint.deepest.get_or_insert(data).merge(data);
             corrections += 1;
             if first.may_hit_wall() {
@@ -80,25 +79,38 @@ pub(super) fn solve_constraints<'a>(
 /// Separates two bodies, if they overlap.
 #[expect(clippy::inline_always, reason = "a call here slows a crowd measurably")]
 #[inline(always)]
-fn separate(a: &mut Proxy, b: &mut Proxy) -> Option<ContactData> {
-    let tolerance = a.shape.tolerance();
-    let found = overlap(&a.shape, &b.shape, tolerance)?;
-    let weights = if a.blocked | b.blocked == 0 {
-        (a.inverse_mass, b.inverse_mass)
+fn separate(proxies: &mut Proxies, first: u32, second: u32) -> Option<ContactData> {
+    let tolerance = proxies[first].shape.tolerance();
+    let found = overlap_of(proxies, first, second, tolerance)?;
+    let weights = if proxies[first].blocked | proxies[second].blocked == 0 {
+        (proxies[first].inverse_mass, proxies[second].inverse_mass)
     } else {
-        blocked_weights(a, b, found)
+        blocked_weights(proxies, first, second, found)
     };
+    let [a, b] = proxies.pair_mut(first, second);
     if found.depth <= tolerance / 2.0 {
         return None;
     }
     let share = weights.0 / (weights.0 + weights.1);
     a.shape.center -= found.normal * (found.depth * share);
     b.shape.center += found.normal * (found.depth * (1.0 - share));
-    Some(ContactData {
-        overlap: found,
-        response: CollisionResponse::Solid,
-        resolved: true,
-    })
+    Some(ContactData::resolved(found))
+}
+
+/// The overlap of two proxies. Circles are tested where they lie, without a copy of either.
+#[inline]
+pub(super) fn overlap_of(
+    proxies: &Proxies,
+    first: u32,
+    second: u32,
+    tolerance: f32,
+) -> Option<Overlap> {
+    let (a, b) = (&proxies[first].shape, &proxies[second].shape);
+    if a.is_circle() && b.is_circle() {
+        within(b.center - a.center, a.half.x + b.half.x, tolerance)
+    } else {
+        overlap(&proxies.convex(first), &proxies.convex(second), tolerance)
+    }
 }
 
 /// The weights by which two bodies share a correction when either is blocked. A body that is backed
@@ -106,18 +118,19 @@ fn separate(a: &mut Proxy, b: &mut Proxy) -> Option<ContactData> {
 ///
 /// A row of crates then stops its pusher at once, where sharing by mass would take many iterations.
 #[cold]
-fn blocked_weights(first: &mut Proxy, second: &mut Proxy, found: Overlap) -> (f32, f32) {
-    let first_is_backed = first.blocked & direction_bit(-found.normal) != 0;
-    let second_is_backed = second.blocked & direction_bit(found.normal) != 0;
+fn blocked_weights(proxies: &mut Proxies, first: u32, second: u32, found: Overlap) -> (f32, f32) {
+    let first_is_backed = proxies[first].blocked & direction_bit(-found.normal) != 0;
+    let second_is_backed = proxies[second].blocked & direction_bit(found.normal) != 0;
+    let (a, b) = (proxies.convex(first), proxies.convex(second));
     match (first_is_backed, second_is_backed) {
         (true, false) => {
-            second.blocked |= blocked_bit(&second.shape, &first.shape, -found.normal);
+            proxies[second].blocked |= blocked_bit(&b, &a, -found.normal);
             (0.0, 1.0)
         }
         (false, true) => {
-            first.blocked |= blocked_bit(&first.shape, &second.shape, found.normal);
+            proxies[first].blocked |= blocked_bit(&a, &b, found.normal);
             (1.0, 0.0)
         }
-        _ => (first.inverse_mass, second.inverse_mass),
+        _ => (proxies[first].inverse_mass, proxies[second].inverse_mass),
     }
 }

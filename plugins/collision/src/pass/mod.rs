@@ -1,12 +1,15 @@
 //! One pass of collision, on the proxies alone.
 //!
 //! 1. Index the awake proxies, and pair up those that are near each other (`pairing`).
-//! 2. Stop swept bodies at the first wall on their way (`sweep`).
-//! 3. Push bodies out of walls (`walls`) and apart (`solver`), with walls having the last word.
-//! 4. Record everything that touches at the corrected positions (`narrow_phase`).
+//! 2. Move each body along its way, as far as walls allow (`walls`).
+//! 3. Move the walls, which push and carry bodies (`moving_walls`).
+//! 4. Push bodies apart (`solver`), with walls having the last word.
+//! 5. Record everything that touches at the corrected positions (`narrow_phase`), or did on the
+//!    way there (`sweep`).
 
 mod constraint;
 mod context;
+mod moving_walls;
 mod narrow_phase;
 mod pairing;
 mod scratch;
@@ -18,6 +21,7 @@ use bevy::prelude::*;
 use glyphstage_core::Placements;
 
 use self::context::Pass;
+use crate::checked_paths::CheckedPaths;
 use crate::listeners::StayListeners;
 use crate::obstacles::{Maps, TerrainQuery};
 use crate::world::CollisionWorld;
@@ -30,11 +34,16 @@ pub(crate) fn run(
     settings: Res<CollisionSettings>,
     terrain: TerrainQuery,
     listeners: StayListeners,
+    mut paths: ResMut<CheckedPaths>,
 ) {
     let world = &mut *world;
     world.stats = CollisionStats::default();
     world.by_second_slot.take();
+    paths.sort();
     let mut pass = Pass {
+        wall_changes: &mut world.wall_changes,
+        paths: &paths,
+        has_new_walls: world.has_new_walls || world.terrain_changed,
         proxies: &mut world.proxies,
         broad_phase: &mut world.broad_phase,
         caches: &mut world.caches,
@@ -48,11 +57,15 @@ pub(crate) fn run(
     };
     pass.index_awake();
     pass.find_pairs();
-    pass.stop_swept_bodies();
+    pass.move_bodies();
+    pass.pair_escapes();
+    pass.move_walls();
+    pass.pair_escapes();
     pass.solve();
     pass.move_attached();
     pass.find_contacts(world.terrain_changed);
     pass.finish(world.terrain_changed, &listeners);
+    paths.clear();
 }
 
 /// Copies the corrections to `Transform`s. Children come last, since converting a correction to a

@@ -2,38 +2,59 @@
 
 use std::ops::ControlFlow;
 
-use super::constraint::Constraint;
+use super::constraint::{Constraint, overlap_of};
 use super::context::{OVERFLOW_QUOTA, Pass};
-use super::walls;
+use super::scratch::Scratch;
 use crate::CollisionResponse;
-use crate::contact_cache::{ContactData, Pair};
-use crate::filter::Filter;
-use crate::geometry::{WorldShape, overlap};
+use crate::contact_cache::{ContactData, Embedding, Pair};
+use crate::geometry::overlap;
 use crate::listeners::StayListeners;
-use crate::obstacles::{Obstacles, Target};
+use crate::obstacles::{Obstacle, Obstacles, Target};
+use crate::sliding::exit_overlap;
 
-/// Tests the collider in `slot` against something that it cannot push. Returns the contact, and
-/// whether a body is left stuck in a wall.
+/// Tests the collider in `slot` against something that it cannot push.
 #[inline]
 fn test_contact(
     obstacles: Obstacles,
+    scratch: &Scratch,
     slot: u32,
-    other: &WorldShape,
-    filter: Filter,
-) -> Option<(ContactData, bool)> {
+    other: &Obstacle,
+) -> Option<ContactData> {
     let proxy = &obstacles.proxies[slot];
-    let tolerance = proxy.shape.tolerance().max(other.tolerance());
-    let mut found = overlap(&proxy.shape, other, tolerance)?;
-    let response = proxy.filter.response(filter);
-    let is_wall = response == CollisionResponse::Solid && proxy.is_dynamic();
-    let is_stuck = is_wall && found.depth > 2.0 * tolerance;
-    if is_wall {
-        let exit = walls::exit_overlap(obstacles, slot, other, found);
-        found = exit
-            .filter(|exit| is_stuck || exit.depth <= tolerance)
-            .unwrap_or(found);
+    let shape = obstacles.proxies.convex(slot);
+    let tolerance = shape.tolerance().max(other.shape.tolerance());
+    let mut found = overlap(&shape, &other.shape, tolerance)?;
+    let response = proxy.filter.response(other.filter);
+    if response != CollisionResponse::Solid || !proxy.is_dynamic() {
+        return Some(ContactData::unresolved(found, response));
     }
-    Some((ContactData::unresolved(found, response), is_stuck))
+    let is_deep = found.depth > 4.0 * tolerance;
+    if other.shape.one_way.is_some() {
+        let is_held = !is_deep && !proxy.drops_through && other.shape.blocks_along(found.normal);
+        return is_held.then(|| ContactData::unresolved(found, response));
+    }
+    let mut known = scratch.embedded.get(&slot).into_iter().flatten();
+    let mut embedding = is_deep.then_some(Embedding::Pinned);
+    if found.depth > tolerance
+        && let Some(known) = known.find(|known| known.target == other.target)
+    {
+        embedding = Some(known.embedding);
+        if known.embedding == Embedding::Pinned {
+            found.normal = known.normal;
+        }
+    } else if !is_deep && shape.shared_width(found.normal, &other.shape) <= 4.0 * tolerance {
+        // Where only corners meet, the normal is that of the side which no other wall covers.
+        let exit = exit_overlap(obstacles, slot, &shape, &other.shape, found);
+        found = exit.filter(|exit| exit.depth <= tolerance).unwrap_or(found);
+    }
+    Some(ContactData {
+        embedding,
+        ..ContactData::unresolved(found, response)
+    })
+}
+
+fn is_pinned(contact: &ContactData) -> bool {
+    contact.embedding == Some(Embedding::Pinned)
 }
 
 impl Pass<'_> {
@@ -72,9 +93,8 @@ impl Pass<'_> {
         }: Constraint,
     ) {
         let (a, b) = pair.slots();
-        let (a, b) = (&self.proxies[a].shape, &self.proxies[b].shape);
-        let tolerance = a.tolerance().max(b.tolerance());
-        if let Some(found) = overlap(a, b, tolerance) {
+        let tolerance = (self.proxies[a].shape.tolerance()).max(self.proxies[b].shape.tolerance());
+        if let Some(found) = overlap_of(self.proxies, a, b, tolerance) {
             let data = ContactData::unresolved(found, CollisionResponse::Solid);
             deepest.get_or_insert(data).merge(data);
             self.stats.unresolved += usize::from(found.depth > 2.0 * tolerance);
@@ -87,14 +107,11 @@ impl Pass<'_> {
         let (a, b) = pair.slots();
         // Seams are judged from the side of the body.
         let is_flipped = self.proxies[b].is_dynamic() && !self.proxies[a].is_dynamic();
-        let (slot, other) = if is_flipped {
-            (b, &self.proxies[a])
-        } else {
-            (a, &self.proxies[b])
-        };
-        let contact = test_contact(self.obstacles(), slot, &other.shape, other.filter);
-        self.stats.unresolved += usize::from(contact.is_some_and(|(_, is_stuck)| is_stuck));
-        let contact = contact.map(|(data, _)| if is_flipped { data.reversed() } else { data });
+        let (slot, other) = if is_flipped { (b, a) } else { (a, b) };
+        let obstacles = self.obstacles();
+        let contact = test_contact(obstacles, self.scratch, slot, &obstacles.obstacle(other));
+        self.stats.unresolved += usize::from(contact.as_ref().is_some_and(is_pinned));
+        let contact = contact.map(|data| if is_flipped { data.reversed() } else { data });
         self.record_pair(pair, contact);
     }
 
@@ -124,19 +141,18 @@ impl Pass<'_> {
             self.stats.tests += 1;
             if let Target::Tile(tile) = obstacle.target
                 && proxy.filter.accepts(obstacle.filter)
-                && let Some((data, is_stuck)) =
-                    test_contact(obstacles, slot, &obstacle.shape, obstacle.filter)
+                && let Some(data) = test_contact(obstacles, self.scratch, slot, &obstacle)
             {
                 if cache.count() >= allowance {
                     return ControlFlow::Break(());
                 }
                 cache.record_in_order((slot, tile), data);
-                self.stats.unresolved += usize::from(is_stuck);
+                self.stats.unresolved += usize::from(is_pinned(&data));
             }
             ControlFlow::Continue(())
         });
         self.stats.contacts_capped |= search.is_break();
-        if proxy.swept && proxy.was_changed {
+        if proxy.swept {
             self.record_tile_crossings(slot);
         }
     }

@@ -8,22 +8,39 @@ use super::constraint::Constraint;
 use super::context::{OVERFLOW_QUOTA, Pass};
 use super::scratch::{Scratch, SolverBody};
 use super::sweep;
+use crate::Riding;
 use crate::contact_cache::Pair;
+use crate::geometry::WorldShape;
 use crate::proxies::{Partition, Proxies, Proxy};
 
 /// The area in which a proxy may meet something in this pass.
 #[inline]
 fn fat_bounds(slot: u32, proxy: &Proxy, scratch: &Scratch, max_sweep: f32) -> Rect {
-    if proxy.swept {
+    let bounds = proxy.shape.bounds(proxy.margin());
+    if proxy.swept || proxy.has_turned() {
         swept_fat_bounds(slot, proxy, scratch, max_sweep)
+    } else if proxy.filter.solid {
+        // A solid is also paired with the walls and bodies where it started.
+        let beyond = (proxy.travel().abs() - proxy.margin())
+            .max(Vec2::ZERO)
+            .copysign(proxy.travel());
+        Rect {
+            min: bounds.min - beyond.max(Vec2::ZERO),
+            max: bounds.max - beyond.min(Vec2::ZERO),
+        }
     } else {
-        proxy.shape.bounds(proxy.margin())
+        bounds
     }
 }
 
 #[inline(never)]
 fn swept_fat_bounds(slot: u32, proxy: &Proxy, scratch: &Scratch, max_sweep: f32) -> Rect {
-    let bounds_at = |point| proxy.shape.at(point).bounds(proxy.margin());
+    let shape = if proxy.has_turned() {
+        WorldShape::circle(Vec2::ZERO, proxy.shape.outer_radius())
+    } else {
+        proxy.shape
+    };
+    let bounds_at = |point| shape.at(point).bounds(proxy.margin());
     let path = sweep::path(slot, proxy, &scratch.waypoints, max_sweep);
     path.map(bounds_at)
         .fold(bounds_at(proxy.shape.center), |area, next| area.union(next))
@@ -86,8 +103,10 @@ impl Scratch {
         proxy.partition = Partition::Awake;
         proxy.blocked = 0;
         proxy.near_wall = false;
+        proxy.near_moving_wall = false;
+        proxy.near_body = false;
         if !proxy.was_changed {
-            proxy.previous = center;
+            proxy.settle();
             self.idle += usize::from(proxy.is_idle());
         }
         if proxy.is_dynamic() {
@@ -96,12 +115,9 @@ impl Scratch {
                 slot,
                 placed: center,
                 anchor: center,
-                is_clear: true,
             });
         }
-        if proxy.swept {
-            self.swept.push(slot);
-        }
+        proxy.swept = proxy.needs_sweep();
         if proxy.parent.is_some() {
             self.attached.push(slot);
         }
@@ -114,7 +130,9 @@ impl Pass<'_> {
         let scratch = &mut *self.scratch;
         scratch.bodies.clear();
         scratch.waypoints.clear();
-        scratch.swept.clear();
+        scratch.embedded.clear();
+        scratch.crushes.clear();
+        scratch.has_turning_walls = false;
         scratch.attached.clear();
         scratch.escaped.clear();
         scratch.idle = 0;
@@ -131,6 +149,15 @@ impl Pass<'_> {
                 continue;
             }
             scratch.add_proxy(slot, proxy);
+            if proxy.swept {
+                self.stats.sweeps_capped +=
+                    usize::from(proxy.travel().length() > self.settings.max_sweep);
+            }
+            if proxy.is_wall() && proxy.was_changed {
+                self.wall_changes.entities.push(proxy.entity);
+                self.has_new_walls |= proxy.resized || proxy.arrival.is_some();
+                scratch.has_turning_walls |= proxy.has_turned();
+            }
             let bounds = fat_bounds(slot, proxy, scratch, self.settings.max_sweep);
             self.broad_phase.awake.insert(slot, bounds);
         }
@@ -177,8 +204,18 @@ impl Pass<'_> {
 
         if !self.maps.list.is_empty() {
             for body in &scratch.bodies {
-                let proxy = &mut self.proxies[body.slot];
-                proxy.near_wall |= self.maps.any_solid(proxy.shape.bounds(proxy.margin()));
+                // A body that slides by itself is nearly always by a wall, and a swept one searches anyway.
+                let proxy = &self.proxies[body.slot];
+                let is_near = proxy.near_wall
+                    || proxy.swept
+                    || proxy.riding == Some(Riding::Always)
+                    || self.maps.any_solid(fat_bounds(
+                        body.slot,
+                        proxy,
+                        scratch,
+                        self.settings.max_sweep,
+                    ));
+                self.proxies[body.slot].near_wall = is_near;
             }
         }
     }
@@ -259,11 +296,17 @@ fn classify(
         let (a, b) = pair.slots();
         if proxies[a].is_dynamic() && proxies[b].is_dynamic() {
             constraints.push(Constraint::new(pair, &proxies[a].shape, &proxies[b].shape));
+            proxies[a].near_body = true;
+            proxies[b].near_body = true;
             continue;
         }
         if proxies[a].filter.solid && proxies[b].filter.solid {
-            proxies[a].near_wall = true;
-            proxies[b].near_wall = true;
+            for (slot, other) in [(a, b), (b, a)] {
+                let has_moved =
+                    proxies[other].travel() != Vec2::ZERO || proxies[other].has_turned();
+                proxies[slot].near_wall = true;
+                proxies[slot].near_moving_wall |= has_moved;
+            }
         }
         passive_pairs.push(pair);
     }

@@ -1,10 +1,12 @@
 //! The lists that the steps of a pass hand to each other.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 
 use super::constraint::Constraint;
 use crate::contact_cache::Pair;
-use crate::obstacles::Obstacle;
+use crate::sliding::Embedded;
 
 /// A dynamic body, for the length of a pass.
 #[derive(Clone, Copy)]
@@ -14,8 +16,6 @@ pub(super) struct SolverBody {
     pub(super) placed: Vec2,
     /// The body's centre when it was last checked against walls.
     pub(super) anchor: Vec2,
-    /// Whether the body was clear of walls at `anchor`.
-    pub(super) is_clear: bool,
 }
 
 /// A point at which a swept body turned.
@@ -31,7 +31,6 @@ pub(crate) struct Scratch {
     /// In slot order, as are `waypoints`.
     pub(super) bodies: Vec<SolverBody>,
     pub(super) waypoints: Vec<Waypoint>,
-    pub(super) swept: Vec<u32>,
     /// The slots of the awake colliders that have a collider among their ancestors.
     pub(super) attached: Vec<u32>,
     /// How many awake proxies could rest.
@@ -50,7 +49,11 @@ pub(crate) struct Scratch {
     pub(super) escaped: Vec<u32>,
     /// Those of `escaped` that have yet to be paired again.
     pub(super) unpaired: Vec<u32>,
-    pub(super) walls: Vec<Obstacle>,
+    pub(super) has_turning_walls: bool,
+    /// The walls that each body is left in, by slot.
+    pub(super) embedded: BTreeMap<u32, Vec<Embedded>>,
+    /// The bodies that this pass has crushed, and by what.
+    pub(crate) crushes: Vec<(u32, Embedded)>,
 }
 
 impl Scratch {

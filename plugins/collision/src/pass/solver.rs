@@ -10,10 +10,6 @@ impl Pass<'_> {
         if self.scratch.bodies.is_empty() {
             return;
         }
-        for index in 0..self.scratch.bodies.len() {
-            self.check_walls(index, Self::depenetrate);
-        }
-        self.pair_escapes();
         for iteration in 0..self.settings.iterations.clamp(1, 32) {
             self.stats.passes += 1;
             self.stats.tests += self.scratch.constraints.len();
@@ -31,26 +27,13 @@ impl Pass<'_> {
             self.stats.corrections += corrections;
             while let Some(slot) = self.scratch.pushed.pop() {
                 if let Some(index) = self.scratch.body_index(slot) {
-                    self.check_walls(index, Self::replay_pushes);
+                    self.replay_pushes(index);
                 }
             }
             self.pair_escapes();
         }
         for body in &mut self.scratch.bodies {
             body.anchor = self.proxies[body.slot].shape.center;
-        }
-    }
-
-    /// Runs `apply_walls` on a body that may be near a wall, and marks the body as escaped if it
-    /// has left its margin.
-    #[inline]
-    fn check_walls(&mut self, index: usize, apply_walls: fn(&mut Self, usize)) {
-        let slot = self.scratch.bodies[index].slot;
-        if self.proxies[slot].may_hit_wall() {
-            apply_walls(self, index);
-            if self.proxies[slot].has_left_margin() {
-                self.escape(slot);
-            }
         }
     }
 
@@ -66,10 +49,19 @@ impl Pass<'_> {
                 .map(|ancestor| bodies[ancestor].anchor - bodies[ancestor].placed)
                 .sum();
             if carried != Vec2::ZERO {
-                self.proxies[child].shape.center += carried;
-                self.escape(child);
+                self.carry(child, carried);
             }
         }
         self.pair_escapes();
+    }
+
+    fn carry(&mut self, child: u32, offset: Vec2) {
+        self.proxies[child].shape.center += offset;
+        if let Some(index) = self.scratch.body_index(child) {
+            // Walls stop a child that is a body too. Its own correction leaves out its parent's.
+            self.replay_pushes(index);
+            self.scratch.bodies[index].anchor -= offset;
+        }
+        self.escape(child);
     }
 }

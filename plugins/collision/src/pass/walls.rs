@@ -1,190 +1,246 @@
-//! Keeps bodies out of whatever cannot be pushed.
+//! Moves each body along the way that the game gave it, as far as walls allow.
 
 use bevy::prelude::*;
 
 use super::constraint::blocked_bit;
-use super::context::Pass;
-use crate::CollisionResponse;
-use crate::contact_cache::ContactData;
-use crate::geometry::{Overlap, WorldShape, overlap};
-use crate::obstacles::{Obstacles, Target, stop_if};
+use super::context::{Pass, WallPass};
+use super::scratch::Waypoint;
+use crate::checked_paths::CheckedPath;
+use crate::contact_cache::{ContactData, Embedding};
+use crate::geometry::{Convex, Overlap};
+use crate::obstacles::Target;
+use crate::proxies::Proxy;
+use crate::sliding::{Bodies, Embedded, Moment, Surroundings};
+use crate::tracking::Arrival;
 
-/// The most walls that one body is tested against at once.
-const MAX_WALLS: usize = 4096;
-/// The most pushes that one body gets before it counts as wedged.
-const MAX_PUSHES: usize = 8;
-/// The most short steps in which a crowd moves a body past walls, in one iteration.
-const MAX_STEPS: f32 = 16.0;
+/// A wall that a body overlaps by more than rounding.
+struct DeepOverlap {
+    target: Target,
+    normal: Vec2,
+    /// `None` if the body is to be pushed out.
+    embedded: Option<Embedded>,
+    holds_center: bool,
+    has_grown: bool,
+}
 
 impl Pass<'_> {
-    /// Pushes a body out of the walls that the game moved it into.
-    pub(super) fn depenetrate(&mut self, index: usize) {
-        let slot = self.scratch.bodies[index].slot;
-        let proxy = self.proxies[slot];
-        let mut is_clear = self.push_out(slot);
-
-        // A short step from a clear position is undone if it ends wedged, or thrown far aside.
-        let step = proxy.shape.center.distance(proxy.previous);
-        let thrown = self.proxies[slot].shape.center.distance(proxy.shape.center);
-        let is_short = proxy.swept || step <= 2.0 * proxy.shape.half.max_element();
-        if (!is_clear || thrown > 2.0 * step + 4.0 * proxy.shape.tolerance())
-            && is_short
-            && self.is_clear_at(slot, proxy.previous)
-        {
-            self.proxies[slot].shape.center = proxy.previous;
-            is_clear = true;
+    /// Walls are still where the last pass left them, which is where the game's queries saw them.
+    pub(super) fn move_bodies(&mut self) {
+        for index in 0..self.scratch.bodies.len() {
+            let slot = self.scratch.bodies[index].slot;
+            let proxy = &self.proxies[slot];
+            if !(proxy.near_wall || proxy.swept) {
+                continue;
+            }
+            let path = self.paths.of(self.proxies.key(slot), proxy);
+            let is_trusted = path.is_some_and(|path| path.began_clear)
+                && !(self.has_new_walls
+                    || proxy.resized
+                    || proxy.has_turned()
+                    || proxy.arrival.is_some());
+            if let Some(path) = path.filter(|_| proxy.swept) {
+                self.scratch
+                    .waypoints
+                    .extend(path.points.iter().map(|&at| Waypoint { slot, at }));
+            }
+            if is_trusted && !proxy.near_body {
+                continue;
+            }
+            self.among_walls(index, Moment::Before, |pass, around, body| {
+                pass.travel(around, body, path);
+            });
         }
-        let body = &mut self.scratch.bodies[index];
-        body.anchor = self.proxies[slot].shape.center;
-        body.is_clear = is_clear;
     }
 
-    /// Replays the pushes that a body got from other bodies, in steps too short to cross a wall.
-    ///
-    /// A step that walls cannot accept is taken back, so a body that is clear of them stays clear.
+    /// Replays the pushes that a body got from other bodies, from where walls last accepted it.
     pub(super) fn replay_pushes(&mut self, index: usize) {
-        let mut body = self.scratch.bodies[index];
-        let shape = self.proxies[body.slot].shape;
-        let push = shape.center - body.anchor;
-        if push == Vec2::ZERO {
-            return;
+        let body = self.scratch.bodies[index];
+        if self.proxies[body.slot].shape.center != body.anchor {
+            self.among_walls(index, Moment::After, |pass, around, shape| {
+                pass.slide_to(around, shape, body.anchor);
+            });
         }
-        let path = shape.bounds(0.0).union(shape.at(body.anchor).bounds(0.0));
-        if self.collect_walls(body.slot, path) {
-            let steps = (2.0 * push.length() / shape.inner_radius()).ceil().max(1.0);
-            for _ in 0..steps.min(MAX_STEPS) as u32 {
-                self.proxies[body.slot].shape.center = body.anchor + push / steps;
-                let is_clear = self.push_out(body.slot);
-                if body.is_clear && !is_clear {
-                    break;
-                }
-                body.anchor = self.proxies[body.slot].shape.center;
-                body.is_clear = is_clear;
-            }
-            self.proxies[body.slot].shape.center = body.anchor;
-        } else {
-            body.anchor = shape.center;
-            body.is_clear = true;
-        }
-        self.scratch.bodies[index] = body;
-    }
-
-    /// Repeatedly pushes a body out of the wall that it is deepest in. Returns whether the body
-    /// ends up clear.
-    fn push_out(&mut self, slot: u32) -> bool {
-        for _ in 0..MAX_PUSHES {
-            let shape = self.proxies[slot].shape;
-            let tolerance = shape.tolerance();
-            self.collect_walls(slot, shape.bounds(0.0));
-            self.stats.tests += self.scratch.walls.len();
-
-            let mut deepest: Option<(Target, Overlap)> = None;
-            let mut is_buried = false;
-            for wall in &self.scratch.walls {
-                let Some(raw) = overlap(&shape, &wall.shape, tolerance) else {
-                    continue;
-                };
-                let Some(exit) = exit_overlap(self.obstacles(), slot, &wall.shape, raw) else {
-                    is_buried |= raw.depth > tolerance;
-                    continue;
-                };
-                self.proxies[slot].blocked |= blocked_bit(&shape, &wall.shape, exit.normal);
-                if exit.depth > deepest.map_or(tolerance / 2.0, |(_, best)| best.depth) {
-                    deepest = Some((wall.target, exit));
-                }
-            }
-            let Some((target, exit)) = deepest else {
-                return !is_buried;
-            };
-            self.proxies[slot].shape.center -= exit.normal * exit.depth;
-            self.stats.corrections += 1;
-            let data = ContactData {
-                overlap: exit,
-                response: CollisionResponse::Solid,
-                resolved: true,
-            };
-            self.caches.record(slot, target, data);
-        }
-        self.is_clear_at(slot, self.proxies[slot].shape.center)
-    }
-
-    fn is_clear_at(&mut self, slot: u32, center: Vec2) -> bool {
-        let shape = self.proxies[slot].shape.at(center);
-        self.collect_walls(slot, shape.bounds(0.0));
-        let mut overlaps = self
-            .scratch
-            .walls
-            .iter()
-            .filter_map(|wall| overlap(&shape, &wall.shape, 0.0));
-        overlaps.all(|found| found.depth <= shape.tolerance())
-    }
-
-    /// Lists the walls in `area` in a fixed order, and returns whether there are any.
-    fn collect_walls(&mut self, slot: u32, area: Rect) -> bool {
-        let mut walls = std::mem::take(&mut self.scratch.walls);
-        walls.clear();
-        let obstacles = self.obstacles();
-        let search = obstacles.query(area, |obstacle| {
-            if obstacles.is_wall(slot, &obstacle) {
-                walls.push(obstacle);
-            }
-            stop_if(walls.len() >= MAX_WALLS)
-        });
-        walls.sort_unstable_by_key(|wall| wall.target);
-        self.stats.contacts_capped |= search.is_break();
-        self.scratch.walls = walls;
-        !self.scratch.walls.is_empty()
     }
 }
 
-/// How the body in `slot` should leave `wall`, given their `raw` overlap.
-///
-/// The body never leaves through a face that another wall covers, since that would snag it on the
-/// seam. Returns `None` if no face will do.
-pub(super) fn exit_overlap(
-    obstacles: Obstacles,
-    slot: u32,
-    wall: &WorldShape,
-    raw: Overlap,
-) -> Option<Overlap> {
-    let shape = &obstacles.proxies[slot].shape;
-    let center = wall.to_local(shape.center - wall.center);
-    let is_inside = center.abs().cmple(wall.half).all();
-    let raw_face = wall.to_local(-raw.normal);
-    // A circle outside is deepest in the wall that it faces squarely, and that one goes first.
-    if wall.is_circle()
-        || (shape.is_circle() && !is_inside)
-        || raw_face.abs().max_element() < 0.9999
-    {
-        return Some(raw);
+impl WallPass<'_> {
+    /// Takes a body from where the last pass left it towards where the game has put it.
+    fn travel(&mut self, around: &mut Surroundings, body: &mut Convex, path: Option<CheckedPath>) {
+        let proxy = &around.obstacles.proxies[around.slot];
+        let (goal, travel) = (body.center, proxy.travel());
+        let limit = self.settings.max_sweep.max(0.0);
+        let allowed = travel.clamp_length_max(limit);
+        if proxy.swept && path.is_none() {
+            around.bodies = Bodies::Soft;
+        }
+        body.center = proxy.previous;
+        if !proxy.swept {
+            around.cover(body.bounds(0.0).union(body.at(goal).bounds(0.0)));
+        }
+        let is_deep = self.leave_walls(around, body, path.is_some());
+        let mut is_diverted = is_deep && body.center != proxy.previous;
+        if let Some(path) = path {
+            // One-way walls have been judged already, by a controller that may be dropping through.
+            around.drops_through = true;
+            for leg in path.points.windows(2) {
+                is_diverted |= self.slide(around, body, leg[1] - leg[0]);
+            }
+            around.drops_through = proxy.drops_through;
+        } else {
+            is_diverted = body.center != proxy.previous || allowed != travel;
+            is_diverted |= self.slide(around, body, allowed);
+        }
+        if !is_diverted && !around.is_capped {
+            body.center = goal;
+        }
     }
 
-    let tolerance = shape.tolerance().max(wall.tolerance());
-    let is_exposed = |face: Vec2| {
-        let inset = (wall.half - 2.0 * tolerance).max(Vec2::ZERO);
-        let alongside = center.clamp(-inset, inset) * face.perp().abs();
-        let beyond = alongside + face * (wall.half + 2.0 * tolerance);
-        let probe = WorldShape::circle(wall.center + wall.to_world(beyond), 0.0);
-        let search = obstacles.query(probe.bounds(0.0), |other| {
-            stop_if(obstacles.is_wall(slot, &other) && overlap(&probe, &other.shape, 0.0).is_some())
-        });
-        search.is_continue()
-    };
-    if is_exposed(raw_face.round()) {
-        return Some(raw);
+    /// Deals with the walls that a body overlaps before it moves. Returns whether there were any.
+    ///
+    /// With `only_deep`, an overlap that is mere rounding is left alone.
+    fn leave_walls(
+        &mut self,
+        around: &mut Surroundings,
+        body: &mut Convex,
+        only_deep: bool,
+    ) -> bool {
+        let proxies = around.obstacles.proxies;
+        let (slot, proxy) = (around.slot, &proxies[around.slot]);
+        around.cover(body.bounds(0.0));
+        let mut is_sunk = false;
+        let mut found = Vec::new();
+        for (wall, overlap) in around.touching(body) {
+            let tolerance = wall.tolerance(body);
+            is_sunk |= overlap.depth > tolerance / 2.0;
+            if overlap.depth <= tolerance || wall.shape.one_way.is_some() {
+                continue;
+            }
+            let before = self
+                .caches
+                .get(slot, wall.target)
+                .filter(|_| proxy.arrival.is_none());
+            let embedded = |embedding, normal| {
+                Some(Embedded {
+                    target: wall.target,
+                    embedding,
+                    normal,
+                })
+            };
+            let has_grown =
+                matches!(wall.target, Target::Collider(other) if proxies[other].resized);
+            let holds_center = wall.shape.contains(body.center);
+            let embedded =
+                match before.and_then(|before| Some((before.embedding?, before.overlap.normal))) {
+                    Some((embedding, normal)) => embedded(embedding, normal),
+                    None if overlap.depth <= 4.0 * tolerance => continue,
+                    None if is_left_inside(proxy, has_grown, holds_center) => {
+                        embedded(Embedding::Free, overlap.normal)
+                    }
+                    None => None,
+                };
+            found.push(DeepOverlap {
+                target: wall.target,
+                normal: overlap.normal,
+                embedded,
+                holds_center,
+                has_grown,
+            });
+        }
+        if !is_sunk || (only_deep && found.is_empty()) {
+            return false;
+        }
+        around
+            .embedded
+            .extend(found.iter().filter_map(|deep| deep.embedded));
+
+        // A body that has jumped into the middle of a wall may leave the rest of that wall too.
+        let is_buried = found.iter().any(|deep| deep.holds_center);
+        let stays = is_buried && proxy.arrival == Some(Arrival::Jumped);
+        if stays || !self.push_out(around, body) {
+            let embedding = if is_buried && proxy.arrival.is_some() {
+                Embedding::Free
+            } else {
+                Embedding::Pinned
+            };
+            for DeepOverlap {
+                target,
+                normal,
+                has_grown,
+                ..
+            } in found.into_iter().filter(|deep| deep.embedded.is_none())
+            {
+                let embedded = Embedded {
+                    target,
+                    embedding,
+                    normal,
+                };
+                if has_grown && embedding == Embedding::Pinned {
+                    self.crush(slot, &around.embedded, embedded);
+                }
+                around.embedded.push(embedded);
+            }
+        }
+        true
     }
-    let is_met = |face: Vec2| {
-        is_inside
-            || center.dot(face) + shape.extent_along(wall.to_world(face))
-                > wall.half.dot(face.abs())
-    };
-    [Vec2::Y, Vec2::X, Vec2::NEG_X, Vec2::NEG_Y]
-        .into_iter()
-        .filter(|&face| face != raw_face.round() && is_met(face) && is_exposed(face))
-        .map(|face| {
-            let normal = -wall.to_world(face);
-            let depth = shape.depth_along(normal, wall);
-            Overlap { normal, depth }
+
+    pub(super) fn push_out(&mut self, around: &mut Surroundings, body: &mut Convex) -> bool {
+        let slot = around.slot;
+        around.push_out(body, |target, exit| {
+            self.stats.corrections += 1;
+            self.caches
+                .record(slot, target, ContactData::resolved(exit));
         })
-        .min_by(|a, b| a.depth.total_cmp(&b.depth))
+    }
+
+    /// Slides a body, and records the contacts. Returns whether anything was in the way.
+    pub(super) fn slide(
+        &mut self,
+        around: &mut Surroundings,
+        body: &mut Convex,
+        offset: Vec2,
+    ) -> bool {
+        let (slot, goal) = (around.slot, body.center + offset);
+        let keeps_turns = around.bodies == Bodies::Soft;
+        around.slide(body, offset, |stop, at, depth| {
+            let overlap = Overlap {
+                normal: stop.normal,
+                depth,
+            };
+            self.stats.corrections += 1;
+            self.caches
+                .record(slot, stop.wall.target, ContactData::resolved(overlap));
+            if keeps_turns {
+                self.waypoints.push(Waypoint { slot, at });
+            }
+        });
+        body.center != goal
+    }
+
+    /// Moves a body from `start` towards where it is now.
+    pub(super) fn slide_to(&mut self, around: &mut Surroundings, body: &mut Convex, start: Vec2) {
+        let goal = std::mem::replace(&mut body.center, start);
+        if !self.slide(around, body, goal - start) {
+            body.center = goal;
+        }
+    }
+}
+
+/// Whether a body stays in a wall that it is newly found in, and is not pushed out.
+fn is_left_inside(body: &Proxy, wall_has_grown: bool, wall_holds_center: bool) -> bool {
+    match body.arrival {
+        Some(Arrival::Spawned) => false,
+        Some(Arrival::Jumped) => wall_holds_center,
+        None if wall_has_grown || body.resized || body.has_turned() => wall_holds_center,
+        // Nothing else explains the overlap, so the wall has appeared.
+        None => true,
+    }
+}
+
+/// The bits of [`Proxy::blocked`] for the walls that a body touches.
+pub(super) fn blocked_bits(around: &mut Surroundings, body: &Convex) -> u8 {
+    around.cover(body.bounds(0.0));
+    let touching = around.touching(body);
+    touching.fold(0, |bits, (wall, found)| {
+        bits | blocked_bit(body, &wall.shape, found.normal)
+    })
 }

@@ -6,7 +6,8 @@ use glyphstage_input::{ActionKind, CheckActions};
 use glyphstage_schema::{CheckApp, CheckContext, Reader, Role, SymbolKind, WrittenActor, ensure};
 
 use crate::{
-    ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Route, RouteStep, Spot, Wander,
+    ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Platformer, Route, RouteStep, Spot,
+    Wander,
 };
 
 const TIME_RULE: &str = "a time must not be negative";
@@ -20,6 +21,10 @@ pub(super) fn plugin(app: &mut App) {
         ensure(
             movement.scale >= 0.0,
             "a movement's scale must not be negative",
+        )?;
+        ensure(
+            movement.corner_slip.is_none_or(|slip| slip >= 0.0),
+            "a distance must not be negative",
         )?;
         context.require_action(&movement.action, Some(ActionKind::Axis2d))
     })
@@ -62,7 +67,11 @@ pub(super) fn plugin(app: &mut App) {
     .add_component_check::<Route>(|route, context| {
         check_steps(&route.steps, context)?;
         ensure(
-            route.step_time.is_none_or(|seconds| seconds >= 0.0),
+            route
+                .step_time
+                .into_iter()
+                .chain(route.patience)
+                .all(|seconds| seconds >= 0.0),
             TIME_RULE,
         )?;
         if route.step_time.is_some() && context.sibling::<GridWalker>().is_some() {
@@ -106,7 +115,10 @@ fn check_spot(spot: Spot, context: &mut CheckContext) -> Result<(), String> {
 }
 
 fn require_speed(context: &CheckContext) -> Result<(), String> {
-    let speed = context.sibling::<Motion>().map(|motion| motion.speed);
+    let speed = context
+        .sibling::<Platformer>()
+        .map(|platformer| platformer.speed);
+    let speed = speed.or_else(|| context.sibling::<Motion>().map(|motion| motion.speed));
     let speed = speed.or_else(|| context.implied::<Motion>().map(|motion| motion.speed));
     ensure(
         speed.is_some_and(|speed| speed != 0.0),

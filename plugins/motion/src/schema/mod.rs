@@ -1,6 +1,7 @@
 //! Movement's part of a game's files.
 
 mod checks;
+mod platformer;
 mod words;
 
 use bevy::prelude::*;
@@ -9,6 +10,6 @@ use glyphstage_schema::SchemaApp;
 use crate::Facing;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((checks::plugin, words::plugin))
+    app.add_plugins((checks::plugin, platformer::plugin, words::plugin))
         .keep_on_reload::<Facing>();
 }

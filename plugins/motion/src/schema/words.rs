@@ -1,21 +1,27 @@
-//! The commands `Push` and `Route`.
+//! The commands `Push` and `Route`, and the condition `RouteFailed`.
 
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{Roster, TileGrid};
-use glyphstage_schema::{Arguments, Place, RuleCommand, RuleContext, Target, WordApp};
+use glyphstage_schema::{
+    Arguments, Place, RuleCommand, RuleCondition, RuleContext, Target, WordApp,
+};
 
 use super::checks::check_steps;
-use crate::{Facing, Knockback, Motion, Route, RouteStep};
+use crate::task::MoveTask;
+use crate::{Facing, Knockback, Motion, Platformer, Route, RouteStep};
 
 /// The seconds for each tile of a route, for an actor that has no speed of its own.
 const STEP_TIME: f32 = 0.25;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_command_word("Push(who, distance, from, seconds)", Push::read)
-        .add_command_word("Route(who, steps, step_time)", FollowRoute::read);
+        .add_command_word("Route(who, steps, step_time, patience)", FollowRoute::read)
+        .add_condition_word("RouteFailed(who)", |arguments| {
+            Some(RouteFailed(arguments.who()))
+        });
 }
 
 #[derive(Debug)]
@@ -78,6 +84,7 @@ impl RuleCommand for Push {
 struct FollowRoute {
     who: Target,
     step_time: Option<f32>,
+    patience: Option<f32>,
     steps: Vec<RouteStep>,
 }
 
@@ -87,6 +94,9 @@ impl FollowRoute {
             who: arguments.who(),
             step_time: arguments
                 .optional("step_time", Arguments::time)
+                .map(|time| time.as_secs_f32()),
+            patience: arguments
+                .optional("patience", Arguments::time)
                 .map(|time| time.as_secs_f32()),
             steps: arguments.checked("steps", |steps: &Vec<RouteStep>, context| {
                 check_steps(steps, context)
@@ -99,11 +109,13 @@ impl RuleCommand for FollowRoute {
     fn run(&self, context: &mut RuleContext) {
         let movers = context.actors(&self.who);
         context.for_each_of(&movers, |actor| {
-            let has_speed = actor
-                .get::<Motion>()
-                .is_some_and(|motion| motion.speed > 0.0);
+            let has_speed = actor.contains::<Platformer>()
+                || actor
+                    .get::<Motion>()
+                    .is_some_and(|motion| motion.speed > 0.0);
             let mut route = Route::new(self.steps.iter().copied());
             route.step_time = self.step_time.or((!has_speed).then_some(STEP_TIME));
+            route.patience = self.patience;
             actor.insert(route);
         });
         context.wait_until_done(&movers);
@@ -116,5 +128,17 @@ impl RuleCommand for FollowRoute {
             .iter()
             .filter_map(|&key| context.world.get_entity(roster.entity(key)?).ok());
         !movers.any(|mover| mover.contains::<Route>() && !mover.contains::<Disabled>())
+    }
+}
+
+#[derive(Debug)]
+struct RouteFailed(Target);
+
+impl RuleCondition for RouteFailed {
+    fn holds(&self, context: &mut RuleContext) -> bool {
+        let movers = context.actors(&self.0).into_iter();
+        movers
+            .filter_map(|mover| context.world.get::<MoveTask>(mover))
+            .any(|task| task.has_route_failed)
     }
 }

@@ -187,6 +187,7 @@ pub(crate) fn from_tick(
         bumps: std::mem::take(&mut inbox.bumps),
         occupancy: OnceCell::new(),
     };
+    let moves = std::mem::take(&mut inbox.moves);
     let advance_wait = |run: &mut Run| match &mut run.wait {
         Some(Wait::Time(left)) => {
             let has_time_passed = step.is_some() || run.holds.contains(PAUSE);
@@ -208,6 +209,18 @@ pub(crate) fn from_tick(
                 let is_heard = is_in_play || rule.owner == RuleOwner::Scene;
                 if is_heard && actions.just_pressed(action) {
                     due.push(Activation::Fire(None));
+                }
+            }
+            (Trigger::Move(event, with), _) => {
+                let selector = Selector::new(with, owner.entity, None);
+                let reports = moves.get(&owner.entity).into_iter().flatten();
+                for report in reports.filter(|report| report.event == *event) {
+                    if report
+                        .other
+                        .is_none_or(|(other, cell)| queries.matches(selector, other, cell))
+                    {
+                        due.push(Activation::Fire(report.other.map(|(other, _)| other)));
+                    }
                 }
             }
             (_, Some(delta)) if !queries.lookup.roster.is_newborn(owner.key) => {
@@ -273,7 +286,9 @@ impl Neighborhood<'_> {
         let is_by_contact =
             !matches!(trigger, Trigger::Step(..)) && queries.colliders.contains(owner);
         let selector = Selector::new(target, owner, None);
-        let present = if is_by_contact {
+        let present = if is_by_contact && matches!(trigger, Trigger::Pass(_)) {
+            queries.visitors(owner, selector)
+        } else if is_by_contact {
             queries.touching(owner, selector)
         } else {
             queries.sharing(

@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, GridPlace, Layer};
-use glyphstage_collision::{Collider, ColliderShape};
+use glyphstage_collision::Collider;
 use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey, StateApp, StateDef};
 use glyphstage_input::Actions;
-use glyphstage_motion::{ActionMovement, Facing};
+use glyphstage_motion::{ActionMovement, Facing, GridWalker};
 use glyphstage_schema::ActorLookup;
 use glyphstage_text::LiveTexts;
+use glyphstage_tilemap::LineOfSight;
 use serde::{Deserialize, Serialize};
 
 use super::activations::RuleRef;
@@ -33,11 +34,7 @@ pub(crate) struct Prompt(pub(crate) Option<String>);
 
 /// From a player's middle to half a tile beyond the front of their collider, or of their tile.
 fn reach(at: Vec2, facing: Facing, collider: Option<&Collider>, tile: Vec2) -> Rect {
-    let size = match collider.map(|collider| collider.shape) {
-        Some(ColliderShape::Box { width, height }) => vec2(width, height),
-        Some(ColliderShape::Circle { radius }) => Vec2::splat(2.0 * radius),
-        _ => Vec2::ZERO,
-    };
+    let size = collider.map_or(Vec2::ZERO, |collider| collider.shape.bounds().size());
     let tip = at + *facing.direction() * (size.max(tile) / 2.0 + tile / 4.0);
     Rect::from_center_size(at, tile / 2.0).union(Rect::from_center_size(tip, tile / 2.0))
 }
@@ -47,7 +44,9 @@ fn in_reach(
     able: Query<Option<&Facing>, Without<Off<ActionMovement>>>,
     owners: Query<(&SpawnKey, Entity, &Rules)>,
     colliders: Query<&Collider>,
+    walkers: Query<&GridWalker>,
     lookup: ActorLookup,
+    sight: LineOfSight,
 ) -> Vec<(Entity, Vec<RuleRef>)> {
     let tile = lookup.floor().tile_size();
     let outline = |owner| {
@@ -60,12 +59,24 @@ fn in_reach(
         let facing = able.get(player).ok()?.copied().unwrap_or_default();
         let at = lookup.position(player)?;
         let reach = reach(at, facing, colliders.get(player).ok(), tile);
+        let mask = walkers.get(player).map(|walker| walker.mask);
+        let mask = mask
+            .or_else(|_| colliders.get(player).map(|collider| collider.mask))
+            .unwrap_or(u32::MAX);
+        // The middle of something large may be far behind its own walls, so the line ends within reach.
+        let is_seen = |owner, middle: Vec2| {
+            sight.is_clear(
+                [(player, at), (owner, middle.clamp(reach.min, reach.max))],
+                mask,
+            )
+        };
         let mut found = Vec::new();
         for (&key, owner, rules) in owners.iter().filter(|&(_, owner, _)| owner != player) {
             for (index, rule) in rules.list.iter().enumerate() {
                 if matches!(rule.trigger, Trigger::Interact { .. })
                     && let Some(to_world) = lookup.placements.to_world(owner)
                     && outline(owner).touches(&to_world, reach)
+                    && is_seen(owner, to_world.translation)
                 {
                     let rule = RuleRef {
                         key,

@@ -12,6 +12,7 @@ use glyphstage_schema::{LookupState, RuleCondition, RuleContext, Run};
 use serde::{Deserialize, Serialize};
 
 use super::activations::{self, Activation, RuleRef};
+use super::queries::RuleQueries;
 use super::rule::{Instruction, Retrigger};
 use super::state::{RuleState, RuleStates, Rules, cancel};
 use super::triggers::{Trigger, WIDGET_VALUE};
@@ -241,9 +242,6 @@ impl<'a> Interpreter<'a> {
             .nearest(who)
             .map(|(visitor, _)| visitor);
         let is_open = self.would_pass(rule, visitor);
-        let is_occupied = self
-            .state(rule)
-            .is_some_and(|state| !state.neighbors.is_empty());
         if let Some(gate) = self.world.get_mut::<Gate>(rule.owner) {
             gate.map_unchanged(|gate| &mut gate.open)
                 .set_if_neq(is_open);
@@ -252,13 +250,19 @@ impl<'a> Interpreter<'a> {
             return;
         };
         let mut response = collider.map_unchanged(|collider| &mut collider.response);
-        if is_open && response.set_if_neq(CollisionResponse::Trigger) {
-            // Whoever was pushing against it now enters.
-            if let Some(state) = self.state(rule) {
-                state.neighbors.clear();
-            }
-        } else if !is_open && !is_occupied {
+        if !is_open {
+            // Collision lets whoever is inside move freely.
             response.set_if_neq(CollisionResponse::Solid);
+        } else if response.set_if_neq(CollisionResponse::Trigger) {
+            // Whoever was pushing against it now enters.
+            let inside = |In(door), queries: RuleQueries| queries.inside(door);
+            let inside = self
+                .world
+                .run_system_cached_with(inside, rule.owner)
+                .unwrap_or_default();
+            if let Some(state) = self.state(rule) {
+                state.neighbors.retain(|neighbor| inside.contains(neighbor));
+            }
         }
     }
 }

@@ -3,13 +3,22 @@
 use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_collision::{Collider, CollisionBody, CollisionResponse, Contacts, Terrain};
+use glyphstage_collision::{
+    Collider, CollisionBody, CollisionResponse, Contact, Contacts, Outline, Terrain,
+};
 use glyphstage_core::{SpawnKey, TileGrid, TileLayout};
 use glyphstage_motion::{Gate, Motion};
 use glyphstage_schema::{ActorLookup, Selector, Target};
 use glyphstage_tilemap::Legend;
 
 use super::state::Neighbor;
+
+/// An overlap that is deeper than this is more than a touch.
+const INSIDE: f32 = 0.01;
+
+fn is_inside(contact: &Contact) -> bool {
+    !contact.resolved && contact.depth > INSIDE
+}
 
 #[derive(SystemParam)]
 pub(crate) struct RuleQueries<'w, 's> {
@@ -45,10 +54,53 @@ impl RuleQueries<'_, '_> {
 
     /// What an actor's collider is in contact with. A map counts once, however many tiles touch.
     pub(crate) fn touching(&self, actor: Entity, selector: Selector) -> Vec<(Neighbor, Entity)> {
-        let contacts = self
-            .contacts
-            .of(actor)
-            .filter(|contact| self.matches(selector, contact.other, contact.cell));
+        self.touching_where(actor, selector, |_| true)
+    }
+
+    /// Who is inside a door, or held back by it. One who only touches an open door is neither.
+    pub(crate) fn visitors(&self, door: Entity, selector: Selector) -> Vec<(Neighbor, Entity)> {
+        // A crossing that was too fast to be seen inside has no depth either.
+        self.touching_where(door, selector, |contact| {
+            contact.response == CollisionResponse::Solid
+                || is_inside(contact)
+                || !self.rests_against(door, contact.other)
+        })
+    }
+
+    fn rests_against(&self, door: Entity, other: Entity) -> bool {
+        let bounds = |entity| {
+            Some(
+                Outline::of(
+                    entity,
+                    self.colliders.get(entity).ok()?,
+                    &self.lookup.placements.to_world(entity)?,
+                )?
+                .bounds(),
+            )
+        };
+        bounds(door)
+            .zip(bounds(other))
+            .is_some_and(|(door, other)| !door.inflate(INSIDE).intersect(other).is_empty())
+    }
+
+    /// The actors that overlap a door, and do not only touch it.
+    pub(crate) fn inside(&self, door: Entity) -> Vec<Neighbor> {
+        let anyone = Selector::new(&Target::Any, door, None);
+        self.touching_where(door, anyone, is_inside)
+            .into_iter()
+            .map(|(neighbor, _)| neighbor)
+            .collect()
+    }
+
+    fn touching_where(
+        &self,
+        actor: Entity,
+        selector: Selector,
+        counts: impl Fn(&Contact) -> bool,
+    ) -> Vec<(Neighbor, Entity)> {
+        let contacts = self.contacts.of(actor).filter(|contact| {
+            counts(contact) && self.matches(selector, contact.other, contact.cell)
+        });
         let neighbor = |other| Some(((self.lookup.key(other)?, None), other));
         let mut found: Vec<_> = contacts
             .filter_map(|contact| neighbor(contact.other))

@@ -7,7 +7,7 @@ use glyphstage_input::{ActionKind, CheckActions};
 use glyphstage_schema::{Arguments, Author, Role, RuleOwner, SymbolKind, Target, Variable, Words};
 use glyphstage_text::RuleText;
 
-use crate::inbox::WidgetEvent;
+use crate::inbox::{MoveEvent, WidgetEvent};
 
 /// The variable of a widget that holds its value, once a rule has heard from it.
 pub(crate) const WIDGET_VALUE: &str = "value";
@@ -18,6 +18,7 @@ pub(crate) enum Trigger {
     Contact(Edge, Target),
     Step(Edge, Target),
     Pass(Target),
+    Move(MoveEvent, Target),
     Interact { prompt: RuleText, action: String },
     Pressed(String),
     After(Duration),
@@ -37,7 +38,15 @@ pub(crate) enum Edge {
 impl Trigger {
     pub(crate) fn has_other(&self) -> bool {
         use Trigger::{After, Changed, Every, Pressed, Start};
-        !matches!(self, Start | Pressed(_) | After(_) | Every(_) | Changed(_))
+        !matches!(
+            self,
+            Start
+                | Self::Move(MoveEvent::Jumped, _)
+                | Pressed(_)
+                | After(_)
+                | Every(_)
+                | Changed(_)
+        )
     }
 }
 
@@ -60,6 +69,16 @@ pub(crate) fn plugin(app: &mut App) {
     });
     add("StepOff(with)", |arguments| {
         Some(Trigger::Step(Edge::End, neighbor(arguments)))
+    });
+    add("Jumped", |arguments| {
+        require_a_place(arguments);
+        Some(Trigger::Move(MoveEvent::Jumped, Target::Any))
+    });
+    add("Landed(with)", |arguments| {
+        Some(Trigger::Move(MoveEvent::Landed, neighbor(arguments)))
+    });
+    add("Crushed(with)", |arguments| {
+        Some(Trigger::Move(MoveEvent::Crushed, neighbor(arguments)))
     });
     add("Pass(who)", |arguments| {
         require_a_place(arguments);

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellColor, StyledText};
-use glyphstage_collision::{CollisionResponse, Terrain, TileRule};
+use glyphstage_collision::{ColliderShape, CollisionResponse, OneWay, Terrain, TileRule};
 use glyphstage_core::TileId;
 use glyphstage_pictures::PictureError;
 use glyphstage_schema::{ActorDef, ErrorMessage, Reader, SyntaxNode, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{TileArt, TileFace, TileLook, TileSheet};
+use crate::{TileArt, TileCosts, TileFace, TileLook, TileSheet};
 
 const MAX_ENTRIES: usize = 2048;
 
@@ -86,6 +86,10 @@ struct RawTile {
     collision: Option<CollisionResponse>,
     layer: Option<u32>,
     mask: Option<u32>,
+    shape: Option<ColliderShape>,
+    offset: Option<Vec2>,
+    one_way: Option<OneWay>,
+    cost: Option<u8>,
     // These three are read from the tree, where they have their places.
     #[serde(rename = "tags")]
     _tags: IgnoredAny,
@@ -102,6 +106,7 @@ pub(super) struct TileKinds {
     pub(super) looks: Vec<TileLook>,
     pub(super) tags: Vec<Vec<String>>,
     pub(super) terrain: Terrain,
+    pub(super) costs: Option<TileCosts>,
     pub(super) prefabs: BTreeMap<char, Arc<ActorDef>>,
 }
 
@@ -142,7 +147,14 @@ pub(super) fn read_tiles(
         kinds.looks.push(look.unwrap_or(TileLook::animated([])));
         kinds
             .terrain
-            .set_rule(id, reader.accept(node.span, tile.rule()).flatten());
+            .set_rule(id, reader.accept(node.span, tile.rule(tile_size)).flatten());
+        if let Some(cost) = tile.cost {
+            reader.accept(
+                node.span,
+                ensure(cost > 0, "a tile's cost must be from 1 to 255"),
+            );
+            kinds.costs.get_or_insert_default().set(id, cost);
+        }
         Some(id)
     });
     for (symbol, node) in grounds {
@@ -155,10 +167,26 @@ pub(super) fn read_tiles(
 }
 
 impl RawTile {
-    fn rule(&self) -> Result<Option<TileRule>, String> {
+    fn rule(&self, tile_size: Vec2) -> Result<Option<TileRule>, String> {
         ensure(self.layer != Some(0), "a tile's layer must not be 0")?;
         let (layer, mask) = (self.layer.unwrap_or(1), self.mask.unwrap_or(u32::MAX));
-        Ok((self.collision).map(|response| TileRule::new(response, layer, mask)))
+        ensure(
+            self.one_way.is_none() || self.collision == Some(CollisionResponse::Solid),
+            "`one_way` is for walls, and needs `collision: Solid`",
+        )?;
+        ensure(
+            self.offset.is_none() || self.shape.is_some(),
+            "`offset` moves a `shape`, and there is none",
+        )?;
+        let Some(response) = self.collision else {
+            return ensure(self.shape.is_none(), "a `shape` needs `collision`").map(|()| None);
+        };
+        let mut rule = TileRule::new(response, layer, mask);
+        rule.shape = self.shape;
+        rule.offset = self.offset.unwrap_or_default();
+        rule.one_way = self.one_way;
+        rule.check(tile_size).map_err(|error| error.to_string())?;
+        Ok(Some(rule))
     }
 
     fn look(&self, symbol: char, sheet: &MapSheet, tile_size: Vec2) -> Result<TileLook, String> {

@@ -101,7 +101,11 @@ fn read_tiles(
         reader.scene.actors.push(actor);
     }
     let legend = Legend::new(tiles, kinds.terrain, kinds.symbols, kinds.tags);
-    Some(legend.into_map(Tileset::new(kinds.looks), position, is_visible))
+    let mut map = legend.into_map(Tileset::new(kinds.looks), position, is_visible);
+    if let Some(costs) = kinds.costs {
+        map.actor.insert(costs);
+    }
+    Some(map)
 }
 
 /// A map's legend, if it has one: written in the map, or in the file that the map names.

@@ -1,7 +1,8 @@
-//! The maps' part of a game's files: a scene's `maps`, and the command `SetTile`.
+//! The maps' part of a game's files: a scene's `maps`, and the words `SetTile` and `Sees`.
 
 mod legend;
 mod maps;
+mod sees;
 mod set_tile;
 
 use bevy::prelude::*;
@@ -10,5 +11,6 @@ use glyphstage_schema::{SchemaApp, SectionOrder, WordApp};
 pub(crate) fn plugin(app: &mut App) {
     app.add_scene_section("maps", SectionOrder::Maps, maps::read_maps)
         .add_file_suffixes(&[".png"])
-        .add_command_word("SetTile(at, tile, map)", set_tile::SetTile::read);
+        .add_command_word("SetTile(at, tile, map)", set_tile::SetTile::read)
+        .add_condition_word("Sees(target, distance, who, mask)", sees::Sees::read);
 }

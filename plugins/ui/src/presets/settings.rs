@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_core::PlayerSettings;
+use glyphstage_input::InputFrame;
 
 use super::screen::{add_button, centered, close};
 use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
@@ -18,6 +19,7 @@ fn panel() -> Panel {
 }
 
 /// Fills its entity with a modal that changes the [`PlayerSettings`]: theme, text speed and reduced motion.
+/// Where keys report no releases, it also offers to keep walking.
 ///
 /// Any children that the entity is spawned with come before those controls.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -29,6 +31,7 @@ pub(super) fn build(
     added: On<Add, SettingsScreen>,
     settings: Res<PlayerSettings>,
     themes: Res<Themes>,
+    frame: Res<InputFrame>,
     mut commands: Commands,
 ) {
     let screen = added.entity;
@@ -65,6 +68,16 @@ pub(super) fn build(
         ),
         |settings, value| settings.reduced_motion = *value == UiValue::Bool(true),
     );
+    if frame.key_repeat_delay().is_some() {
+        add_control(
+            &mut commands,
+            (
+                Checkbox::new("Keep walking until the next key", settings.keeps_walking),
+                ChildOf(screen),
+            ),
+            |settings, value| settings.keeps_walking = *value == UiValue::Bool(true),
+        );
+    }
     add_button(&mut commands, [screen; 2], "Back", close);
 }
 

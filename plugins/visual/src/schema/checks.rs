@@ -5,7 +5,7 @@ use glyphstage_cells::Layer;
 use glyphstage_collision::{Collider, CollisionBody, CollisionResponse};
 use glyphstage_core::Player;
 use glyphstage_input::{ActionKind, CheckActions};
-use glyphstage_motion::{GridWalker, Motion};
+use glyphstage_motion::{GridWalker, Motion, Platformer};
 use glyphstage_schema::{
     CheckApp, CheckContext, ErrorMessage, Reader, Role, SymbolKind, WrittenActor, ensure,
 };
@@ -48,6 +48,7 @@ fn check_character(character: &Character, context: &mut CheckContext) -> Result<
     if is_solid
         && context.sibling::<CollisionBody>().is_none()
         && context.sibling::<GridWalker>().is_none()
+        && context.sibling::<Platformer>().is_none()
     {
         context.warn(
             "walls stop a solid `Character` only if it has a `CollisionBody` or a `GridWalker`",
