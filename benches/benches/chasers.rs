@@ -5,9 +5,9 @@ use glyphstage::motion::MotionPlugin;
 use glyphstage::prelude::*;
 use glyphstage_benches::engines::{base_app, started};
 use glyphstage_benches::tick_times;
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::SeedableRng;
 
 const COUNT: usize = 500;
 const SIDE: u32 = 129;
@@ -21,8 +21,12 @@ fn maze() -> (Grid<Option<TileId>>, Vec<UVec2>) {
     let (mut stack, mut walk) = (vec![UVec2::ONE], Vec::new());
     while let Some(&cell) = stack.last() {
         walk.push(cell);
-        let beyond = WAYS.iter().filter_map(|&way| cell.checked_add_signed(2 * way));
-        let uncut: Vec<_> = beyond.filter(|&next| next != UVec2::ONE && tiles.get(next) == Some(&Some(WALL))).collect();
+        let beyond = WAYS
+            .iter()
+            .filter_map(|&way| cell.checked_add_signed(2 * way));
+        let uncut: Vec<_> = beyond
+            .filter(|&next| next != UVec2::ONE && tiles.get(next) == Some(&Some(WALL)))
+            .collect();
         let Some(&next) = uncut.choose(&mut random) else {
             stack.pop();
             continue;
@@ -49,9 +53,16 @@ fn app(is_on_grid: bool, chases: bool) -> App {
     let at = |step: usize| Transform::from_translation(layout.center_of(walk[step]).extend(0.0));
     // The target never stops, and is in nobody's way.
     let round = Patrol::new((1..100).map(spot));
-    world.spawn((Actor::new("target"), at(0), Motion::new(Vec2::ZERO, 96.0), round));
+    world.spawn((
+        Actor::new("target"),
+        at(0),
+        Motion::new(Vec2::ZERO, 96.0),
+        round,
+    ));
 
-    let mut starts: Vec<_> = (100..walk.len() - 10).filter(|&step| !walk[..step].contains(&walk[step])).collect();
+    let mut starts: Vec<_> = (100..walk.len() - 10)
+        .filter(|&step| !walk[..step].contains(&walk[step]))
+        .collect();
     starts.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(2));
     for &start in &starts[..COUNT] {
         let mut mover = world.spawn((at(start), Motion::new(Vec2::ZERO, 64.0)));
@@ -75,8 +86,20 @@ fn main() {
     println!("|---|---|---|---|");
     for (name, is_on_grid) in [("On the grid", true), ("Free", false)] {
         // Searches come in bursts, which a median would hide.
-        let [patrol, chase] = tick_times(&mut [app(is_on_grid, false), app(is_on_grid, true)])
-            .map(|times| (times.iter().sum::<f64>() / times.len() as f64, times.into_iter().fold(0.0, f64::max)));
-        println!("| {name} | {:.2}; {:.2} | {:.2}; {:.2} | {:.1}× |", patrol.0, patrol.1, chase.0, chase.1, chase.0 / patrol.0);
+        let [patrol, chase] =
+            tick_times(&mut [app(is_on_grid, false), app(is_on_grid, true)]).map(|times| {
+                (
+                    times.iter().sum::<f64>() / times.len() as f64,
+                    times.into_iter().fold(0.0, f64::max),
+                )
+            });
+        println!(
+            "| {name} | {:.2}; {:.2} | {:.2}; {:.2} | {:.1}× |",
+            patrol.0,
+            patrol.1,
+            chase.0,
+            chase.1,
+            chase.0 / patrol.0
+        );
     }
 }

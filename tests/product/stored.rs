@@ -120,7 +120,7 @@ fn settings_open_whole() {
 /// The golden recording has no rules, walkers or menus, whose hashes must hold too.
 #[test]
 fn a_recording_of_much_state_verifies() {
-    let recording = Recording::open(fixture("busy-v3.replay")).unwrap();
+    let recording = Recording::open(fixture("busy-v4.replay")).unwrap();
     assert!(recording.has_comparable_hashes());
     let source = recording.prepare(GameSource::open(fixture("busy")).unwrap());
     let mut game = Harness::new(&source, ()).unwrap();
@@ -133,6 +133,7 @@ fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
         ("golden.replay", 600),
         ("busy-v1.replay", 480),
         ("busy-v2.replay", 480),
+        ("busy-v3.replay", 480),
     ] {
         let message =
             format!("played the input of all {ticks} ticks; its hashes cannot be compared");

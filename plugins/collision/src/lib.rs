@@ -105,7 +105,7 @@ impl Plugin for CollisionPlugin {
         ))
         .init_resource::<CollisionSettings>()
         .init_resource::<listeners::StayObservers>()
-        .init_resource::<checked_paths::CheckedPaths>()
+        .init_resource::<checked_paths::PathLog>()
         .register_type::<Riding>()
         .init_resource::<world::CollisionWorld>()
         .register_type::<Collider>()

@@ -4,12 +4,14 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_core::{SpawnKey, planar};
+use smallvec::SmallVec;
 
-use crate::checked_paths::{CheckedPaths, PathEntry};
+use crate::checked_paths::{CheckedPath, PathLog};
 use crate::contact_cache::Embedding;
 use crate::geometry::{Convex, OwnedShape};
 use crate::obstacles::TerrainQuery;
 use crate::sliding::{Bodies, Embedded, Moment, Stop, Surroundings};
+use crate::tracking::SlotHint;
 use crate::world::CollisionWorld;
 use crate::{Collider, CollisionSettings, Found};
 
@@ -25,7 +27,7 @@ use crate::{Collider, CollisionSettings, Found};
 /// #[derive(Component)]
 /// struct Velocity(Vec2);
 ///
-/// fn fall(mut mover: MoveAndSlide, mut bodies: Query<(Entity, &mut Transform, &mut Velocity)>) {
+/// fn fall(mover: MoveAndSlide, mut bodies: Query<(Entity, &mut Transform, &mut Velocity)>) {
 ///     for (body, mut transform, mut velocity) in &mut bodies {
 ///         velocity.0.y -= 10.0;
 ///         let slide = mover.move_and_slide(body, &mut transform, velocity.0 / 60.0);
@@ -51,8 +53,8 @@ use crate::{Collider, CollisionSettings, Found};
 pub struct MoveAndSlide<'w, 's> {
     world: Res<'w, CollisionWorld>,
     settings: Res<'w, CollisionSettings>,
-    paths: ResMut<'w, CheckedPaths>,
-    colliders: Query<'w, 's, (&'static SpawnKey, &'static Collider)>,
+    paths: Res<'w, PathLog>,
+    colliders: Query<'w, 's, (&'static SpawnKey, &'static Collider, &'static SlotHint)>,
     terrain: TerrainQuery<'w, 's>,
 }
 
@@ -100,12 +102,7 @@ impl MoveAndSlide<'_, '_> {
     ///
     /// An entity that no pass has seen as solid is moved all the way. If it is a body, the pass then
     /// stops it.
-    pub fn move_and_slide(
-        &mut self,
-        entity: Entity,
-        transform: &mut Transform,
-        offset: Vec2,
-    ) -> Slide {
+    pub fn move_and_slide(&self, entity: Entity, transform: &mut Transform, offset: Vec2) -> Slide {
         let slide = self.with_body(entity, &planar(transform), &|_| false, |body| {
             body.move_and_slide(offset)
         });
@@ -125,51 +122,48 @@ impl MoveAndSlide<'_, '_> {
     /// The body can stand on the triggers that `is_ledge` picks, such as the tops of ladders. Returns
     /// `None` if no pass has seen the entity as a solid collider.
     pub fn with_body<T>(
-        &mut self,
+        &self,
         entity: Entity,
         to_world: &Affine2,
         is_ledge: &dyn Fn(Found) -> bool,
         work: impl FnOnce(&mut MovingBody) -> T,
     ) -> Option<T> {
         let world = &*self.world;
-        let (&key, collider) = self.colliders.get(entity).ok()?;
-        let slot = world.proxies.find(key)?;
+        let (&key, collider, &SlotHint(hint)) = self.colliders.get(entity).ok()?;
+        let is_hint_right = world
+            .proxies
+            .get(hint)
+            .is_some_and(|proxy| proxy.entity == entity);
+        let slot = if is_hint_right {
+            hint
+        } else {
+            world.proxies.find(key)?
+        };
         if !(world.proxies[slot].is_active() && world.proxies[slot].filter.solid) {
             return None;
         }
         let shape = OwnedShape::of(collider, to_world).ok()??;
         let is_ledge = |target| is_ledge(world.identify(target));
-        let CheckedPaths { paths, points } = &mut *self.paths;
-        let first = points.len();
-        points.push(shape.shape.center);
         let mut body = MovingBody {
             world,
             around: Surroundings::new(world.obstacles(&self.terrain), slot, Moment::After),
             shape: shape.convex(),
             start: shape.shape.center,
             max_offset: self.settings.max_sweep.max(0.0),
-            points,
+            points: SmallVec::from_slice(&[shape.shape.center]),
             began_clear: None,
         };
         body.around.is_ledge = Some(&is_ledge);
         let result = work(&mut body);
         let began_clear = body.began_clear.unwrap_or(false);
-        drop(body);
-
-        let tolerance = shape.shape.tolerance();
-        match paths.last_mut() {
-            _ if points.len() == first + 1 && !began_clear => points.truncate(first),
-            Some(last)
-                if last.key == key && points[first - 1].abs_diff_eq(points[first], tolerance) =>
-            {
-                last.points.end = points.len();
-                last.began_clear &= began_clear;
-            }
-            _ => paths.push(PathEntry {
+        if began_clear || body.points.len() > 1 {
+            self.paths.record(
                 key,
-                points: first..points.len(),
-                began_clear,
-            }),
+                CheckedPath {
+                    points: &body.points,
+                    began_clear,
+                },
+            );
         }
         Some(result)
     }
@@ -182,7 +176,7 @@ pub struct MovingBody<'a> {
     shape: Convex<'a>,
     start: Vec2,
     max_offset: f32,
-    points: &'a mut Vec<Vec2>,
+    points: SmallVec<[Vec2; 8]>,
     /// Whether the body overlapped no wall at the start, once that has been tested.
     began_clear: Option<bool>,
 }
@@ -202,15 +196,16 @@ impl MovingBody<'_> {
         }
     }
 
-    /// Lets the body stand on other bodies, and finds the walls within `reach` once for all its moves.
-    pub fn prepare_to_walk(&mut self, reach: Vec2) {
+    /// Lets the body stand on other bodies, and finds the walls within `reach` of it once for all its
+    /// moves. `reach` holds the offsets that it may move by, and is only a hint.
+    pub fn prepare_to_walk(&mut self, reach: Rect) {
         self.around.bodies = Bodies::Ledges;
         self.around.set_moment(Moment::After);
         let Rect { min, max } = self.shape.bounds(0.0);
-        let reach = reach.min(Vec2::splat(32.0));
+        let reach = reach.intersect(Rect::new(-32.0, -32.0, 32.0, 32.0));
         self.around.cover(Rect {
-            min: min - reach,
-            max: max + reach,
+            min: min + reach.min,
+            max: max + reach.max,
         });
     }
 

@@ -79,6 +79,8 @@ pub(crate) struct Proxy {
     /// Whether this pass looks for contacts along the collider's whole way.
     pub(crate) swept: bool,
     pub(crate) sweep: SweepRule,
+    /// Whether the shape is centred on its entity, and neither turned nor scaled.
+    pub(crate) is_plain: bool,
     pub(crate) riding: Option<Riding>,
     pub(crate) drops_through: bool,
     pub(crate) reports_stay: bool,
@@ -275,6 +277,7 @@ impl Proxies {
             paired_at: Vec2::ZERO,
             swept: false,
             sweep: SweepRule::WhenFast,
+            is_plain: false,
             riding: None,
             drops_through: false,
             reports_stay: false,
@@ -299,6 +302,24 @@ impl Proxies {
         proxy.resized |= proxy.shape.differs_in_size(&shape);
         proxy.shape = shape;
         proxy.status = Status::Active;
+        proxy.is_plain = false;
+        self.wake(slot);
+    }
+
+    /// Like [`Self::place`], for an active proxy that has only moved.
+    #[inline]
+    pub(crate) fn move_to(&mut self, slot: u32, center: Vec2) {
+        let proxy = &mut self.slots[slot as usize];
+        if !proxy.changed {
+            proxy.settle();
+        }
+        proxy.shape.center = center;
+        self.wake(slot);
+    }
+
+    #[inline]
+    fn wake(&mut self, slot: u32) {
+        let proxy = &mut self.slots[slot as usize];
         proxy.changed = true;
         if matches!(proxy.partition, Partition::Unindexed | Partition::Resting) {
             proxy.partition = Partition::Awake;

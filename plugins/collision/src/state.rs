@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::{StateApp, StateClass, StateDef};
 
-use crate::checked_paths::CheckedPaths;
+use crate::checked_paths::PathLog;
 use crate::listeners::StayObservers;
 use crate::tracking::{SlotHint, Stale};
 use crate::world::CollisionWorld;
@@ -25,7 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_component_state(StateDef::<Terrain>::shared("kit.terrain").compared())
         .register_component_state(StateDef::<ReportStay>::marker("kit.report_stay"))
         .register_component_state(StateDef::<Riding>::look("kit.riding").compared())
-        .register_resource_state(StateDef::<CheckedPaths>::transient("kit.checked_paths"))
+        .register_resource_state(StateDef::<PathLog>::transient("kit.checked_paths"))
         .register_resource_state(StateDef::<CollisionSettings>::transient(
             "kit.collision_settings",
         ))

@@ -10,7 +10,7 @@ use glyphstage_core::{FaultReporter, Glide, Off, Placements, SpawnKey, TileGrid}
 use crate::filter::Filter;
 use crate::geometry::{OwnedShape, WorldShape};
 use crate::obstacles::Map;
-use crate::proxies::{Proxies, Proxy, Status, SweepRule};
+use crate::proxies::{Proxies, Status, SweepRule};
 use crate::tracking::{Origin, SlotHint, Stale};
 use crate::world::CollisionWorld;
 use crate::{Collider, ColliderError, CollisionBody, ReportStay, Riding, Swept, Terrain};
@@ -168,9 +168,27 @@ impl Colliders<'_, '_> {
                     if is_own(*hint).is_none() {
                         *hint = proxies.find(keys[row]).unwrap_or(u32::MAX);
                     }
-                    match WorldShape::of_root(&colliders[row], &transforms[row]) {
-                        Some(shape) if is_own(*hint).is_some_and(Proxy::is_active) => {
-                            proxies.place(*hint, shape);
+                    let (slot, transform) = (*hint, &transforms[row]);
+                    // Adding the offset of zero turns -0 into 0, as it does for any other shape.
+                    let center = transform.translation.truncate() + Vec2::ZERO;
+                    let is_upright = transform.rotation == Quat::IDENTITY
+                        && transform.scale.truncate() == Vec2::ONE;
+                    match is_own(slot).filter(|proxy| proxy.is_active()) {
+                        // Most colliders only move, and leaving theirs unread saves much of the time.
+                        Some(proxy)
+                            if proxy.is_plain
+                                && is_upright
+                                && proxy.shape.at(center).in_range().is_ok() =>
+                        {
+                            proxies.move_to(slot, center);
+                        }
+                        Some(_)
+                            if let Some(shape) =
+                                WorldShape::of_root(&colliders[row], transform) =>
+                        {
+                            proxies.place(slot, shape);
+                            proxies[slot].is_plain =
+                                is_upright && colliders[row].offset == Vec2::ZERO;
                         }
                         _ => stale.push(entities[row]),
                     }

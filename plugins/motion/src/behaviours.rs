@@ -55,25 +55,20 @@ impl Chase {
         let here = planner.here;
         let gap = planner.offset_to(target).length() - self.stop_at;
         let is_going = gap > 0.01 && last != Outcome::Blocked;
-        let next = if is_going {
-            planner.step_towards(target)
-        } else {
-            None
-        };
-        match next {
-            Some(cell) if planner.is_walker() => Task::go([cell], None),
-            Some(corner) => {
-                let stretch = planner.tile_size().min_element().min(gap);
-                Task::go(
-                    [here + planner.offset_to(corner).clamp_length_max(stretch)],
-                    None,
-                )
+        if is_going && planner.is_walker() {
+            if let Some(steps) = planner.steps_towards(target) {
+                return Task::go(steps, None);
             }
-            None => {
-                *planner.facing = Facing::of(target - here).unwrap_or(*planner.facing);
-                Task::Wait(RETRY)
-            }
+        } else if is_going && let Some(corner) = planner.point_towards(target) {
+            // Only the start of the way is followed, since the target moves.
+            let stretch = planner.tile_size().min_element().min(gap);
+            return Task::go(
+                [here + planner.offset_to(corner).clamp_length_max(stretch)],
+                None,
+            );
         }
+        *planner.facing = Facing::of(target - here).unwrap_or(*planner.facing);
+        Task::Wait(RETRY)
     }
 }
 
@@ -114,7 +109,7 @@ impl Patrol {
         let pause = match last {
             Outcome::Arrived => self.pause.max(0.0),
             Outcome::Blocked if is_beside => self.pause.max(RETRY),
-            Outcome::Blocked => return Task::Wait(RETRY),
+            Outcome::Blocked => return Task::Wait(planner.time_to_wait()),
             Outcome::Idle | Outcome::Waited => match planner.path_to(goal) {
                 Some(path) => return Task::go(path, None),
                 None => SEARCH_AGAIN,

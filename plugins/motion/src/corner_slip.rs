@@ -20,7 +20,7 @@ pub(crate) fn slip(
     mover: Option<MoveAndSlide>,
     mut players: Query<(Entity, &ActionMovement, &Motion, &mut Transform), Slips>,
 ) {
-    let Some(mut mover) = mover else {
+    let Some(mover) = mover else {
         return;
     };
     for (entity, movement, motion, mut transform) in &mut players {

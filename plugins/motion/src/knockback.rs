@@ -6,6 +6,7 @@ use glyphstage_core::{Off, Placements, SpawnKey};
 use serde::{Deserialize, Serialize};
 
 use crate::obstacles::ObstacleQuery;
+use crate::task::MoveTask;
 use crate::{Facing, GridWalker, Platformer, Route, RouteStep};
 
 /// How far short of a solid a shove stops an entity that has no collider.
@@ -45,11 +46,14 @@ impl Knockback {
 
 /// Turns each grid walker's knockback into a route, which ends with the walker facing as before.
 pub(crate) fn knock_back_walkers(
-    walkers: Query<(Entity, &Knockback, &Facing), (With<GridWalker>, Without<Off<GridWalker>>)>,
+    mut walkers: Query<
+        (Entity, &Knockback, &Facing, Option<(&Route, &mut MoveTask)>),
+        (With<GridWalker>, Without<Off<GridWalker>>),
+    >,
     obstacle_query: ObstacleQuery,
     mut commands: Commands,
 ) {
-    for (entity, knockback, &facing) in &walkers {
+    for (entity, knockback, &facing, routed) in &mut walkers {
         commands.entity(entity).remove::<Knockback>();
         if let Some(direction) = Facing::of(knockback.offset) {
             let tile = obstacle_query.obstacles().layout().tile_size();
@@ -60,6 +64,11 @@ pub(crate) fn knock_back_walkers(
                 RouteStep::Face(facing),
             ]);
             route.patience = Some(0.0);
+            if let Some((_, mut task)) =
+                routed.filter(|(old, _)| old.patience != route.patience || old.step_time.is_none())
+            {
+                task.was_route_knocked_off = true;
+            }
             let step_time = knockback.seconds / tiles.max(1.0);
             commands
                 .entity(entity)

@@ -32,6 +32,8 @@ pub(crate) struct MoveContext<'a, 's> {
     pub(crate) events: &'a mut Vec<MoveEvent>,
     pub(crate) navigation: &'a mut Navigation,
     pub(crate) gait: Gait,
+    /// Whether a free mover stops for a passer-by, and does not push on.
+    pub(crate) gives_way: bool,
     /// What refused the step that ended the last task.
     pub(crate) bumped: Option<Obstacle>,
     pub(crate) mover: Mover,
@@ -144,16 +146,33 @@ impl MoveContext<'_, '_> {
         Some(Outcome::Arrived)
     }
 
-    /// Whether a diagonal step meets a wall that the walker could slide along.
+    /// Whether a diagonal step meets a wall that runs alongside. A lone pillar is bumped into.
     fn is_diagonal_walled(&self, step: IVec2) -> bool {
-        let from = self.obstacles.layout().cell_at(self.here);
-        let probe = |step| from.map(|from| self.obstacles.probe(self.mover, from, step));
-        step.cmpne(IVec2::ZERO).all()
-            && matches!(
-                probe(step),
-                Some(Err((_, Obstacle::Wall(_) | Obstacle::Edge)))
-            )
-            && matches!(probe(self.without_diagonal(step)), Some(Ok(_)))
+        let (Some(floor), Some(from)) = (
+            &self.obstacles.floor,
+            self.obstacles.layout().cell_at(self.here),
+        ) else {
+            return false;
+        };
+        let probe = |step| self.obstacles.probe(self.mover, from, step);
+        if step.cmpeq(IVec2::ZERO).any() || probe(step).is_ok() {
+            return false;
+        }
+        let along = self.without_diagonal(step);
+        let is_wall = |offset: IVec2| {
+            let cell = floor.cell(from.as_ivec2() + offset);
+            cell.is_some_and(|cell| {
+                floor
+                    .wall_in(floor.room_in(cell), self.mover.mask)
+                    .is_some()
+            })
+        };
+        probe(along).is_ok()
+            && match probe(step - along) {
+                Err((_, Obstacle::Edge)) => true,
+                Err((_, Obstacle::Wall(_))) => is_wall(step) || is_wall(step - 2 * along),
+                _ => false,
+            }
     }
 
     /// Reduces a diagonal step to one axis: sideways, unless only the vertical step is clear.
@@ -238,6 +257,15 @@ impl MoveContext<'_, '_> {
         };
         if !(self.time_left > TIME_EPSILON && self.speed > 0.0) {
             return Progress::Underway;
+        }
+        if self.gives_way
+            && let Some(passer_by) = self
+                .obstacles
+                .query
+                .passer_by_ahead(self.mover.entity, *heading)
+        {
+            self.bumped = Some(passer_by);
+            return Progress::Blocked;
         }
         let tile = *heading * self.obstacles.layout().tile_size();
         let in_tiles = |seconds: f32| distance / tile.length() * seconds;

@@ -64,15 +64,19 @@ impl BehaviorsItem<'_, '_> {
             let MoveTask {
                 leg,
                 has_route_failed,
+                was_route_knocked_off,
                 ..
             } = &mut *self.move_task;
             context.run(&mut task, random, |last, planner| {
-                route.next(leg, last, planner).inspect_err(|&completed| {
-                    (*leg, *has_route_failed) = (None, !completed);
+                route.next(leg, last, planner).map_err(|completed| {
+                    (*leg, *has_route_failed) =
+                        (None, std::mem::take(was_route_knocked_off) || !completed);
+                    !*has_route_failed
                 })
             });
         } else if let Some((chase, target)) = chase {
             behavior = Behavior::Chase;
+            context.gives_way = false;
             task = task_of(behavior);
             context.run(&mut task, random, |last, planner| {
                 Ok(chase.next(target, last, planner))
@@ -204,6 +208,7 @@ pub(crate) fn plan_moves(
             events: &mut pending.events,
             navigation: &mut navigation,
             gait,
+            gives_way: true,
             bumped: None,
             mover: Mover { entity, key, mask },
             stride,

@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use glyphstage_collision::{
-    BodyType, Collider, CollisionBody, CollisionResponse, SpatialFilter, SpatialQuery,
+    BodyType, Collider, CollisionBody, CollisionResponse, Contacts, SpatialFilter, SpatialQuery,
 };
 use glyphstage_core::{Off, Placements, SpawnKey, TileLayout};
 use glyphstage_tilemap::{Floor, Ground};
@@ -44,6 +44,8 @@ pub(crate) struct ObstacleQuery<'w, 's> {
     pub(crate) placements: Placements<'w, 's>,
     ground: Ground<'w, 's>,
     space: Option<SpatialQuery<'w, 's>>,
+    contacts: Option<Contacts<'w, 's>>,
+    keys: Query<'w, 's, &'static SpawnKey>,
     colliders: Query<'w, 's, (&'static SpawnKey, Entity, &'static Collider), Collides>,
     gates: Query<'w, 's, (&'static SpawnKey, Entity, &'static Gate), Without<Off<Gate>>>,
     walkers:
@@ -116,6 +118,27 @@ impl ObstacleQuery<'_, '_> {
     /// Whether an obstacle is something that moves on by itself.
     pub(crate) fn is_passer_by(&self, obstacle: Obstacle) -> bool {
         matches!(obstacle, Obstacle::Actor(actor) if self.self_and_ancestors(actor).any(|part| self.steered.contains(part)))
+    }
+
+    /// The passer-by that a body is walking into, if there is one.
+    pub(crate) fn passer_by_ahead(&self, body: Entity, heading: Vec2) -> Option<Obstacle> {
+        let is_dynamic = self
+            .bodies
+            .get(body)
+            .is_ok_and(|body| body.motion == BodyType::Dynamic);
+        let contacts = self.contacts.as_ref().filter(|_| is_dynamic)?.of(body);
+        contacts
+            .filter(|contact| {
+                contact.response == CollisionResponse::Solid && contact.cell.is_none()
+            })
+            .filter(|contact| contact.normal.dot(heading) > 0.75)
+            .map(|contact| Obstacle::Actor(contact.other))
+            .find(|&other| self.is_passer_by(other))
+    }
+
+    /// Whether an obstacle is an actor that was spawned before the one with this key.
+    pub(crate) fn is_older(&self, obstacle: Obstacle, key: SpawnKey) -> bool {
+        matches!(obstacle, Obstacle::Actor(actor) if self.keys.get(actor).is_ok_and(|&own| own < key))
     }
 
     /// Brings `revision` up to date, and says whether a solid that is not mobile has changed since.
@@ -215,15 +238,22 @@ impl Obstacles<'_> {
         }
     }
 
-    /// Whether a box of this size can go in a straight line, past no fixed obstacle or costly tile.
-    pub(crate) fn is_line_clear(&self, mask: u32, size: Vec2, [from, to]: [Vec2; 2]) -> bool {
+    /// Whether a box of this size can go in a straight line, past no fixed obstacle or dearer tile.
+    pub(crate) fn is_line_clear(
+        &self,
+        mask: u32,
+        size: Vec2,
+        [from, to]: [Vec2; 2],
+        max_cost: u8,
+    ) -> bool {
         self.floor.as_ref().is_none_or(|floor| {
             let pitch = size.max(floor.layout().tile_size() / 2.0) / 2.0;
             let probes = ((to - from) / pitch).length().ceil().min(MAX_PROBES);
+            let box_at =
+                |probe: u32| Rect::from_center_size(from.lerp(to, probe as f32 / probes), size);
             (1..=probes as u32).all(|probe| {
-                let center = from.lerp(to, probe as f32 / probes);
-                floor.cost_at(center) == 1
-                    && self.is_passable(floor, mask, Rect::from_center_size(center, size))
+                floor.cost_at(box_at(probe).center()) <= max_cost
+                    && self.is_passable(floor, mask, box_at(probe).union(box_at(probe - 1)))
             })
         })
     }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use glyphstage_core::{Random, cells_of};
 use glyphstage_tilemap::{Floor, PathSearch};
 
+use crate::behaviours::RETRY;
 use crate::navigation::{Navigation, Paths, Profile};
 use crate::obstacles::{Mover, Obstacles};
 use crate::{Facing, Obstacle, Spot};
@@ -12,6 +13,7 @@ use crate::{Facing, Obstacle, Spot};
 const DETOUR_LIMIT: usize = 1024;
 /// A chaser looks this many cells ahead for a way round, since it searches at every step.
 const CHASE_LOOK_AHEAD: usize = 6;
+const CHASE_DETOUR_LIMIT: usize = 96;
 
 /// How a mover gets about.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +35,7 @@ pub(crate) struct Planner<'a, 's> {
     pub(crate) mover: Mover,
     pub(crate) gait: Gait,
     pub(crate) here: Vec2,
-    /// What refused a grid walker's last step, if it has just been refused.
+    /// What has just stopped the mover, if that is known.
     pub(crate) bumped: Option<Obstacle>,
 }
 
@@ -71,22 +73,43 @@ impl Planner<'_, '_> {
     /// Whether what has just blocked the mover may move on by itself.
     pub(crate) fn is_blocked_by_passer_by(&self) -> bool {
         let is_passer_by = |obstacle| self.obstacles.query.is_passer_by(obstacle);
-        match self.gait {
-            Gait::Grid { .. } => self.bumped.is_some_and(is_passer_by),
-            Gait::Free(_) | Gait::Sideways => self
-                .mobile_neighbors()
-                .map(Obstacle::Actor)
-                .any(is_passer_by),
+        match self.bumped {
+            Some(obstacle) => is_passer_by(obstacle),
+            None => {
+                !self.is_walker()
+                    && self
+                        .mobile_neighbors()
+                        .map(Obstacle::Actor)
+                        .any(is_passer_by)
+            }
+        }
+    }
+
+    /// The seconds to wait when blocked. Of two free movers that meet, the older goes round first.
+    pub(crate) fn time_to_wait(&self) -> f32 {
+        let is_older = |obstacle| self.obstacles.query.is_older(obstacle, self.mover.key);
+        if !self.is_walker() && self.bumped.is_some_and(is_older) {
+            3.0 * RETRY
+        } else {
+            RETRY
         }
     }
 
     /// Whether a free mover can go straight to a point.
     pub(crate) fn is_line_clear(&self, goal: Vec2) -> bool {
+        self.is_line_within(goal, 1)
+    }
+
+    /// Whether a straight line meets no fixed obstacle, and no tile that costs more than `max_cost`.
+    fn is_line_within(&self, goal: Vec2, max_cost: u8) -> bool {
         let body = self.body();
         // What the mover only touches is not in its way.
-        let size = (body.size() - 1.0).max(body.size() / 2.0);
+        let size = (body.size() - 0.02).max(body.size() / 2.0);
         let ends = [self.here, goal].map(|at| at + body.center());
-        self.gait == Gait::Sideways || self.obstacles.is_line_clear(self.mover.mask, size, ends)
+        self.gait == Gait::Sideways
+            || self
+                .obstacles
+                .is_line_clear(self.mover.mask, size, ends, max_cost)
     }
 
     /// The points of a path round obstacles. It goes round those that may move too, if that is easy.
@@ -130,21 +153,29 @@ impl Planner<'_, '_> {
         let corners = cells
             .into_iter()
             .filter(|&cell| cell != to || profile.span != UVec2::ONE);
+        let mut points: Vec<_> = corners
+            .map(|cell| self.point_of_node(cell))
+            .chain([goal])
+            .collect();
+        if let Some(middle) = self.lining_up(from, points[0]) {
+            points.insert(0, middle);
+        }
+        Some(points)
+    }
+
+    /// A walker's next step towards a target that moves, or its whole way round someone.
+    pub(crate) fn steps_towards(&mut self, target: Vec2) -> Option<Vec<Vec2>> {
+        let layout = self.obstacles.layout();
         Some(
-            corners
-                .map(|cell| self.point_of_node(cell))
-                .chain([goal])
+            self.grid_steps(target)?
+                .into_iter()
+                .map(|cell| layout.center_of(cell))
                 .collect(),
         )
     }
 
-    /// The first point on the way to a target that moves, and that others may be chasing too.
-    pub(crate) fn step_towards(&mut self, target: Vec2) -> Option<Vec2> {
-        if self.is_walker() {
-            return self
-                .grid_step(target)
-                .map(|cell| self.obstacles.layout().center_of(cell));
-        }
+    /// The first point on a free mover's way to a target that moves.
+    pub(crate) fn point_towards(&mut self, target: Vec2) -> Option<Vec2> {
         if !target.is_finite() {
             return None;
         }
@@ -159,11 +190,21 @@ impl Planner<'_, '_> {
             return Some(target);
         };
         let next = self.paths().next(from, to)?;
-        Some(if next == to && self.profile().span == UVec2::ONE {
+        let next = if next == to && self.profile().span == UVec2::ONE {
             target
         } else {
             self.point_of_node(next)
-        })
+        };
+        Some(self.lining_up(from, next).unwrap_or(next))
+    }
+
+    /// The middle of the mover's own cell, if from where it is a corner is in its way to `next`.
+    fn lining_up(&mut self, cell: UVec2, next: Vec2) -> Option<Vec2> {
+        let middle = self.point_of_node(cell);
+        let is_needed = middle.distance(self.here) > 0.01
+            && self.paths().is_open(cell)
+            && !self.is_line_within(next, u8::MAX);
+        is_needed.then_some(middle)
     }
 
     fn paths(&mut self) -> Paths<'_> {
@@ -274,11 +315,11 @@ impl Planner<'_, '_> {
             .or(Some(path))
     }
 
-    fn grid_step(&mut self, target: Vec2) -> Option<UVec2> {
+    fn grid_steps(&mut self, target: Vec2) -> Option<Vec<UVec2>> {
         let (from, to) = self.grid_ends(target).filter(|(from, to)| from != to)?;
         let (obstacles, mover) = (self.obstacles, self.mover);
         if obstacles.is_in_gate(from) {
-            return self.grid_path(target)?.first().copied();
+            return Some(vec![*self.grid_path(target)?.first()?]);
         }
         let can_step =
             |cell: UVec2| match obstacles.probe(mover, from, cell.as_ivec2() - from.as_ivec2()) {
@@ -289,14 +330,11 @@ impl Planner<'_, '_> {
         let mut paths = self.paths();
         let mut ahead = paths.next(from, to)?;
         if can_step(ahead) {
-            return Some(ahead);
+            return Some(vec![ahead]);
         }
         for _ in 0..CHASE_LOOK_AHEAD {
             if is_free(ahead) {
-                return paths
-                    .find_where(from, ahead, 8 * CHASE_LOOK_AHEAD, is_free)?
-                    .first()
-                    .copied();
+                return paths.find_where(from, ahead, CHASE_DETOUR_LIMIT, is_free);
             }
             ahead = paths.next(ahead, to)?;
         }

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::behaviours::RETRY;
 use crate::planner::{Gait, Planner};
 use crate::task::{Leg, MoveTask, Outcome, Task};
 use crate::{Facing, Motion, Spot};
@@ -78,15 +77,23 @@ impl Route {
     ) -> Result<Task, bool> {
         match (last, leg.as_mut()) {
             (Outcome::Blocked, Some(leg)) if planner.is_blocked_by_passer_by() => {
-                let waited = leg.wait(RETRY, planner.offset_to(leg.goal).length());
+                let seconds = planner.time_to_wait();
+                let waited = leg.wait(seconds, planner.offset_to(leg.goal).length());
                 return if waited > self.patience.unwrap_or(PATIENCE) {
                     Err(false)
                 } else {
-                    Ok(Task::Wait(RETRY))
+                    Ok(Task::Wait(seconds))
                 };
             }
             (Outcome::Blocked, _) => return Err(false),
             (Outcome::Waited, Some(leg)) => return self.task_for(leg, planner),
+            // A platformer that only gets above or below its goal has not arrived.
+            (Outcome::Arrived, Some(leg))
+                if (leg.goal.y - planner.here.y).abs() > 2.0 * planner.tile_size().y
+                    && planner.gait == Gait::Sideways =>
+            {
+                return Err(false);
+            }
             _ => *leg = None,
         }
         while let Some(step) = self.steps.pop_front() {

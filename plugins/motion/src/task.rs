@@ -111,6 +111,9 @@ pub(crate) struct MoveTask {
     /// Whether the last route that ended did so before it was complete.
     #[serde(default)]
     pub(crate) has_route_failed: bool,
+    /// Whether the route is a knockback that has ended another, and so must not count as an arrival.
+    #[serde(default)]
+    pub(crate) was_route_knocked_off: bool,
 }
 
 /// Drops the task of the event's target, so that its behaviour plans again.

@@ -35,7 +35,8 @@ impl LitSpan {
 /// The squares that can be seen from `eye` within a round `radius`, row by row.
 ///
 /// Of two cells that are not opaque, one sees the other exactly when the other sees it. An opaque
-/// cell is seen if any light falls on it, so that a room's walls have no gaps.
+/// cell is seen if any light falls on it, so that a room's walls have no gaps. Nothing is seen
+/// between two opaque cells that meet at a corner.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -97,13 +98,37 @@ pub fn field_of_view(
     }
     seen.sort_unstable_by_key(|cell| (cell.y, cell.x));
     seen.dedup();
+    // Shadows leave a crack where two walls meet only at a corner, which is rare enough to close afterwards.
+    if seen.iter().any(|&cell| is_at_crack(cell, &mut is_opaque)) {
+        seen.retain(|&cell| {
+            let is_wall = is_opaque(cell);
+            is_line_open_to(eye, cell, is_wall, &mut is_opaque)
+        });
+    }
     seen
 }
 
+/// Whether a cell is opaque, and meets another only at a corner, with open cells on both sides.
+fn is_at_crack(cell: IVec2, mut is_opaque: impl FnMut(IVec2) -> bool) -> bool {
+    let mut is_opaque = |offset| is_opaque(cell.wrapping_add(offset));
+    is_opaque(IVec2::ZERO)
+        && [ivec2(1, 1), ivec2(1, -1), ivec2(-1, 1), ivec2(-1, -1)]
+            .into_iter()
+            .any(|corner| {
+                is_opaque(corner) && !is_opaque(corner.with_x(0)) && !is_opaque(corner.with_y(0))
+            })
+}
+
 /// Whether nothing opaque lies between two cells. For open cells it agrees with [`field_of_view`].
-pub(crate) fn is_line_open(
+pub(crate) fn is_line_open(from: IVec2, to: IVec2, is_opaque: impl FnMut(IVec2) -> bool) -> bool {
+    is_line_open_to(from, to, false, is_opaque)
+}
+
+/// With `is_lit_wall`, only a crack before the end counts, since any light on a wall shows it.
+fn is_line_open_to(
     from: IVec2,
     to: IVec2,
+    is_lit_wall: bool,
     mut is_opaque: impl FnMut(IVec2) -> bool,
 ) -> bool {
     /// Bounds the work for actors that have flown far off the map.
@@ -118,9 +143,19 @@ pub(crate) fn is_line_open(
     let (depth, side) = (offset.dot(forward), offset.dot(forward.perp()));
     // Where the line runs exactly between two cells, it may pass on either side, but not on both.
     let is_open_with = |rounding: i64| {
-        (1..depth).all(|row| {
+        let mut is_opaque = |row: i64, across: i64| {
+            is_opaque(from.wrapping_add((forward * row + forward.perp() * across).as_ivec2()))
+        };
+        let mut before = 0;
+        (1..=depth - i64::from(is_lit_wall)).all(|row| {
             let across = (2 * row * side + depth - rounding).div_euclid(2 * depth);
-            !is_opaque(from.wrapping_add((forward * row + forward.perp() * across).as_ivec2()))
+            let before = std::mem::replace(&mut before, across);
+            if row < depth && is_opaque(row, across) {
+                return is_lit_wall;
+            }
+            across == before
+                || !(is_opaque(row - 1, across) && is_opaque(row, before))
+                || (is_lit_wall && is_opaque(row - 1, before))
         })
     };
     depth <= MAX_DEPTH && [0, 1].into_iter().any(is_open_with)

@@ -344,7 +344,7 @@ fn the_pass_follows_a_controller_round_a_corner() {
     arena.spawn((Collider::rectangle(2.0, 40.0).solid(), at(20.0, 0.0)));
     let body = arena.body(block(), (0.0, 0.0));
     arena.pass();
-    let go_round = move |mut mover: MoveAndSlide, mut transforms: Query<&mut Transform>| {
+    let go_round = move |mover: MoveAndSlide, mut transforms: Query<&mut Transform>| {
         let mut transform = transforms.get_mut(body).unwrap();
         [
             vec2(30.0, 10.0),
@@ -365,4 +365,18 @@ fn the_pass_follows_a_controller_round_a_corner() {
     );
     arena.pass();
     assert_near(arena.position(body), (40.0, 0.0));
+}
+
+#[test]
+fn a_press_that_goes_right_over_a_body_never_throws_it() {
+    for height in [20.0, 64.0] {
+        let mut arena = Arena::new();
+        arena.map(vec2(16.0, 24.0), &["#", "#", "#"]);
+        let press = arena.spawn((Collider::rectangle(32.0, height).solid(), at(-10.0, 0.0)));
+        let body = arena.body(block(), (11.0, 0.0));
+        for _ in 0..120 {
+            arena.shift(press, (0.5, 0.0)).pass();
+            assert_near(arena.position(body), (11.0, 0.0));
+        }
+    }
 }

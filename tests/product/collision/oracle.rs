@@ -144,6 +144,11 @@ fn meddle(arena: &mut Arena, entities: &mut Vec<Entity>, random: &mut Xoshiro256
         6 => entities.push(arena.spawn(random_collider(random))),
         _ => _ = arena.shift(entity, random_point(random, 15.0)),
     }
+    // The oracle knows only where things are, and nothing of the way there.
+    if let Ok(own) = arena.world_mut().get_entity_mut(entity) {
+        let place = own.get::<Transform>().unwrap().translation.truncate();
+        Teleport(place).apply(own);
+    }
 }
 
 #[test]

@@ -132,13 +132,13 @@ fn the_key_that_closes_a_dialogue_does_not_also_attack() {
 }
 
 #[test]
-fn focus_loss_pause_and_a_new_scene_clear_holds_and_pending_edges() {
+fn focus_loss_pause_and_a_new_scene_drop_pending_edges_and_the_first_a_held_direction() {
     let causes: [fn(&mut Harness); 3] = [
         |game| _ = game.world_mut().write_message(KeyboardFocusLost),
         |game| clock(game).pause(),
         |game| game.world_mut().resource_mut::<Scenes>().go_to("main"),
     ];
-    for cause in causes {
+    for (cause, held) in causes.into_iter().zip([Vec2::ZERO, Vec2::X, Vec2::X]) {
         let mut game = game_with_actions([]);
         for _ in 0..10 {
             game.down(KeyCode::Space).up(KeyCode::Space);
@@ -147,12 +147,12 @@ fn focus_loss_pause_and_a_new_scene_clear_holds_and_pending_edges() {
         game.step(30);
         assert_eq!(
             (game.variable("+confirm"), game.actions().axis_pair("move")),
-            (1, Vec2::ZERO)
+            (1, held)
         );
         assert_eq!(
             game.up(KeyCode::KeyD)
                 .down(KeyCode::KeyD)
-                .step(1)
+                .step(2)
                 .actions()
                 .axis_pair("move"),
             Vec2::X

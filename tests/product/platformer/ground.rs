@@ -80,7 +80,7 @@ fn a_slope_that_is_too_steep_is_a_wall_and_sheds_it() {
     // Wedged between two such slopes, it can still jump.
     Teleport(vec2(306.0, 40.0)).apply(game.actor("hero"));
     assert!(state(game.step(60)).is_on_ground());
-    assert_eq!(game.tap("confirm").variable("jumps"), 1);
+    assert_eq!(game.tap("confirm").step(2).variable("jumps"), 1);
 }
 
 #[test]
@@ -119,7 +119,8 @@ fn a_jump_from_a_moving_platform_comes_down_on_the_same_spot() {
     let mut game = game_with(&["@", " "], "Platformer", lift);
     game.step(5).press("confirm").step(60);
     assert_eq!(game.variable("landings"), 1);
-    assert!((game.position("hero") - game.position("lift")).abs_diff_eq(vec2(0.0, 11.0), 1.5));
+    let offset = game.position("hero") - game.position("lift");
+    assert!(offset.abs_diff_eq(vec2(0.0, 11.0), 0.02), "{offset}");
 }
 
 #[test]
@@ -222,4 +223,56 @@ fn restless_play_never_leaves_a_closed_level() {
         }
         assert_eq!(faults(game.world()), [""; 0]);
     }
+}
+
+#[test]
+fn it_rides_a_crate_that_rides_a_lift() {
+    for way in ["(1, 0)", "(0, -1)", "(-1, 1)"] {
+        let actors = format!(
+            r#"(id: "lift", at: (8, -18), components: [Collider(shape: Box(width: 40, height: 8), response: Solid), Motion(direction: {way}, speed: 60)]),
+            (at: (8, -7), components: [Platformer(action: "")])"#
+        );
+        let mut game = game_with(&["@", " "], "Platformer", &actors);
+        let offset = game.step(120).position("hero") - game.position("lift");
+        assert!(offset.abs_diff_eq(vec2(0.0, 25.0), 0.02), "{way}: {offset}");
+        assert_eq!(game.variable("landings"), 0);
+    }
+}
+
+#[test]
+fn a_tap_of_down_drops_it_through_a_lift_that_is_going_down() {
+    let lift = r#"(id: "lift", at: (8, -4), components: [Collider(shape: Box(width: 40, height: 8), response: Solid, one_way: Up), Motion(direction: (0, -1), speed: 120)])"#;
+    let mut game = game_with(&["@", " "], "Platformer", lift);
+    game.play("wait 5\nhold move down for 1\nwait 40").unwrap();
+    assert!(game.position("hero").y < game.position("lift").y - 20.0);
+}
+
+#[test]
+fn a_teleport_into_a_slope_stands_it_on_top() {
+    let mut game = game(&HILLS, "");
+    Teleport(vec2(90.0, 7.0)).apply(game.actor("hero"));
+    assert!(state(game.step(30)).is_on_ground() && feet(&mut game) > 7.0);
+}
+
+#[test]
+fn it_lands_on_the_tile_that_most_of_it_is_over() {
+    for (x, is_sprung) in [(13.0, false), (20.0, true), (29.0, true), (36.0, false)] {
+        let mut game = game(&["@  ", "#^#"], "");
+        Teleport(vec2(x, 12.0)).apply(game.actor("hero"));
+        assert_eq!(highest(&mut game, 30) > 20.0, is_sprung, "{x}");
+    }
+}
+
+#[test]
+fn many_platformers_move_in_parallel_as_each_does_alone() {
+    let play = |count: u16| {
+        let walker = |index: u16| {
+            let collider = "Collider(shape: Box(width: 10, height: 14), response: Solid, layer: 2, mask: 1)";
+            format!(r#"(id: "w{index}", at: ({}, 70), components: [Platformer(turns_at_walls: true), {collider}]),"#, 60 + index % 250)
+        };
+        let mut game = game_with(&HILLS, "Platformer, Collider(response: Solid, mask: 1, shape: Circle(radius: 7))", &(0..count).map(walker).collect::<String>());
+        game.step(120);
+        (0..40).map(|index| game.position(&format!("w{index}"))).collect::<Vec<_>>()
+    };
+    assert_eq!(play(400), play(40));
 }

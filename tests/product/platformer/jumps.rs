@@ -7,7 +7,7 @@ use glyphstage::core::run_tick;
 use glyphstage::prelude::*;
 
 use super::{assert_about, feet, game, game_with, highest, state};
-use crate::support::{problems, save_and_load};
+use crate::support::{clock, problems, save_and_load};
 
 const FLAT: [&str; 2] = ["    @     ", "##########"];
 
@@ -38,6 +38,14 @@ fn letting_go_cuts_a_jump_short() {
         heights[0] < 12.0 && heights[0] + 8.0 < heights[1] && heights[1] + 8.0 < heights[2],
         "{heights:?}"
     );
+}
+
+#[test]
+fn a_pause_does_not_cut_a_jump_short() {
+    let mut game = game(&FLAT, "");
+    clock(game.press("confirm").step(4)).pause();
+    clock(game.step(4)).resume();
+    assert_about(highest(&mut game, 40), 40.0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Running, jumping and climbing.
 
+mod example;
 mod ground;
 mod jumps;
 mod steering;

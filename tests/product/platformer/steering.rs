@@ -35,7 +35,7 @@ fn only_a_platformer_with_nothing_else_to_steer_it_is_the_player() {
             "{components}"
         );
         assert_eq!(
-            game.tap("confirm").variable("jumps"),
+            game.tap("confirm").step(2).variable("jumps"),
             i64::from(is_player),
             "{components}"
         );

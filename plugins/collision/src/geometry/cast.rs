@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::minkowski::Difference;
-use super::{Convex, Kind, overlap};
+use super::{Convex, Kind, overlap, sharp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Impact {
@@ -45,25 +45,8 @@ pub(crate) fn cast_inset(
         (Kind::Circle, Kind::Box) if inset <= moving.half.x => {
             circle_at_box(moving, direction, target, inset)
         }
-        (Kind::Box, Kind::Box) => {
-            let axes = [
-                target.axis,
-                target.axis.perp(),
-                moving.axis,
-                moving.axis.perp(),
-            ];
-            let slab = |axis| {
-                (
-                    axis,
-                    moving.extent_along(axis) + target.extent_along(axis) - inset,
-                )
-            };
-            let distinct = if moving.axis == target.axis { 2 } else { 4 };
-            ray_at_slabs(
-                direction,
-                offset,
-                axes[..distinct].iter().copied().map(slab),
-            )
+        _ if moving.is_sharp() && target.is_sharp() => {
+            sharp::cast(moving, direction, target, inset)
         }
         _ => Difference::of(moving, target).cast(direction, inset),
     }

@@ -54,7 +54,8 @@ impl Convex<'_> {
             Kind::Polygon => {
                 let local = self.to_local(direction);
                 let extents = self.points.iter().map(|point| point.dot(local));
-                extents.fold(f32::MIN, f32::max)
+                // `f32::max` spends instructions on NaN, which a shape never holds.
+                extents.fold(f32::MIN, |most, next| if next > most { next } else { most })
             }
         }
     }
@@ -82,6 +83,7 @@ pub(crate) struct OwnedShape {
 
 impl OwnedShape {
     /// A collider as `to_world` places it, or `None` if that scales it to nothing.
+    #[inline]
     pub(crate) fn of(
         collider: &Collider,
         to_world: &Affine2,

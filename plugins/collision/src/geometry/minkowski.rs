@@ -1,4 +1,4 @@
-//! The tests for polygons and capsules.
+//! The tests for a capsule and anything, and for a circle and a polygon.
 //!
 //! Every shape is a point, a segment or a polygon, grown by a radius. So is the set of offsets by
 //! which one shape could move to touch another, their Minkowski difference. That turns an overlap

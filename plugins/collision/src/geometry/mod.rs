@@ -5,6 +5,7 @@ mod convex;
 mod minkowski;
 mod overlap;
 mod shape;
+mod sharp;
 
 pub(crate) use cast::{Impact, cast, cast_inset};
 pub(crate) use convex::{Convex, OwnedShape};

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::minkowski::Difference;
-use super::{Convex, Kind};
+use super::{Convex, Kind, sharp};
 
 /// The minimum translation that separates two shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ fn of_other_shapes(a: &Convex, b: &Convex, tolerance: f32) -> Option<Overlap> {
     match (a.kind, b.kind) {
         (Kind::Circle, Kind::Box) => circle_and_box(a, b, tolerance),
         (Kind::Box, Kind::Circle) => circle_and_box(b, a, tolerance).map(Overlap::reversed),
-        (Kind::Box, Kind::Box) => boxes(a, b, tolerance),
+        _ if a.is_sharp() && b.is_sharp() => sharp::overlap(a, b, tolerance),
         _ => Difference::of(a, b).overlap(tolerance),
     }
 }
@@ -87,22 +87,4 @@ fn circle_and_box(circle: &Convex, block: &Convex, tolerance: f32) -> Option<Ove
         normal: block.to_world(local.normal),
         ..local
     })
-}
-
-/// The separating axis test.
-fn boxes(a: &Convex, b: &Convex, tolerance: f32) -> Option<Overlap> {
-    let axes = [b.axis, b.axis.perp(), a.axis, a.axis.perp()];
-    let distinct = if a.axis == b.axis { 2 } else { 4 };
-    let mut shallowest: Option<Overlap> = None;
-    for &axis in &axes[..distinct] {
-        let normal = axis * side((b.center - a.center).dot(axis));
-        let depth = a.depth_along(normal, b);
-        if depth < -tolerance {
-            return None;
-        }
-        if shallowest.is_none_or(|best| depth < best.depth) {
-            shallowest = Some(Overlap { normal, depth });
-        }
-    }
-    shallowest
 }

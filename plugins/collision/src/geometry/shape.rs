@@ -78,6 +78,7 @@ impl WorldShape {
 
     /// A collider as `to_world` places it, or `None` if that scales it to nothing. A polygon is
     /// finished by [`OwnedShape::of`](super::OwnedShape::of).
+    #[inline]
     pub(super) fn of(
         collider: &Collider,
         to_world: &Affine2,
@@ -109,7 +110,7 @@ impl WorldShape {
     }
 
     #[inline]
-    pub(super) fn in_range(self) -> Result<Self, ColliderError> {
+    pub(crate) fn in_range(self) -> Result<Self, ColliderError> {
         let extreme = self.center.abs() + self.half;
         if extreme.x + extreme.y < MAX_COORDINATE {
             Ok(self)
@@ -162,6 +163,12 @@ impl WorldShape {
     #[inline]
     pub(crate) fn is_circle(&self) -> bool {
         self.kind == Kind::Circle
+    }
+
+    /// Whether the shape has corners and no curves.
+    #[inline]
+    pub(crate) fn is_sharp(&self) -> bool {
+        matches!(self.kind, Kind::Box | Kind::Polygon)
     }
 
     #[must_use]

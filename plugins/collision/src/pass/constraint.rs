@@ -98,7 +98,8 @@ fn separate(proxies: &mut Proxies, first: u32, second: u32) -> Option<ContactDat
 }
 
 /// The overlap of two proxies. Circles are tested where they lie, without a copy of either.
-#[inline]
+#[expect(clippy::inline_always, reason = "a call here slows a crowd measurably")]
+#[inline(always)]
 pub(super) fn overlap_of(
     proxies: &Proxies,
     first: u32,
@@ -109,8 +110,13 @@ pub(super) fn overlap_of(
     if a.is_circle() && b.is_circle() {
         within(b.center - a.center, a.half.x + b.half.x, tolerance)
     } else {
-        overlap(&proxies.convex(first), &proxies.convex(second), tolerance)
+        overlap_of_any(proxies, first, second, tolerance)
     }
+}
+
+#[inline(never)]
+fn overlap_of_any(proxies: &Proxies, first: u32, second: u32, tolerance: f32) -> Option<Overlap> {
+    overlap(&proxies.convex(first), &proxies.convex(second), tolerance)
 }
 
 /// The weights by which two bodies share a correction when either is blocked. A body that is backed

@@ -21,7 +21,7 @@ use bevy::prelude::*;
 use glyphstage_core::Placements;
 
 use self::context::Pass;
-use crate::checked_paths::CheckedPaths;
+use crate::checked_paths::PathLog;
 use crate::listeners::StayListeners;
 use crate::obstacles::{Maps, TerrainQuery};
 use crate::world::CollisionWorld;
@@ -34,15 +34,16 @@ pub(crate) fn run(
     settings: Res<CollisionSettings>,
     terrain: TerrainQuery,
     listeners: StayListeners,
-    mut paths: ResMut<CheckedPaths>,
+    mut paths: ResMut<PathLog>,
 ) {
     let world = &mut *world;
     world.stats = CollisionStats::default();
     world.by_second_slot.take();
+    let paths = paths.paths();
     paths.sort();
     let mut pass = Pass {
         wall_changes: &mut world.wall_changes,
-        paths: &paths,
+        paths,
         has_new_walls: world.has_new_walls || world.terrain_changed,
         proxies: &mut world.proxies,
         broad_phase: &mut world.broad_phase,

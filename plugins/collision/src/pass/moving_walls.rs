@@ -5,26 +5,29 @@ use bevy::prelude::*;
 use super::context::{Pass, WallPass};
 use crate::Riding;
 use crate::contact_cache::Embedding;
-use crate::geometry::Convex;
+use crate::geometry::{Convex, overlap};
 use crate::obstacles::Target;
 use crate::sliding::{Embedded, Moment, Surroundings};
 
 /// The most steps in which a wall turns in one pass.
 const MAX_TURN_STEPS: f32 = 1024.0;
 
+/// The most bodies, one on another, that a wall is sure to carry.
+const MAX_STACK: usize = 16;
+
 impl Pass<'_> {
     pub(super) fn move_walls(&mut self) {
         let maps_moved = self.maps.list.iter().any(|map| map.travel != Vec2::ZERO);
+        if !(maps_moved || self.scratch.has_moving_walls) {
+            return;
+        }
         for index in 0..self.scratch.bodies.len() {
             let body = self.scratch.bodies[index];
             let proxy = &self.proxies[body.slot];
             if !(proxy.near_moving_wall || (maps_moved && proxy.near_wall)) {
                 continue;
             }
-            let rides = match proxy.riding {
-                Some(riding) => riding == Riding::Always,
-                None => body.placed.y < proxy.previous.y,
-            };
+            let (rides, start) = (self.rides(index), proxy.shape.center);
             self.among_walls(index, Moment::During, |pass, around, body| {
                 pass.give_way(around, body, rides);
             });
@@ -33,7 +36,60 @@ impl Pass<'_> {
                     pass.give_way_to_turns(around, body);
                 });
             }
+            let offset = self.proxies[body.slot].shape.center - start;
+            if offset != Vec2::ZERO {
+                self.scratch.carried.insert(body.slot, offset);
+            }
         }
+        for _ in 0..MAX_STACK {
+            if self.scratch.carried.is_empty() || !self.carry_stacks() {
+                break;
+            }
+        }
+    }
+
+    /// Whether a body is carried by what it stands on.
+    fn rides(&self, index: usize) -> bool {
+        let body = self.scratch.bodies[index];
+        let proxy = &self.proxies[body.slot];
+        proxy
+            .riding
+            .map_or(body.placed.y < proxy.previous.y, |riding| {
+                riding == Riding::Always
+            })
+    }
+
+    /// Carries the bodies that stood on those which have been moved. Returns whether there were any.
+    fn carry_stacks(&mut self) -> bool {
+        let mut has_carried = false;
+        for pair in 0..self.scratch.constraints.len() {
+            let (a, b) = self.scratch.constraints[pair].pair.slots();
+            let (under, over, offset) = match [a, b].map(|slot| self.scratch.carried.get(&slot)) {
+                [Some(&offset), None] => (a, b, offset),
+                [None, Some(&offset)] => (b, a, offset),
+                _ => continue,
+            };
+            let (support, rider) = (self.proxies.convex(under), self.proxies.convex(over));
+            let touch = overlap(
+                &rider,
+                &support.at(support.center - offset),
+                4.0 * rider.tolerance(),
+            );
+            if let Some(index) = self.scratch.body_index(over)
+                && touch.is_some_and(|touch| touch.normal.y < -0.5)
+                && self.rides(index)
+            {
+                let start = rider.center;
+                self.among_walls(index, Moment::After, |pass, around, body| {
+                    _ = pass.slide(around, body, offset);
+                });
+                self.scratch
+                    .carried
+                    .insert(over, self.proxies[over].shape.center - start);
+                has_carried = true;
+            }
+        }
+        has_carried
     }
 }
 

@@ -44,7 +44,7 @@ fn test_contact(
         }
     } else if !is_deep && shape.shared_width(found.normal, &other.shape) <= 4.0 * tolerance {
         // Where only corners meet, the normal is that of the side which no other wall covers.
-        let exit = exit_overlap(obstacles, slot, &shape, &other.shape, found);
+        let exit = exit_overlap(obstacles, slot, &shape, (other.target, &other.shape), found);
         found = exit.filter(|exit| exit.depth <= tolerance).unwrap_or(found);
     }
     Some(ContactData {
@@ -105,6 +105,15 @@ impl Pass<'_> {
     #[inline]
     fn test_pair(&mut self, pair: Pair) {
         let (a, b) = pair.slots();
+        if !(self.proxies[a].filter.solid && self.proxies[b].filter.solid) {
+            let tolerance =
+                (self.proxies[a].shape.tolerance()).max(self.proxies[b].shape.tolerance());
+            let found = overlap_of(self.proxies, a, b, tolerance);
+            return self.record_pair(
+                pair,
+                found.map(|found| ContactData::unresolved(found, CollisionResponse::Trigger)),
+            );
+        }
         // Seams are judged from the side of the body.
         let is_flipped = self.proxies[b].is_dynamic() && !self.proxies[a].is_dynamic();
         let (slot, other) = if is_flipped { (b, a) } else { (a, b) };
@@ -115,7 +124,8 @@ impl Pass<'_> {
         self.record_pair(pair, contact);
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call here slows a crowd measurably")]
+    #[inline(always)]
     fn record_pair(&mut self, pair: Pair, contact: Option<ContactData>) {
         let (a, b) = pair.slots();
         match contact {

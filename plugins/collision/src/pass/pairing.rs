@@ -14,7 +14,8 @@ use crate::geometry::WorldShape;
 use crate::proxies::{Partition, Proxies, Proxy};
 
 /// The area in which a proxy may meet something in this pass.
-#[inline]
+#[expect(clippy::inline_always, reason = "a call here slows a crowd measurably")]
+#[inline(always)]
 fn fat_bounds(slot: u32, proxy: &Proxy, scratch: &Scratch, max_sweep: f32) -> Rect {
     let bounds = proxy.shape.bounds(proxy.margin());
     if proxy.swept || proxy.has_turned() {
@@ -132,7 +133,12 @@ impl Pass<'_> {
         scratch.waypoints.clear();
         scratch.embedded.clear();
         scratch.crushes.clear();
-        scratch.has_turning_walls = false;
+        scratch.carried.clear();
+        (
+            scratch.has_swept,
+            scratch.has_moving_walls,
+            scratch.has_turning_walls,
+        ) = (false, false, false);
         scratch.attached.clear();
         scratch.escaped.clear();
         scratch.idle = 0;
@@ -150,12 +156,14 @@ impl Pass<'_> {
             }
             scratch.add_proxy(slot, proxy);
             if proxy.swept {
+                scratch.has_swept = true;
                 self.stats.sweeps_capped +=
                     usize::from(proxy.travel().length() > self.settings.max_sweep);
             }
             if proxy.is_wall() && proxy.was_changed {
                 self.wall_changes.entities.push(proxy.entity);
                 self.has_new_walls |= proxy.resized || proxy.arrival.is_some();
+                scratch.has_moving_walls = true;
                 scratch.has_turning_walls |= proxy.has_turned();
             }
             let bounds = fat_bounds(slot, proxy, scratch, self.settings.max_sweep);

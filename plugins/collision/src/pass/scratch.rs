@@ -49,7 +49,11 @@ pub(crate) struct Scratch {
     pub(super) escaped: Vec<u32>,
     /// Those of `escaped` that have yet to be paired again.
     pub(super) unpaired: Vec<u32>,
+    pub(super) has_swept: bool,
+    pub(super) has_moving_walls: bool,
     pub(super) has_turning_walls: bool,
+    /// How far walls have moved each body that they have, by slot.
+    pub(super) carried: BTreeMap<u32, Vec2>,
     /// The walls that each body is left in, by slot.
     pub(super) embedded: BTreeMap<u32, Vec<Embedded>>,
     /// The bodies that this pass has crushed, and by what.

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::constraint::blocked_bit;
 use super::context::{Pass, WallPass};
 use super::scratch::Waypoint;
+use crate::Riding;
 use crate::checked_paths::CheckedPath;
 use crate::contact_cache::{ContactData, Embedding};
 use crate::geometry::{Convex, Overlap};
@@ -26,13 +27,20 @@ struct DeepOverlap {
 impl Pass<'_> {
     /// Walls are still where the last pass left them, which is where the game's queries saw them.
     pub(super) fn move_bodies(&mut self) {
+        if self.maps.list.is_empty()
+            && self.scratch.passive_pairs.is_empty()
+            && !self.scratch.has_swept
+        {
+            return;
+        }
+        let mut cursor = 0;
         for index in 0..self.scratch.bodies.len() {
             let slot = self.scratch.bodies[index].slot;
             let proxy = &self.proxies[slot];
             if !(proxy.near_wall || proxy.swept) {
                 continue;
             }
-            let path = self.paths.of(self.proxies.key(slot), proxy);
+            let path = self.paths.of(self.proxies.key(slot), proxy, &mut cursor);
             let is_trusted = path.is_some_and(|path| path.began_clear)
                 && !(self.has_new_walls
                     || proxy.resized
@@ -155,7 +163,7 @@ impl WallPass<'_> {
 
         // A body that has jumped into the middle of a wall may leave the rest of that wall too.
         let is_buried = found.iter().any(|deep| deep.holds_center);
-        let stays = is_buried && proxy.arrival == Some(Arrival::Jumped);
+        let stays = is_buried && has_jumped_freely(proxy);
         if stays || !self.push_out(around, body) {
             let embedding = if is_buried && proxy.arrival.is_some() {
                 Embedding::Free
@@ -225,11 +233,16 @@ impl WallPass<'_> {
     }
 }
 
+/// Whether a body has been teleported, and has no gravity that would drop it through what it is in.
+fn has_jumped_freely(body: &Proxy) -> bool {
+    body.arrival == Some(Arrival::Jumped) && body.riding != Some(Riding::Always)
+}
+
 /// Whether a body stays in a wall that it is newly found in, and is not pushed out.
 fn is_left_inside(body: &Proxy, wall_has_grown: bool, wall_holds_center: bool) -> bool {
     match body.arrival {
         Some(Arrival::Spawned) => false,
-        Some(Arrival::Jumped) => wall_holds_center,
+        Some(Arrival::Jumped) => wall_holds_center && has_jumped_freely(body),
         None if wall_has_grown || body.resized || body.has_turned() => wall_holds_center,
         // Nothing else explains the overlap, so the wall has appeared.
         None => true,

@@ -46,10 +46,16 @@ impl Surroundings<'_> {
             if raw.depth <= tolerance / 2.0 || has_passed {
                 continue;
             }
-            let exit = if raw.depth <= 4.0 * tolerance {
+            let exit = if raw.depth <= 4.0 * tolerance || self.embedded_in(wall.target).is_some() {
                 Some(raw)
             } else {
-                exit_overlap(self.obstacles, self.slot, body, &wall.shape, raw)
+                exit_overlap(
+                    self.obstacles,
+                    self.slot,
+                    body,
+                    (wall.target, &wall.shape),
+                    raw,
+                )
             };
             match exit {
                 Some(exit) if deepest.is_none_or(|(_, best)| exit.depth > best.depth) => {
@@ -96,7 +102,7 @@ pub(crate) fn exit_overlap(
     obstacles: Obstacles,
     slot: u32,
     shape: &Convex,
-    wall: &Convex,
+    (target, wall): (Target, &Convex),
     raw: Overlap,
 ) -> Option<Overlap> {
     let center = wall.to_local(shape.center - wall.center);
@@ -119,7 +125,8 @@ pub(crate) fn exit_overlap(
         let probe = Convex::point(wall.center + wall.to_world(beyond));
         let search = obstacles.query(probe.bounds(0.0), |other| {
             stop_if(
-                obstacles.is_wall(slot, &other)
+                other.target != target
+                    && obstacles.is_wall(slot, &other)
                     && other.shape.one_way.is_none()
                     && other.shape.contains(probe.center),
             )

@@ -194,7 +194,18 @@ impl<'a> Surroundings<'a> {
         let shape = wall.shape.at(wall.shape.center + wall.travel * leg.start);
         let slop = wall.slop(body);
         let is_soft = wall.is_body && self.bodies == Bodies::Soft;
-        let Impact { distance, normal } = match overlap(body, &shape, 0.0) {
+        // Between sharp shapes, the cast alone tells that the body does not start inside.
+        let early = if body.is_sharp() && shape.is_sharp() {
+            Some(cast_inset(body, direction, &shape, slop)?)
+        } else {
+            None
+        };
+        let start = if early.is_some_and(|early| early.distance > 0.0) {
+            None
+        } else {
+            overlap(body, &shape, 0.0)
+        };
+        let Impact { distance, normal } = match start {
             Some(start) if start.depth > 2.0 * slop && shape.one_way.is_some() => return None,
             Some(start) if start.depth >= slop => {
                 let normal = self
@@ -202,7 +213,7 @@ impl<'a> Surroundings<'a> {
                     .map_or(start.normal, |pinned| pinned.normal);
                 impact_from_inside(body, direction, &shape, normal, slop)?
             }
-            _ => cast_inset(body, direction, &shape, slop)?,
+            _ => early.or_else(|| cast_inset(body, direction, &shape, slop))?,
         };
         let approach = normal.dot(direction);
         if approach <= 1e-6 || !shape.blocks_along(normal) {
@@ -266,7 +277,8 @@ impl Stop<'_> {
         }
     }
 
-    /// Landing right on a seam meets the floor and the next piece's side together. The floor is first.
+    /// Landing right on a seam meets the floor and the next piece's side together. The floor is first,
+    /// and of two pieces of floor, the one that more of the body is on.
     fn comes_before(&self, other: &Self, body: &Convex, leg: Leg) -> bool {
         let slop = self.wall.slop(body);
         if (self.order - other.order).abs() * (leg.velocity - self.wall.travel).length()
@@ -274,15 +286,14 @@ impl Stop<'_> {
         {
             return self.order < other.order;
         }
-        let is_only_corner = |hit: &Self| {
-            let body = body
-                .at(body.center + leg.velocity * hit.order
-                    - hit.wall.travel * (leg.start + hit.order));
-            body.shared_width(hit.normal, &hit.wall.shape) <= 4.0 * slop
-        };
+        let [own, others] = [self, other].map(|hit| {
+            let travel = leg.velocity * hit.order - hit.wall.travel * (leg.start + hit.order);
+            body.at(body.center + travel)
+                .shared_width(hit.normal, &hit.wall.shape)
+        });
         if self.normal == other.normal {
-            return self.order < other.order;
+            return own > others;
         }
-        (is_only_corner(self), self.order) < (is_only_corner(other), other.order)
+        (own <= 4.0 * slop, self.order) < (others <= 4.0 * slop, other.order)
     }
 }

@@ -137,7 +137,7 @@ impl<'a> Surroundings<'a> {
         let obstacles = self.obstacles;
         self.area = area;
         self.walls.clear();
-        let moment = self.moment;
+        let (moment, own) = (self.moment, self.slot);
         let mut add = |obstacle| -> ControlFlow<()> {
             if let Some(wall) = self.wall_of(obstacle) {
                 self.walls.push(wall);
@@ -145,7 +145,10 @@ impl<'a> Surroundings<'a> {
             stop_if(self.walls.len() >= MAX_WALLS)
         };
         let colliders = (obstacles.broad_phase).query(obstacles.proxies, area, |slot| {
-            add(obstacles.obstacle(slot))
+            if slot != own && obstacles.proxies.can_collide(own, slot) {
+                add(obstacles.obstacle(slot))?;
+            }
+            ControlFlow::Continue(())
         });
         let tiles = match moment {
             Moment::Turning(_) | Moment::After => obstacles.maps.query(area, add),

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_core::{PlayerSettings, Roster, SpawnKey};
 use glyphstage_input::{Actions, InputFrame};
 
-use super::state::JumpRequest;
+use super::state::{JumpRequest, Stance};
 use crate::{ActionMovement, Chase, Motion, Patrol, Platformer, PlatformerState, Wander};
 
 type Steerers<'w, 's> = Query<
@@ -142,7 +142,9 @@ impl Keys<'_> {
                 is_full: !has_releases,
             });
         }
-        intent.holds_jump = self.actions.pressed(&platformer.jump);
+        // A pause lets go of the button with no release, which must not cut a jump short.
+        intent.holds_jump = self.actions.pressed(&platformer.jump)
+            || (state.stance == Stance::Jumping && !self.actions.just_released(&platformer.jump));
         if has_releases {
             (state.kept_run, state.is_run_kept) = (0.0, false);
             return;

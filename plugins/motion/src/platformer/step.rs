@@ -43,14 +43,7 @@ pub(super) struct Step<'a, 'b> {
 
 impl Step<'_, '_> {
     pub(super) fn run(mut self) -> Outcome {
-        let speeds = self
-            .state
-            .velocity
-            .abs()
-            .max(Vec2::splat(self.settings.speed));
-        self.body.prepare_to_walk(
-            speeds * self.delta + vec2(REACH, self.snap_distance(speeds.x * self.delta)),
-        );
+        self.body.prepare_to_walk(self.likely_reach());
         if self.state.stance == Stance::Placed && !self.snap_to_ground(0.5) {
             self.state.stance = Stance::Thrown;
         }
@@ -71,6 +64,18 @@ impl Step<'_, '_> {
         };
         state.unsteered_time = (state.unsteered_time - self.delta).max(0.0);
         self.outcome
+    }
+
+    /// The offsets within which this step will most likely stay.
+    fn likely_reach(&self) -> Rect {
+        let step = self.state.velocity * self.delta;
+        let reach = if self.state.is_on_ground() {
+            let depth = self.snap_distance(step.x);
+            Rect::from_corners(vec2(0.0, -depth), vec2(step.x, depth / 2.0))
+        } else {
+            Rect::from_corners(Vec2::ZERO, step)
+        };
+        reach.inflate(REACH / 2.0)
     }
 
     fn is_floor(&self, hit: &MoveHit) -> bool {
@@ -107,12 +112,12 @@ impl Step<'_, '_> {
         ) && self.intent.climb < 0.0
         {
             self.body.set_drops_through(true);
-            if self
-                .body
-                .move_to_hit_if(Vec2::NEG_Y * REACH, |hit| hit.is_none())
-                .is_none()
-                && self.body.offset().y < -0.5 * REACH
-            {
+            // It must outrun a ledge that is on its way down.
+            let sinking = self.state.carried.y.min(0.0);
+            let drop = Vec2::Y * (sinking * self.delta - REACH);
+            if self.body.cast(drop).is_none() {
+                self.body.move_until_hit(drop);
+                self.state.velocity.y = sinking;
                 self.state.stance = Stance::Thrown;
                 self.state.request = None;
             }
@@ -177,13 +182,7 @@ impl Step<'_, '_> {
     }
 
     fn sideways_step(&self) -> f32 {
-        let drift = if self.state.is_in_air() {
-            self.state.carried.x
-        } else {
-            0.0
-        };
-        self.shove
-            .unwrap_or((self.state.velocity.x + drift) * self.delta)
+        self.shove.unwrap_or(self.state.velocity.x * self.delta)
     }
 
     fn walk(&mut self, normal: Vec2) {
@@ -294,6 +293,11 @@ impl Step<'_, '_> {
         } else {
             self.move_sideways(self.sideways_step(), Vec2::Y);
             self.fall(-rise);
+        }
+        // Once it touches a platform, collision carries it instead.
+        let drift = self.state.carried.x * self.delta;
+        if drift != 0.0 && (rise > 0.0 || !self.snap_to_ground(0.01)) {
+            self.move_sideways(drift, Vec2::Y);
         }
     }
 

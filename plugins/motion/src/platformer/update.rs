@@ -1,9 +1,13 @@
 //! Runs every platformer's step.
 
+use bevy::ecs::batching::BatchingStrategy;
 use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use bevy::tasks::ComputeTaskPool;
+use bevy::utils::Parallel;
 use glyphstage_collision::{Collider, CollisionResponse, Contacts, MoveAndSlide, Riding};
-use glyphstage_core::{FaultReporter, FollowOffset, Off, Placements, Roster, SpawnKey};
+use glyphstage_core::{FaultReporter, FollowOffset, Off, Placements, Roster, SpawnKey, planar};
 
 use super::control::{Intent, Keys};
 use super::ladders::Ladders;
@@ -20,6 +24,7 @@ use crate::{
 pub(crate) struct PlatformerData {
     entity: Entity,
     key: &'static SpawnKey,
+    transform: &'static Transform,
     settings: &'static Platformer,
     state: &'static mut PlatformerState,
     motion: &'static mut Motion,
@@ -35,106 +40,150 @@ pub(crate) struct PlatformerData {
     is_child: Has<ChildOf>,
 }
 
-/// The results of [`plan_steps`], which reads transforms and so cannot write them.
-#[derive(Default)]
-pub(crate) struct PendingSteps {
-    /// How far each one moves, in its parent's space, and where a camera is then to aim.
-    moves: Vec<(Entity, Vec2, FollowOffset)>,
-    events: Vec<(SpawnKey, Option<Jumped>, Option<Landed>)>,
+/// How many platformers are worth another thread.
+const MIN_BATCH: usize = 128;
+
+/// One result of [`plan_steps`], which reads transforms and so cannot write them.
+pub(crate) struct PendingStep {
+    entity: Entity,
+    /// How far the platformer moves, in its parent's space.
+    offset: Vec2,
+    /// Where a camera is then to aim.
+    aim: FollowOffset,
 }
 
+/// What is done for a platformer afterwards, in spawn order.
+pub(crate) enum Report {
+    Fault(&'static str),
+    KnockbackEnded,
+    Jumped,
+    Landed(Landed),
+}
+
+#[derive(Default)]
+pub(crate) struct PendingSteps {
+    steps: Vec<PendingStep>,
+    reports: Vec<(SpawnKey, Entity, Report)>,
+}
+
+/// All that a platformer's step reads.
+#[derive(SystemParam)]
+pub(crate) struct Surroundings<'w, 's> {
+    time: Res<'w, Time>,
+    roster: Res<'w, Roster>,
+    keys: Keys<'w>,
+    mover: MoveAndSlide<'w, 's>,
+    ladders: Ladders<'w, 's>,
+    contacts: Contacts<'w, 's>,
+    placements: Placements<'w, 's>,
+}
+
+/// Each step reads only what the last pass left, so the steps can run in any order and in parallel.
 pub(crate) fn plan_steps(
-    (time, roster, keys): (Res<Time>, Res<Roster>, Keys),
     mut platformers: Query<PlatformerData, (Without<Off<Platformer>>, Without<Off<Motion>>)>,
-    collision: Option<(MoveAndSlide, Ladders, Contacts)>,
-    placements: Placements,
-    mut faults: FaultReporter,
-    mut commands: Commands,
-) -> PendingSteps {
-    let mut pending = PendingSteps::default();
-    let Some((mut mover, ladders, contacts)) = collision else {
+    surroundings: Option<Surroundings>,
+    mut by_thread: Local<Parallel<PendingSteps>>,
+) -> Vec<PendingSteps> {
+    let Some(surroundings) = surroundings else {
         warn_once!("a `Platformer` needs the `CollisionPlugin`");
-        return pending;
+        return Vec::new();
     };
-    let delta = time.delta_secs();
-    for mut actor in &mut platformers {
-        let (entity, settings) = (actor.entity, actor.settings);
-        if let Err(cause) = settings.check() {
-            faults.report(entity, "platformer", cause);
-            continue;
+    if platformers.count() < 2 * MIN_BATCH || ComputeTaskPool::try_get().is_none() {
+        let mut pending = PendingSteps::default();
+        for mut actor in &mut platformers {
+            actor.step(&surroundings, &mut pending);
         }
-        let Some(to_world) = placements
-            .to_world(entity)
-            .filter(|_| delta > 0.0 && !roster.is_newborn(*actor.key))
-        else {
-            continue;
-        };
-        let intent = actor.intent(&keys);
-        let shove = actor.take_shove(delta, &mut commands);
-        let mask = actor.collider.mask;
-        let state = &mut *actor.state;
-        let stepped = mover.with_body(entity, &to_world, &|found| ladders.is_top(found), |body| {
-            let step = Step {
-                settings,
-                state,
-                body: &mut *body,
-                ladders_in: &|area| ladders.in_area(area, mask),
-                intent,
-                delta,
-                shove,
-                min_floor_normal: ops::cos(settings.max_slope),
-                outcome: Outcome::default(),
-            };
-            (step.run(), body.offset())
+        return vec![pending];
+    }
+    let batches = platformers
+        .par_iter_mut()
+        .batching_strategy(BatchingStrategy::fixed(MIN_BATCH));
+    batches.for_each_init(
+        || by_thread.borrow_local_mut(),
+        |pending, mut actor| actor.step(&surroundings, pending),
+    );
+    by_thread.iter_mut().map(std::mem::take).collect()
+}
+
+impl PlatformerDataItem<'_, '_> {
+    fn step(&mut self, around: &Surroundings, pending: &mut PendingSteps) {
+        let (entity, key, settings) = (self.entity, *self.key, self.settings);
+        let mut report = |report| pending.reports.push((key, entity, report));
+        if let Err(cause) = settings.check() {
+            return report(Report::Fault(cause));
+        }
+        let delta = around.time.delta_secs();
+        if delta <= 0.0 || around.roster.is_newborn(key) {
+            return;
+        }
+        let parent_to_world = self
+            .is_child
+            .then(|| around.placements.parent_to_world(entity));
+        let to_world = parent_to_world.map_or(planar(self.transform), |parent| {
+            parent * planar(self.transform)
         });
+        let intent = self.intent(&around.keys);
+        let shove = self.take_shove(delta);
+        if shove.is_some_and(|(_, is_last)| is_last) {
+            report(Report::KnockbackEnded);
+        }
+        let (ladders, mask) = (&around.ladders, self.collider.mask);
+        let stepped =
+            around
+                .mover
+                .with_body(entity, &to_world, &|found| ladders.is_top(found), |body| {
+                    let step = Step {
+                        settings,
+                        state: &mut self.state,
+                        body: &mut *body,
+                        ladders_in: &|area| ladders.in_area(area, mask),
+                        intent,
+                        delta,
+                        shove: shove.map(|(distance, _)| distance),
+                        min_floor_normal: ops::cos(settings.max_slope),
+                        outcome: Outcome::default(),
+                    };
+                    (step.run(), body.offset())
+                });
         let Some((outcome, offset)) = stepped else {
-            continue;
+            return;
         };
 
+        // Ground that has not moved the platformer need not be looked up.
+        let is_carried = self
+            .state
+            .last_positions
+            .is_none_or(|[own, _]| !own.abs_diff_eq(to_world.translation, 0.001));
         let ground_at = outcome
             .ground
-            .and_then(|ground| placements.to_world(ground.entity));
-        actor.note_ground(
-            to_world.translation,
-            offset,
-            ground_at.map(|at| at.translation),
-            delta,
-        );
-        let aim = actor.steady_aim(offset.y, delta);
-        actor.turn(intent.run, &outcome, &contacts);
-        if offset != Vec2::ZERO || aim != *actor.follow_offset {
-            let to_parent = if actor.is_child {
-                placements.parent_to_world(entity).matrix2.inverse()
-            } else {
-                Mat2::IDENTITY
-            };
-            pending.moves.push((
-                entity,
-                to_parent.x_axis * offset.x + to_parent.y_axis * offset.y,
-                aim,
-            ));
+            .and_then(|ground| match self.state.last_positions {
+                Some([_, ground_at]) if !is_carried => Some(ground_at),
+                _ => Some(around.placements.to_world(ground.entity)?.translation),
+            });
+        self.note_ground(to_world.translation, offset, ground_at, delta);
+        self.turn(intent.run, &outcome, &around.contacts);
+        if outcome.has_jumped {
+            report(Report::Jumped);
         }
-        let landed = outcome
-            .ground
-            .zip(outcome.landing_speed)
-            .map(|(ground, speed)| Landed {
+        if let Some((ground, speed)) = outcome.ground.zip(outcome.landing_speed) {
+            report(Report::Landed(Landed {
                 entity,
                 on: ground.entity,
                 cell: ground.cell,
                 speed,
+            }));
+        }
+        let aim = self.steady_aim(offset.y, delta);
+        if offset != Vec2::ZERO || aim != *self.follow_offset {
+            let offset = parent_to_world.map_or(offset, |parent| parent.matrix2.inverse() * offset);
+            pending.steps.push(PendingStep {
+                entity,
+                offset,
+                aim,
             });
-        if outcome.has_jumped || landed.is_some() {
-            pending.events.push((
-                *actor.key,
-                outcome.has_jumped.then_some(Jumped { entity }),
-                landed,
-            ));
         }
     }
-    pending
-}
 
-impl PlatformerDataItem<'_, '_> {
     /// Whether nothing but its own direction steers it.
     fn walks_by_itself(&self) -> bool {
         self.movement.is_none() && self.task.is_none_or(|task| task.task.is_none())
@@ -161,8 +210,9 @@ impl PlatformerDataItem<'_, '_> {
         intent
     }
 
-    /// Turns a knockback into a throw upwards, and a distance sideways for this step.
-    fn take_shove(&mut self, delta: f32, commands: &mut Commands) -> Option<f32> {
+    /// Turns a knockback into a throw upwards, and a distance sideways for this step. Also says
+    /// whether that was the last.
+    fn take_shove(&mut self, delta: f32) -> Option<(f32, bool)> {
         let knockback = self.knockback.as_mut()?;
         let height = knockback.take_height();
         if height > 0.0 {
@@ -170,10 +220,7 @@ impl PlatformerDataItem<'_, '_> {
                 .set_velocity(Vec2::Y * (2.0 * self.settings.gravity() * height).sqrt());
         }
         let (step, is_over) = knockback.take_step(delta);
-        if is_over {
-            commands.entity(self.entity).remove::<Knockback>();
-        }
-        Some(step.x)
+        Some((step.x, is_over))
     }
 
     /// Works out how fast its ground carries it, which it keeps when it leaves.
@@ -233,25 +280,35 @@ impl PlatformerDataItem<'_, '_> {
 }
 
 pub(crate) fn apply_steps(
-    In(mut pending): In<PendingSteps>,
+    In(batches): In<Vec<PendingSteps>>,
     mut platformers: Query<(&mut Transform, &mut FollowOffset)>,
+    mut faults: FaultReporter,
     mut commands: Commands,
 ) {
-    for (entity, offset, aim) in pending.moves {
-        if let Ok((mut transform, mut follow_offset)) = platformers.get_mut(entity)
-            && offset.is_finite()
+    let mut reports = Vec::new();
+    for batch in batches {
+        reports.extend(batch.reports);
+        for PendingStep {
+            entity,
+            offset,
+            aim,
+        } in batch.steps
         {
-            transform.translation += offset.extend(0.0);
-            follow_offset.set_if_neq(aim);
+            if let Ok((mut transform, mut follow_offset)) = platformers.get_mut(entity)
+                && offset.is_finite()
+            {
+                transform.translation += offset.extend(0.0);
+                follow_offset.set_if_neq(aim);
+            }
         }
     }
-    pending.events.sort_unstable_by_key(|&(key, ..)| key);
-    for (_, jumped, landed) in pending.events {
-        if let Some(jumped) = jumped {
-            announce(&mut commands, jumped);
-        }
-        if let Some(landed) = landed {
-            announce(&mut commands, landed);
+    reports.sort_by_key(|&(key, ..)| key);
+    for (_, entity, report) in reports {
+        match report {
+            Report::Fault(cause) => faults.report(entity, "platformer", cause),
+            Report::KnockbackEnded => _ = commands.entity(entity).try_remove::<Knockback>(),
+            Report::Jumped => announce(&mut commands, Jumped { entity }),
+            Report::Landed(landed) => announce(&mut commands, landed),
         }
     }
 }

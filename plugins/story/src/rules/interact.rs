@@ -1,5 +1,6 @@
 //! Finds what the player could talk to or use, and says so on the screen.
 
+use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, GridPlace, Layer};
 use glyphstage_collision::Collider;
@@ -8,7 +9,7 @@ use glyphstage_input::Actions;
 use glyphstage_motion::{ActionMovement, Facing, GridWalker};
 use glyphstage_schema::ActorLookup;
 use glyphstage_text::LiveTexts;
-use glyphstage_tilemap::LineOfSight;
+use glyphstage_tilemap::{Ground, LineOfSight};
 use serde::{Deserialize, Serialize};
 
 use super::activations::RuleRef;
@@ -46,7 +47,7 @@ fn in_reach(
     colliders: Query<&Collider>,
     walkers: Query<&GridWalker>,
     lookup: ActorLookup,
-    sight: LineOfSight,
+    (sight, ground): (LineOfSight, Ground),
 ) -> Vec<(Entity, Vec<RuleRef>)> {
     let tile = lookup.floor().tile_size();
     let outline = |owner| {
@@ -63,12 +64,20 @@ fn in_reach(
         let mask = mask
             .or_else(|_| colliders.get(player).map(|collider| collider.mask))
             .unwrap_or(u32::MAX);
-        // The middle of something large may be far behind its own walls, so the line ends within reach.
-        let is_seen = |owner, middle: Vec2| {
-            sight.is_clear(
-                [(player, at), (owner, middle.clamp(reach.min, reach.max))],
-                mask,
-            )
+        let is_seen = |owner, to_world: Affine2| {
+            let is_clear_to = |end| sight.is_clear([(player, at), (owner, end)], mask);
+            let middle = to_world.translation;
+            // The middle of something large may be deep in its own walls, and its near side counts then.
+            let is_walled = || {
+                ground.floor().is_some_and(|floor| {
+                    floor
+                        .wall_in(Rect::from_center_size(middle, Vec2::ONE), mask)
+                        .is_some()
+                })
+            };
+            is_clear_to(middle)
+                || outline(owner).touches(&to_world, Rect::from_center_size(at, Vec2::splat(0.01)))
+                || (is_walled() && is_clear_to(middle.clamp(reach.min, reach.max)))
         };
         let mut found = Vec::new();
         for (&key, owner, rules) in owners.iter().filter(|&(_, owner, _)| owner != player) {
@@ -76,7 +85,7 @@ fn in_reach(
                 if matches!(rule.trigger, Trigger::Interact { .. })
                     && let Some(to_world) = lookup.placements.to_world(owner)
                     && outline(owner).touches(&to_world, reach)
-                    && is_seen(owner, to_world.translation)
+                    && is_seen(owner, to_world)
                 {
                     let rule = RuleRef {
                         key,
