@@ -267,12 +267,22 @@ fn it_lands_on_the_tile_that_most_of_it_is_over() {
 fn many_platformers_move_in_parallel_as_each_does_alone() {
     let play = |count: u16| {
         let walker = |index: u16| {
-            let collider = "Collider(shape: Box(width: 10, height: 14), response: Solid, layer: 2, mask: 1)";
-            format!(r#"(id: "w{index}", at: ({}, 70), components: [Platformer(turns_at_walls: true), {collider}]),"#, 60 + index % 250)
+            let collider =
+                "Collider(shape: Box(width: 10, height: 14), response: Solid, layer: 2, mask: 1)";
+            format!(
+                r#"(id: "w{index}", at: ({}, 70), components: [Platformer(turns_at_walls: true), {collider}]),"#,
+                60 + index % 250
+            )
         };
-        let mut game = game_with(&HILLS, "Platformer, Collider(response: Solid, mask: 1, shape: Circle(radius: 7))", &(0..count).map(walker).collect::<String>());
+        let mut game = game_with(
+            &HILLS,
+            "Platformer, Collider(response: Solid, mask: 1, shape: Circle(radius: 7))",
+            &(0..count).map(walker).collect::<String>(),
+        );
         game.step(120);
-        (0..40).map(|index| game.position(&format!("w{index}"))).collect::<Vec<_>>()
+        (0..40)
+            .map(|index| game.position(&format!("w{index}")))
+            .collect::<Vec<_>>()
     };
     assert_eq!(play(400), play(40));
 }

@@ -194,11 +194,21 @@ fn a_flow_field_gives_ways_as_cheap_as_a_search_whoever_asks_first() {
 
 #[test]
 fn two_bodies_pass_each_other_in_the_open_and_give_up_in_a_corridor() {
-    let body = |column| format!("Motion(speed: 48), Collider(shape: Box(width: 12, height: 12), response: Solid), CollisionBody, Route(steps: [To(Tile({column}, 1))])");
+    let body = |column| {
+        format!(
+            "Motion(speed: 48), Collider(shape: Box(width: 12, height: 12), response: Solid), CollisionBody, Route(steps: [To(Tile({column}, 1))])"
+        )
+    };
     for (side, arrives) in [("........", true), ("########", false)] {
-        let mut game = game(&[side, "a......b", side], &[('a', &body(7)), ('b', &body(0))]);
+        let mut game = game(
+            &[side, "a......b", side],
+            &[('a', &body(7)), ('b', &body(0))],
+        );
         game.step(330);
-        assert_eq!([outcomes(&mut game, "a"), outcomes(&mut game, "b")], [[arrives]; 2]);
+        assert_eq!(
+            [outcomes(&mut game, "a"), outcomes(&mut game, "b")],
+            [[arrives]; 2]
+        );
     }
 }
 
@@ -206,25 +216,40 @@ fn two_bodies_pass_each_other_in_the_open_and_give_up_in_a_corridor() {
 fn a_route_does_not_push_the_player_along() {
     let body = "Collider(shape: Box(width: 12, height: 12), response: Solid), CollisionBody";
     let guide = format!("Motion(speed: 48), {body}, Route(steps: [To(Tile(6, 1))])");
-    let mut game = game(&[".......", "g..h...", "......."], &[('h', &format!("Character, {body}")), ('g', &guide)]);
+    let mut game = game(
+        &[".......", "g..h...", "......."],
+        &[('h', &format!("Character, {body}")), ('g', &guide)],
+    );
     assert_eq!(outcomes(game.step(300), "g"), [true]);
     assert!(game.position("h").distance(vec2(56.0, -24.0)) < 2.0);
 }
 
 #[test]
 fn a_push_that_ends_a_walkers_route_is_no_arrival() {
-    let mut game = game(&["g......", "......."], &[('g', &format!("{WALKER}, Route(steps: [To(Tile(6, 0))])"))]);
-    game.step(20).actor("g").insert(Knockback::new(vec2(0.0, -16.0), 0.1));
+    let mut game = game(
+        &["g......", "......."],
+        &[('g', &format!("{WALKER}, Route(steps: [To(Tile(6, 0))])"))],
+    );
+    game.step(20)
+        .actor("g")
+        .insert(Knockback::new(vec2(0.0, -16.0), 0.1));
     assert_eq!(outcomes(game.step(60), "g"), [false]);
 }
 
 #[test]
 fn a_chaser_that_fills_a_corridor_takes_its_corners_at_full_speed() {
-    let rows = ["#######", "#c....#", "#####.#", "#.....#", "#.#####", "#....h#", "#######"];
+    let rows = [
+        "#######", "#c....#", "#####.#", "#.....#", "#.#####", "#....h#", "#######",
+    ];
     for side in [10, 14, 16] {
-        let chaser = format!("Motion(speed: 60), Collider(shape: Box(width: {side}, height: {side}), response: Solid), CollisionBody, Chase(range: 400)");
+        let chaser = format!(
+            "Motion(speed: 60), Collider(shape: Box(width: {side}, height: {side}), response: Solid), CollisionBody, Chase(range: 400)"
+        );
         let mut game = game(&rows, &[('h', "Character"), ('c', &chaser)]);
-        let gap = game.step(16 * 16 + 20).position("c").distance(game.position("h"));
+        let gap = game
+            .step(16 * 16 + 20)
+            .position("c")
+            .distance(game.position("h"));
         assert!(gap < 1.0, "{side}: {gap}");
     }
 }

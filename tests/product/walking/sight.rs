@@ -147,11 +147,11 @@ fn a_chaser_that_needs_sight_waits_until_it_has_it() {
 #[test]
 fn nothing_is_seen_through_a_diagonal_wall_or_used_through_a_tile() {
     let mut game = Harness::from_scene(
-        r#"Scene(maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: [".#.", "#..", "..."])], actors: [
+        r##"Scene(maps: [(legend: {'.': (), '#': (collision: Solid)}, rows: [".#.", "#..", "..."])], actors: [
             (id: "hero", tile: (0, 0), components: [Character(speed: 6), Sight]),
             (tile: (1, 1), rules: [(when: After(0.1), if: Sees("hero"), do: Add("seen"))]),
             (tile: (2, 0), components: [Collider], rules: [(when: Interact("Talk"), do: Add("used"))]),
-        ])"#,
+        ])"##,
     )
     .unwrap();
     game.play("hold move right for 9\ntap confirm").unwrap();
