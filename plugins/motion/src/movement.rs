@@ -4,7 +4,7 @@ use bevy::ecs::query::QueryData;
 use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_collision::{Collider, Outline};
+use glyphstage_collision::{BodyType, Collider, CollisionBody, CollisionResponse, Outline};
 use glyphstage_core::{FaultReporter, Glide, Off, Placements, Random, Roster, SpawnKey, TagLookup};
 use glyphstage_tilemap::LineOfSight;
 
@@ -112,6 +112,7 @@ pub(crate) struct MoverData {
     walker: Option<(&'static GridWalker, &'static mut Stride)>,
     is_walker_off: Has<Off<GridWalker>>,
     collider: Option<&'static Collider>,
+    body: Option<&'static CollisionBody>,
     platformer: Option<&'static Platformer>,
     is_platformer_off: Has<Off<Platformer>>,
     behaviors: Option<Behaviors>,
@@ -134,8 +135,13 @@ impl MoverDataItem<'_, '_> {
             }
             _ => {
                 let upright = Affine2::from_mat2(to_world.matrix2);
+                // Walls stop only a solid body, so nothing else needs a wider gap than a tile.
+                let is_body = self
+                    .body
+                    .is_some_and(|body| body.motion == BodyType::Dynamic);
                 let outline = self
                     .collider
+                    .filter(|collider| is_body && collider.response == CollisionResponse::Solid)
                     .and_then(|collider| Outline::of(self.entity, collider, &upright));
                 (
                     Gait::Free(outline.map(|outline| outline.bounds())),

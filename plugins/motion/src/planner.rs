@@ -20,7 +20,7 @@ const CHASE_DETOUR_LIMIT: usize = 96;
 pub(crate) enum Gait {
     /// From cell to cell, and whether its paths may go diagonally.
     Grid { diagonals: bool },
-    /// In any direction. This is the box round its collider, from its position, if it has one.
+    /// In any direction. This is the box round its collider, from its position, if walls stop it.
     Free(Option<Rect>),
     /// To the left and right, as a platformer.
     Sideways,

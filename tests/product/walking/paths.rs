@@ -253,3 +253,12 @@ fn a_chaser_that_fills_a_corridor_takes_its_corners_at_full_speed() {
         assert!(gap < 1.0, "{side}: {gap}");
     }
 }
+
+#[test]
+fn a_large_collider_that_walls_do_not_stop_needs_no_wider_gap() {
+    for collider in ["Collider", "Collider(response: Solid)"] {
+        let guide = format!("Motion(speed: 64), {collider}, Route(steps: [To(Tile(4, 0))])");
+        let mut game = game(&["g.#..", ".....", "..#.."], &[('g', &guide)]);
+        assert_eq!(outcomes(game.step(200), "g"), [true], "{collider}");
+    }
+}
