@@ -6,10 +6,11 @@ use bevy::time::TimeUpdateStrategy;
 
 use crate::app::{base_app, keep_to_one_thread};
 use crate::cells::{Screen, compose};
-use crate::core::{Clock, Placements, Roster, StateHash, Variables, state_hash};
+use crate::core::{Clock, Placements, Roster, StateHash, Value, Variables, state_hash};
 use crate::input::ActionSource;
 use crate::replay::{Playback, Recording, ReplayError, Script, sync_test};
 use crate::scene::{Game, GameSource, Report};
+use crate::schema::Problem;
 
 /// Plays a game in a test.
 ///
@@ -88,13 +89,22 @@ impl Harness {
         self.press(action).release(action)
     }
 
-    /// Plays an input [`Script`] to its end.
+    /// Plays an input [`Script`] to its end. It fails if something that the script expects does not hold.
+    ///
+    /// The game has started already, so the script cannot pick a scene, a seed or a save.
     pub fn play(&mut self, script: &str) -> Result<&mut Self, Report> {
         let script = Script::parse("script", script, self.world().resource())?;
-        let ticks = script.ticks();
+        if *script.start() != default() {
+            let cause = "the game has started, so it is too late for `scene`, `seed` or `load`";
+            return Err(Problem::in_file("script", cause).into());
+        }
         let player = self.world_mut().spawn(script).id();
-        self.step(ticks).world_mut().despawn(player);
-        Ok(self)
+        while !Script::catch_up(self.world_mut(), player) {
+            self.step(1);
+        }
+        let failure = self.world().get(player).and_then(Script::failure).cloned();
+        self.world_mut().despawn(player);
+        failure.map_or(Ok(self), |failure| Err(failure.problem.into()))
     }
 
     /// Plays a recording, checks every tick, and returns how many there were.
@@ -162,7 +172,12 @@ impl Harness {
         position.expect("an actor has a transform").truncate()
     }
 
-    /// The value of one of the game's [`Variables`].
+    /// The value of one of the game's [`Variables`], of whatever kind.
+    pub fn value(&self, name: &str) -> &Value {
+        self.world().resource::<Variables>().value(name)
+    }
+
+    /// The value of one of the game's [`Variables`], as a whole number.
     pub fn variable(&self, name: &str) -> i64 {
         self.world().resource::<Variables>().get(name)
     }

@@ -82,6 +82,7 @@ pub mod prelude {
     pub use crate::scene::{
         GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
     };
+    pub use crate::schema::FunctionApp;
     pub use crate::story::{Lifetime, RuleApp, RuleCall, Signal};
     pub use crate::tilemap::{
         ColorMap, Geometry, Ground, LineOfSight, Sight, TileFace, TileLook, TileSheet, Tileset,
@@ -105,6 +106,7 @@ impl PluginGroup for GlyphstagePlugins {
             .add(schema::SchemaPlugin)
             .add(cells::CellsPlugin)
             .add(input::ActionsPlugin)
+            .add(text::TemplatesPlugin)
             .add(collision::CollisionPlugin::default())
             .add(camera::StageCameraPlugin)
             .add(tilemap::TilemapsPlugin)
@@ -132,6 +134,7 @@ impl PluginGroup for GlyphstagePlugins {
 #[doc = include_str!("../docs/architecture.md")]
 #[doc = include_str!("../docs/collision.md")]
 #[doc = include_str!("../docs/commands.md")]
+#[doc = include_str!("../docs/expressions.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/picture.md"))]

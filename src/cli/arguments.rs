@@ -32,6 +32,8 @@ pub(super) enum Command {
         /// A game's folder, a scene file or a Tiled map [default: the program's own game]
         path: Option<PathBuf>,
     },
+    /// Play each script under a game's tests folder, and check what it expects
+    Test(TestOptions),
     /// Write a small game to start from
     New {
         /// A folder that is empty, or is not there yet
@@ -93,6 +95,18 @@ pub(super) struct SimOptions {
     /// Include the final screen
     #[arg(long)]
     pub(super) screen: bool,
+    /// Say on standard error which rules are set off, what stops them, and what they change
+    #[arg(long)]
+    pub(super) trace: bool,
+}
+
+#[derive(Args)]
+pub(super) struct TestOptions {
+    /// A game's folder [default: the program's own game]
+    pub(super) path: Option<PathBuf>,
+    /// Play just this script, named from the tests folder
+    #[arg(long, value_name = "FILE")]
+    pub(super) only: Option<String>,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod play;
 mod renderer;
 mod replay;
 mod sim;
+mod test;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -14,15 +15,18 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use bevy::app::Plugins;
+use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use clap::Parser;
 
+use crate::Harness;
 use crate::app::base_app;
-use crate::core::printable;
+use crate::core::{Faults, printable};
+use crate::replay::{Script, ScriptStart};
 use crate::scene::{Game, GameSource, Report};
 use arguments::{Arguments, Command};
 
-/// Gives a game the whole command line: `play`, `sim`, `replay`, `check` and `new`.
+/// Gives a game the whole command line: `play`, `sim`, `replay`, `check`, `test` and `new`.
 ///
 /// `game` is what they use when given no path, and `plugins` is the game's own Rust, or `()`.
 pub fn run<M>(game: impl Into<GameSource>, plugins: impl Plugins<M>) -> ExitCode {
@@ -74,6 +78,7 @@ impl Launcher {
             Command::Sim(options) => self.sim(&options),
             Command::Replay(options) => self.replay(&options),
             Command::Check { path } => self.check(path.as_deref()),
+            Command::Test(options) => self.test(&options),
             Command::New { folder } => new::write_game(&folder),
         };
         outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -81,6 +86,17 @@ impl Launcher {
 
     fn source(&self, path: Option<&Path>) -> Result<GameSource, Report> {
         path.map_or_else(|| Ok(self.game.clone()), GameSource::open)
+    }
+
+    /// Starts a game headless. Its faults are left for [`tell_faults`], which tells them in plain words.
+    fn start_headless(mut self, source: &GameSource) -> Result<Harness, Report> {
+        if !self.app.is_plugin_added::<LogPlugin>() {
+            self.app.add_plugins(LogPlugin {
+                filter: "glyphstage_core::faults=off".into(),
+                ..default()
+            });
+        }
+        Harness::start(self.app, source)
     }
 
     fn check(self, path: Option<&Path>) -> Result<(), Failure> {
@@ -139,5 +155,30 @@ fn tell(message: impl Display) {
 fn tell_warnings(game: &Game) {
     if !game.warnings().problems().is_empty() {
         tell(game.warnings());
+    }
+}
+
+/// A game as a script wants it started, but for its save.
+fn prepare_for(start: &ScriptStart, source: GameSource) -> GameSource {
+    let source = start.seed.into_iter().fold(source, GameSource::with_seed);
+    start.scene.iter().fold(source, GameSource::starting_at)
+}
+
+/// Tells what has gone wrong in a headless run, and fails if anything has.
+fn tell_faults(world: &World, script: Option<&Script>) -> Result<(), Failure> {
+    let (faults, failure) = (
+        world.resource::<Faults>().all(),
+        script.and_then(Script::failure),
+    );
+    for fault in faults {
+        tell(format!("error: {fault}"));
+    }
+    if let Some(failure) = failure {
+        tell(failure);
+    }
+    if faults.is_empty() && failure.is_none() {
+        Ok(())
+    } else {
+        Err(Failure::Status(1))
     }
 }

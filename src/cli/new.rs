@@ -9,13 +9,15 @@ use super::{Failure, tell};
 
 const ID: &str = "\"my-game\"";
 const TITLE: &str = "\"My game\"";
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("game.ron", include_str!("template/game.ron")),
     ("tiles.ron", include_str!("template/tiles.ron")),
     ("hero.prefab.ron", include_str!("template/hero.prefab.ron")),
     ("coin.prefab.ron", include_str!("template/coin.prefab.ron")),
     ("hall.scene.ron", include_str!("template/hall.scene.ron")),
     ("vault.scene.ron", include_str!("template/vault.scene.ron")),
+    ("tests/key.input", include_str!("template/key.input")),
+    ("tests/vault.input", include_str!("template/vault.input")),
 ];
 
 pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
@@ -32,6 +34,7 @@ pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
     let absolute = folder.canonicalize().map_err(fail)?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
     let (title, id) = (format!("{name:?}"), format!("{:?}", make_up_id(&name)));
+    fs::create_dir(folder.join("tests")).map_err(fail)?;
     for (name, text) in FILES {
         let path = folder.join(name);
         let written = File::create_new(&path).and_then(|mut file| {

@@ -8,21 +8,22 @@ use std::path::Path;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
-use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use serde::Serialize;
+use serde_json::Value as Json;
 
 use super::arguments::SimOptions;
-use super::{Failure, Launcher, tell, tell_warnings};
+use super::{Failure, Launcher, prepare_for, tell, tell_faults, tell_warnings};
 use crate::Harness;
 use crate::collision::{Contact, ContactEnter, ContactExit};
 use crate::core::{
-    Actor, AfterTick, Faults, FolderStorage, Placements, SpawnKey, Storage, TileGrid, Variables,
-    read_text,
+    Actor, ActorVariables, AfterTick, FolderStorage, Placements, Roster, SpawnKey, Storage,
+    TileGrid, Value, Variables, read_text,
 };
-use crate::replay::{Playback, Recorder, Recording, ReplayError, Script};
+use crate::replay::{Playback, Recorder, Recording, ReplayError, Script, ScriptStart};
 use crate::save::Saves;
 use crate::scene::{GameSource, Scenes};
+use crate::story::RuleTrace;
 use crate::tilemap::ColorMap;
 
 #[derive(Serialize)]
@@ -30,9 +31,9 @@ struct Outcome {
     tick: u64,
     scene: Option<String>,
     hash: String,
-    actors: BTreeMap<String, Position>,
+    actors: BTreeMap<String, ActorSummary>,
     maps: BTreeMap<String, MapSummary>,
-    variables: Variables,
+    variables: Json,
     #[serde(skip_serializing_if = "Option::is_none")]
     contacts: Option<Vec<ContactEntry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,9 +41,10 @@ struct Outcome {
 }
 
 #[derive(Serialize)]
-struct Position {
+struct ActorSummary {
     x: f32,
     y: f32,
+    variables: Json,
 }
 
 #[derive(Serialize)]
@@ -103,6 +105,14 @@ impl Launcher {
         let source = recording
             .iter()
             .fold(source, |source, recording| recording.prepare(source));
+        let start = match (&options.input, &recording) {
+            (Some(file), None) => {
+                let text = read_text(file).map_err(|error| Failure::in_file(file, error))?;
+                ScriptStart::parse(&file.display().to_string(), &text)?
+            }
+            _ => ScriptStart::default(),
+        };
+        let source = prepare_for(&start, source);
         let source = options.seed.into_iter().fold(source, GameSource::with_seed);
         self.app
             .init_resource::<TicksRun>()
@@ -113,17 +123,14 @@ impl Launcher {
                 .add_observer(note_name)
                 .add_systems(AfterTick, log_contacts.after(count_tick));
         }
-        if !self.app.is_plugin_added::<LogPlugin>() {
-            // Faults are told at the end, in plain words.
-            self.app.add_plugins(LogPlugin {
-                filter: "glyphstage_core::faults=off".into(),
-                ..default()
-            });
+        if options.trace {
+            self.app
+                .init_resource::<RuleTrace>()
+                .add_systems(AfterTick, tell_trace);
         }
-        let mut game = Harness::start(
-            self.app,
-            &options.scene.iter().fold(source, GameSource::starting_at),
-        )?;
+        let mut game =
+            self.start_headless(&options.scene.iter().fold(source, GameSource::starting_at))?;
+        let mut player = None;
         tell_warnings(game.world().resource());
         match (&options.input, recording) {
             (Some(file), Some(recording)) => {
@@ -135,11 +142,13 @@ impl Launcher {
             }
             (Some(file), None) => {
                 let script = Script::open(file, game.world().resource())?;
-                game.world_mut().spawn(script);
+                player = Some(game.world_mut().spawn(script).id());
             }
             (None, _) => {}
         }
-        if let Some(file) = &options.load {
+        let scripts_save = (options.input.as_ref().zip(start.save))
+            .map(|(script, save)| script.with_file_name(save));
+        if let Some(file) = options.load.as_ref().or(scripts_save.as_ref()) {
             let text = read_text(file).map_err(|error| Failure::in_file(file, error))?;
             Saves::import(game.world_mut(), text).map_err(|error| Failure::in_file(file, error))?;
         }
@@ -158,6 +167,9 @@ impl Launcher {
                 break;
             }
         }
+        if let Some(player) = player {
+            Script::catch_up(game.world_mut(), player);
+        }
         if let Some(file) = &options.record {
             Recorder::finish(game.world_mut()).map_err(|error| Failure::in_file(file, error))?;
         }
@@ -165,17 +177,12 @@ impl Launcher {
             write_save(game.world_mut(), file).map_err(|error| Failure::in_file(file, error))?;
         }
         print(&outcome(&mut game, options.screen))?;
-
-        let faults = game.world().resource::<Faults>().all();
-        for fault in faults {
-            tell(format!("error: {fault}"));
-        }
-        if faults.is_empty() {
-            Ok(())
-        } else {
-            Err(Failure::Status(1))
-        }
+        tell_faults(game.world(), player.and_then(|it| game.world().get(it)))
     }
+}
+
+fn tell_trace(mut trace: ResMut<RuleTrace>) {
+    trace.take().iter().for_each(tell);
 }
 
 /// Once a recording has run out, the game goes on with no input.
@@ -242,7 +249,7 @@ fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
         hash: game.hash().to_string(),
         actors: BTreeMap::new(),
         maps: BTreeMap::new(),
-        variables: game.world().resource::<Variables>().clone(),
+        variables: variables_as_json(game.world().resource(), game.world()),
         contacts: game
             .world_mut()
             .remove_resource::<ContactLog>()
@@ -251,14 +258,22 @@ fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
     };
     let list = |In(mut outcome): In<Outcome>,
                 actors: Query<(Entity, &Actor, &SpawnKey, Option<AnyMap>), Allow<Disabled>>,
-                placements: Placements| {
+                placements: Placements,
+                world: &World| {
         for (entity, actor, key, map) in &actors {
             if let Some(summary) = map.and_then(MapSummary::of) {
                 outcome.maps.insert(name(Some(actor), *key), summary);
             } else if let Some((id, Vec3 { x, y, .. })) =
                 actor.id().zip(placements.position(entity))
             {
-                outcome.actors.insert(id.to_owned(), Position { x, y });
+                let own = world
+                    .get::<ActorVariables>(entity)
+                    .cloned()
+                    .unwrap_or_default();
+                let variables = variables_as_json(&own, world);
+                outcome
+                    .actors
+                    .insert(id.to_owned(), ActorSummary { x, y, variables });
             }
         }
         outcome
@@ -266,6 +281,29 @@ fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
     game.world_mut()
         .run_system_once_with(list, outcome)
         .expect("the queries are always valid")
+}
+
+fn variables_as_json(variables: &Variables, world: &World) -> Json {
+    variables
+        .values()
+        .map(|(name, value)| (name, as_json(value, world)))
+        .collect()
+}
+
+/// An actor is its [`name`], or `null` if it is gone.
+fn as_json(value: &Value, world: &World) -> Json {
+    match value {
+        Value::List(items) => items.iter().map(|item| as_json(item, world)).collect(),
+        Value::Record(record) => record
+            .iter()
+            .map(|(name, it)| (&**name, as_json(it, world)))
+            .collect(),
+        Value::Actor(key) => {
+            let actor = world.resource::<Roster>().entity(*key);
+            actor.map(|actor| name(world.get(actor), *key)).into()
+        }
+        plain => serde_json::json!(plain),
+    }
 }
 
 /// An actor's ID, or else its place in spawn order.

@@ -1,12 +1,13 @@
 //! The camera's part of a game's files: a scene's `camera`, and the command `Shake`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy::prelude::*;
 use glyphstage_core::{Roster, Scaling};
 use glyphstage_schema::{
-    ActorDef, Arguments, Attachment, Reader, Role, RuleCommand, RuleContext, SchemaApp,
-    SectionOrder, SymbolKind, SyntaxNode, WordApp,
+    ActorDef, Arguments, Attachment, Computed, Reader, Role, RuleCommand, RuleContext, RuleResult,
+    SchemaApp, SectionOrder, SymbolKind, SyntaxNode, WordApp,
 };
 use serde::Deserialize;
 
@@ -30,19 +31,25 @@ pub(crate) fn plugin(app: &mut App) {
         reader.scene.cameras.extend(camera);
     })
     .add_command_word("Shake(strength, seconds)", |arguments| {
-        let strength = arguments
-            .optional("strength", Arguments::distance)
-            .unwrap_or(3.0);
-        Some(CameraShake::new(
-            strength,
-            arguments.seconds_or(0.3).as_secs_f32(),
-        ))
+        let strength = arguments.optional("strength", Arguments::distance);
+        Some(Shake {
+            strength: strength.unwrap_or(3.0.into()),
+            time: arguments.seconds_or(0.3),
+        })
     });
 }
 
-impl RuleCommand for CameraShake {
-    fn run(&self, context: &mut RuleContext) {
-        StageCamera::in_use(context.world).insert(*self);
+#[derive(Debug)]
+struct Shake {
+    strength: Computed<f32>,
+    time: Computed<Duration>,
+}
+
+impl RuleCommand for Shake {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let (strength, time) = (context.get(&self.strength)?, context.get(&self.time)?);
+        StageCamera::in_use(context.world()).insert(CameraShake::new(strength, time.as_secs_f32()));
+        Ok(())
     }
 }
 

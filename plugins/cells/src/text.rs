@@ -66,9 +66,7 @@ impl StyledText {
 
     /// Markup that shows `text` literally, such as a player's name within a message.
     pub fn escape(text: &str) -> String {
-        // An empty pair of tags after each opener keeps what follows from completing it.
-        let parts = text.split_inclusive(['<', '{', '\x1b']);
-        parts.flat_map(|part| [part, "<info></>"]).collect()
+        glyphstage_core::escape_markup(text)
     }
 
     /// Blends the colours towards the default background, which they reach at an opacity of 0.

@@ -58,6 +58,12 @@ impl Faults {
         }
     }
 
+    /// Whether a fault would be left out as a repeat, or for want of room.
+    pub fn ignores(&self, fault: &Fault) -> bool {
+        self.reported.len() >= MAX_FAULTS
+            || self.seen.contains(&(fault.code, fault.subject.clone()))
+    }
+
     /// The faults in the order they were first reported.
     pub fn all(&self) -> &[Fault] {
         &self.reported

@@ -46,6 +46,7 @@ mod tiles;
 mod timer;
 mod trace;
 mod transition;
+mod value;
 mod variables;
 mod view;
 
@@ -59,7 +60,7 @@ pub use fault_reporter::FaultReporter;
 pub use faults::{Fault, Faults};
 #[cfg(feature = "fs")]
 pub use files::read_text;
-pub use files::{FileError, GameFiles, MAX_FILE_BYTES, decode_text, printable};
+pub use files::{FileError, GameFiles, MAX_FILE_BYTES, decode_text, escape_markup, printable};
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
 pub use lifecycle::{
     AfterSceneStart, Arrived, OwnerApp, SceneEnding, SceneStartSystems, end_scene, owner_of,
@@ -68,7 +69,8 @@ pub use messages::{SimulationMessageApp, clear_messages};
 pub use notice::Notice;
 pub use off::Off;
 pub use placement::{
-    DisplayPose, FollowOffset, Glide, Placements, Teleport, Teleported, planar, rotation_about_z,
+    DisplayPose, FollowOffset, Glide, Placements, Teleport, Teleported, placement_of, planar,
+    rotation_about_z,
 };
 pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
@@ -92,6 +94,7 @@ pub use tiles::{TileChunk, TileGrid, TileId, TileLayout, TileSymbols};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
 pub use transition::{Covered, Transition, TransitionKind};
+pub use value::{List, Record, Text, Value};
 pub use variables::{ActorVariables, Profile, Tags, Variables};
 pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
 pub use {rand, serde_json};

@@ -25,6 +25,17 @@ pub fn planar(transform: &Transform) -> Affine2 {
     )
 }
 
+/// Like [`Placements::to_world`], for code that has the whole world.
+pub fn placement_of(world: &World, entity: Entity) -> Option<Affine2> {
+    let lineage = std::iter::successors(world.get_entity(entity).ok(), |child| {
+        world.get_entity(child.get::<ChildOf>()?.parent()).ok()
+    });
+    lineage
+        .take(MAX_DEPTH)
+        .map_while(|entity| entity.get().map(planar))
+        .reduce(|inner, outer| outer * inner)
+}
+
 /// A rotation in the xy plane that is the same on every platform, as `Quat::from_rotation_z` need
 /// not be.
 pub fn rotation_about_z(radians: f32) -> Quat {

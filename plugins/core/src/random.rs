@@ -50,11 +50,17 @@ impl Random {
     #[expect(clippy::missing_panics_doc, reason = "the stream is inserted first")]
     pub fn stream(&mut self, name: &str) -> &mut RandomStream {
         if !self.streams.contains_key(name) {
-            let seed = xxh3_64_with_seed(name.as_bytes(), self.seed);
-            self.streams
-                .insert(name.to_owned(), Position { seed, draws: 0 }.into());
+            self.streams.insert(name.to_owned(), self.copy_of(name));
         }
         self.streams.get_mut(name).expect("the stream exists")
+    }
+
+    /// A copy of a stream as it stands. Drawing from the copy does not move the stream on.
+    pub fn copy_of(&self, name: &str) -> RandomStream {
+        self.streams.get(name).cloned().unwrap_or_else(|| {
+            let seed = xxh3_64_with_seed(name.as_bytes(), self.seed);
+            Position { seed, draws: 0 }.into()
+        })
     }
 }
 

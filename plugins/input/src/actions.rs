@@ -63,12 +63,16 @@ struct AutoRepeat {
     direction: IVec2,
     until_next: Duration,
     fired: bool,
+    /// The parts of the direction that are new in this tick.
+    pushed: IVec2,
 }
 
 impl AutoRepeat {
     fn advance(&mut self, value: Vec2, delta: Duration) {
         let direction = value.round().as_ivec2();
-        let is_new = direction != std::mem::replace(&mut self.direction, direction);
+        let before = std::mem::replace(&mut self.direction, direction);
+        let is_new = direction != before;
+        self.pushed = IVec2::select(direction.cmpne(before), direction, IVec2::ZERO);
         self.until_next = self.until_next.saturating_sub(delta);
         self.fired = direction != IVec2::ZERO && (is_new || self.until_next.is_zero());
         if self.fired {
@@ -181,6 +185,12 @@ impl Actions {
             Some(entry) if entry.repeat.fired => entry.repeat.direction,
             _ => IVec2::ZERO,
         }
+    }
+
+    /// The way that an axis has just been pushed, or zero. A direction that was held already is left out.
+    pub fn pushed_direction(&self, action: &str) -> IVec2 {
+        self.entry(action)
+            .map_or(IVec2::ZERO, |entry| entry.repeat.pushed)
     }
 
     /// The defined actions with their kinds, sorted by name.

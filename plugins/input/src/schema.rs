@@ -1,13 +1,19 @@
 //! The `actions` of `game.ron`, and checks of what names an action.
 
+use glyphstage_core::Value;
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_schema::{CheckContext, ErrorMessage, Reader, SchemaApp, SyntaxNode};
+use glyphstage_schema::{
+    CheckContext, ErrorMessage, FunctionApp, FunctionCall, Reader, RuleError, RuleResult,
+    SchemaApp, SyntaxNode, point_value,
+};
 
 use crate::{ActionDef, ActionKind, Actions};
 
 pub(crate) fn plugin(app: &mut App) {
+    let check = |name: &str, context: &mut CheckContext| context.require_action(name, None);
+    app.add_checked_rule_function("action(name: text) -> number|record", check, action_value);
     app.add_game_section("actions", read_actions);
 }
 
@@ -69,5 +75,18 @@ impl CheckActions for CheckContext<'_, '_> {
             _ => return Ok(()),
         };
         Err(self.fail(message))
+    }
+}
+
+fn action_value(call: &mut FunctionCall) -> RuleResult<Value> {
+    let (name, actions) = (call.text(0)?, call.world().resource::<Actions>());
+    match actions.kind(&name) {
+        Some(ActionKind::Button) => Ok(actions.pressed(&name).into()),
+        Some(ActionKind::Axis) => Ok(actions.value(&name).into()),
+        Some(ActionKind::Axis2d) => Ok(point_value(actions.axis_pair(&name))),
+        None => Err(RuleError::new(
+            "unknown-action",
+            format_args!("there is no action `{name}`"),
+        )),
     }
 }

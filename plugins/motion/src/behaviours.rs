@@ -16,6 +16,11 @@ pub(crate) const RETRY: f32 = 0.25;
 /// The seconds before a mover that found no path searches again.
 const SEARCH_AGAIN: f32 = 1.0;
 
+/// Keeps an actor's [`Chase`], [`Patrol`] and [`Wander`] waiting. An actor has it while its rule's dialogue is open.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
+pub struct Halted;
+
 /// Goes after an actor while that is in range. A chase has priority over [`Patrol`] and [`Wander`].
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]

@@ -41,6 +41,16 @@ impl Facing {
         })
     }
 
+    /// `up`, `down`, `left` or `right`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+
     /// The direction in the world, where y is up.
     pub fn direction(self) -> Dir2 {
         match self {

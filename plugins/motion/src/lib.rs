@@ -41,7 +41,7 @@ use glyphstage_core::{
 };
 use glyphstage_input::ActionsPlugin;
 
-pub use behaviours::{Chase, Patrol, Wander};
+pub use behaviours::{Chase, Halted, Patrol, Wander};
 pub use bounce::Bounce;
 pub use facing::Facing;
 pub use gate::Gate;
@@ -91,6 +91,7 @@ impl Plugin for MotionPlugin {
             .register_component_state(StateDef::<Chase>::shared("kit.chase"))
             .register_component_state(StateDef::<Facing>::shared("kit.facing"))
             .register_component_state(StateDef::<Gate>::shared("kit.gate"))
+            .register_component_state(StateDef::<Halted>::marker("kit.halted").hashed_by(|_| 0))
             .register_component_state(StateDef::<Motion>::shared("kit.motion"))
             .register_component_state(StateDef::<Patrol>::shared("kit.patrol"))
             .register_component_state(StateDef::<Route>::shared("kit.route"))

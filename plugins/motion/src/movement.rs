@@ -13,7 +13,7 @@ use crate::navigation::Navigation;
 use crate::obstacles::{Mover, ObstacleQuery};
 use crate::planner::Gait;
 use crate::task::{Behavior, MoveTask};
-use crate::{Chase, Facing, GridWalker, Motion, Patrol, Platformer, Route, Stride, Wander};
+use crate::{Chase, Facing, GridWalker, Halted, Motion, Patrol, Platformer, Route, Stride, Wander};
 
 /// A component, and whether it is switched off.
 type Switchable<C> = (Option<&'static mut C>, Has<Off<C>>);
@@ -35,6 +35,7 @@ pub(crate) struct Behaviors {
     chase: Switchable<Chase>,
     patrol: Switchable<Patrol>,
     wander: Switchable<Wander>,
+    is_halted: Has<Halted>,
 }
 
 impl BehaviorsItem<'_, '_> {
@@ -45,6 +46,9 @@ impl BehaviorsItem<'_, '_> {
         random: &mut Random,
         targets: &mut Targets,
     ) -> bool {
+        if self.is_halted && enabled(&mut self.route).is_none() {
+            return false;
+        }
         // A task only carries on under the behaviour that gave it.
         let earlier = self.move_task.task.take();
         let task_of = |behavior| {

@@ -27,7 +27,7 @@ pub use format::SIMULATION_VERSION;
 pub use playback::Playback;
 pub use recorder::Recorder;
 pub use recording::{Ending, Recording};
-pub use script::Script;
+pub use script::{Script, ScriptFailure, ScriptStart};
 pub use sync_test::sync_test;
 
 /// Bevy asks to exit as late as `Last`, when a window closes.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    FileError, FileFormat, FormatError, Notice, Profile, Resimulating, Storage, Variables,
+    FileError, FileFormat, FormatError, Notice, Profile, Resimulating, Storage, Value, Variables,
 };
 use glyphstage_scene::Game;
 use glyphstage_schema::SymbolKind;
@@ -21,7 +21,7 @@ const TICKS_BETWEEN_WRITES: u32 = 60;
 #[derive(Default, Serialize, Deserialize)]
 struct Contents {
     version: u32,
-    variables: BTreeMap<String, i64>,
+    variables: BTreeMap<String, Value>,
 }
 
 impl FileFormat for Contents {
@@ -53,7 +53,7 @@ pub(crate) struct ProfileFile {
     storage: Arc<dyn Storage>,
     /// The values that the game was last seen to have. It is not known until the file has been read.
     seen: Option<Variables>,
-    unwritten: BTreeMap<String, i64>,
+    unwritten: BTreeMap<String, Value>,
     ticks_to_wait: u32,
 }
 
@@ -91,10 +91,7 @@ impl ProfileFile {
     /// The stored value of each of the game's profile variables that has one.
     pub(crate) fn read(&mut self, world: &World) -> Variables {
         let (profile, mut values) = (world.resource::<Profile>(), Variables::default());
-        let Some(game) = world
-            .get_resource::<Game>()
-            .filter(|_| profile.iter().next().is_some())
-        else {
+        let Some(game) = world.get_resource::<Game>().filter(|_| !profile.is_empty()) else {
             return values;
         };
         let mut stored = self
@@ -103,10 +100,10 @@ impl ProfileFile {
             .unwrap_or_default()
             .variables;
         stored.extend(self.unwritten.clone());
-        for (old, &value) in &stored {
+        for (old, value) in &stored {
             let name = game.current_name(SymbolKind::Variable, old).unwrap_or(old);
             if profile.contains(name) && (name == old || !stored.contains_key(name)) {
-                values.set(name, value);
+                values.set_value(name, value.clone());
             }
         }
         let mut seen = profile.0.clone();
@@ -156,14 +153,14 @@ pub(crate) fn write_changes(
     let file = &mut store.profile;
     let Some(seen) = &mut file.seen else { return };
     let changed = seen
-        .iter()
-        .map(|(name, old)| (name, old, variables.get(name)))
+        .values()
+        .map(|(name, old)| (name, old, variables.value(name)))
         .filter(|(_, old, new)| old != new);
     let changed: Vec<_> = changed
-        .map(|(name, _, new)| (name.to_owned(), new))
+        .map(|(name, _, new)| (name.to_owned(), new.clone()))
         .collect();
     for (name, value) in changed {
-        seen.set(&name, value);
+        seen.set_value(&name, value.clone());
         file.unwritten.insert(name, value);
     }
     file.ticks_to_wait = file.ticks_to_wait.saturating_sub(1);

@@ -391,10 +391,10 @@ impl SavedScene {
         let mut variables =
             translation.whole_variables(resources.remove(VARIABLES).unwrap_or(json!({})))?;
         // A variable that an update has moved to the profile starts there with its saved value.
-        for (name, first) in world.resource::<Profile>().iter() {
-            let own = world.resource::<Variables>().get(name);
+        for (name, first) in world.resource::<Profile>().values() {
+            let own = world.resource::<Variables>().value(name);
             if own != first {
-                variables.set(name, own);
+                variables.set_value(name, own.clone());
             }
         }
         resources.insert(VARIABLES.into(), json!(variables));

@@ -1,7 +1,9 @@
 //! The rules' words for saves.
 
 use bevy::prelude::*;
-use glyphstage_schema::{Arguments, RuleCommand, RuleCondition, RuleContext, WordApp};
+use glyphstage_schema::{
+    Arguments, Computed, RuleCommand, RuleCondition, RuleContext, RuleResult, WordApp,
+};
 
 use crate::{History, SaveSlot, Saves};
 
@@ -25,36 +27,46 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// A number or a name, and the latest by default.
-fn read_slot(arguments: &mut Arguments) -> Option<SaveSlot> {
+fn read_slot(arguments: &mut Arguments) -> Option<Computed<SaveSlot>> {
     match arguments.optional_node("slot") {
-        None => Some(SaveSlot::Latest),
-        Some(node) if node.name().is_some() => arguments.value("slot"),
-        Some(_) => arguments.value("slot").map(SaveSlot::Numbered),
+        None => Some(SaveSlot::Latest.into()),
+        Some(node) if node.name().is_some() => {
+            arguments.value::<SaveSlot>("slot").map(Computed::from)
+        }
+        Some(_) => Some(
+            arguments
+                .computed("slot", |_| Ok(()))?
+                .map(SaveSlot::Numbered),
+        ),
     }
 }
 
 #[derive(Debug)]
 enum SlotCommand {
-    Save(SaveSlot),
-    Load(SaveSlot),
+    Save(Computed<SaveSlot>),
+    Load(Computed<SaveSlot>),
 }
 
 impl RuleCommand for SlotCommand {
-    fn run(&self, context: &mut RuleContext) {
-        let mut saves = context.world.resource_mut::<Saves>();
-        match *self {
-            Self::Save(slot) => saves.save(slot),
-            Self::Load(slot) => saves.load(slot),
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let (Self::Save(slot) | Self::Load(slot)) = self;
+        let slot = context.get(slot)?;
+        let mut saves = context.world().resource_mut::<Saves>();
+        match self {
+            Self::Save(_) => saves.save(slot),
+            Self::Load(_) => saves.load(slot),
         }
+        Ok(())
     }
 }
 
 #[derive(Debug)]
-struct Saved(SaveSlot);
+struct Saved(Computed<SaveSlot>);
 
 impl RuleCondition for Saved {
-    fn holds(&self, context: &mut RuleContext) -> bool {
-        context.world.resource::<Saves>().find(self.0).is_some()
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        let slot = context.get(&self.0)?;
+        Ok(context.world().resource::<Saves>().find(slot).is_some())
     }
 }
 
@@ -86,12 +98,13 @@ fn read_history(arguments: &mut Arguments, command: HistoryCommand) -> HistoryCo
 }
 
 impl RuleCommand for HistoryCommand {
-    fn run(&self, context: &mut RuleContext) {
-        let mut history = context.world.get_resource_or_init::<History>();
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let mut history = context.world().get_resource_or_init::<History>();
         match self {
             Self::Checkpoint => history.checkpoint(),
             Self::Undo => history.undo(),
             Self::Restart => history.restart(),
         }
+        Ok(())
     }
 }

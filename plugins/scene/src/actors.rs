@@ -10,8 +10,6 @@ use glyphstage_schema::{
     SyntaxNode, WrittenActor,
 };
 
-use crate::variables::read_variables;
-
 const MAX_LEVELS: usize = 64;
 /// How long a chain of prefabs that extend or hold one another can be.
 const MAX_CHAIN: usize = 32;
@@ -199,12 +197,10 @@ impl<'a, 'w> ActorReader<'a, 'w> {
             actor.is_disabled = !is_enabled;
         }
         actor.tags.extend(self.reader.tags(node.get("tags")));
-        read_variables(
-            self.reader,
-            node.get("variables"),
-            SymbolKind::ActorVariable,
-            &mut actor.variables,
-        );
+        let variables = self
+            .reader
+            .variables(node.get("variables"), SymbolKind::ActorVariable);
+        actor.variables.overlay(&variables);
         // What comes from the prefab has been checked, unless this actor disturbs it.
         if !components.is_empty() || node.get("without").or(node.get("scale")).is_some() {
             self.components(node, prefab, components, &mut actor);

@@ -73,7 +73,7 @@ fn reset_variables(world: &mut World, keep: &[String]) {
     if let Some(game) = world.get_resource::<Game>() {
         let mut variables = game.first_variables.clone();
         for name in keep {
-            variables.set(name, world.resource::<Variables>().get(name));
+            variables.set_value(name, world.resource::<Variables>().value(name).clone());
         }
         Profile::carry_over(world, &mut variables);
         world.insert_resource(variables);

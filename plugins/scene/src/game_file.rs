@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 use glyphstage_core::{Clock, Profile, Stage, StepMode, Variables};
-use glyphstage_schema::{Language, Reader, Role, Setting, SymbolKind, SyntaxNode, Value};
+use glyphstage_schema::{
+    Language, Reader, Role, Setting, Span, SymbolKind, SyntaxNode, SyntaxValue,
+};
 use serde::Deserialize;
 
 use crate::renamed::Renamed;
 use crate::source::GAME_FILE;
-use crate::variables::read_variables;
 
 const MAX_GRID_SIDE: u32 = 512;
 const OWN_FIELDS: [&str; 12] = [
@@ -36,6 +37,8 @@ pub(crate) struct GameFile {
     pub(crate) profile: Profile,
     pub(crate) id: Option<String>,
     pub(crate) step_mode: StepMode,
+    /// Where `stepping` is written.
+    pub(crate) stepping_at: Span,
     pub(crate) renamed: Renamed,
 }
 
@@ -107,14 +110,10 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
     };
     if let Some(mode) = mode {
         game.step_mode = mode;
+        game.stepping_at = node.get("stepping").unwrap_or(&node).span;
         reader.game.settings.push(Box::new(StepModeSetting(mode)));
     }
-    read_variables(
-        reader,
-        node.get("variables"),
-        SymbolKind::Variable,
-        &mut game.variables,
-    );
+    game.variables = reader.variables(node.get("variables"), SymbolKind::Variable);
     game.id = reader.checked(node.get("id"), |id: &String| is_id(id), ID_RULE);
     read_profile(reader, node.get("profile"), &mut game);
     game.renamed = Renamed::read(reader, node.get("renamed"));
@@ -138,15 +137,15 @@ fn is_id(id: &str) -> bool {
 /// Reads first values, as `variables` has them, or a list of names.
 fn read_profile(reader: &mut Reader, node: Option<&SyntaxNode>, game: &mut GameFile) {
     let profile = &mut game.profile.0;
-    if let Some(Value::List(names)) = node.map(|node| &node.value) {
+    if let Some(SyntaxValue::List(names)) = node.map(|node| &node.value) {
         for item in names.iter() {
             if let Some(name) = reader.value::<String>(item) {
                 reader.symbol(item.span, SymbolKind::Variable, &name, Role::Read);
-                profile.set(&name, game.variables.get(&name));
+                profile.set_value(&name, game.variables.value(&name).clone());
             }
         }
     } else if let Some(node) = node {
-        read_variables(reader, Some(node), SymbolKind::Variable, profile);
+        *profile = reader.variables(Some(node), SymbolKind::Variable);
         if let Some((name, _)) = game
             .variables
             .iter()
@@ -158,7 +157,5 @@ fn read_profile(reader: &mut Reader, node: Option<&SyntaxNode>, game: &mut GameF
             );
         }
     }
-    for (name, value) in profile.iter() {
-        game.variables.set(name, value);
-    }
+    game.variables.overlay(profile);
 }

@@ -35,7 +35,6 @@ mod renamed;
 mod scene_file;
 mod source;
 mod spawn;
-mod variables;
 #[cfg(feature = "watch")]
 mod watch;
 mod words;

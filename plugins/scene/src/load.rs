@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::{FileError, Stage};
+use glyphstage_core::{FileError, Stage, StepMode};
 use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report, SymbolKind};
 
 use crate::actors::ActorReader;
@@ -49,6 +49,11 @@ impl Game {
             scene_file::read(&mut actors, id, path);
         }
 
+        let is_stepped = reader.game.asks_for_steps || !reader.game.built_in_rust.is_empty();
+        if file.step_mode == StepMode::Manual && !is_stepped {
+            let cause = "no rule has `Step`, so the world stands still unless Rust calls `Clock::request_step`";
+            reader.warn(file.stepping_at, ErrorMessage::new("never-stepped", cause));
+        }
         let mut definition = reader.finish();
         // A recording names the scene that it began at, as that was called then.
         if let Some(scene) = &mut source.scene {

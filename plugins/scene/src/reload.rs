@@ -42,12 +42,12 @@ impl KeptActor {
         for insert in &self.components {
             insert(&mut entity);
         }
-        for (name, value) in self.variables.iter().flat_map(|variables| variables.iter()) {
+        if let Some(variables) = &self.variables {
             entity
                 .entry::<ActorVariables>()
                 .or_default()
                 .get_mut()
-                .set(name, value);
+                .overlay(variables);
         }
         Teleport(self.at).apply(entity);
     }

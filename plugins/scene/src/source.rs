@@ -93,6 +93,11 @@ impl GameSource {
         self.seed = seed;
         self
     }
+
+    /// The game's files.
+    pub fn files(&self) -> &GameFiles {
+        &self.files
+    }
 }
 
 pub(crate) fn is_ron(path: &str) -> bool {

@@ -115,7 +115,7 @@ impl<'w> Spawner<'w> {
         if !actor.tags.is_empty() {
             spawned.insert(actor.tags.clone());
         }
-        if actor.variables.iter().next().is_some() {
+        if !actor.variables.is_empty() {
             spawned.insert(actor.variables.clone());
         }
         let types = self.types.read();

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use glyphstage_core::TransitionKind;
 use glyphstage_schema::{
-    Arguments, ComponentEdit, Role, RuleCommand, RuleContext, SymbolKind, SyntaxNode, Target,
-    WordApp,
+    Arguments, Computed, ComputedEdit, FunctionApp, Role, RuleCommand, RuleContext, RuleError,
+    RuleResult, SymbolKind, SyntaxNode, Target, WordApp,
 };
 
-use crate::{SceneChange, Scenes};
+use crate::{Game, SceneChange, Scenes};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_command_word("GoTo(scene, at, transition)", |arguments| {
@@ -19,59 +19,79 @@ pub(crate) fn plugin(app: &mut App) {
     .add_command_word("Edit(who, component)", |arguments| {
         let who = arguments.who();
         let component = arguments.node_of("component")?;
-        Some(Edit(who, ComponentEdit::read(arguments.reader, component)?))
+        Some(Edit(
+            who,
+            ComputedEdit::read(arguments.reader, arguments.scope, component)?,
+        ))
+    })
+    .add_rule_function("scene() -> text", |call| {
+        let scenes = call.world().resource::<Scenes>();
+        Ok(scenes.current().unwrap_or_default().into())
     });
 }
 
-fn read_change(arguments: &mut Arguments, is_new_game: bool) -> Option<SceneChange> {
-    let scene = arguments.checked("scene", |id: &String, context| context.require_scene(id));
-    let transition = arguments.optional("transition", Arguments::value);
-    let mut change = SceneChange::to(scene?).behind(transition.unwrap_or(TransitionKind::Cut));
-    change.is_new_game = is_new_game;
-    for item in arguments
-        .optional_node("keep")
-        .into_iter()
-        .flat_map(SyntaxNode::one_or_many)
-    {
+#[derive(Debug)]
+struct GoTo {
+    scene: Computed<String>,
+    spawn_point: Option<Computed<String>>,
+    transition: Computed<TransitionKind>,
+    is_new_game: bool,
+    keep: Vec<String>,
+}
+
+fn read_change(arguments: &mut Arguments, is_new_game: bool) -> Option<GoTo> {
+    let scene = arguments.name("scene", |id, context| context.require_scene(id));
+    let transition = arguments.optional("transition", |it, name| it.computed(name, |_| Ok(())));
+    let mut keep = Vec::new();
+    for item in (arguments.optional_node("keep").into_iter()).flat_map(SyntaxNode::one_or_many) {
         if let Some(name) = arguments.reader.value::<String>(item) {
             arguments
                 .reader
                 .symbol(item.span, SymbolKind::Variable, &name, Role::Read);
-            change.keep.push(name);
+            keep.push(name);
         }
     }
-    if let Some(node) = arguments.optional_node("at") {
-        let id: String = arguments.reader.value(node)?;
-        arguments
-            .reader
-            .require_spawn_point(node.span, &change.scene, &id);
-        change.spawn_point = Some(id);
-    }
-    Some(change)
+    let spawn_point = arguments.optional("at", |arguments, name| {
+        arguments.name(name, |id, context| {
+            if let Some(scene) = scene.as_ref().and_then(Computed::fixed) {
+                context.require_spawn_point(scene, id);
+            }
+            Ok(())
+        })
+    });
+    Some(GoTo {
+        scene: scene?,
+        spawn_point,
+        transition: transition.unwrap_or(TransitionKind::Cut.into()),
+        is_new_game,
+        keep,
+    })
 }
 
-impl RuleCommand for SceneChange {
-    fn run(&self, context: &mut RuleContext) {
-        context.world.resource_mut::<Scenes>().go_to(self.clone());
+impl RuleCommand for GoTo {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let change = SceneChange {
+            scene: context.get(&self.scene)?,
+            spawn_point: context.get_optional(self.spawn_point.as_ref())?,
+            transition: context.get(&self.transition)?,
+            is_new_game: self.is_new_game,
+            keep: self.keep.clone(),
+        };
+        let game = context.world().get_resource::<Game>();
+        if game.is_some_and(|game| !game.definition.scene_ids.contains(&change.scene)) {
+            let cause = format_args!("there is no scene `{}`", change.scene);
+            return Err(RuleError::new("unknown-scene", cause));
+        }
+        context.world().resource_mut::<Scenes>().go_to(change);
+        Ok(())
     }
 }
 
 #[derive(Debug)]
-struct Edit(Target, ComponentEdit);
+struct Edit(Target, ComputedEdit);
 
 impl RuleCommand for Edit {
-    fn run(&self, context: &mut RuleContext) {
-        let mut failure = None;
-        context.for_each(&self.0, |actor| {
-            if let Err(error) = self.1.apply(actor) {
-                failure = Some(error.message);
-            }
-        });
-        if let Some(message) = failure {
-            context.fault(
-                "incomplete-edit",
-                format!("the actor has nothing to merge the edit with: {message}"),
-            );
-        }
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        self.1.apply(&context.actors(&self.0)?, context)
     }
 }

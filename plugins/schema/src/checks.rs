@@ -128,7 +128,9 @@ pub struct CheckContext<'a, 'w> {
     /// Whether the verdict depends on the rest of the actor.
     has_asked_for_the_actor: Cell<bool>,
     /// A trial of a value that nobody wrote leaves no symbols or warnings.
-    is_trial: bool,
+    pub(crate) is_trial: bool,
+    /// The texts that the component has said that it shows.
+    pub(crate) shown_texts: Vec<String>,
     /// A check fails with text, so the code and the suggestion wait here; see [`Self::fail`].
     failure: Option<ErrorMessage>,
 }
@@ -146,6 +148,7 @@ impl<'a, 'w> CheckContext<'a, 'w> {
             actor,
             has_asked_for_the_actor: Cell::new(false),
             is_trial: false,
+            shown_texts: Vec::new(),
             failure: None,
         }
     }
@@ -181,6 +184,13 @@ impl<'a, 'w> CheckContext<'a, 'w> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The texts that a component shows, and so works out in every picture.
+    pub(crate) fn texts_shown_by(mut self, component: &dyn Reflect) -> Vec<String> {
+        self.is_trial = true;
+        let _ = self.verdict(component);
+        self.shown_texts
     }
 
     fn verdict(&mut self, component: &dyn Reflect) -> Result<(), String> {

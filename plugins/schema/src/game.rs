@@ -23,6 +23,8 @@ pub struct GameDef {
     pub persistent_ids: BTreeSet<String>,
     /// Whether `game.ron` could not be read, so that what it would define is not missed.
     pub lost_game_file: bool,
+    /// Whether a rule asks for steps, as a game that is stepped by hand needs.
+    pub asks_for_steps: bool,
     /// The size of a cell, if `game.ron` gives it.
     pub cell_size: Option<UVec2>,
     /// The scenes that have a file. They are read after all the prefabs.

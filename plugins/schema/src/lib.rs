@@ -9,6 +9,7 @@
 //! | A check of one | [`CheckApp`] |
 //! | A section of a scene or of `game.ron`, a field of actors, or an importer | [`SchemaApp`] |
 //! | A rule's command or condition | [`WordApp`] |
+//! | A function of expressions | [`FunctionApp`] |
 
 mod checks;
 mod components;
@@ -16,6 +17,7 @@ mod de;
 mod definition;
 mod diagnostics;
 mod edit;
+mod expression;
 mod game;
 mod language;
 mod lints;
@@ -36,7 +38,12 @@ pub use definition::{ActorDef, Attachment, MapDef, SceneDef, Setting};
 pub use diagnostics::{
     ErrorMessage, LoadError, Location, Problem, Report, Source, Sources, Suggestion,
 };
-pub use edit::{ComponentEdit, EditApp, EditLog, WrittenComponents};
+pub use edit::{ComputedEdit, EditApp, EditLog, WrittenComponents};
+pub use expression::{
+    Assignment, Expression, FunctionApp, FunctionCall, Functions, Kinds, Operation, Part,
+    RuleError, RuleResult, Template, TemplateField, Templates, TextUse, Variable, point_value,
+    tile_value,
+};
 pub use game::GameDef;
 pub use language::{
     ActorSpawned, Import, KeptComponent, Language, SchemaApp, Section, SectionOrder,
@@ -44,15 +51,15 @@ pub use language::{
 pub use reader::Reader;
 pub use registry::Author;
 pub use rules::{
-    ActorLookup, Arguments, Call, Condition, LookupState, Operand, Place, RuleCommand,
-    RuleCondition, RuleContext, RuleOwner, RuleScope, Run, Selector, Statement, Target, Variable,
-    Wait, WordApp, Words,
+    ActorLookup, Arguments, Call, Computed, Condition, Frame, Local, LocalName, Locals, Loop,
+    Place, RuleCache, RuleCommand, RuleCondition, RuleContext, RuleOwner, RuleScope, Run,
+    ScriptCall, Selector, Statement, Target, Wait, WordApp, Words, Work,
 };
 pub use stored::StoredRon;
 pub use symbols::{Occurrence, Role, SymbolKind, Symbols};
 pub use syntax::{
-    Body, Field, FileId, Group, Pairing, Parsed, Sketch, Span, SyntaxError, SyntaxNode, Value,
-    merge, parse,
+    Body, Field, FileId, Group, Pairing, Parsed, Sketch, Span, SyntaxError, SyntaxNode,
+    SyntaxValue, merge, parse,
 };
 
 /// Registers the part of the language that belongs to no other plugin. The loader adds it.
@@ -61,7 +68,8 @@ pub struct SchemaPlugin;
 
 impl Plugin for SchemaPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, rules::plugin))
+        app.add_plugins((CorePlugin, rules::plugin, expression::plugin))
+            .add_game_section("tables", expression::read_tables)
             .register_component_state(StateDef::<EditLog>::transient("kit.edits").saved())
             .register_component_state(StateDef::<WrittenComponents>::transient("kit.written"))
             .add_file_suffixes(&[".ron"])

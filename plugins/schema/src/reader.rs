@@ -14,10 +14,11 @@ use crate::components::{ComponentDef, ComponentRegistry};
 use crate::de::{check_name, from_node};
 use crate::definition::{ActorDef, SceneDef};
 use crate::diagnostics::{ErrorMessage, Problem, Source};
+use crate::expression::resolve_all;
 use crate::game::GameDef;
 use crate::lints;
 use crate::symbols::{Occurrence, Role, SymbolKind};
-use crate::syntax::{FileId, Span, SyntaxNode, Value, parse};
+use crate::syntax::{FileId, Span, SyntaxNode, SyntaxValue, parse};
 
 type LateCheck = Box<dyn FnOnce(&GameDef) -> Result<(), ErrorMessage>>;
 
@@ -66,6 +67,7 @@ impl<'w> Reader<'w> {
         for pass in std::mem::take(&mut self.last_passes) {
             pass(&mut self);
         }
+        resolve_all(&mut self);
         // What a file with errors would have defined is not known.
         let is_whole = !self.game.report.has_errors();
         for (span, check) in std::mem::take(&mut self.late_checks) {
@@ -153,7 +155,11 @@ impl Reader<'_> {
                 .insert(file, reported.chain(parsed.unclosed).collect());
         }
         self.add_content(path, parsed.root.digest());
-        (!matches!(parsed.root.value, Value::Invalid)).then_some(parsed.root)
+        (!matches!(parsed.root.value, SyntaxValue::Invalid)).then_some(parsed.root)
+    }
+
+    pub(crate) fn has_damage(&self) -> bool {
+        !self.damage.is_empty()
     }
 
     /// Whether a file has syntax errors, so that its tree may lack something.
@@ -274,7 +280,7 @@ impl Reader<'_> {
     /// The items of a list that may have been left out.
     pub fn list<'n>(&mut self, node: Option<&'n SyntaxNode>) -> &'n [SyntaxNode] {
         match node.map(|node| (&node.value, node.span)) {
-            Some((Value::List(items), _)) => return items,
+            Some((SyntaxValue::List(items), _)) => return items,
             Some((_, span)) => {
                 self.error(span, ErrorMessage::expected("a list in square brackets"));
             }
@@ -286,7 +292,7 @@ impl Reader<'_> {
     /// The entries of a map that may have been left out.
     pub fn entries<'n>(&mut self, node: Option<&'n SyntaxNode>) -> &'n [(SyntaxNode, SyntaxNode)] {
         match node.map(|node| (&node.value, node.span)) {
-            Some((Value::Map(entries), _)) => return entries,
+            Some((SyntaxValue::Map(entries), _)) => return entries,
             Some((_, span)) => {
                 self.error(span, ErrorMessage::expected("a map, as in `{key: value}`"));
             }

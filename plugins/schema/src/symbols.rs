@@ -25,6 +25,10 @@ pub enum SymbolKind {
     Tag,
     /// A clip of an animation.
     Clip,
+    /// One of the `tables`.
+    Table,
+    /// One of the `scripts`.
+    Script,
 }
 
 /// What one place does with a name.

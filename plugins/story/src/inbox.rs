@@ -1,13 +1,17 @@
 //! What has happened since rules last ran.
 
+use std::collections::BTreeSet;
+
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_collision::Crushed;
-use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp, StateDef};
+use glyphstage_core::{Clock, SceneEnding, SpawnKey, StateApp, StateDef, Value};
 use glyphstage_motion::{Bumped, Jumped, Landed, Obstacle};
-use glyphstage_ui::{Cancelled, Committed, UiValue, ValueChanged};
+use glyphstage_ui::{Cancelled, Committed, PointerPhase, UiValue, ValueChanged, WorldPointer};
 use serde::{Deserialize, Serialize};
+
+use crate::endings::Ending;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Inbox>()
@@ -39,7 +43,15 @@ pub(crate) fn plugin(app: &mut App) {
                 inbox.note_widget(WidgetEvent::ValueChanged, widget, &on.value);
             },
         )
-        .add_observer(|_: On<SceneEnding>, mut inbox: ResMut<Inbox>| inbox.clear());
+        .add_observer(|on: On<WorldPointer>, mut inbox: ResMut<Inbox>| {
+            if on.phase == PointerPhase::Click {
+                inbox.clicks.push(*on.point);
+            }
+        })
+        .add_observer(|_: On<SceneEnding>, mut inbox: ResMut<Inbox>| {
+            inbox.clear();
+            inbox.teleported.clear();
+        });
 }
 
 /// What waited as a tick began is that tick's input, and to hear it again would redo what was undone.
@@ -58,6 +70,8 @@ pub struct Signal {
     pub sender: Option<Entity>,
     /// The only actor whose rules hear it. With none, all do.
     pub receiver: Option<Entity>,
+    /// What it carries: 0 by default.
+    pub value: Value,
 }
 
 impl Signal {
@@ -67,7 +81,15 @@ impl Signal {
             name: name.into(),
             sender: None,
             receiver: None,
+            value: Value::default(),
         }
+    }
+
+    /// Sets [`Self::value`].
+    #[must_use]
+    pub fn with_value(mut self, value: impl Into<Value>) -> Self {
+        self.value = value.into();
+        self
     }
 
     /// Sets [`Self::sender`].
@@ -90,6 +112,8 @@ pub(crate) struct SentSignal {
     pub(crate) name: String,
     pub(crate) sender: Option<SpawnKey>,
     pub(crate) receiver: Option<SpawnKey>,
+    #[serde(default)]
+    pub(crate) value: Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,16 +127,7 @@ pub(crate) enum WidgetEvent {
 pub(crate) struct WidgetReport {
     pub(crate) event: WidgetEvent,
     pub(crate) widget: SpawnKey,
-    pub(crate) value: Option<i64>,
-}
-
-/// A walker's step that was refused. A bump never outlasts its tick, so it is not stored.
-#[derive(Clone)]
-pub(crate) struct Bump {
-    pub(crate) walker: Entity,
-    pub(crate) obstacle: Entity,
-    /// If the obstacle is a map.
-    pub(crate) cell: Option<UVec2>,
+    pub(crate) value: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,9 +135,11 @@ pub(crate) enum MoveEvent {
     Jumped,
     Landed,
     Crushed,
+    /// A walker's step was refused. Both the walker and the obstacle are told.
+    Bumped,
 }
 
-/// Something that happened to a body as it moved. Like a bump, it is not stored.
+/// Something that happened to a body as it moved. It never outlasts its tick, so it is not stored.
 #[derive(Clone)]
 pub(crate) struct MoveReport {
     pub(crate) event: MoveEvent,
@@ -134,8 +151,17 @@ pub(crate) struct MoveReport {
 pub(crate) struct Inbox {
     pub(crate) signals: Vec<SentSignal>,
     pub(crate) widgets: Vec<WidgetReport>,
+    #[serde(default)]
+    pub(crate) endings: Vec<Ending>,
+    /// The actors that rules have teleported since collision last looked.
+    #[serde(default)]
+    pub(crate) teleported: BTreeSet<SpawnKey>,
+    /// Those that they have teleported since the triggers that go by tiles last looked.
     #[serde(skip)]
-    pub(crate) bumps: Vec<Bump>,
+    pub(crate) just_teleported: BTreeSet<SpawnKey>,
+    /// Where the world has been clicked in this tick.
+    #[serde(skip)]
+    pub(crate) clicks: Vec<Vec2>,
     #[serde(skip)]
     pub(crate) moves: EntityHashMap<Vec<MoveReport>>,
     pub(crate) steps_seen: u64,
@@ -150,7 +176,9 @@ impl Inbox {
     pub(crate) fn clear(&mut self) {
         self.signals.clear();
         self.widgets.clear();
-        self.bumps.clear();
+        self.endings.clear();
+        self.just_teleported.clear();
+        self.clicks.clear();
         self.moves.clear();
     }
 
@@ -167,12 +195,7 @@ impl Inbox {
     }
 
     fn note_widget(&mut self, event: WidgetEvent, widget: Option<&SpawnKey>, value: &UiValue) {
-        let value = match *value {
-            UiValue::Bool(is_on) => Some(is_on.into()),
-            UiValue::Number(number) => Some(number.round() as i64),
-            UiValue::Index(index) => Some(index as i64),
-            _ => None,
-        };
+        let value = value.to_value();
         self.widgets.extend(widget.map(|&widget| WidgetReport {
             event,
             widget,
@@ -192,6 +215,7 @@ fn note_signal(signal: On<Signal>, keys: Keys, mut inbox: ResMut<Inbox>) {
             name,
             sender,
             receiver,
+            value: signal.value.clone(),
         });
     }
 }
@@ -202,10 +226,6 @@ fn note_bump(bump: On<Bumped>, mut inbox: ResMut<Inbox>) {
         Obstacle::Wall(map) => (map, Some(bump.cell.as_uvec2())),
         _ => return,
     };
-    let walker = bump.entity;
-    inbox.bumps.push(Bump {
-        walker,
-        obstacle,
-        cell,
-    });
+    inbox.note_move(MoveEvent::Bumped, bump.entity, Some((obstacle, cell)));
+    inbox.note_move(MoveEvent::Bumped, obstacle, Some((bump.entity, None)));
 }

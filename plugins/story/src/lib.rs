@@ -20,6 +20,7 @@
 //! # Ok::<(), Report>(())
 //! ```
 
+mod endings;
 mod inbox;
 mod lifetime;
 mod memory;
@@ -46,7 +47,7 @@ pub use inbox::Signal;
 pub use lifetime::Lifetime;
 pub use memory::Remembered;
 pub use presets::{Door, PauseOn, Pickup};
-pub use rules::{RuleApp, RuleCall};
+pub use rules::{RuleApp, RuleCall, RuleTrace};
 
 /// Runs rules, pickups and doors. It adds every plugin that has words for rules.
 #[derive(Default)]
@@ -67,7 +68,12 @@ impl Plugin for StoryPlugin {
             .add_format_migration(1, migrate::from_format_1)
             .add_format_migration(2, migrate::from_format_2)
             .add_observer(unstick::unstick)
-            .add_plugins((inbox::plugin, lifetime::plugin, memory::plugin))
+            .add_plugins((
+                inbox::plugin,
+                endings::plugin,
+                lifetime::plugin,
+                memory::plugin,
+            ))
             .add_plugins((presets::plugin, rules::plugin))
             .configure_sets(
                 Simulation,

@@ -174,7 +174,7 @@ pub(crate) struct Arrivals(pub(crate) BTreeSet<SpawnKey>);
 
 /// Exists between two scenes, when despawning is no event in the story.
 #[derive(Resource)]
-struct ChangingScene;
+pub(crate) struct ChangingScene;
 
 fn end_visit(
     _: On<SceneEnding>,

@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, ContactEnter};
 use glyphstage_core::{
-    Clock, Off, PendingDespawn, Phase, Simulation, SpawnKey, StateApp, StateDef, TagLookup,
-    TransitionKind, Variables,
+    ActorVariables, Clock, Off, PendingDespawn, Phase, Roster, Simulation, SpawnKey, StateApp,
+    StateDef, TagLookup, TransitionKind, Variables,
 };
 use glyphstage_input::{ActionKind, Actions, CheckActions};
 use glyphstage_scene::{SceneChange, Scenes};
-use glyphstage_schema::{CheckApp, Role, SymbolKind};
+use glyphstage_schema::{CheckApp, Role, SymbolKind, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::Arrivals;
@@ -31,7 +31,21 @@ pub(crate) fn plugin(app: &mut App) {
             context.require_action(&pause.action, Some(ActionKind::Button))
         })
         .add_component_check::<Pickup>(|pickup, context| {
-            context.symbol(SymbolKind::Variable, &pickup.variable, Role::Define);
+            let Some((holder, name)) = pickup.variable.rsplit_once('.') else {
+                context.symbol(SymbolKind::Variable, &pickup.variable, Role::Define);
+                return Ok(());
+            };
+            match Target::parse(holder) {
+                Target::Id(id) => context.require_actor(&id),
+                Target::Other | Target::Tag(_) => {}
+                _ => {
+                    return Err(
+                        "a pickup adds to a variable of the game, of `other`, of an ID or of a tag"
+                            .into(),
+                    );
+                }
+            }
+            context.symbol(SymbolKind::ActorVariable, name, Role::Define);
             Ok(())
         })
         .add_systems(
@@ -50,7 +64,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[require(Collider)]
 #[non_exhaustive]
 pub struct Pickup {
-    /// `score` by default.
+    /// `score` by default. `other.keys` is that of the player who takes it, and `hero.keys` the hero's.
     pub variable: String,
     /// 1 by default.
     pub amount: i64,
@@ -120,7 +134,7 @@ fn toggle_pause(
 fn meet_player(
     mut contacts: MessageReader<ContactEnter>,
     keys: Query<&SpawnKey>,
-    tags: TagLookup,
+    (tags, roster): (TagLookup, Res<Roster>),
     arrivals: Res<Arrivals>,
     pickups: Query<&Pickup, (Without<Off<Pickup>>, Without<PendingDespawn>)>,
     doors: Query<&Door, Without<Off<Door>>>,
@@ -137,7 +151,23 @@ fn meet_player(
         if let Ok(pickup) = pickups.get(contact.entity)
             && !taken.contains(&contact.entity)
         {
-            variables.add(&pickup.variable, pickup.amount);
+            let amount = pickup.amount;
+            if let Some((holder, name)) = pickup.variable.rsplit_once('.') {
+                let holders = match Target::parse(holder) {
+                    Target::Id(id) => Vec::from_iter(roster.find(&id)),
+                    Target::Tag(tag) => tags.find(&tag),
+                    _ => vec![contact.other],
+                };
+                for holder in holders {
+                    let name = name.to_owned();
+                    let mut holder = commands.entity(holder);
+                    let mut own = holder.entry::<ActorVariables>();
+                    own.or_default()
+                        .and_modify(move |mut own| own.add(&name, amount));
+                }
+            } else {
+                variables.add(&pickup.variable, amount);
+            }
             commands.entity(contact.entity).try_insert(PendingDespawn);
             taken.push(contact.entity);
         }

@@ -1,99 +1,43 @@
 //! Shows a template as the world is now.
 
+use std::borrow::Cow;
+use std::convert::Infallible;
+use std::sync::{Mutex, PoisonError};
+
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_core::{ActorVariables, Roster, Variables};
-use glyphstage_input::{Bindings, DeviceKind, InputFrame};
+use glyphstage_core::{Fault, Faults, Roster, SpawnKey, escape_markup};
+use glyphstage_input::{Bindings, InputFrame};
+use glyphstage_schema::{Kinds, Part, RuleError, RuleResult, TemplateField, Templates};
 
-use crate::template::{Part, fill, parts};
+use crate::checks::action_of;
 
-/// A whole world, or a system's share of one.
-trait Values {
-    fn game(&self) -> &Variables;
-    fn find(&self, id: &str) -> Option<Entity>;
-    fn parent(&self, actor: Entity) -> Option<&ChildOf>;
-    fn of_actor(&self, actor: Entity) -> Option<&ActorVariables>;
-}
+/// What shows in place of a value that cannot be worked out.
+const UNKNOWN: &str = "?";
 
-impl Values for World {
-    fn game(&self) -> &Variables {
-        self.resource()
-    }
+/// Faults that were found with only shared access to the world, and wait to be reported.
+#[derive(Resource, Default)]
+pub(crate) struct Failures(Mutex<Vec<Fault>>);
 
-    fn find(&self, id: &str) -> Option<Entity> {
-        self.resource::<Roster>().find(id)
-    }
-
-    fn parent(&self, actor: Entity) -> Option<&ChildOf> {
-        self.get(actor)
-    }
-
-    fn of_actor(&self, actor: Entity) -> Option<&ActorVariables> {
-        self.get(actor)
-    }
-}
-
-/// Gives a system the [`LiveText`].
-#[derive(SystemParam)]
-pub struct LiveTexts<'w, 's> {
-    variables: Res<'w, Variables>,
-    roster: Res<'w, Roster>,
-    parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
-    actors: Query<'w, 's, &'static ActorVariables, Allow<Disabled>>,
-    bindings: Res<'w, Bindings>,
-    frame: Res<'w, InputFrame>,
-}
-
-impl LiveTexts<'_, '_> {
-    /// One that shows the world as it is.
-    pub fn get(&self) -> LiveText<'_> {
-        LiveText {
-            values: self,
-            bindings: &self.bindings,
-            device: self.frame.device(),
-            owner: None,
-        }
-    }
-}
-
-impl Values for LiveTexts<'_, '_> {
-    fn game(&self) -> &Variables {
-        &self.variables
-    }
-
-    fn find(&self, id: &str) -> Option<Entity> {
-        self.roster.find(id)
-    }
-
-    fn parent(&self, actor: Entity) -> Option<&ChildOf> {
-        self.parents.get(actor).ok()
-    }
-
-    fn of_actor(&self, actor: Entity) -> Option<&ActorVariables> {
-        self.actors.get(actor).ok()
+pub(crate) fn report(failures: Res<Failures>, mut commands: Commands) {
+    let failures = std::mem::take(&mut *failures.0.lock().unwrap_or_else(PoisonError::into_inner));
+    for fault in failures {
+        commands.queue(|world: &mut World| world.resource_mut::<Faults>().report(fault));
     }
 }
 
 /// Resolves templates against the world as it is now.
 #[derive(Clone, Copy)]
 pub struct LiveText<'a> {
-    values: &'a dyn Values,
-    bindings: &'a Bindings,
-    device: DeviceKind,
+    world: &'a World,
     owner: Option<Entity>,
 }
 
 impl<'a> LiveText<'a> {
     /// One that shows a world's own.
     pub fn of(world: &'a World) -> Self {
-        Self {
-            values: world,
-            bindings: world.resource(),
-            device: world.resource::<InputFrame>().device(),
-            owner: None,
-        }
+        Self { world, owner: None }
     }
 
     /// Makes `self` stand for an entity, and `parent` for its parent.
@@ -103,41 +47,122 @@ impl<'a> LiveText<'a> {
         self
     }
 
-    /// The value of a variable of the game, or of the actor that is named before a dot.
-    pub fn value(self, variable: &str) -> i64 {
-        let Some((holder, name)) = variable.rsplit_once('.') else {
-            return self.values.game().get(variable);
-        };
-        let holder = match holder {
-            "self" => self.owner,
-            "parent" => self
-                .owner
-                .and_then(|owner| self.values.parent(owner))
-                .map(ChildOf::parent),
-            id => self.values.find(id),
-        };
-        let own = holder.and_then(|holder| self.values.of_actor(holder));
-        own.map_or(0, |own| own.get(name))
+    /// The number that an expression comes to. One that fails is reported.
+    pub fn number(self, expression: &str) -> Option<f64> {
+        let template = Templates::get(self.world, &format!("{{{expression}}}"));
+        let field = template.parts().iter().find_map(|part| match part {
+            Part::Field(field) => Some(field),
+            _ => None,
+        })?;
+        let value = field.expression.evaluate(self.world, self.owner);
+        let number = value.and_then(|it| it.as_number().ok_or_else(|| Kinds::NUMBER.refuse(&it)));
+        number
+            .map_err(|error| self.note_failure(field, &error))
+            .ok()
     }
 
-    /// The template as markup, with the values that its variables have now.
+    /// Whether a template can change with no change to any variable, as one that shows a position can.
+    pub fn is_volatile(self, template: &str) -> bool {
+        let is_volatile = |part: &Part| matches!(part, Part::Field(field) if !(field.is_text() || field.expression.is_one_variable()));
+        template.contains('{')
+            && Templates::get(self.world, template)
+                .parts()
+                .iter()
+                .any(is_volatile)
+    }
+
+    /// The template as markup, with the values that its fields have now. Controls stay as they are.
     pub fn fill(self, template: &str) -> String {
-        fill(template, |name| self.value(name))
+        if !template.contains('{') {
+            return template.to_owned();
+        }
+        let value_of = |field: &TemplateField| Ok::<_, Infallible>(self.field(field));
+        let Ok(markup) = Templates::get(self.world, template).fill_markup(value_of);
+        markup
+    }
+
+    /// A glyph's markup with its values and controls, or `None` if all its braces are art.
+    pub fn fill_glyph(self, text: &str) -> Option<String> {
+        let (mut markup, mut is_live) = (String::new(), false);
+        for part in Templates::get(self.world, text).parts() {
+            let piece = match part {
+                Part::Literal(text) => Cow::from(text),
+                Part::Field(field) if field.may_be_art(self.world) => Cow::from(&field.written),
+                Part::Field(field) if field.is_markup() => {
+                    self.field(field).unwrap_or_default().into()
+                }
+                Part::Field(field) => escape_markup(&self.field(field).unwrap_or_default()).into(),
+                Part::Reserved(field) => escape_markup(&self.control(field)).into(),
+            };
+            is_live |= matches!(piece, Cow::Owned(_));
+            markup.push_str(&piece);
+        }
+        is_live.then_some(markup)
     }
 
     /// The template as cells.
     pub fn resolve(self, template: &str) -> StyledText {
+        if !template.contains('{') {
+            return StyledText::parse(template);
+        }
         let mut text = StyledText::default();
-        for part in parts(template) {
+        for part in Templates::get(self.world, template).parts() {
             match part {
-                Part::Markup(markup) => text.push_markup(markup),
-                Part::Variable(name) => text.push_plain(&self.value(name).to_string()),
-                Part::Key(action) => {
-                    let label = self.bindings.label(action, self.device);
-                    text.push_plain(label.as_deref().unwrap_or("unbound"));
-                }
+                Part::Literal(markup) => text.push_markup(markup),
+                Part::Reserved(field) => text.push_plain(&self.control(field)),
+                Part::Field(field) => match self.field(field) {
+                    None => text.push_markup(&field.written),
+                    Some(value) if field.is_markup() => text.push_markup(&value),
+                    Some(value) => text.push_plain(&value),
+                },
             }
         }
         text
+    }
+
+    fn control(self, field: &str) -> String {
+        let device = self.world.resource::<InputFrame>().device();
+        let label = self
+            .world
+            .resource::<Bindings>()
+            .label(action_of(field), device);
+        label.unwrap_or_else(|| "unbound".into())
+    }
+
+    /// Gives `None` for braces that stay as text.
+    fn field(self, field: &TemplateField) -> Option<String> {
+        let show = || -> RuleResult<_> {
+            field.show(
+                &field.expression.evaluate(self.world, self.owner)?,
+                self.world,
+            )
+        };
+        (!field.is_text()).then(|| {
+            show().unwrap_or_else(|error| {
+                self.note_failure(field, &error);
+                UNKNOWN.into()
+            })
+        })
+    }
+
+    /// Text that is hidden, or whose scene's rules have yet to start, may well have nothing to show.
+    fn note_failure(self, field: &TemplateField, error: &RuleError) {
+        let owner = self
+            .owner
+            .and_then(|owner| self.world.get_entity(owner).ok());
+        let is_new = |key: &SpawnKey| self.world.resource::<Roster>().is_newborn(*key);
+        if owner.is_some_and(|it| it.contains::<Disabled>() || it.get().is_some_and(is_new)) {
+            return;
+        }
+        let fault = Fault::new(
+            error.code(),
+            format!("text {:?}", field.written),
+            error.to_string(),
+        );
+        let failures = self.world.resource::<Failures>();
+        let mut failures = failures.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !(self.world.resource::<Faults>().ignores(&fault) || failures.contains(&fault)) {
+            failures.push(fault);
+        }
     }
 }

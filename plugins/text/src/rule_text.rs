@@ -1,13 +1,12 @@
 //! A template that is an argument of a rule's word.
 
-use glyphstage_schema::{Arguments, CheckContext, RuleContext, SyntaxNode, Variable};
+use glyphstage_schema::{Arguments, CheckContext, RuleContext, RuleResult, SyntaxNode, Template};
 
-use crate::checks::check_in;
-use crate::template::fill;
+use crate::checks::{check_keys, check_markup};
 
-/// A template in a rule.
+/// A template of markup in a rule.
 #[derive(Clone, Debug, Default)]
-pub struct RuleText(String);
+pub struct RuleText(Template);
 
 impl RuleText {
     /// Reads and checks the argument of this name.
@@ -23,14 +22,21 @@ impl RuleText {
 
     /// Reads and checks a part of an argument, such as one item of a list.
     pub fn read_node(arguments: &mut Arguments, node: &SyntaxNode) -> Option<Self> {
-        let (template, scope) = (arguments.reader.value::<String>(node)?, arguments.scope);
+        let text: String = arguments.reader.value(node)?;
+        let template = Template::read(
+            arguments.reader,
+            arguments.scope,
+            (node.span, &text),
+            Template::is_key,
+        );
         CheckContext::new(arguments.reader, node, None)
-            .run(|context| check_in(scope, &template, context));
+            .run(|context| check_markup(&text).and_then(|()| check_keys(&template, context)));
         Some(Self(template))
     }
 
-    /// The markup, with the values that its variables have now.
-    pub fn fill(&self, context: &mut RuleContext) -> String {
-        fill(&self.0, |name| context.variable(&Variable::parse(name)))
+    /// The markup, with the values that its fields have now. Controls stay as they are written, to
+    /// follow the device in use.
+    pub fn fill(&self, context: &mut RuleContext) -> RuleResult<String> {
+        context.markup(&self.0)
     }
 }

@@ -43,6 +43,7 @@ pub use ground::{Floor, FloorVersion, Ground};
 pub use legend::Legend;
 pub use line_of_sight::LineOfSight;
 pub use paths::{FlowField, PathSearch, TileCosts};
+pub use schema::tile_has_tag;
 pub use sight::{MAX_SIGHT, field_of_view};
 pub use tileset::{LooseTile, TileLook, Tileset};
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::DisplayPose;
 use glyphstage_schema::{
-    CheckApp, CheckContext, RuleCommand, RuleContext, Target, WordApp, ensure,
+    CheckApp, CheckContext, Computed, RuleCommand, RuleContext, RuleResult, Target, WordApp, ensure,
 };
 
 use crate::Tween;
@@ -12,7 +12,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_component_check(check)
         .add_command_word("Tween(who, tween)", |arguments| {
             let who = arguments.who();
-            let tween = arguments.checked("tween", |tween: &Tween, _| {
+            let tween = arguments.computed("tween", |tween: &Tween| {
                 tween.check().map_err(|error| error.to_string())
             });
             Some(StartTween(who, tween?))
@@ -45,10 +45,11 @@ fn check(tween: &Tween, context: &mut CheckContext) -> Result<(), String> {
 }
 
 #[derive(Debug)]
-struct StartTween(Target, Tween);
+struct StartTween(Target, Computed<Tween>);
 
 impl RuleCommand for StartTween {
-    fn run(&self, context: &mut RuleContext) {
-        context.for_each(&self.0, |actor| _ = actor.insert(self.1.clone()));
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let tween = context.get(&self.1)?;
+        context.for_each(&self.0, |actor| _ = actor.insert(tween.clone()))
     }
 }

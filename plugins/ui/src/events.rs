@@ -1,7 +1,7 @@
 //! The events that widgets send to the game. Each is both a message and an event on the widget.
 
 use bevy::prelude::*;
-use glyphstage_core::{Phase, SimulationMessageApp};
+use glyphstage_core::{Phase, SimulationMessageApp, Value};
 use serde::{Deserialize, Serialize};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -31,6 +31,22 @@ pub enum UiValue {
     Index(usize),
     /// The accepted text of a text input.
     Text(String),
+}
+
+impl UiValue {
+    /// The value as rules have it. A number with no fraction is a whole number.
+    pub fn to_value(&self) -> Option<Value> {
+        Some(match self {
+            Self::None => return None,
+            Self::Bool(is_on) => (*is_on).into(),
+            Self::Number(number) => {
+                let decimal = Value::from(*number);
+                decimal.as_whole().map_or(decimal, Value::Whole)
+            }
+            Self::Index(index) => Value::Whole(*index as i64),
+            Self::Text(text) => text.as_str().into(),
+        })
+    }
 }
 
 /// Sent when a widget's value changes, whether the player or the game changed it.

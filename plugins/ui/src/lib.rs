@@ -54,6 +54,7 @@ use glyphstage_core::{
     AfterSceneStart, FirstSystems, RequirePlugin, SceneStartSystems, Simulation,
 };
 use glyphstage_input::{ActionSystems, ActionsPlugin};
+use glyphstage_text::TemplatesPlugin;
 use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
 
 use crate::schedule::UiUpdateSystems;
@@ -87,6 +88,7 @@ impl Plugin for UiPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
             .require_plugin::<ActionsPlugin>()
+            .require_plugin::<TemplatesPlugin>()
             .require_plugin::<TweenPlugin>()
             .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()

@@ -4,7 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{ActorVariables, SpawnKey, Variables, is_restoring};
 use glyphstage_input::{Bindings, DeviceKind, InputFrame};
-use glyphstage_text::LiveTexts;
+use glyphstage_text::LiveText;
 
 use crate::events::emit;
 use crate::schedule::{UiUpdate, UiUpdateSystems};
@@ -14,8 +14,11 @@ use crate::{Cancelled, Panel, UiTree, UiValue, ValueChanged};
 
 /// Marks a widget whose text shows a variable or a binding. The marker is flagged as changed when
 /// that text may have changed, so that the widget is measured again.
-#[derive(Component, Clone)]
-pub(crate) struct HasLiveText;
+#[derive(Component, Clone, PartialEq, Eq)]
+pub(crate) struct HasLiveText {
+    /// Whether the text can change while no variable does, and so is measured every time.
+    pub(crate) is_volatile: bool,
+}
 
 /// The device whose controls the key hints were last measured for.
 #[derive(Resource, Clone, Default)]
@@ -52,23 +55,33 @@ pub(crate) fn register<W: Widget>(app: &mut App) {
 
 /// Measures each changed widget of one type, and reports any value that the game has set.
 fn sync_widgets<W: Widget>(
-    mut widgets: Query<
-        (Entity, &mut W, Option<&mut WidgetState>, Has<HasLiveText>),
-        (Or<(Changed<W>, Changed<HasLiveText>)>, Allow<Disabled>),
-    >,
-    live: LiveTexts,
+    mut access: ParamSet<(
+        Query<(Entity, &mut W), (Or<(Changed<W>, Changed<HasLiveText>)>, Allow<Disabled>)>,
+        &World,
+        (
+            Query<(&mut W, Option<&mut WidgetState>, Option<&HasLiveText>), Allow<Disabled>>,
+            ResMut<DirtyNodes>,
+        ),
+    )>,
     tree: Res<UiTree>,
-    mut dirty: ResMut<DirtyNodes>,
     mut commands: Commands,
 ) {
+    // A text can read any part of the world, so each widget is taken out while it is measured.
+    let take = |(entity, mut widget): (Entity, Mut<W>)| (entity, std::mem::take(&mut *widget));
+    let taken: Vec<_> = access.p0().iter_mut().map(take).collect();
     let mut changes = Vec::new();
-    for (entity, mut widget, state, had_live_text) in &mut widgets {
-        let mut texts = TextMeasurer::new(live.get().on(entity));
+    for (entity, mut measured) in taken {
+        let mut texts = TextMeasurer::new(LiveText::of(access.p1()).on(entity));
         // Measuring clamps the widget's fields, so it comes before reading the value.
-        let intrinsic = widget.measure(&mut texts);
-        let value = widget.value();
-        if texts.has_live_text() && !had_live_text {
-            commands.entity(entity).try_insert(HasLiveText);
+        let intrinsic = measured.measure(&mut texts);
+        let (value, marker) = (measured.value(), texts.marker());
+        let (mut widgets, mut dirty) = access.p2();
+        let Ok((mut widget, state, old_marker)) = widgets.get_mut(entity) else {
+            continue;
+        };
+        *widget = measured;
+        if let Some(marker) = marker.filter(|marker| Some(marker) != old_marker) {
+            commands.entity(entity).try_insert(marker);
         }
         let Some(mut state) = state else {
             commands.entity(entity).try_insert(WidgetState {
@@ -148,8 +161,9 @@ pub(crate) fn refresh_live_text(
     }
     let variables_changed =
         removed.read().count() > 0 || variables.is_changed() || !actors.is_empty();
-    if device_changed || variables_changed || bindings.is_changed() {
-        for mut marker in &mut widgets {
+    let has_changed = device_changed || variables_changed || bindings.is_changed();
+    for mut marker in &mut widgets {
+        if has_changed || marker.is_volatile {
             marker.set_changed();
         }
     }

@@ -19,7 +19,7 @@ use crate::{Anchor, Looks, Renderable};
 #[require(Transform, SpawnKey)]
 #[non_exhaustive]
 pub struct Glyph {
-    /// Text with markup, of any number of rows: `@` by default.
+    /// Text with markup and fields in braces, of any number of rows: `@` by default.
     pub text: String,
     /// The part of the text that is in the cell of the entity's position: its first by default.
     pub anchor: Anchor,

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Border, Canvas, CellStyle, GridPlace, Layer, StyledText};
 use glyphstage_core::{CellPoint, Clock, Off, SpawnKey};
-use glyphstage_text::LiveTexts;
+use glyphstage_text::LiveText;
 use serde::{Deserialize, Serialize};
 
 /// As wide as the widest grid.
@@ -16,7 +16,7 @@ const MAX_WIDTH: u16 = 512;
 #[require(SpawnKey)]
 #[non_exhaustive]
 pub struct HudText {
-    /// Text with markup. `{coins}` shows a variable, and `{key:confirm}` an action's control.
+    /// Text with markup. `{coins}` shows an expression, and `{key:confirm}` an action's control.
     pub text: String,
     /// The top left by default.
     pub place: GridPlace,
@@ -55,19 +55,18 @@ impl HudText {
     }
 }
 
-pub(crate) fn draw_hud(
-    texts: Query<(&SpawnKey, Entity, &HudText), Without<Off<HudText>>>,
-    live: LiveTexts,
-    clock: Res<Clock>,
-    mut canvas: ResMut<Canvas>,
-) {
-    let grid = canvas.size().as_ivec2();
-    for (_, entity, hud) in texts.iter().sort::<&SpawnKey>() {
-        if hud.when_paused && !clock.is_paused() {
+type Huds<'w, 's> =
+    Query<'w, 's, (&'static SpawnKey, Entity, &'static HudText), Without<Off<HudText>>>;
+
+pub(crate) fn draw_hud(huds: Huds, mut access: ParamSet<(&World, ResMut<Canvas>)>) {
+    for (_, entity, hud) in huds.iter().sort::<&SpawnKey>() {
+        let world = access.p0();
+        if hud.when_paused && !world.resource::<Clock>().is_paused() {
             continue;
         }
-        let text = hud.laid_out(live.get().on(entity).resolve(&hud.text));
-        let corner = hud.place.corner(text.size(), grid);
+        let text = hud.laid_out(LiveText::of(world).on(entity).resolve(&hud.text));
+        let mut canvas = access.p1();
+        let corner = hud.place.corner(text.size(), canvas.size().as_ivec2());
         canvas
             .layer(Layer::HUD)
             .print(CellPoint(corner.saturating_add(hud.offset)), &text);

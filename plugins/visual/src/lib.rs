@@ -10,6 +10,7 @@ mod debug;
 mod font;
 mod glyph;
 mod hud;
+mod live_glyph;
 mod looks;
 mod renderable;
 mod schema;
@@ -19,10 +20,12 @@ mod source;
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
 use glyphstage_core::{
-    Phase, RequirePlugin, Simulation, SimulationMessageApp, StateApp, StateDef, is_restoring,
+    AfterSceneStart, Phase, RequirePlugin, SceneStartSystems, Simulation, SimulationMessageApp,
+    StateApp, StateDef, is_restoring,
 };
 use glyphstage_motion::MotionPlugin;
 use glyphstage_schema::EditApp;
+use glyphstage_text::TemplatesPlugin;
 use glyphstage_tilemap::TilemapsPlugin;
 
 pub use animation::{ClipFinished, SpriteAnimation};
@@ -45,6 +48,7 @@ pub struct VisualPlugin;
 impl Plugin for VisualPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin::<CellsPlugin>()
+            .require_plugin::<TemplatesPlugin>()
             .require_plugin::<MotionPlugin>()
             .require_plugin::<TilemapsPlugin>()
             .add_plugins(schema::plugin)
@@ -63,12 +67,22 @@ impl Plugin for VisualPlugin {
             .register_component_state(renderable::state_def())
             .register_component_state(StateDef::<Character>::transient("kit.character"))
             .register_component_state(StateDef::<Glyph>::look("kit.glyph"))
+            .register_component_state(StateDef::<live_glyph::FilledGlyph>::transient(
+                "kit.filled_glyph",
+            ))
             .register_component_state(StateDef::<HudText>::look("kit.hud_text"))
             .register_component_state(StateDef::<YSort>::marker("kit.y_sort"))
             .add_observer(character::expand.run_if(not(is_restoring)))
             .add_edit_hook(character::apply_edit)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
-            .add_systems(Simulation, looks::report_faults.after(Phase::Last))
+            .add_systems(
+                Simulation,
+                (looks::report_faults, live_glyph::fill_glyphs).after(Phase::Last),
+            )
+            .add_systems(
+                AfterSceneStart,
+                live_glyph::fill_glyphs.before(SceneStartSystems::Layout),
+            )
             .add_systems(
                 Compose,
                 (

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use glyphstage_cells::{DrawOrder, Layer};
 use glyphstage_core::{FaultReporter, GameFiles, Off, Placements, SpawnKey};
 
+use crate::live_glyph::FilledGlyph;
 use crate::{Glyph, Renderable};
 
 /// Among looks of equal depth, lets those lower on the screen cover those above.
@@ -31,6 +32,7 @@ pub struct LooksStamp([Option<Tick>; 2]);
 pub struct Looks {
     key: &'static SpawnKey,
     components: AnyOf<(Ref<'static, Glyph>, Ref<'static, Renderable>)>,
+    filled: Option<Ref<'static, FilledGlyph>>,
     is_glyph_off: Has<Off<Glyph>>,
     is_art_off: Has<Off<Renderable>>,
     is_y_sorted: Has<YSort>,
@@ -44,15 +46,16 @@ impl<'w> LooksItem<'w, '_> {
         art.filter(|art| art.visible && !self.is_art_off)
     }
 
-    /// The entity's glyph, unless that is off, or hidden along with the art.
+    /// The entity's glyph with its fields filled in, unless that is off, or hidden along with the art.
     #[inline]
-    pub fn glyph(&self) -> Option<&Ref<'w, Glyph>> {
+    pub fn glyph(&self) -> Option<&Glyph> {
         let (glyph, art) = &self.components;
         let is_hidden = !self.is_art_off && art.as_ref().is_some_and(|art| !art.visible);
         if self.is_glyph_off || is_hidden {
             None
         } else {
-            glyph.as_ref()
+            let filled = self.filled.as_deref().map(|filled| &filled.0);
+            glyph.as_deref().map(|glyph| filled.unwrap_or(glyph))
         }
     }
 
@@ -60,7 +63,11 @@ impl<'w> LooksItem<'w, '_> {
     #[inline]
     pub fn stamp(&self) -> LooksStamp {
         let glyph = match &self.components.0 {
-            Some(glyph) if !self.is_glyph_off => Some(glyph.last_changed()),
+            Some(glyph) if !self.is_glyph_off => Some(
+                self.filled
+                    .as_ref()
+                    .map_or(glyph.last_changed(), Ref::last_changed),
+            ),
             _ => None,
         };
         let art = match &self.components.1 {

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 use glyphstage::scene::Game;
 use glyphstage::schema::{
-    ActorDef, Arguments, Import, Reader, RuleCommand, RuleContext, SchemaApp, SectionOrder, Span,
-    SyntaxNode, Target, WordApp, ensure,
+    ActorDef, Arguments, Import, Reader, RuleCommand, RuleContext, RuleResult, SchemaApp,
+    SectionOrder, Span, SyntaxNode, Target, WordApp, ensure,
 };
 
 use crate::support::{assert_near, folder_of, save_and_load, signal, with_defaults};
@@ -78,17 +78,20 @@ impl AwaitPast {
 }
 
 impl RuleCommand for AwaitPast {
-    fn run(&self, context: &mut RuleContext) {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
         context.wait_until_done(&[]);
+        Ok(())
     }
 
-    fn is_done(&self, context: &mut RuleContext) -> bool {
-        context.nearest(&self.0).is_none_or(|(_, at)| at.x > self.1)
+    fn is_done(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        Ok(context
+            .nearest(&self.0)?
+            .is_none_or(|(_, at)| at.x > self.1))
     }
 
     fn cancel(&self, context: &mut RuleContext) {
         context
-            .world
+            .world()
             .resource_mut::<Variables>()
             .add("cancelled", 1);
     }

@@ -11,4 +11,4 @@ mod text;
 pub use disk::read_text;
 pub use error::{FileError, MAX_FILE_BYTES};
 pub use game_files::GameFiles;
-pub use text::{decode_text, printable};
+pub use text::{decode_text, escape_markup, printable};

@@ -18,3 +18,18 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, FileError> {
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
+
+/// Markup that shows `text` literally, such as a player's name within a message.
+pub fn escape_markup(text: &str) -> String {
+    const OPENERS: [char; 3] = ['<', '{', '\x1b'];
+    // An empty pair of tags after each opener keeps what follows from completing it.
+    let breaker = |part: &str| {
+        if part.ends_with(OPENERS) {
+            "<info></>"
+        } else {
+            ""
+        }
+    };
+    let parts = text.split_inclusive(OPENERS);
+    parts.flat_map(|part| [part, breaker(part)]).collect()
+}

@@ -5,8 +5,8 @@ use glyphstage_collision::{Collider, CollisionResponse};
 use glyphstage_core::Player;
 use glyphstage_input::{ActionKind, CheckActions};
 use glyphstage_schema::{
-    Arguments, CheckApp, CheckContext, Role, RuleCommand, RuleCondition, RuleContext, SymbolKind,
-    Target, WordApp, ensure,
+    Arguments, CheckApp, CheckContext, Computed, Role, RuleCommand, RuleCondition, RuleContext,
+    RuleResult, SymbolKind, Target, WordApp, ensure,
 };
 
 use crate::{Chase, GridWalker, Motion, Patrol, Platformer, PlatformerState, Wander};
@@ -66,34 +66,35 @@ fn change_each(
     who: &Target,
     word: &str,
     change: impl Fn(&mut PlatformerState),
-) {
+) -> RuleResult {
     let mut has_other = false;
     context.for_each(who, |actor| match actor.get_mut::<PlatformerState>() {
         Some(mut state) => change(&mut state),
         None => has_other = true,
-    });
+    })?;
     if has_other {
         context.fault(
             "no-platformer",
             format!("`{word}` needs an actor with a `Platformer`"),
         );
     }
+    Ok(())
 }
 
 #[derive(Debug)]
 struct Jump(Target);
 
 impl RuleCommand for Jump {
-    fn run(&self, context: &mut RuleContext) {
-        change_each(context, &self.0, "Jump", PlatformerState::jump);
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        change_each(context, &self.0, "Jump", PlatformerState::jump)
     }
 }
 
 #[derive(Debug)]
 struct SetVelocity {
     who: Target,
-    x: Option<f32>,
-    y: Option<f32>,
+    x: Option<Computed<f32>>,
+    y: Option<Computed<f32>>,
 }
 
 impl SetVelocity {
@@ -110,11 +111,13 @@ impl SetVelocity {
 }
 
 impl RuleCommand for SetVelocity {
-    fn run(&self, context: &mut RuleContext) {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let x = context.get_optional(self.x.as_ref())?;
+        let y = context.get_optional(self.y.as_ref())?;
         change_each(context, &self.who, "SetVelocity", |state| {
             let old = state.velocity();
-            state.set_velocity(vec2(self.x.unwrap_or(old.x), self.y.unwrap_or(old.y)));
-        });
+            state.set_velocity(vec2(x.unwrap_or(old.x), y.unwrap_or(old.y)));
+        })
     }
 }
 
@@ -123,11 +126,10 @@ impl RuleCommand for SetVelocity {
 struct Stance(Target, fn(&PlatformerState) -> bool);
 
 impl RuleCondition for Stance {
-    fn holds(&self, context: &mut RuleContext) -> bool {
-        let actors = context.actors(&self.0);
-        actors
-            .into_iter()
-            .filter_map(|actor| context.world.get(actor))
-            .any(self.1)
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        let actors = context.actors(&self.0)?.into_iter();
+        Ok(actors
+            .filter_map(|actor| context.component(actor))
+            .any(self.1))
     }
 }

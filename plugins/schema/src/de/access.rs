@@ -7,7 +7,7 @@ use serde::de::{
 
 use super::error::Error;
 use super::serde::NodeDeserializer;
-use crate::syntax::{Field, Span, SyntaxNode, Value};
+use crate::syntax::{Field, Span, SyntaxNode, SyntaxValue};
 
 fn read<'de, S: DeserializeSeed<'de>>(seed: S, from: NodeDeserializer) -> Result<S::Value, Error> {
     from.first.note(from.node.span, seed.deserialize(from))
@@ -21,7 +21,7 @@ fn read_name<'de, S: DeserializeSeed<'de>>(
 ) -> Result<S::Value, Error> {
     let name = SyntaxNode {
         span: field.name_span,
-        value: Value::Text(field.name.clone()),
+        value: SyntaxValue::Text(field.name.clone()),
     };
     read(seed, parent.of(&name))
 }
@@ -154,7 +154,7 @@ impl<'de> EnumAccess<'de> for Variant<'_> {
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Error> {
         let name = SyntaxNode {
             span: self.span(),
-            value: Value::Text(self.name.into()),
+            value: SyntaxValue::Text(self.name.into()),
         };
         Ok((read(seed, self.whole.of(&name))?, self))
     }

@@ -22,6 +22,11 @@ impl ValueError {
     /// The code of the error for a field that is needed and not there.
     pub(crate) const MISSING_FIELD: &str = "missing-field";
 
+    /// Whether it only says that a field has been left out.
+    pub(crate) fn is_incomplete(&self) -> bool {
+        self.message.code == Self::MISSING_FIELD
+    }
+
     pub(crate) fn new(span: Span, message: impl Into<ErrorMessage>) -> Self {
         let message = message.into();
         Self { span, message }

@@ -22,7 +22,7 @@ use bevy::reflect::{
 use super::error::ValueError;
 use super::serde::{check_name, expected_fields, expected_variant, tuple_items, with_deserializer};
 use crate::diagnostics::ErrorMessage;
-use crate::syntax::{SyntaxNode, Value};
+use crate::syntax::{SyntaxNode, SyntaxValue};
 
 type Built = Result<Box<dyn PartialReflect>, ValueError>;
 /// What the outer value's default has in this place. It supplies the fields that are left out.
@@ -60,7 +60,7 @@ fn numbered_in(fallback: Fallback<'_>, index: usize) -> Fallback<'_> {
 
 fn list_items(node: &SyntaxNode) -> Result<&[SyntaxNode], ValueError> {
     match &node.value {
-        Value::List(items) => Ok(items),
+        SyntaxValue::List(items) => Ok(items),
         _ => Err(ValueError::new(
             node.span,
             ErrorMessage::expected("a list in square brackets"),
@@ -241,7 +241,7 @@ impl ValueBuilder<'_> {
     }
 
     fn map(self, node: &SyntaxNode, info: &MapInfo) -> Result<DynamicMap, ValueError> {
-        let Value::Map(entries) = &node.value else {
+        let SyntaxValue::Map(entries) = &node.value else {
             return Err(ValueError::new(
                 node.span,
                 ErrorMessage::expected("a map, as in `{key: value}`"),

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, Deserializer, Visitor};
 use super::access::{Entries, Items, Variant};
 use super::error::{Error, FirstError, ValueError};
 use crate::diagnostics::ErrorMessage;
-use crate::syntax::{Body, SyntaxNode, Value};
+use crate::syntax::{Body, SyntaxNode, SyntaxValue};
 
 /// Reads a tree as any type that serde can read.
 pub fn from_node<T: DeserializeOwned>(node: &SyntaxNode) -> Result<T, ValueError> {
@@ -99,7 +99,7 @@ impl<'n> NodeDeserializer<'n> {
     }
 
     fn whole<T: TryFrom<i128> + Display>(self, range: RangeInclusive<T>) -> Result<T, Error> {
-        let Value::Whole {
+        let SyntaxValue::Whole {
             magnitude,
             is_negative,
         } = self.node.value
@@ -117,12 +117,12 @@ impl<'n> NodeDeserializer<'n> {
 
     fn decimal(self) -> Result<(f64, f32), Error> {
         match self.node.value {
-            Value::Decimal(wide, narrow) => Ok((wide, narrow)),
-            Value::Whole {
+            SyntaxValue::Decimal(wide, narrow) => Ok((wide, narrow)),
+            SyntaxValue::Whole {
                 magnitude,
                 is_negative: true,
             } => Ok((-(magnitude as f64), -(magnitude as f32))),
-            Value::Whole { magnitude, .. } => Ok((magnitude as f64, magnitude as f32)),
+            SyntaxValue::Whole { magnitude, .. } => Ok((magnitude as f64, magnitude as f32)),
             _ => self.fail(ErrorMessage::expected("a number")),
         }
     }
@@ -168,19 +168,19 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.note(match &self.node.value {
-            Value::Bool(value) => visitor.visit_bool(*value),
-            Value::Whole {
+            SyntaxValue::Bool(value) => visitor.visit_bool(*value),
+            SyntaxValue::Whole {
                 is_negative: true, ..
             } => return self.deserialize_i64(visitor),
-            Value::Whole { magnitude, .. } => visitor.visit_u64(*magnitude),
-            Value::Decimal(value, _) => visitor.visit_f64(*value),
-            Value::Char(value) => visitor.visit_char(*value),
-            Value::Text(text) => visitor.visit_str(text),
-            Value::Bytes(bytes) => visitor.visit_bytes(bytes),
-            Value::List(items) => visitor.visit_seq(Items::new(self, items)),
-            Value::Map(entries) => visitor.visit_map(Entries::map(self, entries)),
-            Value::Group(group) => self.visit_group(&group.body, visitor),
-            Value::Invalid => Err(ErrorMessage::expected("a value").into()),
+            SyntaxValue::Whole { magnitude, .. } => visitor.visit_u64(*magnitude),
+            SyntaxValue::Decimal(value, _) => visitor.visit_f64(*value),
+            SyntaxValue::Char(value) => visitor.visit_char(*value),
+            SyntaxValue::Text(text) => visitor.visit_str(text),
+            SyntaxValue::Bytes(bytes) => visitor.visit_bytes(bytes),
+            SyntaxValue::List(items) => visitor.visit_seq(Items::new(self, items)),
+            SyntaxValue::Map(entries) => visitor.visit_map(Entries::map(self, entries)),
+            SyntaxValue::Group(group) => self.visit_group(&group.body, visitor),
+            SyntaxValue::Invalid => Err(ErrorMessage::expected("a value").into()),
         })
     }
 
@@ -192,11 +192,11 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
     );
 
     values_of_kind! {
-        deserialize_bool: Value::Bool(_) => "`true` or `false`",
-        deserialize_char: Value::Char(_) => "one character in single quotes",
-        deserialize_str | deserialize_string: Value::Text(_) => "text in double quotes",
-        deserialize_bytes | deserialize_byte_buf: Value::Bytes(_) | Value::List(_) => "bytes, as in `b\"…\"`",
-        deserialize_seq: Value::List(_) => "a list in square brackets",
+        deserialize_bool: SyntaxValue::Bool(_) => "`true` or `false`",
+        deserialize_char: SyntaxValue::Char(_) => "one character in single quotes",
+        deserialize_str | deserialize_string: SyntaxValue::Text(_) => "text in double quotes",
+        deserialize_bytes | deserialize_byte_buf: SyntaxValue::Bytes(_) | SyntaxValue::List(_) => "bytes, as in `b\"…\"`",
+        deserialize_seq: SyntaxValue::List(_) => "a list in square brackets",
     }
 
     serde::forward_to_deserialize_any!(identifier);
@@ -270,7 +270,7 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
         if let Some(fields) = self.node.fields().filter(|fields| !fields.is_empty()) {
             return self.note(visitor.visit_map(Entries::fields(self, fields)));
         }
-        let is_map = matches!(self.node.value, Value::Map(_));
+        let is_map = matches!(self.node.value, SyntaxValue::Map(_));
         self.visit_if(is_map, "a map, as in `{key: value}`", visitor)
     }
 

@@ -43,6 +43,12 @@ impl Source {
         (line, starts[line - 1])
     }
 
+    /// Where a span begins, as `file:line:column`.
+    pub fn place_of(&self, span: Span) -> String {
+        let (line, column) = self.locate(span.range()).start;
+        format!("{}:{line}:{column}", self.name)
+    }
+
     /// The lines and columns of some bytes.
     pub fn locate(&self, bytes: Range<usize>) -> Location {
         let place = |offset| {
@@ -72,19 +78,24 @@ pub struct Location {
 
 /// The text files that a game was read from. Index it with a span's [`FileId`].
 #[derive(Debug)]
-pub struct Sources(Vec<Source>);
+pub struct Sources(Vec<Arc<Source>>);
 
 impl Default for Sources {
     fn default() -> Self {
         // The default `FileId` stands for this empty file.
-        Self(vec![Source::default()])
+        Self(vec![Arc::default()])
     }
 }
 
 impl Sources {
     pub(crate) fn add(&mut self, source: Source) -> FileId {
-        self.0.push(source);
+        self.0.push(Arc::new(source));
         FileId(self.0.len() as u32 - 1)
+    }
+
+    /// One file, to keep beyond the game's loading.
+    pub fn shared(&self, file: FileId) -> Arc<Source> {
+        self.0.get(file.0 as usize).unwrap_or(&self.0[0]).clone()
     }
 
     /// The text of a span as it is written, comments and all.

@@ -14,7 +14,7 @@ use crate::components::ComponentDef;
 use crate::de::ValueError;
 use crate::game::GameDef;
 use crate::reader::Reader;
-use crate::syntax::{Body, Field, SyntaxNode};
+use crate::syntax::{Body, SyntaxNode};
 
 /// An edit gets the benefit of the doubt after this many components, so that loading stays linear.
 const MAX_TRIES: usize = 256;
@@ -23,36 +23,31 @@ const MAX_TRIES: usize = 256;
 #[derive(Default)]
 struct Undecided(Vec<(ComponentEdit, Option<ValueError>)>);
 
-fn is_incomplete(error: &ValueError) -> bool {
-    error.message.code == ValueError::MISSING_FIELD
-}
-
 pub(super) fn against_default(reader: &mut Reader, edit: &ComponentEdit) {
     let Err(mut error) = try_on(reader, edit, None).map_err(Some) else {
         return;
     };
-    if error.take_if(|error| is_incomplete(error)).is_some() {
+    if error.take_if(|error| error.is_incomplete()).is_some() {
         // Reading stopped at what is left out, so each field is tried alone.
-        let name = edit.node.name();
-        let alone = |field: &Field| ComponentEdit {
-            type_id: edit.type_id,
-            node: SyntaxNode::group(
-                edit.node.span,
-                name.map(Into::into),
-                Body::Fields([field.clone()].into()),
-            ),
-        };
-        let mut fields = edit.node.fields().unwrap_or_default().iter();
-        error = fields.find_map(|field| {
-            try_on(reader, &alone(field), None)
+        let type_id = edit.type_id;
+        error = each_field_alone(&edit.node).find_map(|node| {
+            try_on(reader, &ComponentEdit { type_id, node }, None)
                 .err()
-                .filter(|error| !is_incomplete(error))
+                .filter(|error| !error.is_incomplete())
         });
     }
     if reader.data::<Undecided>().0.is_empty() {
         reader.last_passes.push(against_written);
     }
     reader.data::<Undecided>().0.push((edit.clone(), error));
+}
+
+/// `Name(a: 1, b: 2)` as `Name(a: 1)` and `Name(b: 2)`.
+pub(super) fn each_field_alone(node: &SyntaxNode) -> impl Iterator<Item = SyntaxNode> {
+    node.fields().unwrap_or_default().iter().map(|field| {
+        let body = Body::Fields([field.clone()].into());
+        SyntaxNode::group(node.span, node.name().map(Into::into), body)
+    })
 }
 
 fn against_written(reader: &mut Reader) {
@@ -66,7 +61,7 @@ fn against_written(reader: &mut Reader) {
         for (tries, base) in bases.into_iter().flat_map(BTreeMap::values).enumerate() {
             match try_on(reader, &edit, Some(base)) {
                 Err(other) if tries < MAX_TRIES => {
-                    error = error.or(Some(other).filter(|other| !is_incomplete(other)));
+                    error = error.or(Some(other).filter(|other| !other.is_incomplete()));
                 }
                 _ => continue 'edits,
             }

@@ -6,7 +6,7 @@ use bevy::reflect::map::Map;
 use bevy::reflect::{ReflectMut, ReflectRef, TypeRegistry};
 
 use crate::de::ValueBuilder;
-use crate::syntax::{SyntaxNode, Value};
+use crate::syntax::{SyntaxNode, SyntaxValue};
 
 /// Gives `None` if the tree does not name parts of these values, so that the whole must be replaced.
 pub(super) fn copy_written(
@@ -101,7 +101,7 @@ fn copy_entries(
     node: &SyntaxNode,
     types: &TypeRegistry,
 ) -> Option<()> {
-    let Value::Map(entries) = &node.value else {
+    let SyntaxValue::Map(entries) = &node.value else {
         return None;
     };
     let key_type = source.get_represented_map_info()?.key_ty().id();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ComponentEdit;
 use crate::components::ComponentRegistry;
-use crate::syntax::{FileId, SyntaxNode, Value, merge, parse};
+use crate::syntax::{FileId, SyntaxNode, SyntaxValue, merge, parse};
 
 /// An actor's latest edit of each shape as RON, oldest first.
 #[derive(Component, Clone, Default, Reflect, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl EditLog {
 /// The names and keys that a tree writes, without its values. An edit overrides any of its shape.
 fn shape_of(node: &SyntaxNode) -> String {
     let parts: Vec<_> = match (&node.value, node.fields(), node.items()) {
-        (Value::Map(entries), ..) => (entries.iter())
+        (SyntaxValue::Map(entries), ..) => (entries.iter())
             .map(|(key, value)| format!("{key}{}", shape_of(value)))
             .collect(),
         (_, Some(fields), _) => (fields.iter())

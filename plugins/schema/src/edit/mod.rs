@@ -4,6 +4,7 @@
 //! what the edit wrote is copied to the entity, so that what play has changed stays.
 
 mod check;
+mod computed;
 mod copy;
 mod log;
 
@@ -17,8 +18,8 @@ use glyphstage_core::{Sealed, register_reflected};
 
 use crate::components::ComponentDef;
 use crate::de::ValueError;
-use crate::reader::Reader;
 use crate::syntax::SyntaxNode;
+pub use computed::ComputedEdit;
 use copy::copy_written;
 pub use log::EditLog;
 
@@ -59,24 +60,14 @@ impl EditApp for App {
 
 /// Some fields of a component, to set on any actor.
 #[derive(Clone, Debug)]
-pub struct ComponentEdit {
+struct ComponentEdit {
     type_id: TypeId,
     node: SyntaxNode,
 }
 
 impl ComponentEdit {
-    /// Reads and checks `Name(…)`. It must suit the component's default, or one that the game writes.
-    pub fn read(reader: &mut Reader, node: &SyntaxNode) -> Option<Self> {
-        let edit = Self {
-            type_id: reader.component_type(node)?,
-            node: node.clone(),
-        };
-        check::against_default(reader, &edit);
-        Some(edit)
-    }
-
     /// Changes the entity's component, or gives it one. Fails if that would still lack a field.
-    pub fn apply(&self, entity: &mut EntityWorldMut) -> Result<(), ValueError> {
+    fn apply(&self, entity: &mut EntityWorldMut) -> Result<(), ValueError> {
         self.write(entity)?;
         // A preset has replaced itself by now, with components that a save holds.
         if !entity.is_despawned() && entity.contains_type_id(self.type_id) {

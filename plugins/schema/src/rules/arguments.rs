@@ -1,15 +1,11 @@
 //! The arguments of one use of a word, such as `Push("other", 24)`.
 
-use std::time::Duration;
-
 use serde::de::DeserializeOwned;
 
 use crate::checks::CheckContext;
 use crate::diagnostics::ErrorMessage;
 use crate::reader::Reader;
 use crate::syntax::SyntaxNode;
-
-const MAX_SECONDS: f64 = 1e6;
 
 /// Whose rule is being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,47 +131,5 @@ impl<'a, 'w> Arguments<'a, 'w> {
         let value = self.reader.value(node)?;
         CheckContext::new(self.reader, node, None).run(|context| check(&value, context));
         Some(value)
-    }
-
-    /// A finite number.
-    pub fn number(&mut self, name: &str) -> Option<f32> {
-        let node = self.node_of(name);
-        self.reader.checked(
-            node,
-            |number: &f32| number.is_finite(),
-            "a number must be finite",
-        )
-    }
-
-    /// A finite number that is not negative.
-    pub fn distance(&mut self, name: &str) -> Option<f32> {
-        let node = self.node_of(name);
-        let is_valid = |distance: &f32| distance.is_finite() && *distance >= 0.0;
-        self.reader.checked(
-            node,
-            is_valid,
-            "a distance must be finite, and not negative",
-        )
-    }
-
-    /// A time in seconds.
-    pub fn time(&mut self, name: &str) -> Option<Duration> {
-        let node = self.node_of(name);
-        self.reader.time(node)
-    }
-
-    /// The argument `seconds`, or a default if it is not given.
-    pub fn seconds_or(&mut self, default: f64) -> Duration {
-        let time = self.optional("seconds", Self::time);
-        time.unwrap_or_else(|| Duration::from_secs_f64(default))
-    }
-}
-
-impl Reader<'_> {
-    /// Reads a time in seconds that may have been left out.
-    pub fn time(&mut self, node: Option<&SyntaxNode>) -> Option<Duration> {
-        let is_valid = |seconds: &f64| (0.0..=MAX_SECONDS).contains(seconds);
-        let seconds = self.checked(node, is_valid, "a time must be from 0 to a million seconds");
-        seconds.map(Duration::from_secs_f64)
     }
 }

@@ -1,13 +1,11 @@
-//! Finds the actors, places and variables that a rule's nouns stand for.
+//! Finds the actors that a rule's trigger names, from within a system.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{
-    ActorVariables, Placements, Roster, SpawnKey, TagLookup, TileGrid, TileLayout, Variables,
-};
+use glyphstage_core::{Placements, Roster, SpawnKey, TagLookup, TileGrid, TileLayout};
 
-use super::operands::{Target, Variable};
+use super::operands::Target;
 
 type AllQuery<'w, 's, D> = Query<'w, 's, D, Allow<Disabled>>;
 
@@ -31,6 +29,17 @@ impl<'a> Selector<'a> {
             other,
         }
     }
+
+    /// The one actor that it names, if it names just one and that exists.
+    pub(crate) fn single(self, world: &World) -> Option<Entity> {
+        match self.target {
+            Target::Own => Some(self.owner),
+            Target::Other => self.other.filter(|&other| world.get_entity(other).is_ok()),
+            Target::Parent => world.get(self.owner).map(ChildOf::parent),
+            Target::Id(id) => world.resource::<Roster>().find(id),
+            _ => None,
+        }
+    }
 }
 
 /// Resolves the nouns of rules.
@@ -42,10 +51,8 @@ pub struct ActorLookup<'w, 's> {
     pub placements: Placements<'w, 's>,
     /// Their tags.
     pub tags: TagLookup<'w, 's>,
-    variables: Res<'w, Variables>,
     keys: AllQuery<'w, 's, &'static SpawnKey>,
     parents: AllQuery<'w, 's, &'static ChildOf>,
-    holders: AllQuery<'w, 's, &'static ActorVariables>,
     enabled: Query<'w, 's, ()>,
     maps: Query<'w, 's, (&'static SpawnKey, Entity, &'static TileGrid)>,
 }
@@ -80,13 +87,14 @@ impl ActorLookup<'_, '_> {
         }
     }
 
-    fn single(&self, selector: Selector) -> Option<Entity> {
+    /// The one actor that is selected, if just one is named and that exists.
+    pub fn single(&self, selector: Selector) -> Option<Entity> {
         match selector.target {
             Target::Own => Some(selector.owner),
             Target::Other => selector.other.filter(|&other| self.keys.contains(other)),
             Target::Parent => self.parents.get(selector.owner).ok().map(ChildOf::parent),
             Target::Id(id) => self.roster.find(id),
-            Target::Any | Target::Tag(_) => None,
+            _ => None,
         }
     }
 
@@ -95,36 +103,8 @@ impl ActorLookup<'_, '_> {
         match selector.target {
             Target::Any => true,
             Target::Tag(tag) => self.tags.has(entity, tag),
+            Target::Listed(actors) => actors.contains(&entity),
             _ => self.single(selector) == Some(entity),
         }
-    }
-
-    /// The selected actors in spawn order, disabled ones too.
-    pub fn all(&self, selector: Selector) -> Vec<Entity> {
-        match selector.target {
-            Target::Tag(tag) => self.tags.find(tag),
-            _ => self.single(selector).into_iter().collect(),
-        }
-    }
-
-    /// Like [`Self::all`], but a tag stands only for those that are enabled.
-    pub fn actors(&self, selector: Selector) -> Vec<Entity> {
-        let mut found = self.all(selector);
-        if matches!(selector.target, Target::Tag(_)) {
-            found.retain(|&entity| self.is_enabled(entity));
-        }
-        found
-    }
-
-    /// A variable's value: of several actors, the first's.
-    pub fn variable(&self, variable: &Variable, owner: Entity, other: Option<Entity>) -> i64 {
-        let Some(holder) = &variable.holder else {
-            return self.variables.get(&variable.name);
-        };
-        let actors = self.actors(Selector::new(holder, owner, other));
-        let own = actors
-            .first()
-            .and_then(|&first| self.holders.get(first).ok());
-        own.map_or(0, |own| own.get(&variable.name))
     }
 }

@@ -3,36 +3,74 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_core::Player;
+use glyphstage_core::{Player, Text, Value};
 use serde::Deserialize;
 
 use super::arguments::{Arguments, RuleOwner, RuleScope};
-use super::operands::{Operand, Place, Target, Variable};
+use super::computed::Computed;
+use super::operands::{Place, Target};
 use super::statement::{Call, Condition, RuleCondition, Statement};
 use super::words::Words;
 use crate::checks::ensure;
 use crate::diagnostics::ErrorMessage;
+use crate::expression::{
+    Assignment, Ast, Expression, Form, KITS, Kinds, Names, Operation, Operator, Usage, Variable,
+};
 use crate::reader::Reader;
 use crate::registry::Author;
 use crate::symbols::{Role, SymbolKind};
-use crate::syntax::{Span, SyntaxNode, Value};
+use crate::syntax::{Span, SyntaxNode, SyntaxValue};
 
 const A_VARIABLE: &str = r#"a variable, such as "coins" or "self.health""#;
+const TAG_RULE: &str = "a tag is a name with no `#` or `.` in it";
 
-pub(crate) fn plugin(app: &mut App) {
-    Words::<Operand>::add(app, "Between(least, most)", Author::Kit, |arguments| {
-        let least = arguments.value("least");
-        let most = arguments.checked("most", |&most, _| {
-            ensure(
-                least.is_none_or(|least| most >= least),
-                "`most` must not be less than `least`",
-            )
+pub(super) fn plugin(app: &mut App) {
+    Words::<Ast>::add(app, "Between(least, most)", Author::Kit, |arguments| {
+        let ends = [arguments.ast("least"), arguments.ast("most")];
+        let [least, most] = ends
+            .each_ref()
+            .map(|end| match end.as_ref().map(|it| &it.form) {
+                Some(Form::Literal(number)) => number.as_number(),
+                _ => None,
+            });
+        if least.zip(most).is_some_and(|(least, most)| most < least) {
+            let at = arguments.node_of("most")?.span;
+            arguments
+                .reader
+                .error(at, "`most` must not be less than `least`");
+        }
+        let ends = ends.into_iter().collect::<Option<_>>()?;
+        Some(arguments.built_in_call("random", ends))
+    });
+    Words::<Ast>::add(app, "Count(who)", Author::Kit, |arguments| {
+        let node = arguments.node_of("who")?;
+        let text: String = arguments.reader.value(node)?;
+        let who = match Target::parse(&text) {
+            Target::Id(_) if text.contains(['.', '[', '(']) => arguments.ast("who")?,
+            Target::Id(_) => Ast::new(node.span, Form::Name(text.into())),
+            _ => Ast::new(node.span, Form::Literal(text.into())),
+        };
+        Some(arguments.built_in_call("count", vec![who]))
+    });
+    for (signature, operator) in [
+        ("Equal(variable, value)", Operator::Equal),
+        ("Less(variable, value)", Operator::Less),
+        ("More(variable, value)", Operator::More),
+        ("AtLeast(variable, value)", Operator::AtLeast),
+        ("AtMost(variable, value)", Operator::AtMost),
+    ] {
+        Words::<Arc<dyn RuleCondition>>::add(app, signature, Author::Kit, move |arguments| {
+            let (left, right) = (arguments.ast("variable"), arguments.ast("value"));
+            let ast = Ast::new(
+                arguments.node.span,
+                Form::Binary(operator, Box::new([left?, right?])),
+            );
+            let site = arguments
+                .scope
+                .site(arguments.reader, Usage::Value, Kinds::ANY);
+            Some(Arc::new(arguments.reader.defer(ast, site)))
         });
-        Some(Operand::Between(least?, most?))
-    });
-    Words::<Operand>::add(app, "Count(who)", Author::Kit, |arguments| {
-        arguments.target("who").map(Operand::Count)
-    });
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,31 +83,43 @@ impl RuleScope {
     /// Reads a list of commands that may have been left out. One by itself needs no brackets.
     pub fn commands(self, reader: &mut Reader, node: Option<&SyntaxNode>) -> Vec<Call<Statement>> {
         let words = node.into_iter().flat_map(SyntaxNode::one_or_many);
-        words
-            .filter_map(|word| Words::read(reader, self, word, "command"))
-            .collect()
+        reader.in_block(|reader| {
+            words
+                .filter_map(|word| Words::read(reader, self, word, "command"))
+                .collect()
+        })
     }
 
-    /// Like [`Self::commands`], for conditions.
+    /// Like [`Self::commands`], for conditions. A string is an expression.
     pub fn condition(self, reader: &mut Reader, node: Option<&SyntaxNode>) -> Condition {
         let words = node.into_iter().flat_map(SyntaxNode::one_or_many);
-        let read = |word| Words::<Arc<dyn RuleCondition>>::read(reader, self, word, "condition");
+        let read = |word: &SyntaxNode| match word.value {
+            SyntaxValue::Text(_) | SyntaxValue::Bool(_) => Some(Call {
+                node: word.clone(),
+                data: Arc::new(self.expression(reader, word, Kinds::ANY)?)
+                    as Arc<dyn RuleCondition>,
+            }),
+            _ => Words::read(reader, self, word, "condition"),
+        };
         Condition(words.filter_map(read).collect())
     }
 
-    /// Checks a target that is spelt `text` at a place, and notes its symbol.
-    fn target(self, reader: &mut Reader, at: Span, text: &str) -> Target {
-        let target = Target::parse(text);
-        if let Target::Id(id) = &target {
-            reader.require_actor(at, id);
-            return target;
-        }
-        self.require(reader, at, &target);
-        let (scene, word) = (reader.scene.id.clone(), text.to_owned());
+    /// Checks that this rule can name a target that is written at a place, and notes its symbol.
+    pub fn check_target(self, reader: &mut Reader, at: Span, target: &Target) {
+        let word = match target {
+            Target::Id(id) => return reader.require_actor(at, id),
+            Target::Tag(tag) => format!("#{tag}"),
+            Target::Own => "self".into(),
+            Target::Other => "other".into(),
+            Target::Parent => "parent".into(),
+            Target::Any => "any".into(),
+            Target::Computed(_) | Target::Listed(_) => return,
+        };
+        self.require(reader, at, target);
+        let scene = reader.scene.id.clone();
         reader.check_later(at, move |game| {
             game.check_not_an_id(scene.as_deref(), &word)
         });
-        target
     }
 
     fn require(self, reader: &mut Reader, at: Span, target: &Target) {
@@ -90,30 +140,6 @@ impl RuleScope {
             _ => {}
         }
     }
-
-    /// Checks a variable that is spelt `text` at a place, and notes its symbol.
-    pub fn variable(
-        self,
-        reader: &mut Reader,
-        at: Span,
-        text: &str,
-        role: Role,
-    ) -> Option<Variable> {
-        let variable = Variable::parse(text);
-        let kind = match text.rsplit_once('.') {
-            Some((holder, _)) => {
-                self.target(reader, at, holder);
-                SymbolKind::ActorVariable
-            }
-            None => SymbolKind::Variable,
-        };
-        if variable.name.is_empty() || variable.holder == Some(Target::Any) {
-            reader.error(at, ErrorMessage::expected(A_VARIABLE));
-            return None;
-        }
-        reader.symbol(at, kind, &variable.name, role);
-        Some(variable)
-    }
 }
 
 /// Rust often makes the player, and walls need no tag, so neither is missed.
@@ -125,16 +151,34 @@ fn read_tag(reader: &mut Reader, at: Span, tag: &str) {
 
 /// Nouns.
 impl Arguments<'_, '_> {
-    /// Actors, where `"any"` is allowed too.
-    pub fn filter(&mut self, name: &str) -> Option<Target> {
+    fn ast(&mut self, name: &str) -> Option<Ast> {
         let node = self.node_of(name)?;
-        let text: String = self.reader.value(node)?;
-        Some(self.scope.target(self.reader, node.span, &text))
+        self.scope.ast(self.reader, node)
     }
 
-    /// Actors.
-    pub fn target(&mut self, name: &str) -> Option<Target> {
+    fn built_in_call(&self, function: &str, arguments: Vec<Ast>) -> Ast {
+        let at = self.node.span;
+        Ast::new(
+            at,
+            Form::Call(format!("{KITS}{function}").into(), at, arguments),
+        )
+    }
+
+    /// Actors that are named outright, as a trigger's are. `"any"` is allowed too.
+    pub fn filter(&mut self, name: &str) -> Option<Target> {
+        let node = self.node_of(name)?;
+        let target = Target::parse(&self.reader.value::<String>(node)?);
+        self.scope.check_target(self.reader, node.span, &target);
+        Some(target)
+    }
+
+    /// Like [`Self::filter`], without `"any"`.
+    pub fn fixed_target(&mut self, name: &str) -> Option<Target> {
         let target = self.filter(name)?;
+        self.refuse_any(name, target)
+    }
+
+    fn refuse_any(&mut self, name: &str, target: Target) -> Option<Target> {
         if target == Target::Any {
             let at = self.optional_node(name)?.span;
             self.reader
@@ -143,20 +187,62 @@ impl Arguments<'_, '_> {
         Some(target)
     }
 
+    /// Like [`Self::target`], where `"any"` is allowed too.
+    pub fn target_or_any(&mut self, name: &str) -> Option<Target> {
+        self.target_of(name, Kinds::ACTORS)
+    }
+
+    fn target_of(&mut self, name: &str, kinds: Kinds) -> Option<Target> {
+        let node = self.node_of(name)?;
+        let text: String = self.reader.value(node)?;
+        match Target::parse(&text) {
+            Target::Id(_) => {}
+            Target::Tag(tag) if tag.contains(['.', '[']) || tag.contains(" if ") => {}
+            _ => return self.filter(name),
+        }
+        let ast = self.reader.parse_string(node.span, &text);
+        let site = self.scope.site(self.reader, Usage::Actors, kinds);
+        let expression: Expression = self.reader.defer(ast, site);
+        Some(Target::Computed(expression))
+    }
+
+    /// Actors: an ID, a word such as `"self"`, a `"#tag"`, or an expression.
+    pub fn target(&mut self, name: &str) -> Option<Target> {
+        let target = self.target_or_any(name)?;
+        self.refuse_any(name, target)
+    }
+
     /// The argument `who`, which is `self` if it is not given.
     pub fn who(&mut self) -> Target {
-        if self.optional_node("who").is_none() {
+        self.own_or("who", Self::target)
+    }
+
+    /// Reads actors with one of these methods, or gives `self` if they are not given.
+    pub fn own_or(&mut self, name: &str, read: fn(&mut Self, &str) -> Option<Target>) -> Target {
+        if self.optional_node(name).is_none() {
             self.scope
                 .require(self.reader, self.node.span, &Target::Own);
         }
-        self.optional("who", Self::target).unwrap_or(Target::Own)
+        self.optional(name, read).unwrap_or(Target::Own)
     }
 
-    /// Actors, `Tile(3, 4)` or `At(56, -72)`.
+    /// Actors, `Tile(3, 4)`, `At(56, -72)`, or an expression.
     pub fn place(&mut self, name: &str) -> Option<Place> {
         let node = self.node_of(name)?;
         if node.as_text().is_some() {
-            return self.target(name).map(Place::Actor);
+            let target = self.target_of(name, Kinds::PLACE)?;
+            return self.refuse_any(name, target).map(Place::Actor);
+        }
+        let is_computed = |it: &SyntaxNode| it.as_text().is_some() || it.name().is_some();
+        if let (Some(word @ ("Tile" | "At")), Some([a, b])) = (node.name(), node.items())
+            && (is_computed(a) || is_computed(b))
+        {
+            let names = if word == "At" {
+                ["x", "y"]
+            } else {
+                ["column", "row"]
+            };
+            return self.computed_place(names, [a, b]);
         }
         let verdict = match node.name().map(|_| self.reader.value(node)) {
             None => Err("expected a place: an actor, `Tile(3, 4)` or `At(56, -72)`".to_owned()),
@@ -176,43 +262,98 @@ impl Arguments<'_, '_> {
         self.reader.accept(node.span, verdict)
     }
 
-    /// A variable that the word reads or writes, as `role` says.
-    pub fn variable(&mut self, name: &str, role: Role) -> Option<Variable> {
+    fn computed_place(
+        &mut self,
+        names: [&'static str; 2],
+        nodes: [&SyntaxNode; 2],
+    ) -> Option<Place> {
+        let [a, b] = nodes.map(|node| self.scope.expression(self.reader, node, Kinds::NUMBER));
+        let (a, b) = (a?, b?);
+        Some(Place::Computed(Computed::with(move |context| {
+            let numbers = [context.value(&a)?, context.value(&b)?];
+            Ok(Value::record(names.into_iter().zip(numbers)))
+        })))
+    }
+
+    /// A variable that the word sets.
+    pub fn variable(&mut self, name: &str) -> Option<Variable> {
         let node = self.node_of(name)?;
+        let text = self.variable_name(node)?;
+        Some(self.scope.variable(self.reader, node.span, text))
+    }
+
+    fn variable_name<'n>(&mut self, node: &'n SyntaxNode) -> Option<&'n str> {
         let text = node
             .as_text()
-            .ok_or_else(|| ErrorMessage::expected(A_VARIABLE));
-        let text = self.reader.accept(node.span, text)?;
-        self.scope.variable(self.reader, node.span, text, role)
+            .filter(|text| !text.is_empty() && !text.ends_with('.'));
+        self.reader.accept(
+            node.span,
+            text.ok_or_else(|| ErrorMessage::expected(A_VARIABLE)),
+        )
     }
 
-    /// A whole number, a boolean, a variable, or a word such as `Between(1, 6)`.
-    pub fn operand(&mut self, name: &str) -> Option<Operand> {
-        let node = self.node_of(name)?;
-        match &node.value {
-            Value::Bool(value) => Some(Operand::Number((*value).into())),
-            Value::Text(_) => self.variable(name, Role::Read).map(Operand::Variable),
-            _ if node.name().is_some() => {
-                Words::read(self.reader, self.scope, node, "value").map(|call| call.data)
+    /// A change to the argument `variable` by the argument `value`, which is 1 if it is not given.
+    pub fn assignment(&mut self, operation: Operation) -> Option<Assignment> {
+        let (node, value) = (self.node_of("variable")?, self.optional_node("value"));
+        let text = self.variable_name(node)?;
+        let value = self.scope.assigned_value(self.reader, node.span, value);
+        self.scope
+            .assignment(self.reader, (node.span, text), operation, value)
+    }
+
+    /// Like [`Self::assignment`], for the argument `name`, which becomes a local.
+    pub fn local_assignment(&mut self) -> Option<Assignment> {
+        let (node, value) = (self.node_of("name")?, self.node_of("value"));
+        // The value is read first, so that it cannot name the local that it makes.
+        let value = self.scope.assigned_value(self.reader, node.span, value);
+        self.reader.local(node)?;
+        self.scope.assignment(
+            self.reader,
+            (node.span, node.as_text()?),
+            Operation::Set,
+            value,
+        )
+    }
+
+    /// A value that the word gives to an actor's variable, whose name is written at a place.
+    pub fn actor_variable(
+        &mut self,
+        (at, name): (Span, &str),
+        value: &SyntaxNode,
+    ) -> Option<(Text, Expression)> {
+        let value = self.scope.expression(self.reader, value, Kinds::ANY);
+        let is_valid = !name.is_empty() && !name.contains('.');
+        self.reader
+            .accept(at, ensure(is_valid, "a variable's name has no `.` in it"))?;
+        self.reader
+            .symbol(at, SymbolKind::ActorVariable, name, Role::Write);
+        self.reader.data::<Names>().allow_any_kind(name);
+        Some((self.reader.intern(name), value?))
+    }
+
+    /// A tag that the word reads or gives, as `role` says, without any `#`. It computes in braces.
+    pub fn tag(&mut self, name: &str, role: Role) -> Option<Computed<String>> {
+        let is_valid = |tag: &str| !(tag.is_empty() || tag.contains(['#', '.']));
+        let at = self.node_of(name)?.span;
+        let tag = self.name(name, |text, context| {
+            let tag = text.trim_start_matches('#');
+            ensure(is_valid(tag), TAG_RULE)?;
+            if role.provides() {
+                context.reader().symbol(at, SymbolKind::Tag, tag, role);
+            } else {
+                read_tag(context.reader(), at, tag);
             }
-            _ => self.value(name).map(Operand::Number),
+            Ok(())
+        })?;
+        let tag = tag.map(|text| text.trim_start_matches('#').to_owned());
+        if tag.fixed().is_some() {
+            return Some(tag);
         }
-    }
-
-    /// A tag that the word reads or gives, as `role` says, without any `#`.
-    pub fn tag(&mut self, name: &str, role: Role) -> Option<String> {
-        let node = self.node_of(name)?;
-        let text: String = self.reader.value(node)?;
-        let tag = text.trim_start_matches('#');
-        if tag.is_empty() || tag.contains(['#', '.']) {
-            self.reader
-                .error(node.span, "a tag is a name with no `#` or `.` in it");
-        } else if role.provides() {
-            self.reader.symbol(node.span, SymbolKind::Tag, tag, role);
-        } else {
-            read_tag(self.reader, node.span, tag);
-        }
-        Some(tag.to_owned())
+        Some(Computed::with(move |context| {
+            Ok(Some(context.get(&tag)?)
+                .filter(|tag| is_valid(tag))
+                .ok_or(TAG_RULE)?)
+        }))
     }
 
     /// A list of commands, which is empty if it is not given.

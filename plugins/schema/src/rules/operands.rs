@@ -1,7 +1,10 @@
 //! The nouns of rules, as data.
 
 use bevy::prelude::*;
-use glyphstage_core::Player;
+use glyphstage_core::{Player, Value};
+
+use super::computed::Computed;
+use crate::expression::Expression;
 
 /// One actor or several.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +22,10 @@ pub enum Target {
     Id(String),
     /// `"#tag"`.
     Tag(String),
+    /// Whatever an expression comes to, which may be an ID.
+    Computed(Expression),
+    /// What an expression has come to.
+    Listed(Vec<Entity>),
 }
 
 impl Target {
@@ -37,6 +44,11 @@ impl Target {
         }
     }
 
+    /// Whether it is `self`.
+    pub fn is_own(&self) -> bool {
+        *self == Self::Own
+    }
+
     /// `"#player"`.
     pub fn player() -> Self {
         Self::Tag(Player::TAG.into())
@@ -44,7 +56,7 @@ impl Target {
 }
 
 /// A point in the world.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Place {
     /// Where an actor is: of several, the nearest.
@@ -53,40 +65,6 @@ pub enum Place {
     Tile(UVec2),
     /// A position.
     At(Vec2),
-}
-
-/// A variable of the game, or of actors.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Variable {
-    /// Whose it is. With none, it is the game's.
-    pub holder: Option<Target>,
-    /// The variable's name.
-    pub name: String,
-}
-
-impl Variable {
-    /// What `"coins"` or `"self.health"` stands for.
-    pub fn parse(text: &str) -> Self {
-        let (holder, name) = match text.rsplit_once('.') {
-            Some((holder, name)) => (Some(Target::parse(holder)), name),
-            None => (None, text),
-        };
-        let name = name.to_owned();
-        Self { holder, name }
-    }
-}
-
-/// A whole number that is worked out when its rule runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Operand {
-    /// The number itself.
-    Number(i64),
-    /// A variable's value.
-    Variable(Variable),
-    /// A draw from the least to the most.
-    Between(i64, i64),
-    /// How many of these actors are enabled.
-    Count(Target),
+    /// A tile or a position whose numbers are worked out, as a record.
+    Computed(Computed<Value>),
 }

@@ -6,8 +6,10 @@ use bevy::prelude::*;
 use glyphstage_core::Sealed;
 
 use super::arguments::{Arguments, RuleScope};
-use super::statement::{Call, RuleCondition, Statement};
+use super::context::RuleContext;
+use super::statement::{Call, RuleCommand, RuleCondition, Statement};
 use crate::diagnostics::ErrorMessage;
+use crate::expression::RuleResult;
 use crate::reader::Reader;
 use crate::registry::{Author, Registry};
 use crate::syntax::SyntaxNode;
@@ -109,24 +111,25 @@ impl<T> Words<T> {
 /// ```
 /// # use bevy::prelude::*;
 /// # use glyphstage_schema::*;
-/// /// In RON: `do: [Await("coins", 3), Say("Rich!")]`.
+/// /// In RON: `do: [AwaitCrowd("#guest", "seats - 1"), Say("Welcome!")]`.
 /// #[derive(Debug)]
-/// struct Await(Variable, Operand);
+/// struct AwaitCrowd(Target, Computed<f32>);
 ///
-/// impl RuleCommand for Await {
-///     fn run(&self, context: &mut RuleContext) {
+/// impl RuleCommand for AwaitCrowd {
+///     fn run(&self, context: &mut RuleContext) -> RuleResult {
 ///         context.wait_until_done(&[]);
+///         Ok(())
 ///     }
 ///
-///     fn is_done(&self, context: &mut RuleContext) -> bool {
-///         context.variable(&self.0) >= context.value(&self.1)
+///     fn is_done(&self, context: &mut RuleContext) -> RuleResult<bool> {
+///         Ok(context.count(&self.0)? as f32 >= context.get(&self.1)?)
 ///     }
 /// }
 ///
-/// App::new().add_command_word("Await(variable, value)", |arguments| {
-///     let variable = arguments.variable("variable", Role::Read);
-///     let value = arguments.operand("value");
-///     Some(Await(variable?, value?))
+/// App::new().add_command_word("AwaitCrowd(who, size)", |arguments| {
+///     let who = arguments.target("who");
+///     let size = arguments.number("size");
+///     Some(AwaitCrowd(who?, size?))
 /// });
 /// ```
 pub trait WordApp: Sealed {
@@ -146,8 +149,14 @@ impl WordApp for App {
     where
         F: Fn(&mut Arguments) -> Option<C> + Send + Sync + 'static,
     {
-        Words::<Statement>::add(self, signature, Author::of::<F>(), move |arguments| {
-            read(arguments).map(C::into)
+        let author = Author::of::<F>();
+        Words::<Statement>::add(self, signature, author, move |arguments| {
+            Some(match read(arguments)?.into() {
+                Statement::Command(command) if author == Author::Game => {
+                    GamesCommand(command).into()
+                }
+                statement => statement,
+            })
         });
         self
     }
@@ -163,5 +172,29 @@ impl WordApp for App {
             move |arguments| Some(Arc::new(read(arguments)?)),
         );
         self
+    }
+}
+
+/// A game's own command, which may change any actor's tags or place without saying so.
+#[derive(Debug)]
+struct GamesCommand(Arc<dyn RuleCommand>);
+
+impl RuleCommand for GamesCommand {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let outcome = self.0.run(context);
+        context.note_any_change();
+        outcome
+    }
+
+    fn is_done(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        self.0.is_done(context)
+    }
+
+    fn resume(&self, context: &mut RuleContext) {
+        self.0.resume(context);
+    }
+
+    fn cancel(&self, context: &mut RuleContext) {
+        self.0.cancel(context);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::node::Value;
+use super::node::SyntaxValue;
 
 pub(super) enum Token<'t> {
     /// One of `( ) [ ] { } , : # ! =`.
@@ -10,7 +10,7 @@ pub(super) enum Token<'t> {
     /// `..` or `..=`.
     Dots,
     Name(&'t str),
-    Literal(Value),
+    Literal(SyntaxValue),
     /// Text that is no token, and why.
     Invalid(&'static str),
     End,
@@ -130,17 +130,17 @@ impl<'t> Lexer<'t> {
             }
             (b'0'..=b'9' | b'+' | b'-' | b'.', _) => self.number()?,
             (b'"', _) => self.text()?,
-            (b'\'', _) => Value::Char(self.character()?),
+            (b'\'', _) => SyntaxValue::Char(self.character()?),
             (b'b', b'\'') => self.byte_literal()?,
             (b'b', b'"') => {
                 self.offset += 1;
-                Value::Bytes(self.quoted(b'"')?.into())
+                SyntaxValue::Bytes(self.quoted(b'"')?.into())
             }
             (b'b', b'r') if self.is_raw_text(2) => {
                 self.offset += 1;
-                Value::Bytes(self.raw_text()?.as_bytes().into())
+                SyntaxValue::Bytes(self.raw_text()?.as_bytes().into())
             }
-            (b'r', _) if self.is_raw_text(1) => Value::Text(self.raw_text()?.into()),
+            (b'r', _) if self.is_raw_text(1) => SyntaxValue::Text(self.raw_text()?.into()),
             _ => return self.word(),
         };
         Ok(Token::Literal(value))
@@ -158,7 +158,7 @@ impl<'t> Lexer<'t> {
         Ok(Token::Name(word))
     }
 
-    fn number(&mut self) -> Result<Value, &'static str> {
+    fn number(&mut self) -> Result<SyntaxValue, &'static str> {
         let start = self.offset;
         self.offset += 1;
         loop {
@@ -174,7 +174,7 @@ impl<'t> Lexer<'t> {
         number(&self.text[start..self.offset]).ok_or("this is not a number")
     }
 
-    fn text(&mut self) -> Result<Value, &'static str> {
+    fn text(&mut self) -> Result<SyntaxValue, &'static str> {
         let inside = &self.rest()[1..];
         // Most texts have no escape, and are copied in one step.
         let special = inside.bytes().position(|byte| matches!(byte, b'"' | b'\\'));
@@ -182,10 +182,10 @@ impl<'t> Lexer<'t> {
             && inside.as_bytes()[length] == b'"'
         {
             self.offset += length + 2;
-            return Ok(Value::Text(inside[..length].into()));
+            return Ok(SyntaxValue::Text(inside[..length].into()));
         }
         let text = String::from_utf8(self.quoted(b'"')?);
-        Ok(Value::Text(
+        Ok(SyntaxValue::Text(
             text.or(Err("its escapes are not valid UTF-8"))?.into(),
         ))
     }
@@ -199,10 +199,10 @@ impl<'t> Lexer<'t> {
         text.parse().or(Err(RULE))
     }
 
-    fn byte_literal(&mut self) -> Result<Value, &'static str> {
+    fn byte_literal(&mut self) -> Result<SyntaxValue, &'static str> {
         self.offset += 1;
         match self.quoted(b'\'')?[..] {
-            [byte] => Ok(Value::Whole {
+            [byte] => Ok(SyntaxValue::Whole {
                 magnitude: byte.into(),
                 is_negative: false,
             }),
@@ -275,16 +275,16 @@ impl<'t> Lexer<'t> {
 }
 
 /// The value of a word that is no name: a boolean, `inf` or `NaN`.
-pub(super) fn keyword(word: &str) -> Option<Value> {
+pub(super) fn keyword(word: &str) -> Option<SyntaxValue> {
     match word {
-        "true" => Some(Value::Bool(true)),
-        "false" => Some(Value::Bool(false)),
+        "true" => Some(SyntaxValue::Bool(true)),
+        "false" => Some(SyntaxValue::Bool(false)),
         "inf" | "inff32" | "inff64" | "NaN" | "NaNf32" | "NaNf64" => number(word),
         _ => None,
     }
 }
 
-fn number(written: &str) -> Option<Value> {
+fn number(written: &str) -> Option<SyntaxValue> {
     const WHOLE_SUFFIXES: [&str; 10] = [
         "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128",
     ];
@@ -307,12 +307,15 @@ fn number(written: &str) -> Option<Value> {
     if (suffix.is_empty() || WHOLE_SUFFIXES.contains(&suffix))
         && let Ok(magnitude) = u64::from_str_radix(digits, radix)
     {
-        return Some(Value::Whole {
+        return Some(SyntaxValue::Whole {
             magnitude,
             is_negative: written.starts_with('-'),
         });
     }
     let decimal = written.strip_suffix("f32").or(written.strip_suffix("f64"));
     let decimal = decimal.unwrap_or(written);
-    Some(Value::Decimal(decimal.parse().ok()?, decimal.parse().ok()?))
+    Some(SyntaxValue::Decimal(
+        decimal.parse().ok()?,
+        decimal.parse().ok()?,
+    ))
 }

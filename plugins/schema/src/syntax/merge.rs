@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 
-use super::node::{Body, Field, Group, SyntaxNode, Value};
+use super::node::{Body, Field, Group, SyntaxNode, SyntaxValue};
 
 /// Lays `over` on `base`.
 ///
@@ -13,11 +13,11 @@ pub fn merge(base: &SyntaxNode, over: &SyntaxNode) -> SyntaxNode {
         return over.clone();
     };
     let merged = match (&old.value, &new.value) {
-        (Value::Map(old), Value::Map(new)) => Some(SyntaxNode {
+        (SyntaxValue::Map(old), SyntaxValue::Map(new)) => Some(SyntaxNode {
             span: over.span,
-            value: Value::Map(merge_entries(old, new).into()),
+            value: SyntaxValue::Map(merge_entries(old, new).into()),
         }),
-        (Value::Group(old), Value::Group(new)) => {
+        (SyntaxValue::Group(old), SyntaxValue::Group(new)) => {
             merge_bodies(old, new).map(|body| SyntaxNode::group(over.span, old.name.clone(), body))
         }
         _ => None,

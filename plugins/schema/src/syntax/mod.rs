@@ -12,7 +12,7 @@ mod span;
 mod tests;
 
 pub use merge::merge;
-pub use node::{Body, Field, Group, SyntaxNode, Value};
+pub use node::{Body, Field, Group, SyntaxNode, SyntaxValue};
 pub use pairing::Pairing;
 pub use parser::{Parsed, SyntaxError, parse};
 pub use sketch::Sketch;

@@ -12,13 +12,13 @@ pub struct SyntaxNode {
     /// From its first character to its last.
     pub span: Span,
     /// What is written there.
-    pub value: Value,
+    pub value: SyntaxValue,
 }
 
 /// What RON can hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Value {
+pub enum SyntaxValue {
     /// `true` or `false`.
     Bool(bool),
     /// A number with no point or exponent.
@@ -77,7 +77,7 @@ pub struct Field {
 
 impl SyntaxNode {
     pub(crate) fn group(span: Span, name: Option<Arc<str>>, body: Body) -> Self {
-        let value = Value::Group(Arc::new(Group { name, body }));
+        let value = SyntaxValue::Group(Arc::new(Group { name, body }));
         Self { span, value }
     }
 
@@ -88,7 +88,7 @@ impl SyntaxNode {
 
     pub(crate) fn as_group(&self) -> Option<&Group> {
         match &self.value {
-            Value::Group(group) => Some(group),
+            SyntaxValue::Group(group) => Some(group),
             _ => None,
         }
     }
@@ -101,7 +101,7 @@ impl SyntaxNode {
     /// The text, if this is one.
     pub fn as_text(&self) -> Option<&str> {
         match &self.value {
-            Value::Text(text) => Some(text),
+            SyntaxValue::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -140,7 +140,7 @@ impl SyntaxNode {
     /// The items of a list, or else this value as a list of one.
     pub fn one_or_many(&self) -> &[Self] {
         match &self.value {
-            Value::List(items) => items,
+            SyntaxValue::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
@@ -158,8 +158,8 @@ impl SyntaxNode {
     /// The values directly inside this one, with a map's keys.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (listed, entries): (&[Self], &[(Self, Self)]) = match &self.value {
-            Value::List(items) => (items, &[]),
-            Value::Map(entries) => (&[], entries),
+            SyntaxValue::List(items) => (items, &[]),
+            SyntaxValue::Map(entries) => (&[], entries),
             _ => (self.items().unwrap_or_default(), &[]),
         };
         let fields = self.fields().unwrap_or_default();
@@ -176,19 +176,19 @@ impl SyntaxNode {
         let word = |seed: u64, word: u64| bytes(seed, &word.to_le_bytes());
         let in_order = |seed| self.children().map(Self::digest).fold(seed, word);
         match &self.value {
-            Value::Invalid => 0,
-            Value::Bool(value) => word(1, (*value).into()),
-            Value::Whole {
+            SyntaxValue::Invalid => 0,
+            SyntaxValue::Bool(value) => word(1, (*value).into()),
+            SyntaxValue::Whole {
                 magnitude,
                 is_negative,
             } => word(2 + u64::from(*is_negative), *magnitude),
-            Value::Decimal(value, _) => word(4, value.to_bits()),
-            Value::Char(value) => word(5, (*value).into()),
-            Value::Text(text) => bytes(6, text.as_bytes()),
-            Value::Bytes(value) => bytes(7, value),
-            Value::List(_) => in_order(8),
-            Value::Map(_) => in_order(9),
-            Value::Group(group) => {
+            SyntaxValue::Decimal(value, _) => word(4, value.to_bits()),
+            SyntaxValue::Char(value) => word(5, (*value).into()),
+            SyntaxValue::Text(text) => bytes(6, text.as_bytes()),
+            SyntaxValue::Bytes(value) => bytes(7, value),
+            SyntaxValue::List(_) => in_order(8),
+            SyntaxValue::Map(_) => in_order(9),
+            SyntaxValue::Group(group) => {
                 let name = bytes(10, self.name().unwrap_or_default().as_bytes());
                 let Body::Fields(fields) = &group.body else {
                     return in_order(name);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bevy::platform::collections::{HashMap, HashSet};
 
 use super::lexer::{Lexer, Token, keyword};
-use super::node::{Body, Field, SyntaxNode, Value};
+use super::node::{Body, Field, SyntaxNode, SyntaxValue};
 use super::span::{FileId, Span};
 
 const MAX_NESTING: usize = 128;
@@ -26,7 +26,7 @@ const EXTENSIONS: [&str; 4] = [
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Parsed {
-    /// As much as could be made out. It is [`Value::Invalid`] if the file is past a limit.
+    /// As much as could be made out. It is [`SyntaxValue::Invalid`] if the file is past a limit.
     pub root: SyntaxNode,
     /// In the order found.
     pub errors: Vec<SyntaxError>,
@@ -69,7 +69,7 @@ pub fn parse(file: FileId, text: &str) -> Parsed {
         parser.unexpected("the end of the file");
     }
     if parser.has_given_up {
-        root.value = Value::Invalid;
+        root.value = SyntaxValue::Invalid;
     }
     Parsed {
         root,
@@ -217,19 +217,19 @@ impl<'t> Parser<'t> {
             Token::Mark(b'[') => self.list(),
             Token::Mark(b'{') => self.map(),
             Token::Literal(ref mut value) => {
-                let value = std::mem::replace(value, Value::Invalid);
+                let value = std::mem::replace(value, SyntaxValue::Invalid);
                 self.advance();
                 value
             }
             // These end the value's place, and whoever is reading that deals with them.
             Token::Mark(b')' | b']' | b'}' | b',') | Token::End => {
                 self.unexpected("a value");
-                Value::Invalid
+                SyntaxValue::Invalid
             }
             _ => {
                 self.unexpected("a value");
                 self.advance();
-                Value::Invalid
+                SyntaxValue::Invalid
             }
         };
         let span = self.since(start);
@@ -265,7 +265,7 @@ impl<'t> Parser<'t> {
         self.advance();
         let mut end = SyntaxNode {
             span: self.here(),
-            value: Value::Invalid,
+            value: SyntaxValue::Invalid,
         };
         if let Token::Literal(value) = &self.token {
             end.value = value.clone();
@@ -339,13 +339,13 @@ impl<'t> Parser<'t> {
         self.closers.pop();
     }
 
-    fn list(&mut self) -> Value {
+    fn list(&mut self) -> SyntaxValue {
         let mut items = Vec::new();
         self.bracketed(b']', |parser| items.push(parser.value()));
-        Value::List(items.into())
+        SyntaxValue::List(items.into())
     }
 
-    fn map(&mut self) -> Value {
+    fn map(&mut self) -> SyntaxValue {
         let (mut entries, mut keys) = (Vec::new(), HashSet::new());
         self.bracketed(b'}', |parser| {
             let key = parser.value();
@@ -363,7 +363,7 @@ impl<'t> Parser<'t> {
                 );
             }
         });
-        Value::Map(entries.into())
+        SyntaxValue::Map(entries.into())
     }
 
     fn body(&mut self) -> Body {

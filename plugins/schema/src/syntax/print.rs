@@ -2,26 +2,26 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::node::{Body, SyntaxNode, Value};
+use super::node::{Body, SyntaxNode, SyntaxValue};
 
 impl Display for SyntaxNode {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match &self.value {
-            Value::Invalid => f.write_str("?"),
-            Value::Bool(value) => value.fmt(f),
-            Value::Whole {
+            SyntaxValue::Invalid => f.write_str("?"),
+            SyntaxValue::Bool(value) => value.fmt(f),
+            SyntaxValue::Whole {
                 magnitude,
                 is_negative,
             } => write!(f, "{}{magnitude}", if *is_negative { "-" } else { "" }),
-            Value::Decimal(value, _) => write!(f, "{value:?}"),
-            Value::Char(value) => write!(f, "{value:?}"),
-            Value::Text(text) => write!(f, "{text:?}"),
-            Value::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
-            Value::List(items) => enclose(f, ['[', ']'], items, |f, item| item.fmt(f)),
-            Value::Map(entries) => enclose(f, ['{', '}'], entries, |f, (key, value)| {
+            SyntaxValue::Decimal(value, _) => write!(f, "{value:?}"),
+            SyntaxValue::Char(value) => write!(f, "{value:?}"),
+            SyntaxValue::Text(text) => write!(f, "{text:?}"),
+            SyntaxValue::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
+            SyntaxValue::List(items) => enclose(f, ['[', ']'], items, |f, item| item.fmt(f)),
+            SyntaxValue::Map(entries) => enclose(f, ['{', '}'], entries, |f, (key, value)| {
                 write!(f, "{key}: {value}")
             }),
-            Value::Group(group) => {
+            SyntaxValue::Group(group) => {
                 if let Some(name) = &group.name {
                     write_name(f, name)?;
                 }

@@ -6,7 +6,7 @@ use std::ops::BitOrAssign;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::node::{SyntaxNode, Value};
+use super::node::{SyntaxNode, SyntaxValue};
 
 const WORDS: usize = 4;
 /// Of a long text only the start counts, so that it does not drown all else.
@@ -62,8 +62,8 @@ impl Sketch {
 
     fn add_tree(&mut self, node: &SyntaxNode) {
         match &node.value {
-            Value::Text(text) => self.add_text(text),
-            Value::Group(_) | Value::List(_) | Value::Map(_) => {
+            SyntaxValue::Text(text) => self.add_text(text),
+            SyntaxValue::Group(_) | SyntaxValue::List(_) | SyntaxValue::Map(_) => {
                 if let Some(name) = node.name() {
                     self.add(2, name.as_bytes());
                     self.add(node.shape(), &[]);

@@ -1,27 +1,29 @@
-//! Finds the rules that are due: to start, or to go on after a wait.
+//! Finds the rules that may be due: to start, or to go on after a wait.
 
-use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, SpawnKey};
+use glyphstage_core::{Clock, SpawnKey, Value};
 use glyphstage_input::Actions;
-use glyphstage_schema::{ActorLookup, RuleOwner, Run, Selector, Wait};
+use glyphstage_schema::{ActorLookup, RuleOwner, Selector, Target, Wait};
 
-use super::locks::PAUSE;
-use super::queries::{Occupancy, RuleQueries};
+use super::locks::{Locks, PAUSE};
+use super::neighbors::{add_bumpers, compare};
+use super::news::News;
+use super::queries::RuleQueries;
 use super::rule::Rule;
-use super::state::{Neighbor, RuleState, RuleStates, Rules};
+use super::scripts::Scripts;
+use super::state::{RuleState, RuleStates, Rules};
 use super::triggers::{Edge, Trigger};
-use crate::inbox::{Bump, Inbox, WidgetEvent, WidgetReport};
+use crate::inbox::{Inbox, MoveEvent, MoveReport, WidgetEvent, WidgetReport};
 use crate::memory::Arrivals;
 
 /// Forgives the rounding of a tick to whole nanoseconds, so that a second is 60 ticks at 60 Hz.
 const SLACK: Duration = Duration::from_micros(1);
-/// Bounds what many signals to many listeners can come to.
-const MAX_ACTIVATIONS: usize = 1 << 18;
 
 /// One rule of one actor. It derefs to the rule.
 #[derive(Clone, Deref)]
@@ -35,15 +37,30 @@ pub(crate) struct RuleRef {
 
 pub(crate) enum Activation {
     Resume,
-    /// The rule waits for a command, which is to be asked whether it is done.
-    ResumeIfDone,
-    /// With its `other`.
-    Fire(Option<Entity>),
+    /// With its `other`, and what its trigger brings.
+    Fire(Option<Entity>, Value),
+    /// Fires for each of the round's signals that it hears.
+    Hear,
+    /// Fires for an ending of this actor, which may be the rule's own.
+    Ended(SpawnKey),
     /// Fires for a widget that has this value.
-    Widget(Entity, Option<i64>),
+    Widget(Entity, Option<Value>),
     /// A `Pass` rule is to open or shut its actor.
     Guard,
+    /// Whether the rule is due is for the interpreter to work out.
+    Undecided(Question),
 }
+
+pub(crate) enum Question {
+    /// Is the command that the rule waits for done?
+    IsDone,
+    /// Has its value changed, its condition become true, its time come, or its actor been clicked?
+    IsTriggered,
+    /// Who has come to its tile or left it, besides these that have bumped into it?
+    WhoHasMoved(Box<[Entity]>),
+}
+
+pub(crate) type Due = Vec<(RuleRef, Activation)>;
 
 type Owners<'w, 's> = Query<
     'w,
@@ -58,183 +75,251 @@ type Owners<'w, 's> = Query<
     Allow<Disabled>,
 >;
 
-#[derive(Clone, Copy)]
-struct Owner {
-    entity: Entity,
+/// One rule of one actor, as a scan comes to it.
+struct Visit<'a> {
     key: SpawnKey,
+    owner: Entity,
     is_disabled: bool,
+    index: usize,
+    rule: &'a Arc<Rule>,
+    /// It is written only where it changes, so that the hash and checkpoints can skip the rest.
+    state: Mut<'a, RuleState>,
+    due: &'a mut Due,
 }
 
-/// Calls `find` for each rule, and gives the activations that it pushes in the order that rules run.
+impl Visit<'_> {
+    #[inline]
+    fn push(&mut self, activation: Activation) {
+        let rule = RuleRef {
+            key: self.key,
+            owner: self.owner,
+            index: self.index,
+            rule: self.rule.clone(),
+        };
+        self.due.push((rule, activation));
+    }
+
+    fn fire(&mut self, other: Option<Entity>) {
+        self.push(Activation::Fire(other, Value::default()));
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.push(Activation::Undecided(question));
+    }
+}
+
+/// Visits each rule of the actors that are `wanted`, and gives what is pushed in the order that rules run.
+#[inline]
 fn gather(
     owners: &mut Owners,
-    mut find: impl FnMut(Owner, &Rule, &mut RuleState, &mut Vec<Activation>),
-) -> Vec<(RuleRef, Activation)> {
-    let (mut all, mut due) = (Vec::new(), Vec::new());
-    for (&key, entity, rules, mut states, is_disabled) in
-        owners.iter_mut().sort_unstable::<&SpawnKey>()
-    {
-        let owner = Owner {
-            entity,
-            key,
-            is_disabled,
-        };
-        for (index, (rule, state)) in rules.list.iter().zip(&mut states.0).enumerate() {
-            find(owner, rule, state, &mut due);
-            if due.is_empty() {
-                continue;
+    is_wanted: impl Fn(&Rules) -> bool,
+    mut visit: impl FnMut(&mut Visit),
+) -> Due {
+    let mut due = Due::new();
+    owners
+        .iter_mut()
+        .for_each(|(&key, owner, rules, mut states, is_disabled)| {
+            if !is_wanted(rules) {
+                return;
             }
-            let rule = RuleRef {
-                key,
-                owner: entity,
-                index,
-                rule: rule.clone(),
-            };
-            let room = MAX_ACTIVATIONS - all.len();
-            all.extend(
-                due.drain(..)
-                    .take(room)
-                    .map(|activation| (rule.clone(), activation)),
-            );
-        }
+            for (index, rule) in rules.list.iter().enumerate().take(states.0.len()) {
+                visit(&mut Visit {
+                    key,
+                    owner,
+                    is_disabled,
+                    index,
+                    rule,
+                    state: states
+                        .reborrow()
+                        .map_unchanged(|states| &mut states.0[index]),
+                    due: &mut due,
+                });
+            }
+        });
+    if !due.is_sorted_by_key(|(rule, _)| rule.key) {
+        due.sort_by_key(|(rule, _)| rule.key);
     }
-    all
+    due
 }
 
-/// What rules themselves can bring about within a tick: signals, changes, spawns and widgets.
-pub(crate) fn from_events(
-    mut owners: Owners,
-    lookup: ActorLookup,
-    mut inbox: ResMut<Inbox>,
-) -> Vec<(RuleRef, Activation)> {
-    let reports = std::mem::take(&mut inbox.widgets);
-    let mut signals = std::mem::take(&mut inbox.signals);
-    signals.sort_by(|a, b| a.name.cmp(&b.name));
-    gather(&mut owners, |owner, rule, state, due| {
-        if let Some(run) = &mut state.run {
-            note_answer(run, &reports);
+/// What rules themselves can bring about within a tick: signals, changes, spawns, endings and widgets.
+pub(crate) fn from_news(InMut(news): InMut<News>, mut owners: Owners, queries: RuleQueries) -> Due {
+    let (lookup, is_quiet) = (&queries.lookup, news.is_empty());
+    let is_wanted = |rules: &Rules| rules.follow_rules || !is_quiet;
+    gather(&mut owners, is_wanted, |visit| {
+        let rule = visit.rule;
+        if !news.widgets.is_empty() {
+            note_answer(&mut visit.state, &news.widgets);
         }
         match &rule.trigger {
-            Trigger::Widget(event, who) => {
-                let who = Selector::new(who, owner.entity, None);
-                for report in reports.iter().filter(|report| report.event == *event) {
-                    // A modal that hides when it is cancelled is disabled by now.
-                    if let Some(widget) = lookup.roster.entity(report.widget)
-                        && lookup.matches(who, widget)
-                        && (!owner.is_disabled || widget == owner.entity)
-                    {
-                        due.push(Activation::Widget(widget, report.value));
-                    }
+            Trigger::Widget(event, who) => hear_widgets(visit, *event, who, &news.widgets, lookup),
+            Trigger::Ended(..) => {
+                let own = |who: &Target| {
+                    lookup.key(lookup.single(Selector::new(who, visit.owner, None))?)
+                };
+                for actor in news.endings_for(rule, own) {
+                    visit.push(Activation::Ended(actor));
                 }
             }
-            _ if owner.is_disabled => {}
-            Trigger::Start if !state.has_fired => {
-                state.has_fired = true;
-                due.push(Activation::Fire(None));
+            _ if visit.is_disabled => {}
+            Trigger::Start if !visit.state.has_fired => {
+                visit.state.has_fired = true;
+                visit.fire(None);
             }
-            Trigger::Changed(variable) => {
-                let now = lookup.variable(variable, owner.entity, None);
-                if state.value.replace(now).is_some_and(|was| was != now) {
-                    due.push(Activation::Fire(None));
-                }
+            Trigger::Changed(_) | Trigger::Becomes(_) => visit.ask(Question::IsTriggered),
+            Trigger::Signal(name)
+                if !is_quiet && news.signals_to(name, visit.key).next().is_some() =>
+            {
+                visit.push(Activation::Hear);
             }
-            Trigger::Signal(name) => {
-                let from_name = &signals[signals.partition_point(|signal| signal.name < *name)..];
-                for signal in from_name.iter().take_while(|signal| signal.name == *name) {
-                    if signal.receiver.is_none_or(|receiver| receiver == owner.key) {
-                        due.push(Activation::Fire(
-                            signal.sender.and_then(|key| lookup.roster.entity(key)),
-                        ));
-                    }
-                }
+            // A walker can leave a tile before the next step ends, so a teleport is looked at now.
+            trigger
+                if !news.teleported.is_empty()
+                    && trigger
+                        .neighbor()
+                        .is_some_and(|(edge, _)| edge != Edge::During)
+                    && !is_by_contact(visit, &queries)
+                    && !lookup.roster.is_newborn(visit.key) =>
+            {
+                visit.ask(Question::WhoHasMoved(default()));
             }
             _ => {}
         }
     })
 }
 
+fn hear_widgets(
+    visit: &mut Visit,
+    event: WidgetEvent,
+    who: &Target,
+    reports: &[WidgetReport],
+    lookup: &ActorLookup,
+) {
+    let who = Selector::new(who, visit.owner, None);
+    for report in reports.iter().filter(|report| report.event == event) {
+        // A modal that hides when it is cancelled is disabled by now.
+        if let Some(widget) = lookup.roster.entity(report.widget)
+            && lookup.matches(who, widget)
+            && (!visit.is_disabled || widget == visit.owner)
+        {
+            visit.push(Activation::Widget(widget, report.value.clone()));
+        }
+    }
+}
+
 /// Keeps what the player chose in a widget that the run waits for, since the widget then goes.
-fn note_answer(run: &mut Run, reports: &[WidgetReport]) {
-    let Some(Wait::Command(awaited)) = &run.wait else {
+fn note_answer(state: &mut Mut<RuleState>, reports: &[WidgetReport]) {
+    let Some(Wait::Command(awaited)) = state.run.as_ref().and_then(|run| run.wait.as_ref()) else {
         return;
     };
-    let is_answer = |report: &&WidgetReport| {
-        report.event == WidgetEvent::Committed && awaited.contains(&report.widget)
-    };
-    if let Some(choice) = reports
+    let is_answer =
+        |it: &&WidgetReport| it.event == WidgetEvent::Committed && awaited.contains(&it.widget);
+    let choice = reports
         .iter()
         .find(is_answer)
-        .and_then(|report| report.value)
-    {
+        .and_then(|it| it.value.as_ref()?.as_whole());
+    if let Some((choice, run)) = choice.zip(state.run.as_mut()) {
         run.answer = Some(choice as usize);
     }
 }
 
-/// What the tick has brought: time, contacts and presses.
+/// What the tick has brought: time, contacts and input.
 pub(crate) fn from_tick(
     mut owners: Owners,
     queries: RuleQueries,
-    clock: Res<Clock>,
-    actions: Res<Actions>,
-    arrivals: Res<Arrivals>,
+    (clock, actions, locks): (Res<Clock>, Res<Actions>, Res<Locks>),
+    (arrivals, scripts): (Res<Arrivals>, Res<Scripts>),
     mut inbox: ResMut<Inbox>,
-) -> Vec<(RuleRef, Activation)> {
+) -> Due {
     let step = inbox.has_stepped(&clock).then(|| clock.delta());
     let is_in_play = actions.context() == Actions::FIELD && !clock.is_paused();
-    let neighborhood = Neighborhood {
-        queries: &queries,
-        arrivals: &arrivals,
-        bumps: std::mem::take(&mut inbox.bumps),
-        occupancy: OnceCell::new(),
-    };
+    let is_clicked = !inbox.clicks.is_empty() && !locks.input;
     let moves = std::mem::take(&mut inbox.moves);
-    let advance_wait = |run: &mut Run| match &mut run.wait {
-        Some(Wait::Time(left)) => {
-            let has_time_passed = step.is_some() || run.holds.contains(PAUSE);
-            (has_time_passed && spend(left, clock.delta())).then_some(Activation::Resume)
-        }
-        Some(Wait::Command(_)) => Some(Activation::ResumeIfDone),
-        None => Some(Activation::Resume),
-    };
-    gather(&mut owners, |owner, rule, state, due| {
-        due.extend(state.run.as_mut().and_then(advance_wait));
-        if let Some(delta) = step {
-            spend(&mut state.cooldown, delta);
-        }
-        if owner.is_disabled {
-            return state.neighbors.clear();
-        }
-        match (&rule.trigger, step) {
-            (Trigger::Pressed(action), _) => {
-                let is_heard = is_in_play || rule.owner == RuleOwner::Scene;
-                if is_heard && actions.just_pressed(action) {
-                    due.push(Activation::Fire(None));
-                }
+    let teleported = step
+        .map(|_| std::mem::take(&mut inbox.teleported))
+        .unwrap_or_default();
+    gather(
+        &mut owners,
+        |_| true,
+        |visit| {
+            let rule = visit.rule;
+            if !rule.is_stateless() {
+                advance_wait(visit, step, clock.delta());
             }
-            (Trigger::Move(event, with), _) => {
-                let selector = Selector::new(with, owner.entity, None);
-                let reports = moves.get(&owner.entity).into_iter().flatten();
-                for report in reports.filter(|report| report.event == *event) {
-                    if report
-                        .other
-                        .is_none_or(|(other, cell)| queries.matches(selector, other, cell))
-                    {
-                        due.push(Activation::Fire(report.other.map(|(other, _)| other)));
+            if visit.is_disabled {
+                if !visit.state.neighbors.is_empty() {
+                    visit.state.neighbors.clear();
+                }
+                return;
+            }
+            let is_heard = is_in_play || rule.owner == RuleOwner::Scene;
+            let step = step.filter(|_| !queries.lookup.roster.is_newborn(visit.key));
+            match (&rule.trigger, step) {
+                (Trigger::Tick, Some(_)) => visit.fire(None),
+                (Trigger::Input(input), _) => {
+                    if let Some(way) = input.direction(&actions).filter(|_| is_heard) {
+                        let value = rule
+                            .argument
+                            .map(|_| Value::record([("x", way.x), ("y", way.y)]));
+                        visit.push(Activation::Fire(None, value.unwrap_or_default()));
                     }
                 }
-            }
-            (_, Some(delta)) if !queries.lookup.roster.is_newborn(owner.key) => {
-                if is_time(&rule.trigger, state, delta) {
-                    due.push(Activation::Fire(None));
+                (Trigger::Clicked(_), _) if is_clicked && is_heard => {
+                    visit.ask(Question::IsTriggered);
                 }
-                neighborhood.compare(owner.entity, &rule.trigger, state, due);
+                (Trigger::Move(event, with), _) => {
+                    for other in moved_by(*event, with, visit.owner, &moves, &queries) {
+                        visit.fire(other);
+                    }
+                }
+                (Trigger::After(period) | Trigger::Every(period), Some(delta))
+                    if !visit.state.has_fired =>
+                {
+                    match period.fixed() {
+                        Some(&period) if is_time(rule, &mut visit.state, period, delta) => {
+                            visit.fire(None);
+                        }
+                        Some(_) => {}
+                        None => visit.ask(Question::IsTriggered),
+                    }
+                }
+                (Trigger::Contact(..) | Trigger::Step(..) | Trigger::Pass(_), Some(_)) => {
+                    let own = visit.key;
+                    let has_arrived = |other| {
+                        let is_either =
+                            |keys: &BTreeSet<_>| keys.contains(&own) || keys.contains(&other);
+                        is_either(&arrivals.0)
+                            || (is_either(&teleported)
+                                && scripts.can_reach(&rule.program, "Teleport"))
+                    };
+                    look_at_neighbors(visit, &queries, &moves, has_arrived);
+                }
+                _ => {}
             }
-            _ => {}
+            if matches!(rule.trigger, Trigger::Pass(_)) {
+                visit.push(Activation::Guard);
+            }
+        },
+    )
+}
+
+/// Counts down the rule's wait and its cooldown. `step` is the tick's `delta` if the world has stepped.
+fn advance_wait(visit: &mut Visit, step: Option<Duration>, delta: Duration) {
+    if visit.state.run.is_some() {
+        let run = visit.state.run.as_mut();
+        match run.map(|run| (run.holds.contains(PAUSE), &mut run.wait)) {
+            Some((has_paused, Some(Wait::Time(left)))) => {
+                if (step.is_some() || has_paused) && spend(left, delta) {
+                    visit.push(Activation::Resume);
+                }
+            }
+            Some((_, Some(Wait::Command(_)))) => visit.ask(Question::IsDone),
+            _ => visit.push(Activation::Resume),
         }
-        if matches!(rule.trigger, Trigger::Pass(_)) {
-            due.push(Activation::Guard);
-        }
-    })
+    }
+    if step.is_some() && !visit.state.cooldown.is_zero() {
+        spend(&mut visit.state.cooldown, delta);
+    }
 }
 
 /// Takes `delta` off what is left, and says whether that is all of it.
@@ -247,108 +332,67 @@ fn spend(left: &mut Duration, delta: Duration) -> bool {
     left.is_zero()
 }
 
-fn is_time(trigger: &Trigger, state: &mut RuleState, delta: Duration) -> bool {
-    let (Trigger::After(period) | Trigger::Every(period), false) = (trigger, state.has_fired)
-    else {
-        return false;
-    };
+/// Counts a step towards the time of an `After` or an `Every`, and says whether that has come.
+pub(super) fn is_time(
+    rule: &Rule,
+    state: &mut RuleState,
+    period: Duration,
+    delta: Duration,
+) -> bool {
     state.time = state.time.saturating_add(delta);
-    let is_due = state.time.saturating_add(SLACK) >= *period;
+    let is_due = state.time.saturating_add(SLACK) >= period;
     if is_due {
-        state.time = state.time.saturating_sub(*period).min(*period);
-        state.has_fired = matches!(trigger, Trigger::After(_));
+        state.time = state.time.saturating_sub(period).min(period);
+        state.has_fired = matches!(rule.trigger, Trigger::After(_));
     }
     is_due
 }
 
-struct Neighborhood<'a> {
-    queries: &'a RuleQueries<'a, 'a>,
-    arrivals: &'a Arrivals,
-    bumps: Vec<Bump>,
-    occupancy: OnceCell<Occupancy>,
+/// The second party of each such event that has happened to an actor's body.
+fn moved_by(
+    event: MoveEvent,
+    with: &Target,
+    owner: Entity,
+    moves: &EntityHashMap<Vec<MoveReport>>,
+    queries: &RuleQueries,
+) -> impl Iterator<Item = Option<Entity>> {
+    let selector = Selector::new(with, owner, None);
+    let matches = move |(other, cell)| queries.matches(selector, other, cell);
+    (moves.get(&owner).into_iter().flatten())
+        .filter(move |report| report.event == event && report.other.is_none_or(matches))
+        .map(|report| report.other.map(|(other, _)| other))
 }
 
-impl Neighborhood<'_> {
-    /// Compares who is there with who was, and fires the rule for each difference that it waits for.
-    fn compare(
-        &self,
-        owner: Entity,
-        trigger: &Trigger,
-        state: &mut RuleState,
-        due: &mut Vec<Activation>,
-    ) {
-        let queries = self.queries;
-        let (edge, target) = match trigger {
-            Trigger::Contact(edge, with) | Trigger::Step(edge, with) => (*edge, with),
-            Trigger::Pass(who) => (Edge::Begin, who),
-            _ => return,
-        };
-        let is_by_contact =
-            !matches!(trigger, Trigger::Step(..)) && queries.colliders.contains(owner);
-        let selector = Selector::new(target, owner, None);
-        let present = if is_by_contact && matches!(trigger, Trigger::Pass(_)) {
-            queries.visitors(owner, selector)
-        } else if is_by_contact {
-            queries.touching(owner, selector)
-        } else {
-            queries.sharing(
-                owner,
-                selector,
-                self.occupancy.get_or_init(|| queries.occupancy()),
-            )
-        };
-        if present.is_empty() && state.neighbors.is_empty() && self.bumps.is_empty() {
-            return;
-        }
-        let before = std::mem::replace(
-            &mut state.neighbors,
-            present.iter().map(|&(neighbor, _)| neighbor).collect(),
-        );
-        let mut others: Vec<_> = match edge {
-            Edge::Begin => {
-                let is_new = |(neighbor, _): &&(Neighbor, Entity)| {
-                    !before.contains(neighbor) && !self.has_arrived(owner, neighbor.0)
-                };
-                present
-                    .iter()
-                    .filter(is_new)
-                    .map(|&(_, other)| Some(other))
-                    .collect()
-            }
-            Edge::During => present.iter().map(|&(_, other)| Some(other)).collect(),
-            Edge::End => before
-                .difference(&state.neighbors)
-                .map(|&(key, _)| queries.lookup.roster.entity(key))
-                .collect(),
-        };
-        if edge == Edge::Begin && !matches!(trigger, Trigger::Step(..)) {
-            for bumper in self
-                .bumps
-                .iter()
-                .filter_map(|bump| self.bumper(bump, selector))
-            {
-                if !others.contains(&Some(bumper)) {
-                    others.push(Some(bumper));
-                }
-            }
-        }
-        due.extend(others.into_iter().map(Activation::Fire));
-    }
+fn is_by_contact(visit: &Visit, queries: &RuleQueries) -> bool {
+    !matches!(visit.rule.trigger, Trigger::Step(..)) && queries.colliders.contains(visit.owner)
+}
 
-    fn has_arrived(&self, owner: Entity, other: SpawnKey) -> bool {
-        let own = self.queries.lookup.key(owner);
-        own.into_iter()
-            .chain([other])
-            .any(|key| self.arrivals.0.contains(&key))
+fn look_at_neighbors(
+    visit: &mut Visit,
+    queries: &RuleQueries,
+    moves: &EntityHashMap<Vec<MoveReport>>,
+    has_arrived: impl Fn(SpawnKey) -> bool,
+) {
+    let (trigger, owner) = (&visit.rule.trigger, visit.owner);
+    let Some((edge, target)) = trigger.neighbor() else {
+        return;
+    };
+    let mut bumpers = Vec::new();
+    if edge == Edge::Begin && !matches!(trigger, Trigger::Step(..)) && !moves.is_empty() {
+        bumpers.extend(moved_by(MoveEvent::Bumped, target, owner, moves, queries).flatten());
     }
-
-    /// A walker never overlaps what blocks it, so its bump counts as a contact's beginning.
-    fn bumper(&self, bump: &Bump, selector: Selector) -> Option<Entity> {
-        let (other, cell) = match selector.owner {
-            owner if owner == bump.walker => (bump.obstacle, bump.cell),
-            owner if owner == bump.obstacle => (bump.walker, None),
-            _ => return None,
-        };
-        self.queries.matches(selector, other, cell).then_some(other)
+    if !is_by_contact(visit, queries) {
+        return visit.ask(Question::WhoHasMoved(bumpers.into()));
+    }
+    let selector = Selector::new(target, owner, None);
+    let present = match trigger {
+        Trigger::Pass(_) => queries.visitors(owner, selector),
+        _ => queries.touching(owner, selector),
+    };
+    let find = |key| queries.lookup.roster.entity(key);
+    let mut others = compare(edge, &present, visit.state.reborrow(), has_arrived, find);
+    add_bumpers(&mut others, &bumpers);
+    for other in others {
+        visit.fire(other);
     }
 }

@@ -3,16 +3,18 @@
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
-use glyphstage_schema::{Pairing, Run, Sketch, Wait};
+use glyphstage_core::Value;
+use glyphstage_schema::{Local, LocalName, Pairing, Run, Sketch, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::commands::{Flow, Say};
 use super::locks::PAUSE;
-use super::rule::{Instruction, Program, Word};
+use super::program::{Instruction, Program, Word};
 
 /// How alike two commands of different words must be to count as one.
 const MIN_SIMILARITY: f32 = 0.4;
 const BRANCH: &str = "Branch";
+const LOOPS: [&str; 3] = ["Repeat", "ForEach", "While"];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Progress {
@@ -33,9 +35,18 @@ pub(super) struct SavedCommand {
     subject: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     arms: Vec<usize>,
+    /// The locals that hold its working state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    slots: Vec<usize>,
     digest: u64,
     sketch: Sketch,
     progress: Progress,
+}
+
+impl SavedCommand {
+    fn is_loop(&self) -> bool {
+        LOOPS.contains(&self.word.as_str())
+    }
 }
 
 impl From<&Word> for SavedCommand {
@@ -44,6 +55,7 @@ impl From<&Word> for SavedCommand {
             word: word.name().to_owned(),
             subject: word.subject().map(String::from),
             arms: word.arms.clone(),
+            slots: word.slots.clone(),
             digest: word.node.digest(),
             sketch: Sketch::of(&word.node),
             progress: Progress::default(),
@@ -57,10 +69,13 @@ pub(super) fn outline(program: &Program, run: &Run) -> Vec<SavedCommand> {
     let sure = std::iter::successors(Some(resume_at), |&index| {
         match program.instructions.get(index)? {
             _ if run.done.contains(&index) => Some(index + 1),
-            Instruction::Run(_) => Some(index + 1),
+            Instruction::Run(_)
+            | Instruction::Assign(_)
+            | Instruction::Call(_)
+            | Instruction::Again(..) => Some(index + 1),
             Instruction::Jump(goal) | Instruction::JumpByAnswer { end: goal, .. } => Some(*goal),
-            Instruction::JumpUnless(..) => Some(program.words[&index].end),
-            Instruction::Stop => None,
+            Instruction::JumpUnless(..) | Instruction::Begin(..) => Some(program.words[&index].end),
+            Instruction::Stop | Instruction::Return(_) => None,
         }
     });
     let due: BTreeSet<_> = sure.collect();
@@ -132,15 +147,63 @@ fn pair(old: &[SavedCommand], new: &[SavedCommand]) -> Vec<Option<usize>> {
     }
     // A command in other words, such as `Add` for `Set`, still names the same things.
     pairing.rest_by_score(|a, b| {
-        let can_be_one = old[a].word != BRANCH && new[b].word != BRANCH;
+        let can_be_one = [&old[a], &new[b]]
+            .iter()
+            .all(|it| it.word != BRANCH && !it.is_loop());
         Some(old[a].sketch.similarity(&new[b].sketch))
             .filter(|&similarity| can_be_one && similarity >= MIN_SIMILARITY)
     });
     pairing.partners
 }
 
-/// Moves a run to its rule's new commands, so that each of those is carried out just once.
-pub(super) fn carry_over(mut run: Run, old: &[SavedCommand], program: &Program) -> Option<Run> {
+/// Gives each local its new slot: by its name, or by the command whose working state it is.
+fn move_locals(
+    run: &mut Run,
+    names: &[String],
+    pairs: impl Iterator<Item = [Vec<usize>; 2]>,
+    program: &Program,
+) {
+    let old = std::mem::take(&mut run.locals);
+    let by_name = program
+        .locals
+        .iter()
+        .enumerate()
+        .filter_map(|(slot, local)| {
+            let LocalName::Named(name) = local else {
+                return None;
+            };
+            Some((names.iter().position(|it| **it == **name)?, slot))
+        });
+    for (from, to) in by_name.chain(pairs.flat_map(|[from, to]| from.into_iter().zip(to))) {
+        if let Some(value) = old.get(from).filter(|it| *it != Value::ZERO) {
+            run.local_mut(Local(to)).clone_from(value);
+        }
+    }
+}
+
+/// The `Let`s of new locals that a run at `next` has gone past, and whose values it will need.
+fn new_lets(program: &Program, next: usize, names: &[String]) -> BTreeSet<usize> {
+    let arms = program
+        .word_at(next.saturating_sub(1))
+        .map_or(&[][..], |it| &it.arms);
+    let is_new = |word: &Word| {
+        word.subject()
+            .is_some_and(|name| names.iter().all(|it| it != name))
+    };
+    (program.words.range(..next))
+        .filter(|(_, word)| word.name() == "Let" && is_new(word) && arms.starts_with(&word.arms))
+        .map(|(&index, _)| index)
+        .collect()
+}
+
+/// Moves a run to its new commands, so that each of those is carried out just once. `names` are
+/// those of its locals.
+pub(super) fn carry_over(
+    mut run: Run,
+    old: &[SavedCommand],
+    names: &[String],
+    program: &Program,
+) -> Option<Run> {
     if old.is_empty() {
         return resume_at_same_wait(run, program);
     }
@@ -150,6 +213,11 @@ pub(super) fn carry_over(mut run: Run, old: &[SavedCommand], program: &Program) 
         .map(|(&index, word)| (index, word.into()))
         .unzip();
     let partners = pair(old, &new);
+    let same_words = old.iter().zip(&partners).filter_map(|(command, &place)| {
+        let partner = Some(&new[place?]).filter(|it| it.word == command.word)?;
+        Some([command.slots.clone(), partner.slots.clone()])
+    });
+    move_locals(&mut run, names, same_words, program);
     let with = |progress| {
         let wanted = old
             .iter()
@@ -182,13 +250,22 @@ pub(super) fn carry_over(mut run: Run, old: &[SavedCommand], program: &Program) 
     let whole = |(&index, _): (&usize, _)| {
         Some(index..program.words[&index].end).filter(|range| range.end <= run.next)
     };
-    let overdue: BTreeSet<_> = due.range(..run.next).filter_map(whole).flatten().collect();
+    let mut overdue = new_lets(program, run.next, names);
+    done.retain(|index, _| !overdue.contains(index));
+    overdue.extend(due.range(..run.next).filter_map(whole).flatten());
     run.resume_at = overdue.first().copied();
     let from = run.resume_at.unwrap_or(run.next);
     run.done = (from..run.next)
         .filter(|index| !overdue.contains(index))
         .collect();
     for (&index, command) in done.range(from..) {
+        if command.is_loop() {
+            let whole = index..program.words[&index].end;
+            if !whole.contains(&run.next) {
+                run.done.extend(whole);
+            }
+            continue;
+        }
         // A command that has moved into one arm may have been copied into the others.
         let is_copy = |place: &usize| {
             new[*place].digest == command.digest
@@ -199,7 +276,10 @@ pub(super) fn carry_over(mut run: Run, old: &[SavedCommand], program: &Program) 
         run.done
             .extend(copies.filter(|&copy| copy >= from).chain([index]));
     }
-    if !done.values().any(|command| command.word == "Pause") {
+    if !done
+        .values()
+        .any(|command| ["Pause", "Call"].contains(&command.word.as_str()))
+    {
         run.holds.remove(PAUSE);
     }
     Some(run)
@@ -212,6 +292,7 @@ fn renew_wait(run: &mut Run, program: &Program, index: usize) -> bool {
     };
     if let (Some(Wait::Time(left)), Some(Flow::Wait(time))) =
         (&mut run.wait, command.downcast_ref())
+        && let Some(time) = time.fixed()
     {
         *left = (*left).min(*time);
     }

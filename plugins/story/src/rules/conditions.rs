@@ -1,90 +1,76 @@
 //! The words of `if` that belong to no other plugin.
 
 use bevy::prelude::*;
+use glyphstage_collision::Collider;
 use glyphstage_core::rand::RngExt;
 use glyphstage_schema::{
-    Arguments, Condition, Operand, Role, RuleCondition, RuleContext, Selector, Target, Variable,
-    WordApp, ensure,
+    Arguments, Computed, Condition, Role, RuleCondition, RuleContext, RuleResult, Selector, Target,
+    WordApp,
 };
 
+use super::neighbors::sharing;
 use super::queries::RuleQueries;
 
 pub(crate) fn plugin(app: &mut App) {
-    for (signature, relation) in [
-        ("Equal(variable, value)", Relation::Equal),
-        ("Less(variable, value)", Relation::Less),
-        ("More(variable, value)", Relation::More),
-        ("AtLeast(variable, value)", Relation::AtLeast),
-        ("AtMost(variable, value)", Relation::AtMost),
-    ] {
-        app.add_condition_word(signature, move |arguments| {
-            let variable = arguments.variable("variable", Role::Read);
-            let value = arguments.operand("value");
-            Some(Test::Compare(variable?, relation, value?))
-        });
-    }
-    app.add_condition_word("Is(variable)", |arguments| {
-        arguments.variable("variable", Role::Read).map(Test::Is)
-    })
-    .add_condition_word("Exists(who)", |arguments| {
-        arguments.target("who").map(Test::Exists)
-    })
-    .add_condition_word("Tagged(who, tag)", |arguments| {
-        Some(Test::Tagged(
-            arguments.who(),
-            arguments.tag("tag", Role::Read)?,
-        ))
-    })
-    .add_condition_word("Touching(with, who)", |arguments| {
-        let with = arguments
-            .optional("with", Arguments::filter)
-            .unwrap_or(Target::Any);
-        Some(Test::Touching {
-            with,
-            who: arguments.who(),
+    app.add_condition_word("Is(variable)", |arguments| arguments.expression("variable"))
+        .add_condition_word("Exists(who)", |arguments| {
+            arguments.target("who").map(Test::Exists)
         })
-    })
-    .add_condition_word("Near(target, distance, who)", |arguments| {
-        let target = arguments.target("target");
-        let distance = arguments.distance("distance");
-        Some(Test::Near {
-            who: arguments.who(),
-            target: target?,
-            distance: distance?,
+        .add_condition_word("Tagged(who, tag)", |arguments| {
+            Some(Test::Tagged(
+                arguments.who(),
+                arguments.tag("tag", Role::Read)?,
+            ))
         })
-    })
-    .add_condition_word("Chance(share)", |arguments| {
-        let share = arguments.checked("share", |share, _| {
-            ensure((0.0..=1.0).contains(share), "a chance must be from 0 to 1")
+        .add_condition_word("Touching(with, who)", |arguments| {
+            let with = arguments.optional("with", Arguments::target_or_any);
+            Some(Test::Touching {
+                with: with.unwrap_or(Target::Any),
+                who: arguments.who(),
+            })
+        })
+        .add_condition_word("Near(target, distance, who)", |arguments| {
+            let target = arguments.target("target");
+            let distance = arguments.distance("distance");
+            Some(Test::Near {
+                who: arguments.who(),
+                target: target?,
+                distance: distance?,
+            })
+        })
+        .add_condition_word("Chance(share)", |arguments| {
+            let share = arguments.number_in("share", 0.0..=1.0, "a chance must be from 0 to 1");
+            share.map(Test::Chance)
+        })
+        .add_condition_word("Not(conditions)", |arguments| {
+            Some(OneIs(false, arguments.condition("conditions")))
+        })
+        .add_condition_word("All(conditions)", |arguments| {
+            Some(arguments.condition("conditions"))
+        })
+        .add_condition_word("Any(conditions)", |arguments| {
+            Some(OneIs(true, arguments.condition("conditions")))
         });
-        share.map(Test::Chance)
-    })
-    .add_condition_word("Not(conditions)", |arguments| {
-        Some(Test::Not(arguments.condition("conditions")))
-    })
-    .add_condition_word("All(conditions)", |arguments| {
-        Some(arguments.condition("conditions"))
-    })
-    .add_condition_word("Any(conditions)", |arguments| {
-        Some(Test::Any(arguments.condition("conditions")))
-    });
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Relation {
-    Equal,
-    Less,
-    More,
-    AtLeast,
-    AtMost,
+/// Holds if the truth of one of the conditions is this.
+#[derive(Debug)]
+struct OneIs(bool, Condition);
+
+impl RuleCondition for OneIs {
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        Ok(self.1.first_that_is(self.0, context)?.is_some())
+    }
+
+    fn would_hold(&self, context: &mut RuleContext) -> RuleResult<Option<bool>> {
+        self.1.would_one_be(self.0, context)
+    }
 }
 
 #[derive(Debug)]
 enum Test {
-    Is(Variable),
-    Compare(Variable, Relation, Operand),
     Exists(Target),
-    Tagged(Target, String),
+    Tagged(Target, Computed<String>),
     Touching {
         who: Target,
         with: Target,
@@ -92,75 +78,66 @@ enum Test {
     Near {
         who: Target,
         target: Target,
-        distance: f32,
+        distance: Computed<f32>,
     },
-    Chance(f64),
-    Not(Condition),
-    Any(Condition),
+    Chance(Computed<f64>),
 }
 
 impl RuleCondition for Test {
-    fn holds(&self, context: &mut RuleContext) -> bool {
-        match self {
-            Self::Is(variable) => context.variable(variable) != 0,
-            Self::Compare(variable, relation, value) => {
-                let order = context.variable(variable).cmp(&context.value(value));
-                match relation {
-                    Relation::Equal => order.is_eq(),
-                    Relation::Less => order.is_lt(),
-                    Relation::More => order.is_gt(),
-                    Relation::AtLeast => order.is_ge(),
-                    Relation::AtMost => order.is_le(),
-                }
-            }
-            Self::Exists(who) => !context.enabled_actors(who).is_empty(),
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        Ok(match self {
+            Self::Exists(who) => context.count(who)? > 0,
             Self::Tagged(who, tag) => {
-                let actors = context.actors(who);
-                context.look_up(|lookup| actors.iter().any(|&actor| lookup.tags.has(actor, tag)))
+                let (actors, tag) = (context.actors(who)?, context.get(tag)?);
+                actors.into_iter().any(|actor| context.has_tag(actor, &tag))
             }
-            Self::Touching { who, with } => {
-                let question = (
-                    context.actors(who),
-                    with.clone(),
-                    context.owner,
-                    context.other,
-                );
-                context
-                    .world
-                    .run_system_cached_with(is_any_touching, question)
-                    .unwrap_or(false)
-            }
+            Self::Touching { who, with } => is_any_touching(context, who, with)?,
             Self::Near {
                 who,
                 target,
                 distance,
-            } => context
-                .pairs_within(who, target, *distance)
-                .next()
-                .is_some(),
-            Self::Chance(share) => context.is_dry_run || context.random().random_bool(*share),
-            Self::Not(all) => !all.holds(context),
-            Self::Any(any) => any.0.iter().any(|condition| condition.data.holds(context)),
-        }
+            } => {
+                let distance = context.get(distance)?;
+                context.any_pair_within([who, target], distance, |_, _| true)?
+            }
+            Self::Chance(share) => {
+                let share = context.get(share)?;
+                context.random().random_bool(share)
+            }
+        })
     }
 }
 
-fn is_any_touching(
-    In((actors, with, owner, other)): In<(Vec<Entity>, Target, Entity, Option<Entity>)>,
+fn is_any_touching(context: &mut RuleContext, who: &Target, with: &Target) -> RuleResult<bool> {
+    let with = context.resolve(with)?;
+    for actor in context.actors(who)? {
+        let is_touching =
+            if context.component::<Collider>(actor).is_some() && context.is_enabled(actor) {
+                let question = (
+                    actor,
+                    with.clone().into_owned(),
+                    context.owner,
+                    context.other,
+                );
+                context
+                    .world()
+                    .run_system_cached_with(is_in_contact, question)
+                    .unwrap_or(false)
+            } else {
+                !sharing(context, actor, &with)?.is_empty()
+            };
+        if is_touching {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn is_in_contact(
+    In((actor, with, owner, other)): In<(Entity, Target, Entity, Option<Entity>)>,
     queries: RuleQueries,
 ) -> bool {
-    let with = Selector::new(&with, owner, other);
-    let mut occupancy = None;
-    actors.into_iter().any(|actor| {
-        let found = if queries.colliders.contains(actor) {
-            queries.touching(actor, with)
-        } else {
-            queries.sharing(
-                actor,
-                with,
-                occupancy.get_or_insert_with(|| queries.occupancy()),
-            )
-        };
-        !found.is_empty()
-    })
+    !queries
+        .touching(actor, Selector::new(&with, owner, other))
+        .is_empty()
 }

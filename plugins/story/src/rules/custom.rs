@@ -6,9 +6,12 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemId;
 use bevy::prelude::*;
 use glyphstage_schema::{
-    Arguments, Author, RuleCommand, RuleCondition, RuleContext, Statement, Words,
+    Arguments, Author, RuleCommand, RuleCondition, RuleContext, RuleResult, Statement, Words,
 };
 use serde::de::DeserializeOwned;
+
+/// The steps that running a system counts as.
+const SYSTEM_STEPS: u64 = 64;
 
 /// What a game's own command or condition is given. It derefs to its arguments.
 #[derive(Clone, Debug, Deref)]
@@ -118,9 +121,9 @@ impl<A: DeserializeOwned + Clone, O: Default + 'static> SystemCall<A, O> {
             owner: context.owner,
             other: context
                 .other
-                .filter(|&other| context.world.get_entity(other).is_ok()),
+                .filter(|&other| context.entity(other).is_some()),
         };
-        let outcome = context.world.run_system_with(self.system, call);
+        let outcome = context.world().run_system_with(self.system, call);
         outcome.unwrap_or_else(|error| {
             context.fault("rule-system", error.to_string());
             O::default()
@@ -129,14 +132,17 @@ impl<A: DeserializeOwned + Clone, O: Default + 'static> SystemCall<A, O> {
 }
 
 impl<A: DeserializeOwned + Clone + Send + Sync> RuleCommand for SystemCall<A, ()> {
-    fn run(&self, context: &mut RuleContext) {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
         context.is_dirty = true;
         self.call(context);
+        context.note_any_change();
+        Ok(())
     }
 }
 
 impl<A: DeserializeOwned + Clone + Send + Sync> RuleCondition for SystemCall<A, bool> {
-    fn holds(&self, context: &mut RuleContext) -> bool {
-        self.call(context)
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        context.work().spend(SYSTEM_STEPS)?;
+        Ok(self.call(context))
     }
 }

@@ -9,7 +9,8 @@ use glyphstage_core::hash_value;
 use glyphstage_schema::{Pairing, Sketch, SyntaxNode};
 use serde::{Deserialize, Serialize};
 
-use super::rule::{Program, Rule, Word};
+use super::program::{Program, Word};
+use super::rule::Rule;
 use crate::migrate::items;
 
 /// How alike two rules must be to count as one, if their triggers are the same and if they are not.

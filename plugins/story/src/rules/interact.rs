@@ -4,11 +4,11 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Canvas, Compose, ComposeSystems, GridPlace, Layer};
 use glyphstage_collision::Collider;
-use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey, StateApp, StateDef};
+use glyphstage_core::{CellPoint, Clock, Off, SceneEnding, SpawnKey, StateApp, StateDef, Value};
 use glyphstage_input::Actions;
 use glyphstage_motion::{ActionMovement, Facing, GridWalker};
 use glyphstage_schema::ActorLookup;
-use glyphstage_text::LiveTexts;
+use glyphstage_text::{LiveText, RuleText};
 use glyphstage_tilemap::{Ground, LineOfSight};
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +110,7 @@ fn in_reach(
 
 /// For each action, the first rule in reach that can run takes the press.
 pub(crate) fn offer(interpreter: &mut Interpreter) {
-    let world = &mut *interpreter.world;
+    let world = interpreter.context.world();
     let is_in_play = world.resource::<Actions>().context() == Actions::FIELD
         && !world.resource::<Clock>().is_paused()
         && !world.resource::<Locks>().input;
@@ -119,39 +119,76 @@ pub(crate) fn offer(interpreter: &mut Interpreter) {
     let mut has_fired = false;
     for (player, rules) in players.into_iter().flatten() {
         let mut offered = Vec::new();
+        let mut pressed = Vec::new();
         for rule in &rules {
             let Trigger::Interact { prompt, action } = &rule.trigger else {
                 continue;
             };
-            if offered.contains(&action)
-                || !interpreter.is_ready(rule)
-                || !(rule.program.otherwise.is_some() || interpreter.would_pass(rule, Some(player)))
-            {
+            if offered.contains(&action) {
                 continue;
             }
-            offered.push(action);
-            if interpreter.world.resource::<Actions>().just_pressed(action) {
-                interpreter.world.resource_mut::<Actions>().consume(action);
-                interpreter.fire(rule, Some(player));
+            let is_pressed = pressed.contains(&action)
+                || interpreter
+                    .context
+                    .world()
+                    .resource::<Actions>()
+                    .just_pressed(action);
+            let can_run = interpreter.is_ready(rule)
+                && (rule.program.otherwise.is_some() || interpreter.could_pass(rule, Some(player)));
+            if !can_run {
+                if is_pressed && interpreter.is_tracing() {
+                    interpreter.trace_refusal(rule, Some(player));
+                }
+            } else if is_pressed {
+                interpreter
+                    .context
+                    .world()
+                    .resource_mut::<Actions>()
+                    .consume(action);
+                pressed.push(action);
+                // A rule that chance turns down leaves the press to the next.
+                offered.extend(
+                    interpreter
+                        .fire(rule, Some(player), Value::default())
+                        .then_some(action),
+                );
                 has_fired = true;
-                continue;
-            }
-            let text = prompt.fill(&mut interpreter.context(rule, Some(player)));
-            if !text.is_empty() {
-                prompts.push(format!("<options=bold>{{key:{action}}}</> {text}"));
+            } else {
+                offered.push(action);
+                let text = prompt_of(interpreter, rule, prompt, player);
+                prompts
+                    .extend(text.map(|text| format!("<options=bold>{{key:{action}}}</> {text}")));
             }
         }
     }
     let markup = || format!("<fg=#1b1b24;bg=#f2e6c9> {} </>", prompts.join("   "));
-    interpreter.world.resource_mut::<Prompt>().0 = (!prompts.is_empty()).then(markup);
+    interpreter.context.world().resource_mut::<Prompt>().0 = (!prompts.is_empty()).then(markup);
     if has_fired {
         interpreter.run_chain();
     }
 }
 
-fn draw(prompt: Res<Prompt>, live: LiveTexts, mut canvas: ResMut<Canvas>) {
+/// A prompt is filled on every tick, so it must not move the random stream on.
+fn prompt_of(
+    interpreter: &mut Interpreter,
+    rule: &RuleRef,
+    prompt: &RuleText,
+    player: Entity,
+) -> Option<String> {
+    interpreter.begin(rule, Some(player));
+    let mut text = Ok(String::new());
+    interpreter
+        .context
+        .dry_run(|context| text = prompt.fill(context));
+    interpreter.end(rule, text.as_ref().map(drop).map_err(Clone::clone));
+    text.ok().filter(|text| !text.is_empty())
+}
+
+fn draw(prompt: Res<Prompt>, mut access: ParamSet<(&World, ResMut<Canvas>)>) {
     if let Some(markup) = &prompt.0 {
-        let (text, grid) = (live.get().resolve(markup), canvas.size().as_ivec2());
+        let text = LiveText::of(access.p0()).resolve(markup);
+        let mut canvas = access.p1();
+        let grid = canvas.size().as_ivec2();
         let text = text.aligned(Align::Center, text.size().x.min(grid.x) as u16);
         let corner = GridPlace::Bottom.corner(text.size(), grid - ivec2(0, 2));
         canvas.layer(Layer::HUD).print(CellPoint(corner), &text);

@@ -1,25 +1,42 @@
-//! Runs the rules that are due.
+//! Runs the rules that are due, and stops those that run away.
 
 use std::collections::BTreeSet;
 
-use bevy::ecs::entity_disabling::Disabled;
+use bevy::platform::collections::HashMap;
+use bevy::platform::hash::PassHash;
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, CollisionResponse};
-use glyphstage_core::{ActorVariables, Notice, Roster, SceneEnding, StateApp, StateDef};
+use glyphstage_core::{
+    ActorVariables, Fault, Faults, Notice, PendingDespawn, Roster, SceneEnding, SpawnKey, StateApp,
+    StateDef, Value,
+};
 use glyphstage_motion::Gate;
 use glyphstage_scene::Origin;
-use glyphstage_schema::{LookupState, RuleCondition, RuleContext, Run};
+use glyphstage_schema::{
+    RuleCache, RuleCondition, RuleContext, RuleError, RuleResult, Run, Wait, Work,
+};
 use serde::{Deserialize, Serialize};
 
-use super::activations::{self, Activation, RuleRef};
+use super::activations::{self, Activation, Due, RuleRef};
+use super::commands::Spawned;
+use super::news::News;
 use super::queries::RuleQueries;
-use super::rule::{Instruction, Retrigger};
+use super::rule::Retrigger;
+use super::scripts::Scripts;
 use super::state::{RuleState, RuleStates, Rules, cancel};
+use super::trace::RuleTrace;
 use super::triggers::{Trigger, WIDGET_VALUE};
+use super::watch::Click;
+use crate::inbox::Inbox;
 use crate::memory::Memory;
 
 /// How often rules can set off more rules within a tick.
 const MAX_ROUNDS: usize = 256;
+/// Once all rules have taken this many steps in a tick, each has only [`LATE_ALLOWANCE`] more.
+const MAX_WORK: u64 = 3 * Work::PER_RULE;
+const LATE_ALLOWANCE: u64 = 100_000;
+/// The steps that setting a rule off counts as.
+const FIRING_STEPS: u64 = 8;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stopped>()
@@ -31,19 +48,78 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 struct Stopped(BTreeSet<u64>);
 
+/// It lasts for one tick.
 pub(crate) struct Interpreter<'a> {
-    pub(crate) world: &'a mut World,
-    lookup: &'a mut LookupState,
-    /// How many times rules have set each other off in this tick.
+    pub(super) context: RuleContext<'a>,
+    pub(super) scripts: &'a Scripts,
+    /// The tick's clicks, once a rule has asked about them.
+    pub(super) clicks: Option<Vec<Click>>,
+    stopped: Stopped,
+    /// How many times rules have set each other off.
     round: usize,
+    work: WorkByRule,
+    /// Each run that has spawned something: its rule's fingerprint, and the last keys before and after.
+    spawns: Vec<(u64, [SpawnKey; 2])>,
+}
+
+/// The steps that each rule has left, by its fingerprint.
+#[derive(Default)]
+struct WorkByRule {
+    left: HashMap<u64, u64, PassHash>,
+    /// The rule whose steps the context is counting, and how many it began with.
+    current: Option<(u64, u64)>,
+    total: u64,
+}
+
+impl WorkByRule {
+    fn switch(&mut self, fingerprint: u64, work: &mut Work) {
+        if let Some((earlier, allowed)) = self.current {
+            self.left
+                .insert(earlier, allowed.saturating_sub(work.spent()));
+            self.total = self.total.saturating_add(work.spent());
+        }
+        let most = if self.total > MAX_WORK {
+            LATE_ALLOWANCE
+        } else {
+            Work::PER_RULE
+        };
+        let allowed = self
+            .left
+            .get(&fingerprint)
+            .map_or(most, |&left| left.min(most));
+        (self.current, *work) = (Some((fingerprint, allowed)), Work::allowing(allowed));
+    }
+}
+
+/// Why a rule that is set off does not run.
+#[derive(Clone, Copy)]
+enum Obstacle {
+    Stopped,
+    Spent,
+    Cooling,
+    Waiting,
 }
 
 impl<'a> Interpreter<'a> {
-    pub(crate) fn new(world: &'a mut World, lookup: &'a mut LookupState) -> Self {
+    pub(crate) fn new(
+        world: &'a mut World,
+        cache: &'a mut RuleCache,
+        scripts: &'a Scripts,
+    ) -> Self {
+        let (stopped, is_traced) = (
+            world.resource::<Stopped>().clone(),
+            world.contains_resource::<RuleTrace>(),
+        );
+        let mut context = RuleContext::new(world, cache);
+        context.notes = is_traced.then(Vec::new);
         Self {
-            world,
-            lookup,
+            context,
+            scripts,
+            clicks: None,
+            stopped,
             round: 0,
+            work: default(),
+            spawns: Vec::new(),
         }
     }
 
@@ -51,184 +127,395 @@ impl<'a> Interpreter<'a> {
     pub(crate) fn run_chain(&mut self) {
         for round in 0..2 * MAX_ROUNDS {
             self.round = round;
-            let due = self
-                .world
-                .run_system_cached(activations::from_events)
-                .unwrap_or_default();
+            let world = self.context.world();
+            let mut news = News::take_from(&mut world.resource_mut());
+            let due = world.run_system_cached_with(activations::from_news, &mut news);
+            let due = self.decide(due.unwrap_or_default(), &news);
             if due.is_empty() {
                 break;
             }
-            self.activate(&due);
+            self.activate(due, &news);
         }
         self.round = 0;
     }
 
-    /// Runs what time, contacts and presses have set off.
+    /// Runs what time, contacts and input have set off.
     pub(crate) fn run_tick(&mut self) {
-        let mut due = self
-            .world
-            .run_system_cached(activations::from_tick)
-            .unwrap_or_default();
-        // All waits are judged before any rule runs, as the triggers were.
-        due.retain(|(rule, activation)| {
-            !matches!(activation, Activation::ResumeIfDone) || self.is_done_waiting(rule)
-        });
+        let due = self
+            .context
+            .world()
+            .run_system_cached(activations::from_tick);
+        let news = News::default();
+        let due = self.decide(due.unwrap_or_default(), &news);
+        self.context.world().resource_mut::<Inbox>().clicks.clear();
         if !due.is_empty() {
-            self.activate(&due);
+            self.activate(due, &news);
             self.run_chain();
         }
     }
 
-    fn activate(&mut self, due: &[(RuleRef, Activation)]) {
+    fn activate(&mut self, due: Due, news: &News) {
         for (rule, activation) in due {
-            match *activation {
-                Activation::Resume | Activation::ResumeIfDone => self.resume(rule),
-                Activation::Fire(other) => {
-                    if self.world.get::<Disabled>(rule.owner).is_none() {
-                        self.fire(rule, other);
+            let rule = &rule;
+            match activation {
+                Activation::Resume => self.resume(rule),
+                Activation::Fire(other, value) => {
+                    if self.context.is_enabled(rule.owner) {
+                        self.fire(rule, other, value);
+                    }
+                }
+                Activation::Hear => self.hear(rule, news),
+                Activation::Ended(key) => {
+                    let is_last_word = key == rule.key
+                        && self
+                            .context
+                            .component::<PendingDespawn>(rule.owner)
+                            .is_some();
+                    if is_last_word || self.context.is_enabled(rule.owner) {
+                        let other = self.find(Some(key));
+                        self.fire(rule, other, Value::default());
                     }
                 }
                 Activation::Guard => self.guard(rule),
                 Activation::Widget(widget, value) => {
                     if let (Ok(mut widget), Some(value)) =
-                        (self.world.get_entity_mut(widget), value)
+                        (self.context.world().get_entity_mut(widget), value)
                     {
-                        widget
-                            .entry::<ActorVariables>()
-                            .or_default()
-                            .get_mut()
-                            .set(WIDGET_VALUE, value);
+                        let mut own = widget.entry::<ActorVariables>().or_default();
+                        own.get_mut().set_value(WIDGET_VALUE, value);
                     }
-                    self.fire(rule, Some(widget));
+                    self.fire(rule, Some(widget), Value::default());
                 }
+                Activation::Undecided(_) => {}
             }
         }
     }
 
-    pub(crate) fn context<'s>(
-        &'s mut self,
-        rule: &'s RuleRef,
-        other: Option<Entity>,
-    ) -> RuleContext<'s> {
-        RuleContext::new(self.world, self.lookup, &rule.title, rule.owner, other)
+    fn hear(&mut self, rule: &RuleRef, news: &News) {
+        let Trigger::Signal(name) = &rule.trigger else {
+            return;
+        };
+        for signal in news.signals_to(name, rule.key) {
+            if !self.context.is_enabled(rule.owner) {
+                return;
+            }
+            let (sender, is_ready) = (self.find(signal.sender), self.is_ready(rule));
+            self.fire(rule, sender, signal.value.clone());
+            // Only time makes a rule ready again, so the rest would be wasted on it too.
+            if !is_ready {
+                return;
+            }
+        }
     }
 
-    fn state(&mut self, rule: &RuleRef) -> Option<&mut RuleState> {
-        let states = self.world.get_mut::<RuleStates>(rule.owner)?;
-        states.into_inner().0.get_mut(rule.index)
+    fn find(&mut self, key: Option<SpawnKey>) -> Option<Entity> {
+        self.context.world().resource::<Roster>().entity(key?)
     }
 
-    fn other_of(&self, run: &Run) -> Option<Entity> {
-        self.world.resource::<Roster>().entity(run.other?)
+    /// Points the context at the start of a rule. Follow it with [`Self::end`].
+    #[inline]
+    pub(super) fn begin(&mut self, rule: &RuleRef, other: Option<Entity>) {
+        if self
+            .work
+            .current
+            .is_none_or(|(current, _)| current != rule.fingerprint)
+        {
+            self.work.switch(rule.fingerprint, self.context.work());
+        }
+        let context = &mut self.context;
+        (context.owner, context.other, context.is_dirty) = (rule.owner, other, false);
+        context.run.restart();
+    }
+
+    /// Reports what has gone wrong since [`Self::begin`].
+    #[inline]
+    pub(super) fn end(&mut self, rule: &RuleRef, outcome: RuleResult) {
+        if let Err(error) = outcome {
+            self.fail(rule, &error);
+        }
+        while let Some(fault) = self.context.faults.pop() {
+            let fault = Fault::new(fault.code(), &rule.title, fault.to_string());
+            self.context.world().resource_mut::<Faults>().report(fault);
+        }
+    }
+
+    #[inline]
+    pub(super) fn state(&mut self, rule: &RuleRef) -> Option<Mut<'_, RuleState>> {
+        let states = self.context.component_mut::<RuleStates>(rule.owner)?;
+        states.filter_map_unchanged(|states| states.0.get_mut(rule.index))
+    }
+
+    /// Moves a rule's run, if it has one, into the context.
+    pub(super) fn take_run(&mut self, rule: &RuleRef) -> bool {
+        let Some(run) = self.state(rule).and_then(|mut state| state.run.take()) else {
+            return false;
+        };
+        self.context.other = self.find(run.other);
+        self.context.run = run;
+        true
+    }
+
+    /// Gives the context's run back to its rule.
+    pub(super) fn keep_run(&mut self, rule: &RuleRef) {
+        let run = std::mem::take(&mut self.context.run);
+        if let Some(mut state) = self.state(rule) {
+            state.run = Some(run);
+        }
     }
 
     /// What the owner of a rule that runs once is remembered by, with all its rules, unless it is not
     /// there on another visit.
-    fn remembered_as(&self, rule: &RuleRef) -> Option<(String, &Rules)> {
-        let origin = self.world.get::<Origin>(rule.owner).filter(|_| rule.once)?;
-        origin.lasting_name().zip(self.world.get(rule.owner))
+    fn remembered_as(&self, rule: &RuleRef) -> Option<(String, Rules)> {
+        let origin = self
+            .context
+            .component::<Origin>(rule.owner)
+            .filter(|_| rule.once)?;
+        origin
+            .lasting_name()
+            .zip(self.context.component(rule.owner).cloned())
     }
 
-    pub(crate) fn is_ready(&mut self, rule: &RuleRef) -> bool {
-        let is_spent = |(owner, rules): (String, _)| {
-            self.world
-                .resource::<Memory>()
-                .is_spent(&owner, rules, rule.index)
-        };
-        let is_barred = self.remembered_as(rule).is_some_and(is_spent)
-            || self
-                .world
-                .resource::<Stopped>()
-                .0
-                .contains(&rule.fingerprint);
-        let restarts = rule.retrigger == Retrigger::Restart;
-        let is_free = |state: &mut RuleState| {
-            !state.is_spent && state.cooldown.is_zero() && (state.run.is_none() || restarts)
-        };
-        !is_barred && self.state(rule).is_some_and(is_free)
+    #[inline]
+    pub(super) fn is_stopped(&self, rule: &RuleRef) -> bool {
+        !self.stopped.0.is_empty() && self.stopped.0.contains(&rule.fingerprint)
     }
 
-    /// Whether the rule's conditions hold, without drawing a random number.
-    pub(crate) fn would_pass(&mut self, rule: &RuleRef, other: Option<Entity>) -> bool {
-        let mut context = self.context(rule, other);
-        context.is_dry_run = true;
-        rule.condition.holds(&mut context)
+    pub(super) fn is_ready(&mut self, rule: &RuleRef) -> bool {
+        self.obstacle(rule).is_none()
     }
 
-    pub(crate) fn fire(&mut self, rule: &RuleRef, other: Option<Entity>) {
-        if !self.is_ready(rule) {
-            return;
+    #[inline]
+    fn obstacle(&mut self, rule: &RuleRef) -> Option<Obstacle> {
+        if self.is_stopped(rule) {
+            return Some(Obstacle::Stopped);
         }
-        let mut context = self.context(rule, other);
-        let passes = rule.condition.holds(&mut context);
-        let mut run = context.run;
-        match (passes, rule.program.otherwise) {
-            (true, _) => {
-                if let Some((owner, rules)) = self
-                    .remembered_as(rule)
-                    .map(|(owner, rules)| (owner, rules.clone()))
-                {
-                    self.world
-                        .resource_mut::<Memory>()
-                        .spend(owner, &rules, rule.index);
-                }
+        if rule.is_stateless() {
+            return None;
+        }
+        let Some(state) = self.state(rule).filter(|state| !state.is_spent) else {
+            return Some(Obstacle::Spent);
+        };
+        if !state.cooldown.is_zero() {
+            return Some(Obstacle::Cooling);
+        }
+        if state.run.is_some() && rule.retrigger != Retrigger::Restart {
+            return Some(Obstacle::Waiting);
+        }
+        let (owner, rules) = self.remembered_as(rule)?;
+        let memory = self.context.world().resource::<Memory>();
+        memory
+            .is_spent(&owner, &rules, rule.index)
+            .then_some(Obstacle::Spent)
+    }
+
+    /// Whether the rule's conditions could hold, without drawing a random number.
+    pub(super) fn could_pass(&mut self, rule: &RuleRef, other: Option<Entity>) -> bool {
+        self.begin(rule, other);
+        let verdict = rule.condition.would_hold(&mut self.context);
+        let could_pass = matches!(verdict, Ok(None | Some(true)));
+        self.end(rule, verdict.map(drop));
+        could_pass
+    }
+
+    /// Traces why a rule that is not offered would not run.
+    pub(super) fn trace_refusal(&mut self, rule: &RuleRef, other: Option<Entity>) {
+        self.begin(rule, other);
+        if self.trace_firing(rule) {
+            let failed = self
+                .context
+                .dry_run(|context| rule.condition.first_that_is(false, context));
+            if let Some(Ok(Some(node))) = failed {
+                self.trace_condition(&rule.program, "stopped by", node);
             }
-            (false, Some(otherwise)) => run.next = otherwise,
-            (false, None) => return,
         }
-        let interrupted = self.state(rule).and_then(|state| {
-            state.is_spent = rule.once && passes;
-            state.cooldown = rule.cooldown;
+    }
+
+    /// Says whether the rule is ready.
+    #[cold]
+    fn trace_firing(&mut self, rule: &RuleRef) -> bool {
+        let obstacle = self.obstacle(rule);
+        let rest = match obstacle {
+            None => "",
+            Some(Obstacle::Stopped) => ", but it has been stopped for going past a limit",
+            Some(Obstacle::Spent) => ", but it has run once already",
+            Some(Obstacle::Cooling) => ", but it is cooling down",
+            Some(Obstacle::Waiting) => ", but it is still waiting",
+        };
+        self.trace_rule(rule, "sets off", rest);
+        obstacle.is_none()
+    }
+
+    /// Sets a rule off, and says whether its `do` or its `else` has begun.
+    #[inline]
+    pub(super) fn fire(&mut self, rule: &RuleRef, other: Option<Entity>, value: Value) -> bool {
+        self.begin(rule, other);
+        if self.is_tracing() {
+            self.trace_firing(rule);
+        }
+        if self.obstacle(rule).is_some() {
+            return false;
+        }
+        if let Some(local) = rule.argument {
+            *self.context.run.local_mut(local) = value;
+        }
+        let has_begun = self.start(rule);
+        let is_running = has_begun == Ok(true);
+        let outcome = if is_running {
+            self.run(rule)
+        } else {
+            has_begun.map(drop)
+        };
+        self.end(rule, outcome);
+        is_running
+    }
+
+    /// Asks the conditions, and readies the run if there is something for it to do.
+    #[inline]
+    fn start(&mut self, rule: &RuleRef) -> RuleResult<bool> {
+        self.context.work().spend(FIRING_STEPS)?;
+        let failed = rule.condition.first_that_is(false, &mut self.context)?;
+        if let (Some(node), true) = (failed, self.is_tracing()) {
+            let verb = if rule.program.otherwise.is_some() {
+                "sent to `else` by"
+            } else {
+                "stopped by"
+            };
+            self.trace_condition(&rule.program, verb, node);
+        } else if let Some(notes) = &mut self.context.notes {
+            notes.clear();
+        }
+        match (failed, rule.program.otherwise) {
+            (None, _) => {}
+            (Some(_), Some(otherwise)) => self.context.run.next = otherwise,
+            (Some(_), None) => return Ok(false),
+        }
+        if !rule.is_stateless() {
+            self.note_start(rule, failed.is_none())?;
+        }
+        Ok(true)
+    }
+
+    fn note_start(&mut self, rule: &RuleRef, passes: bool) -> RuleResult {
+        let cooldown = self
+            .context
+            .get_optional(rule.cooldown.as_ref())?
+            .unwrap_or_default();
+        if let Some((owner, rules)) = self.remembered_as(rule).filter(|_| passes) {
+            self.context
+                .world()
+                .resource_mut::<Memory>()
+                .spend(owner, &rules, rule.index);
+        }
+        self.context.run.other = self
+            .context
+            .other
+            .and_then(|other| self.context.component(other).copied());
+        let has_effect =
+            |state: &Mut<RuleState>| rule.once || !cooldown.is_zero() || state.run.is_some();
+        let interrupted = self.state(rule).filter(has_effect).and_then(|mut state| {
+            (state.is_spent, state.cooldown) = (rule.once && passes, cooldown);
             state.run.take()
         });
         if let Some(interrupted) = interrupted {
-            cancel(self.world, rule, rule.owner, interrupted);
+            cancel(self.context.world(), rule, rule.owner, interrupted);
         }
-        self.execute(rule, run, other);
-    }
-
-    fn is_done_waiting(&mut self, rule: &RuleRef) -> bool {
-        let Some(run) = self.state(rule).and_then(|state| state.run.clone()) else {
-            return false;
-        };
-        let command = rule.program.command_before(run.next);
-        let mut context = self.context(rule, self.other_of(&run));
-        context.run = run;
-        command.is_none_or(|command| command.is_done(&mut context))
+        Ok(())
     }
 
     fn resume(&mut self, rule: &RuleRef) {
-        if let Some(mut run) = self.state(rule).and_then(|state| state.run.take()) {
-            run.wait = None;
-            let other = self.other_of(&run);
-            self.execute(rule, run, other);
+        self.begin(rule, None);
+        if !self.take_run(rule) {
+            return;
         }
+        if self.is_tracing() {
+            self.trace_rule(rule, "goes on with", "");
+        }
+        let program = self.scripts.program(self.context.run.script.as_ref(), rule);
+        if let Some(Wait::Command(_)) = self.context.run.wait.take()
+            && let Some(command) = program.and_then(|it| it.command_before(self.context.run.next))
+        {
+            command.resume(&mut self.context);
+        }
+        let outcome = self.run(rule);
+        self.end(rule, outcome);
     }
 
-    /// Carries out instructions until the rule waits or ends.
-    fn execute(&mut self, rule: &RuleRef, run: Run, other: Option<Entity>) {
-        let is_overdue = self.round >= MAX_ROUNDS;
-        let mut context = self.context(rule, other);
-        context.run = run;
-        while context.run.wait.is_none()
-            && context.limit_error.is_none()
-            && context.world.get_entity(rule.owner).is_ok()
-            && let Some(instruction) = rule.program.advance(&mut context.run)
+    /// Runs the context's run until it waits or ends.
+    #[inline]
+    fn run(&mut self, rule: &RuleRef) -> RuleResult {
+        let before = rule.program.has_commands.then(|| self.latest_key());
+        let outcome = self.execute(rule);
+        if let Some(keys) = before
+            .map(|it| [it, self.latest_key()])
+            .filter(|[a, b]| a != b)
         {
-            step(instruction, &mut context);
-            context.world.flush();
+            self.spawns.push((rule.fingerprint, keys));
         }
-        if is_overdue && context.is_dirty {
-            let endless =
-                || format!("rules have set each other off {MAX_ROUNDS} times in one tick");
-            context.limit_error.get_or_insert_with(endless);
+        outcome?;
+        if self.round >= MAX_ROUNDS && self.context.is_dirty {
+            return Err(RuleError::past_limit(format_args!(
+                "rules have set each other off {MAX_ROUNDS} times in one tick"
+            )));
         }
-        if let Some(limit) = context.limit_error.take() {
-            return stop_for_the_scene(rule, context, &limit);
+        if self.context.run.wait.is_some() {
+            self.keep_run(rule);
         }
-        let run = context.run;
-        if let Some(state) = self.state(rule) {
-            state.run = run.wait.is_some().then_some(run);
+        Ok(())
+    }
+
+    fn latest_key(&mut self) -> SpawnKey {
+        self.context.world().resource::<Roster>().latest()
+    }
+
+    /// Ends the context's run, and tells the log and the player why.
+    #[cold]
+    fn fail(&mut self, rule: &RuleRef, error: &RuleError) {
+        if self.is_tracing() {
+            self.trace_error(error);
+        }
+        let run: Run = std::mem::take(&mut self.context.run);
+        cancel(self.context.world(), rule, rule.owner, run);
+        let (title, cause) = if error.is_past_limit() {
+            self.stop_for_the_scene(rule);
+            (
+                "Endless rule",
+                format!("it has been stopped, since {error}"),
+            )
+        } else {
+            ("Error in a rule", error.to_string())
+        };
+        let (fault, world) = (
+            Fault::new(error.code(), &rule.title, &cause),
+            self.context.world(),
+        );
+        if error.is_past_limit() || !world.resource::<Faults>().ignores(&fault) {
+            world.trigger(Notice::new(title, format!("{}: {cause}", rule.title), 8.0));
+        }
+        world.resource_mut::<Faults>().report(fault);
+    }
+
+    /// What the rule has spawned in this tick goes too, since such a pile could bring play to a halt.
+    fn stop_for_the_scene(&mut self, rule: &RuleRef) {
+        self.stopped.0.insert(rule.fingerprint);
+        let world = self.context.world();
+        world.insert_resource(self.stopped.clone());
+        for (_, [before, after]) in self
+            .spawns
+            .extract_if(.., |(by, _)| *by == rule.fingerprint)
+        {
+            let later = world.resource::<Roster>().after(before);
+            let spawned: Vec<_> = later
+                .take_while(|&it| world.get(it).is_some_and(|key: &SpawnKey| *key <= after))
+                .collect();
+            for actor in spawned {
+                if let Some(actor) = world
+                    .get_entity_mut(actor)
+                    .ok()
+                    .filter(EntityWorldMut::contains::<Spawned>)
+                {
+                    actor.despawn();
+                }
+            }
         }
     }
 
@@ -237,16 +524,14 @@ impl<'a> Interpreter<'a> {
         let Trigger::Pass(who) = &rule.trigger else {
             return;
         };
-        let visitor = self
-            .context(rule, None)
-            .nearest(who)
-            .map(|(visitor, _)| visitor);
-        let is_open = self.would_pass(rule, visitor);
-        if let Some(gate) = self.world.get_mut::<Gate>(rule.owner) {
+        self.begin(rule, None);
+        let visitor = self.context.nearest(who).unwrap_or_default();
+        let is_open = self.could_pass(rule, visitor.map(|(visitor, _)| visitor));
+        if let Some(gate) = self.context.component_mut::<Gate>(rule.owner) {
             gate.map_unchanged(|gate| &mut gate.open)
                 .set_if_neq(is_open);
         }
-        let Some(collider) = self.world.get_mut::<Collider>(rule.owner) else {
+        let Some(collider) = self.context.component_mut::<Collider>(rule.owner) else {
             return;
         };
         let mut response = collider.map_unchanged(|collider| &mut collider.response);
@@ -257,48 +542,13 @@ impl<'a> Interpreter<'a> {
             // Whoever was pushing against it now enters.
             let inside = |In(door), queries: RuleQueries| queries.inside(door);
             let inside = self
-                .world
+                .context
+                .world()
                 .run_system_cached_with(inside, rule.owner)
                 .unwrap_or_default();
-            if let Some(state) = self.state(rule) {
+            if let Some(mut state) = self.state(rule) {
                 state.neighbors.retain(|neighbor| inside.contains(neighbor));
             }
         }
     }
-}
-
-fn step(instruction: &Instruction, context: &mut RuleContext) {
-    match instruction {
-        Instruction::Run(command) => command.run(context),
-        Instruction::Jump(goal) => context.run.next = *goal,
-        Instruction::JumpUnless(condition, goal) => {
-            if !condition.holds(context) {
-                context.run.next = *goal;
-            }
-        }
-        Instruction::JumpByAnswer { starts, end } => {
-            context.run.next = *context
-                .run
-                .answer
-                .and_then(|answer| starts.get(answer))
-                .unwrap_or(end);
-        }
-        Instruction::Stop => context.run.next = usize::MAX,
-    }
-}
-
-fn stop_for_the_scene(rule: &RuleRef, mut context: RuleContext, limit: &str) {
-    let cause = format!("it has been stopped, since {limit}");
-    context.world.trigger(Notice::new(
-        "Endless rule",
-        format!("{}: {cause}", rule.title),
-        8.0,
-    ));
-    context
-        .world
-        .resource_mut::<Stopped>()
-        .0
-        .insert(rule.fingerprint);
-    context.fault("endless-rule", cause);
-    cancel(context.world, rule, rule.owner, context.run);
 }

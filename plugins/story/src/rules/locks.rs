@@ -5,10 +5,13 @@ use bevy::prelude::*;
 use glyphstage_camera::CameraFollow;
 use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp, StateDef};
 use glyphstage_input::Actions;
+use glyphstage_motion::Halted;
 use glyphstage_save::SaveLoaded;
 use glyphstage_ui::UiSystems;
 use serde::{Deserialize, Serialize};
 
+use super::commands::Speeches;
+use super::scripts::Scripts;
 use super::state::{RuleStates, Rules};
 
 /// The names in a run's [holds](glyphstage_schema::Run::holds).
@@ -35,12 +38,16 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 #[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Locks {
     pub(crate) input: bool,
     pub(crate) camera: bool,
     /// Whether a rule that is under way has paused the world, and so may be about to resume it.
     #[serde(default)]
     pub(crate) pause: bool,
+    /// Whether an actor has been halted for its dialogue.
+    #[serde(default)]
+    pub(crate) speakers: bool,
 }
 
 /// A camera that follows nothing only because of a `Pan`.
@@ -63,12 +70,15 @@ fn end_pause(_: On<SceneEnding>, mut clock: ResMut<Clock>) {
 fn end_lost_pause(
     loaded: On<SaveLoaded>,
     owners: Query<(&Rules, &RuleStates), Allow<Disabled>>,
-    locks: Res<Locks>,
+    (locks, scripts): (Res<Locks>, Res<Scripts>),
     mut clock: ResMut<Clock>,
 ) {
     let mut runs = owners.iter().flat_map(|(_, states)| states.runs());
     let rules = owners.iter().flat_map(|(rules, _)| &rules.list);
-    let mut words = rules.flat_map(|rule| rule.program.words.values());
+    let programs = rules
+        .map(|rule| &rule.program)
+        .chain(scripts.values().map(|it| &it.program));
+    let mut words = programs.flat_map(|program| program.words.values());
     let has_lost_run = locks.pause && !runs.any(|run| run.holds.contains(PAUSE));
     if has_lost_run
         || (loaded.is_updated && !words.any(|word| matches!(word.name(), "Pause" | "Resume")))
@@ -80,7 +90,7 @@ fn end_lost_pause(
 /// Gives back what no rule that is under way holds any more.
 pub(crate) fn release(world: &mut World) {
     let locks = world.resource::<Locks>();
-    if locks.input || locks.camera || locks.pause {
+    if locks.input || locks.camera || locks.pause || locks.speakers {
         let _ = world.run_system_cached(release_unheld);
     }
 }
@@ -88,6 +98,7 @@ pub(crate) fn release(world: &mut World) {
 fn release_unheld(
     owners: Query<&RuleStates, Allow<Disabled>>,
     cameras: Query<Entity, (With<PannedCamera>, Allow<Disabled>)>,
+    speakers: Query<(Entity, Has<Speeches>), (With<Halted>, Allow<Disabled>)>,
     mut locks: ResMut<Locks>,
     mut commands: Commands,
 ) {
@@ -100,6 +111,13 @@ fn release_unheld(
     locks.input = is_held(INPUT);
     locks.camera = is_held(CAMERA);
     locks.pause = is_held(PAUSE);
+    locks.speakers = false;
+    for (speaker, is_speaking) in speakers {
+        locks.speakers |= is_speaking;
+        if !is_speaking {
+            commands.entity(speaker).remove::<Halted>();
+        }
+    }
     if !locks.camera {
         for camera in &cameras {
             commands

@@ -1,19 +1,20 @@
 //! Reads the `rules` of scenes, actors and prefabs.
 
-use super::identity::Identity;
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_schema::{
-    ActorDef, Attachment, ErrorMessage, Reader, RuleOwner, RuleScope, SchemaApp, SectionOrder,
-    SyntaxNode, Words,
+    ActorDef, Attachment, ErrorMessage, Locals, Reader, RuleOwner, RuleScope, SchemaApp,
+    SectionOrder, SyntaxNode, Words,
 };
 
-use super::rule::{Program, Rule};
+use super::identity::Identity;
+use super::program::Program;
+use super::rule::Rule;
 use super::state::{RuleStates, Rules};
-use super::triggers::Trigger;
+use super::triggers::When;
 
 const FIELDS: [&str; 8] = [
     "name",
@@ -49,9 +50,10 @@ impl Attachment for RuleList {
         entity
             .entry::<RuleStates>()
             .and_modify(|mut states| states.0.extend(self.0.iter().map(|_| default())));
-        entity
-            .entry::<Rules>()
-            .and_modify(|mut rules| rules.list.extend(self.0.iter().cloned()));
+        entity.entry::<Rules>().and_modify(|mut rules| {
+            rules.follow_rules |= self.0.iter().any(|rule| rule.trigger.follows_rules());
+            rules.list.extend(self.0.iter().cloned());
+        });
     }
 }
 
@@ -95,17 +97,19 @@ pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> 
             reader.error(otherwise.span, "an `else` needs an `if`");
         }
     }
+    *reader.data() = Locals::default();
     let mut scope = RuleScope {
         owner,
         has_other: false,
     };
     let trigger = node
         .get("when")
-        .and_then(|word| Words::<Trigger>::read(reader, scope, word, "trigger"));
+        .and_then(|word| Words::<When>::read(reader, scope, word, "trigger"));
     scope.has_other = trigger
         .as_ref()
-        .is_none_or(|trigger| trigger.data.has_other());
+        .is_none_or(|trigger| trigger.data.0.has_other());
     let condition = scope.condition(reader, node.get("if"));
+    let cooldown = node.get("cooldown").and_then(|it| scope.time(reader, it));
     let then = scope.commands(reader, node.get("do"));
     let otherwise = node
         .get("else")
@@ -118,7 +122,10 @@ pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> 
         Some(name) => format!("rule {name:?} at {}:{line}", source.name()),
         None => format!("rule at {}:{line}", source.name()),
     };
-    let program = Program::new(then, otherwise);
+    let program = Program::new(reader, node.span, then, otherwise);
+    let once = reader.optional(node.get("once")).unwrap_or(false);
+    let retrigger = reader.optional(node.get("retrigger")).unwrap_or_default();
+    let When(trigger, argument) = trigger?.data;
     Some(Rule {
         node: node.clone(),
         identity: Identity::of(node, name.clone(), &program),
@@ -128,9 +135,10 @@ pub(super) fn read(reader: &mut Reader, node: &SyntaxNode, owner: RuleOwner) -> 
         owner,
         condition,
         program,
-        once: reader.optional(node.get("once")).unwrap_or(false),
-        cooldown: reader.time(node.get("cooldown")).unwrap_or_default(),
-        retrigger: reader.optional(node.get("retrigger")).unwrap_or_default(),
-        trigger: trigger?.data,
+        once,
+        cooldown,
+        retrigger,
+        trigger,
+        argument,
     })
 }

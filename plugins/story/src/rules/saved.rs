@@ -1,12 +1,18 @@
 //! An actor's rules in a save.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use glyphstage_core::hash_value;
+use glyphstage_schema::{Computed, LocalName, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::carry_over::{SavedCommand, carry_over, outline};
 use super::identity::{self, Identity};
+use super::locks::PAUSE;
+use super::program::{Instruction, Program};
 use super::rule::Rule;
+use super::scripts::Scripts;
 use super::state::{RuleState, RuleStates, Rules};
 
 #[derive(Serialize, Deserialize)]
@@ -15,9 +21,96 @@ pub(super) struct SavedRule {
     identity: Identity,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     state: Option<RuleState>,
-    /// If it is under way, its commands in order.
+    /// If it is under way, its own commands.
+    #[serde(flatten)]
+    own: SavedProgram,
+    /// The scripts that it is in, from the outermost, each with its digest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scripts: Vec<(u64, SavedProgram)>,
+}
+
+/// The commands of a rule or a script that is under way, by which a run finds its place after an update.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedProgram {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     commands: Vec<SavedCommand>,
+    /// The name of each local, which is empty for a hidden one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    locals: Vec<String>,
+}
+
+impl SavedProgram {
+    fn of(program: &Program, run: &Run) -> Self {
+        let name = |local: &LocalName| match local {
+            LocalName::Named(name) => name.to_string(),
+            LocalName::Hidden(_) => String::new(),
+        };
+        Self {
+            commands: outline(program, run),
+            locals: program.locals.iter().map(name).collect(),
+        }
+    }
+}
+
+/// A run as one for the rule and one for each script that it is in. All but the last wait at a `Call`.
+fn levels(mut run: Run) -> Vec<Run> {
+    let callers = std::mem::take(&mut run.callers).into_iter().map(|frame| {
+        let mut level = Run::default();
+        level.replace_frame(frame);
+        (level.wait, level.holds) = (Some(Wait::Command(Vec::new())), run.holds.clone());
+        level
+    });
+    let mut levels: Vec<_> = callers.collect();
+    levels.push(run);
+    levels
+}
+
+/// Fits a run to a rule and to scripts that may have changed. It leaves a script that is no longer called.
+fn update_run(run: Run, saved: &SavedRule, rule: &Rule, scripts: &Scripts) -> Option<Run> {
+    let mut updated = run.clone();
+    updated.callers.clear();
+    let (mut called, mut has_paused) = (None, false);
+    for (depth, mut level) in levels(run).into_iter().enumerate() {
+        let (program, old, is_same) = match depth.checked_sub(1) {
+            None => (
+                &rule.program,
+                &saved.own,
+                rule.fingerprint == saved.identity.fingerprint,
+            ),
+            Some(index) => {
+                // The script may have been renamed, along with its call.
+                let name = level
+                    .script
+                    .take()
+                    .filter(|it| scripts.contains_key(it))
+                    .or(called);
+                let script = name.as_ref().and_then(|name| scripts.get(name));
+                let Some((script, (digest, old))) = script.zip(saved.scripts.get(index)) else {
+                    updated.wait = None;
+                    break;
+                };
+                level.script = name;
+                (&script.program, old, script.digest == *digest)
+            }
+        };
+        if !is_same {
+            level = carry_over(level, &old.commands, &old.locals, program)?;
+        }
+        has_paused |= level.holds.contains(PAUSE)
+            && (!is_same || scripts.can_reach(program, "Pause") || saved.scripts.is_empty());
+        let outer = updated.replace_frame(level.replace_frame(default()));
+        updated.callers.extend((depth > 0).then_some(outer));
+        updated.wait = level.wait;
+        match (&updated.wait, program.before(updated.next)) {
+            (Some(_), Some(Instruction::Call(call))) => called = call.script.fixed().cloned(),
+            _ => break,
+        }
+    }
+    if !has_paused {
+        updated.holds.remove(PAUSE);
+    }
+    Some(updated)
 }
 
 pub(super) fn store(states: &RuleStates, owner: Entity, world: &World) -> Vec<SavedRule> {
@@ -25,8 +118,15 @@ pub(super) fn store(states: &RuleStates, owner: Entity, world: &World) -> Vec<Sa
         .get::<Rules>(owner)
         .into_iter()
         .flat_map(|rules| &rules.list);
+    let scripts = world.resource::<Scripts>();
     let save = |(rule, state): (&std::sync::Arc<Rule>, &RuleState)| {
         let is_used = hash_value(state) != 0;
+        let mut programs = state.run.clone().into_iter().flat_map(levels).map(|level| {
+            let script = level.script.as_ref().and_then(|name| scripts.get(name));
+            let (digest, program) =
+                script.map_or((0, &rule.program), |it| (it.digest, &it.program));
+            (digest, SavedProgram::of(program, &level))
+        });
         SavedRule {
             identity: if is_used {
                 rule.identity.clone()
@@ -34,17 +134,15 @@ pub(super) fn store(states: &RuleStates, owner: Entity, world: &World) -> Vec<Sa
                 rule.identity.brief()
             },
             state: is_used.then(|| state.clone()),
-            commands: state
-                .run
-                .as_ref()
-                .map_or_else(Vec::new, |run| outline(&rule.program, run)),
+            own: programs.next().unwrap_or_default().1,
+            scripts: programs.collect(),
         }
     };
     rules.zip(&states.0).map(save).collect()
 }
 
 pub(super) fn restore(owner: &mut EntityWorldMut, saved: Vec<SavedRule>) {
-    let Some(Rules { list: rules }) = owner.get().cloned() else {
+    let Some(Rules { list: rules, .. }) = owner.get().cloned() else {
         return;
     };
     let is_at_stake = |index: usize| {
@@ -77,17 +175,22 @@ pub(super) fn restore(owner: &mut EntityWorldMut, saved: Vec<SavedRule>) {
         partners[index] = partners[index].or(nearest);
     }
     let mut states = vec![RuleState::default(); rules.len()];
-    for (old, partner) in saved.into_iter().zip(partners) {
-        let (Some(mut state), Some(index)) = (old.state, partner) else {
+    let scripts = owner.resource::<Scripts>();
+    for (mut old, partner) in saved.into_iter().zip(partners) {
+        let (Some(mut state), Some(index)) = (old.state.take(), partner) else {
             continue;
         };
         let rule = &rules[index];
+        state.run = state
+            .run
+            .and_then(|run| update_run(run, &old, rule, scripts));
         if rule.fingerprint != old.identity.fingerprint {
-            state.run = state
-                .run
-                .and_then(|run| carry_over(run, &old.commands, &rule.program));
             state.is_spent &= rule.once;
-            state.cooldown = state.cooldown.min(rule.cooldown);
+            let longest = rule
+                .cooldown
+                .as_ref()
+                .map_or(Some(&Duration::ZERO), Computed::fixed);
+            state.cooldown = longest.map_or(state.cooldown, |it| state.cooldown.min(*it));
         }
         states[index] = state;
     }

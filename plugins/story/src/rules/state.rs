@@ -1,18 +1,19 @@
 //! Where each of an actor's rules stands.
 
-use glyphstage_save::{SaveLoaded, Undone};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Profile, SceneEnding, SpawnKey, StateApp, StateDef, hash_value};
-use glyphstage_schema::{ActorLookup, LookupState, RuleContext, Run, Wait};
+use glyphstage_core::{Profile, SceneEnding, SpawnKey, StateApp, StateDef, Value, hash_value};
+use glyphstage_save::{SaveLoaded, Undone};
+use glyphstage_schema::{RuleCache, RuleContext, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::rule::Rule;
 use super::saved;
+use super::scripts::Scripts;
 use super::triggers::Trigger;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -31,6 +32,8 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Component, Clone, Default)]
 pub(crate) struct Rules {
     pub(crate) list: Vec<Arc<Rule>>,
+    /// Whether other rules can set one of them off.
+    pub(crate) follow_rules: bool,
 }
 
 /// One for each of the actor's [`Rules`].
@@ -47,12 +50,12 @@ pub(crate) struct RuleState {
     /// The time until the rule can run again.
     #[serde(rename = "cooling")]
     pub(crate) cooldown: Duration,
-    /// For a rule that runs once, and a trigger that fires once.
+    /// For a rule that runs once, and a trigger that has fired once, or whose condition held.
     pub(crate) is_spent: bool,
     pub(crate) has_fired: bool,
     /// What its trigger has seen so far: time, a variable's value, and who is there.
     pub(crate) time: Duration,
-    pub(crate) value: Option<i64>,
+    pub(crate) value: Option<Value>,
     pub(crate) neighbors: BTreeSet<Neighbor>,
 }
 
@@ -97,12 +100,15 @@ impl RuleStates {
 
 /// Lets the command that a run waits for clean up, as the run ends early.
 pub(crate) fn cancel(world: &mut World, rule: &Rule, owner: Entity, run: Run) {
-    if let (Some(Wait::Command(_)), Some(command)) =
-        (&run.wait, rule.program.command_before(run.next))
-    {
-        let mut lookup = LookupState::new(world);
-        let mut context = RuleContext::new(world, &mut lookup, &rule.title, owner, None);
-        context.run = run;
+    let scripts = world.resource::<Scripts>().clone();
+    let program = scripts.program(run.script.as_ref(), rule);
+    if let (Some(Wait::Command(_)), Some(command)) = (
+        &run.wait,
+        program.and_then(|it| it.command_before(run.next)),
+    ) {
+        let mut cache = RuleCache::default();
+        let mut context = RuleContext::new(world, &mut cache);
+        (context.owner, context.run) = (owner, run);
         command.cancel(&mut context);
     }
 }
@@ -121,21 +127,31 @@ fn forget_neighbors(_: On<SceneEnding>, mut owners: Query<&mut RuleStates, Allow
 /// that an update has retuned.
 fn overlook_changes(
     In(is_updated): In<bool>,
-    mut owners: Query<(Entity, &Rules, &mut RuleStates), Allow<Disabled>>,
-    profile: Res<Profile>,
-    lookup: ActorLookup,
+    world: &mut World,
+    owners: &mut QueryState<(Entity, &Rules), Allow<Disabled>>,
 ) {
-    for (owner, rules, mut states) in &mut owners {
+    let (profile, mut watchers) = (world.resource::<Profile>(), Vec::new());
+    for (owner, rules) in owners.iter(world) {
         for (index, rule) in rules.list.iter().enumerate() {
-            if let Trigger::Changed(variable) = &rule.trigger
-                && (is_updated || (variable.holder.is_none() && profile.contains(&variable.name)))
-                && let Some(seen) = states
-                    .0
-                    .get_mut(index)
-                    .and_then(|state| state.value.as_mut())
+            if let Trigger::Changed(expression) = &rule.trigger
+                && (is_updated || expression.reads_variable(&|name| profile.contains(name)))
             {
-                *seen = lookup.variable(variable, owner, None);
+                watchers.push((owner, index, expression.clone()));
             }
+        }
+    }
+    let mut cache = RuleCache::default();
+    let mut context = RuleContext::new(world, &mut cache);
+    for (owner, index, expression) in watchers {
+        context.owner = owner;
+        if let Some(Ok(now)) = context.dry_run(|context| context.value(&expression))
+            && let Some(mut states) = context.component_mut::<RuleStates>(owner)
+            && let Some(seen) = states
+                .0
+                .get_mut(index)
+                .and_then(|state| state.value.as_mut())
+        {
+            *seen = now;
         }
     }
 }

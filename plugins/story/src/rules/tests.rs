@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
-use glyphstage_schema::{Reader, RuleCondition, RuleOwner, Statement, Words};
+use glyphstage_schema::{Functions, Reader, RuleCondition, RuleOwner, Statement, Words};
 
-use super::rule::Instruction;
-use super::triggers::Trigger;
+use super::program::Instruction;
+use super::triggers::When;
 use crate::StoryPlugin;
 
 fn app() -> App {
@@ -37,9 +37,19 @@ fn the_manual_lists_every_word_with_its_arguments_and_no_other() {
         words
     };
     let app = app();
-    assert_eq!(listed("When"), signatures::<Trigger>(&app));
+    assert_eq!(listed("When"), signatures::<When>(&app));
     assert_eq!(listed("If"), signatures::<Arc<dyn RuleCondition>>(&app));
     assert_eq!(listed("Do"), signatures::<Statement>(&app));
+}
+
+#[test]
+fn the_manual_lists_every_function_and_field() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/expressions.md");
+    let (manual, app) = (std::fs::read_to_string(path).unwrap(), app());
+    let functions = app.world().resource::<Functions>();
+    for name in functions.signatures().chain(functions.field_names()) {
+        assert!(manual.contains(&format!("`{name}`")), "{name}");
+    }
 }
 
 /// Saves hold indices into this layout.

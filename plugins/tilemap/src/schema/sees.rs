@@ -1,7 +1,7 @@
 //! The condition `Sees`.
 
 use bevy::prelude::*;
-use glyphstage_schema::{Arguments, RuleCondition, RuleContext, Target};
+use glyphstage_schema::{Arguments, Computed, RuleCondition, RuleContext, RuleResult, Target};
 
 use crate::LineOfSight;
 
@@ -9,8 +9,8 @@ use crate::LineOfSight;
 pub(super) struct Sees {
     who: Target,
     target: Target,
-    distance: f32,
-    mask: u32,
+    distance: Computed<f32>,
+    mask: Computed<u32>,
 }
 
 impl Sees {
@@ -20,22 +20,21 @@ impl Sees {
             who: arguments.who(),
             distance: arguments
                 .optional("distance", Arguments::distance)
-                .unwrap_or(f32::INFINITY),
+                .unwrap_or(f32::INFINITY.into()),
             mask: arguments
-                .optional("mask", Arguments::value)
-                .unwrap_or(u32::MAX),
+                .optional("mask", |it, name| it.computed(name, |_| Ok(())))
+                .unwrap_or(u32::MAX.into()),
             target: target?,
         })
     }
 }
 
 impl RuleCondition for Sees {
-    fn holds(&self, context: &mut RuleContext) -> bool {
-        let mut pairs = context.pairs_within(&self.who, &self.target, self.distance);
-        pairs.any(|pair| {
-            context
-                .world
-                .run_system_cached_with(is_clear, (pair, self.mask))
+    fn holds(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        let (distance, mask) = (context.get(&self.distance)?, context.get(&self.mask)?);
+        context.any_pair_within([&self.who, &self.target], distance, |world, pair| {
+            world
+                .run_system_cached_with(is_clear, (pair, mask))
                 .unwrap_or(false)
         })
     }

@@ -1,9 +1,10 @@
 //! The command that changes a map's tiles.
 
 use bevy::prelude::*;
-use glyphstage_core::TileGrid;
+use glyphstage_core::{Roster, TileGrid};
 use glyphstage_schema::{
-    Arguments, ErrorMessage, Place, Role, RuleCommand, RuleContext, SceneDef, SymbolKind,
+    Arguments, Computed, ErrorMessage, Place, Role, RuleCommand, RuleContext, RuleError,
+    RuleResult, SceneDef, SymbolKind,
 };
 
 use crate::Legend;
@@ -11,17 +12,17 @@ use crate::Legend;
 #[derive(Clone, Debug)]
 pub(super) struct SetTile {
     at: Place,
-    symbol: char,
+    symbol: Computed<char>,
     /// The map's ID. With none, it is the first map.
-    map: Option<String>,
+    map: Option<Computed<String>>,
 }
 
 impl SetTile {
     pub(super) fn read(arguments: &mut Arguments) -> Option<Self> {
         let at = arguments.place("at");
-        let symbol = arguments.value("tile");
+        let symbol = arguments.computed("tile", |_| Ok(()));
         let map = arguments.optional("map", |arguments, name| {
-            arguments.checked(name, |id: &String, context| {
+            arguments.name(name, |id, context| {
                 context.symbol(SymbolKind::Actor, id, Role::Read);
                 Ok(())
             })
@@ -46,8 +47,9 @@ impl SetTile {
     }
 
     fn check(&self, scene: &SceneDef) -> Result<(), ErrorMessage> {
-        let map = match &self.map {
-            Some(id) => Some(scene.map(id)?),
+        let map = match self.map.as_ref().map(Computed::fixed) {
+            Some(None) => return Ok(()),
+            Some(Some(id)) => Some(scene.map(id)?),
             None => scene.maps.iter().find(|map| map.tiles().is_some()),
         };
         let legend = map.and_then(|map| map.actor.inserted::<Legend>());
@@ -60,56 +62,55 @@ impl SetTile {
             )
             .into());
         }
-        let tile = legend.tile(self.symbol).map(drop);
-        tile.ok_or_else(|| format!("{:?} is not in the map's legend", self.symbol).into())
+        match self.symbol.fixed() {
+            Some(&symbol) if legend.tile(symbol).is_none() => {
+                Err(format!("{symbol:?} is not in the map's legend").into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// An actor that is off the map has no cell.
-    fn cells(&self, context: &mut RuleContext, map: Entity) -> Vec<UVec2> {
-        let points: Vec<_> = match &self.at {
-            Place::Tile(cell) => return vec![*cell],
-            Place::Actor(who) => (context.actors(who).into_iter())
+    fn cells(&self, context: &mut RuleContext, map: Entity) -> RuleResult<Vec<UVec2>> {
+        let points: Vec<_> = match &*context.resolve_place(&self.at)? {
+            Place::Tile(cell) => return Ok(vec![*cell]),
+            Place::Actor(who) => (context.actors(who)?.into_iter())
                 .filter_map(|actor| context.position(actor))
                 .collect(),
-            fixed => context.point(fixed).into_iter().collect(),
+            fixed => context.point(fixed)?.into_iter().collect(),
         };
         let corner = context.position(map).unwrap_or_default();
         let layout = context
-            .world
-            .get::<TileGrid>(map)
-            .map(|tiles| tiles.layout(corner));
-        points
+            .component::<TileGrid>(map)
+            .map(|it| it.layout(corner));
+        Ok(points
             .into_iter()
             .filter_map(|point| layout?.cell_at(point))
-            .collect()
-    }
-
-    /// Gives `None` if the scene has no such map, or its legend no such tile.
-    fn set(&self, context: &mut RuleContext) -> Option<()> {
-        let map = context.look_up(|lookup| match &self.map {
-            Some(id) => lookup.roster.find(id),
-            None => lookup.first_map().map(|(map, _)| map),
-        })?;
-        let cells = self.cells(context, map);
-        let tile = context.world.get::<Legend>(map)?.tile(self.symbol)?;
-        let mut tiles = context.world.get_mut::<TileGrid>(map)?;
-        for cell in cells {
-            let _ = tiles.set(cell, tile);
-        }
-        Some(())
+            .collect())
     }
 }
 
 impl RuleCommand for SetTile {
-    fn run(&self, context: &mut RuleContext) {
-        if self.set(context).is_none() {
-            context.fault(
-                "unknown-tile",
-                format!(
-                    "this scene has no such map with {:?} in its legend",
-                    self.symbol
-                ),
-            );
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let symbol = context.get(&self.symbol)?;
+        let map = match context.get_optional(self.map.as_ref())? {
+            Some(id) => context.world().resource::<Roster>().find(&id),
+            None => context.maps().first().copied(),
+        };
+        let tile = map.and_then(|map| context.component::<Legend>(map)?.tile(symbol));
+        let Some((map, tile)) = map.zip(tile) else {
+            let cause = format_args!("this scene has no such map with {symbol:?} in its legend");
+            context.fault("unknown-tile", cause);
+            return Ok(());
+        };
+        for cell in self.cells(context, map)? {
+            let outcome = context
+                .component_mut::<TileGrid>(map)
+                .map(|mut it| it.set(cell, tile));
+            if let (Some(Err(error)), false) = (outcome, matches!(self.at, Place::Tile(_))) {
+                return Err(RuleError::new("out-of-range", error));
+            }
         }
+        Ok(())
     }
 }

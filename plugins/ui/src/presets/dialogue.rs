@@ -47,6 +47,10 @@ pub struct Dialogue {
     pub pages: Vec<String>,
     /// The choices, as markup, which are offered under the last page.
     pub choices: Vec<String>,
+    /// The indices of the choices that are greyed out, and cannot be chosen.
+    pub disabled: Vec<usize>,
+    /// Whether the player cannot back out, as long as there is something to choose.
+    pub must_choose: bool,
     /// The speed of typing in graphemes a second: 20 by default, times the player's text speed.
     pub speed: f32,
     #[serde(skip)]
@@ -82,6 +86,8 @@ impl Dialogue {
             speaker: speaker.into(),
             pages: pages.into_iter().map(Into::into).collect(),
             choices: Vec::new(),
+            disabled: Vec::new(),
+            must_choose: false,
             speed: 20.0,
             progress: Progress::default(),
         }
@@ -119,7 +125,21 @@ impl Dialogue {
     fn type_more(&mut self, graphemes: f32, width: i32) {
         self.progress.typed += graphemes;
         if self.is_typed(width) && self.is_last(width) && !self.choices.is_empty() {
-            self.progress.cursor.get_or_insert(0);
+            let first = self.first_enabled().unwrap_or(0);
+            self.progress.cursor.get_or_insert(first);
+        }
+    }
+
+    fn first_enabled(&self) -> Option<usize> {
+        (0..self.choices.len()).find(|index| !self.disabled.contains(index))
+    }
+
+    fn choose(&mut self, index: usize) -> Response {
+        self.progress.cursor = Some(index);
+        if self.disabled.contains(&index) {
+            Response::Handled
+        } else {
+            Response::Commit
         }
     }
 
@@ -127,6 +147,9 @@ impl Dialogue {
     fn advance(&mut self, width: i32) -> Response {
         if !self.is_typed(width) {
             self.type_more(f32::INFINITY, width);
+        } else if self.is_last(width) && !self.choices.is_empty() {
+            // An empty page has nothing to type, and its choices must show before one is taken.
+            self.type_more(0.0, width);
         } else if self.is_last(width) {
             return Response::Commit;
         } else if self.visible_rows(width).1 {
@@ -147,11 +170,13 @@ impl Dialogue {
     ) -> Response {
         let count = self.choices.len();
         match input {
-            WidgetInput::Confirm => Response::Commit,
+            WidgetInput::Confirm => self.choose(cursor),
+            WidgetInput::Cancel if self.must_choose && self.first_enabled().is_some() => {
+                Response::Handled
+            }
             WidgetInput::Cancel => Response::Cancel,
             WidgetInput::Click(at) if (0..count as i32).contains(&(at.y - ROWS as i32)) => {
-                self.progress.cursor = Some(at.y as usize - ROWS);
-                Response::Commit
+                self.choose(at.y as usize - ROWS)
             }
             _ => {
                 let next = move_cursor(cursor, count, input, context.page, true);
@@ -185,6 +210,7 @@ impl Widget for Dialogue {
         }
         if let Some(cursor) = self.progress.cursor {
             for (index, choice) in self.choices.iter().enumerate() {
+                context.interaction.is_disabled = self.disabled.contains(&index);
                 paint_item(context, (ROWS + index) as i32, choice, index == cursor);
             }
         } else if self.is_typed(width) {
@@ -283,6 +309,10 @@ pub(super) struct SavedDialogue {
     speaker: String,
     pages: Vec<String>,
     choices: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    disabled: Vec<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    must_choose: bool,
     speed: f32,
     page: usize,
     row: usize,
@@ -295,6 +325,8 @@ pub(super) fn store(dialogue: &Dialogue, _: Entity, _: &World) -> SavedDialogue 
         speaker,
         pages,
         choices,
+        disabled,
+        must_choose,
         speed,
         progress,
     } = dialogue.clone();
@@ -302,6 +334,8 @@ pub(super) fn store(dialogue: &Dialogue, _: Entity, _: &World) -> SavedDialogue 
         speaker,
         pages,
         choices,
+        disabled,
+        must_choose,
         speed,
         page: progress.page,
         row: progress.row,
@@ -324,6 +358,8 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: SavedDialogue) {
         speaker: stored.speaker,
         pages: stored.pages,
         choices: stored.choices,
+        disabled: stored.disabled,
+        must_choose: stored.must_choose,
         speed: stored.speed,
     });
 }

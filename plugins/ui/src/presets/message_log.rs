@@ -52,13 +52,13 @@ impl MessageLog {
 impl Widget for MessageLog {
     const IS_CONTROL: bool = false;
 
-    fn measure(&mut self, _: &mut TextMeasurer) -> IntrinsicSize {
+    fn measure(&mut self, measurer: &mut TextMeasurer) -> IntrinsicSize {
         self.trim_to_capacity();
         // Each message is parsed alone, so that a tag left open in one does not colour the next.
         let texts: Vec<_> = self
             .messages
             .iter()
-            .map(|message| StyledText::parse(message))
+            .map(|message| measurer.resolve(message))
             .collect();
         let rows = texts.iter().flat_map(StyledText::rows).map(<[_]>::to_vec);
         IntrinsicSize::of_text(StyledText::from_rows(rows))

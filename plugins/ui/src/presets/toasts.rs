@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use glyphstage_cells::{Border, Canvas, CellColor, Layer, StyledText};
 use glyphstage_core::{Notice, PlayerSettings};
-use glyphstage_text::{LiveText, LiveTexts};
+use glyphstage_text::LiveText;
 use serde::{Deserialize, Serialize};
 
 use crate::paint_context::{InteractionState, PaintContext};
@@ -92,17 +92,17 @@ pub(super) fn show_notice(notice: On<Notice>, mut toasts: ResMut<Toasts>) {
 }
 
 /// A toast may wait a long time for its turn, and must tell of the tick in which it was asked for.
-pub(crate) fn fill_new_toasts(mut toasts: ResMut<Toasts>, live: LiveTexts) {
+pub(crate) fn fill_new_toasts(world: &mut World) {
+    let mut toasts = world.resource_mut::<Toasts>();
     let count = std::mem::take(&mut toasts.bypass_change_detection().unfilled);
-    for toast in toasts
-        .bypass_change_detection()
-        .queue
-        .iter_mut()
-        .rev()
-        .take(count)
-    {
-        toast.title = live.get().fill(&toast.title);
-        toast.text = live.get().fill(&toast.text);
+    for index in toasts.queue.len().saturating_sub(count)..toasts.queue.len() {
+        let (live, toast) = (
+            LiveText::of(world),
+            &world.resource::<Toasts>().queue[index],
+        );
+        let filled = (live.fill(&toast.title), live.fill(&toast.text));
+        let toast = &mut world.resource_mut::<Toasts>().into_inner().queue[index];
+        (toast.title, toast.text) = filled;
     }
 }
 

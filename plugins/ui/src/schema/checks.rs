@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_input::{ActionKind, CheckActions};
 use glyphstage_schema::{CheckApp, CheckContext, ensure};
-use glyphstage_text::{check_template, check_variable};
+use glyphstage_text::{check_number, check_template};
 
 use crate::{
     Bar, Button, Checkbox, Dialogue, Flow, HoldButton, Label, Layout, Length, MenuList, MessageLog,
@@ -24,7 +24,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_component_check::<Bar>(|bar, context| {
             ensure(bar.max > 0.0, "a bar's `max` must be greater than 0")?;
             for variable in bar.variable.iter().chain(&bar.max_variable) {
-                check_variable(variable, context)?;
+                check_number(variable, context);
             }
             check_texts(
                 bar.symbols.iter().flat_map(|(full, empty)| [full, empty]),

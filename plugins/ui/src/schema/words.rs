@@ -1,15 +1,19 @@
-//! The commands `Toast`, `Open` and `Close`.
+//! The commands `Toast`, `Log`, `Open` and `Close`, and a widget's `value`.
 
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{Actor, enable};
-use glyphstage_schema::{Arguments, ErrorMessage, RuleCommand, RuleContext, Target, WordApp};
+use glyphstage_schema::{
+    Arguments, Computed, ErrorMessage, FunctionApp, Kinds, RuleCommand, RuleContext, RuleResult,
+    Target, WordApp,
+};
 use glyphstage_text::RuleText;
 
 use crate::screens::Screens;
-use crate::{Dismiss, Layout, Modal, Toast, Toasts};
+use crate::widget::WidgetState;
+use crate::{Dismiss, Layout, MessageLog, Modal, Toast, Toasts};
 
 /// Ends the walk up a hierarchy that has been bent into a loop.
 const MAX_DEPTH: usize = 256;
@@ -21,6 +25,13 @@ pub(super) fn plugin(app: &mut App) {
             time: arguments.seconds_or(3.0),
             text: RuleText::read(arguments, "text")?,
         })
+    })
+    .add_command_word("Log(text, to)", |arguments| {
+        let to = arguments.optional("to", Arguments::target);
+        Some(UiCommand::Log(RuleText::read(arguments, "text")?, to))
+    })
+    .add_actor_property("value", Kinds::ANY, |world, widget| {
+        world.get::<WidgetState>(widget)?.reported_value.to_value()
     })
     .add_command_word("Open(what)", read_open)
     .add_command_word("Close(what)", |arguments| {
@@ -35,8 +46,10 @@ enum UiCommand {
     Toast {
         title: RuleText,
         text: RuleText,
-        time: Duration,
+        time: Computed<Duration>,
     },
+    /// With no target, to every log.
+    Log(RuleText, Option<Target>),
     OpenScreen(String),
     Open(Target),
     /// With no target, all that the rule's actor is in.
@@ -68,36 +81,57 @@ fn read_open(arguments: &mut Arguments) -> Option<UiCommand> {
 }
 
 impl RuleCommand for UiCommand {
-    fn run(&self, context: &mut RuleContext) {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
         match self {
             Self::Toast { title, text, time } => {
-                let toast = Toast::new(text.fill(context)).with_title(title.fill(context));
+                let toast = Toast::new(text.fill(context)?).with_title(title.fill(context)?);
+                let time = context.get(time)?;
                 context
-                    .world
+                    .world()
                     .resource_mut::<Toasts>()
                     .show(toast.lasting(time.as_secs_f32()));
             }
+            Self::Log(text, to) => log(context, text, to.as_ref())?,
             Self::OpenScreen(name) => {
-                Screens::open(name, &mut context.world.spawn(Actor::default()));
+                Screens::open(name, &mut context.world().spawn(Actor::default()));
             }
             Self::Open(what) => {
-                let nodes = context.all_actors(what);
+                let nodes = context.all_actors(what)?;
                 context.for_each_of(&nodes, |node| {
                     keep_when_dismissed(node);
                     enable(node);
                 });
             }
             Self::Close(what) => {
+                let owner = context.owner;
                 let nodes = match what {
-                    Some(what) => context.actors(what),
-                    None => root_above(context.world, context.owner)
-                        .into_iter()
-                        .collect(),
+                    Some(what) => context.actors(what)?,
+                    None => Vec::from_iter(root_above(context.world(), owner)),
                 };
                 context.for_each_of(&nodes, |node| _ = node.insert(Disabled));
             }
         }
+        Ok(())
     }
+}
+
+fn log(context: &mut RuleContext, text: &RuleText, to: Option<&Target>) -> RuleResult {
+    let all = |logs: Query<Entity, (With<MessageLog>, Allow<Disabled>)>| Vec::from_iter(logs);
+    let logs = match to {
+        Some(to) => context.all_actors(to)?,
+        None => context.world().run_system_cached(all).unwrap_or_default(),
+    };
+    let (line, mut is_written) = (text.fill(context)?, false);
+    for log in logs {
+        if let Some(mut log) = context.component_mut::<MessageLog>(log) {
+            log.push(line.as_str());
+            is_written = true;
+        }
+    }
+    if !is_written {
+        context.fault("no-log", "`Log` needs a node with a `MessageLog`");
+    }
+    Ok(())
 }
 
 /// What a rule opens, it may open again.

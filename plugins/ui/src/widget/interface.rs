@@ -11,7 +11,9 @@ use crate::UiValue;
 use crate::paint_context::PaintContext;
 
 /// A component that draws the contents of a node, and may respond to input.
-pub(crate) trait Widget: Component<Mutability = Mutable> + GetTypeRegistration {
+pub(crate) trait Widget:
+    Component<Mutability = Mutable> + Default + GetTypeRegistration
+{
     /// Whether the widget takes the focus and presses.
     const IS_CONTROL: bool = true;
 

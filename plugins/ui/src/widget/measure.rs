@@ -5,6 +5,7 @@ use glyphstage_cells::{Cell, StyledText};
 use glyphstage_text::LiveText;
 
 use crate::paint_context::{GUTTER, cells_width, first_row};
+use crate::sync::HasLiveText;
 
 /// The size that a widget takes when nothing constrains it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +44,7 @@ impl IntrinsicSize {
 pub(crate) struct TextMeasurer<'a> {
     texts: LiveText<'a>,
     has_live_text: bool,
+    is_volatile: bool,
 }
 
 impl<'a> TextMeasurer<'a> {
@@ -50,12 +52,20 @@ impl<'a> TextMeasurer<'a> {
         Self {
             texts,
             has_live_text: false,
+            is_volatile: false,
         }
     }
 
     pub(crate) fn resolve(&mut self, markup: &str) -> StyledText {
         self.has_live_text |= markup.contains('{');
+        self.is_volatile = self.is_volatile || self.texts.is_volatile(markup);
         self.texts.resolve(markup)
+    }
+
+    /// The marker that a widget with these texts needs.
+    pub(crate) fn marker(&self) -> Option<HasLiveText> {
+        let is_volatile = self.is_volatile;
+        self.has_live_text.then_some(HasLiveText { is_volatile })
     }
 
     pub(crate) fn has_live_text(&self) -> bool {

@@ -23,9 +23,9 @@ pub struct Bar {
     pub value: f32,
     /// The value of a full bar: 1 by default.
     pub max: f32,
-    /// A variable to show in place of [`value`](field@Self::value), such as `hero.health`.
+    /// An expression to show in place of [`value`](field@Self::value), such as `hero.health`.
     pub variable: Option<String>,
-    /// A variable to use in place of [`Self::max`].
+    /// An expression to use in place of [`Self::max`].
     pub max_variable: Option<String>,
     /// The bar's width in columns: 16 by default.
     pub width: u16,
@@ -76,9 +76,9 @@ impl Widget for Bar {
         context.begin_control(&self.label, track.start);
         let theme = context.theme;
         let resolve = |variable: &Option<String>, fixed| {
-            variable
-                .as_ref()
-                .map_or(fixed, |name| context.texts.value(name) as f32)
+            variable.as_ref().map_or(fixed, |name| {
+                context.texts.number(name).unwrap_or_default() as f32
+            })
         };
         let value = resolve(&self.variable, self.value);
         let max = resolve(&self.max_variable, self.max);

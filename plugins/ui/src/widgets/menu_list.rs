@@ -110,7 +110,7 @@ pub(crate) fn move_cursor(
 pub(crate) fn paint_item(context: &mut PaintContext, row: i32, markup: &str, has_cursor: bool) {
     let width = context.size().x;
     let is_focused = context.interaction.is_focused;
-    let style = if has_cursor {
+    let style = if has_cursor || context.interaction.is_disabled {
         context.control_style()
     } else {
         context.text_style()

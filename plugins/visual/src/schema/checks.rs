@@ -9,12 +9,12 @@ use glyphstage_motion::{GridWalker, Motion, Platformer};
 use glyphstage_schema::{
     CheckApp, CheckContext, ErrorMessage, Reader, Role, SymbolKind, WrittenActor, ensure,
 };
-use glyphstage_text::{check_markup, check_template};
+use glyphstage_text::{check_glyph, check_template};
 
 use crate::{Character, Frame, Glyph, HudText, Renderable, Sheet, Source, SpriteAnimation};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_component_check::<Glyph>(|glyph, _| check_markup(&glyph.text))
+    app.add_component_check::<Glyph>(|glyph, context| check_glyph(&glyph.text, context))
         .add_component_check(check_character)
         .add_component_check(check_hud)
         .add_component_check(check_renderable)
@@ -115,7 +115,9 @@ fn check_animation(animation: &SpriteAnimation, context: &mut CheckContext) -> R
             has_glyph || clip.glyphs.is_empty(),
             "a clip with `glyphs` needs a `Glyph`",
         )?;
-        clip.glyphs.iter().try_for_each(|text| check_markup(text))?;
+        clip.glyphs
+            .iter()
+            .try_for_each(|text| check_glyph(text, context))?;
         check_clip_frames(&clip.frames, context)?;
     }
     Ok(())

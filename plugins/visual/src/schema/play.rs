@@ -1,38 +1,45 @@
 //! The command that plays a clip.
 
-use bevy::prelude::*;
 use glyphstage_motion::Facing;
-use glyphstage_schema::{Arguments, Role, RuleCommand, RuleContext, SymbolKind, Target};
+use glyphstage_schema::{
+    Arguments, Role, RuleCommand, RuleContext, RuleResult, SymbolKind, Target, Template,
+};
 
 use crate::SpriteAnimation;
 
+/// It is filled in for each actor that plays the clip.
 const FACING: &str = "{facing}";
 
 #[derive(Debug)]
 pub(super) struct Play {
     who: Target,
-    clip: String,
+    clip: Template,
 }
 
 impl Play {
     pub(super) fn read(arguments: &mut Arguments) -> Option<Self> {
-        let who = arguments.who();
-        let clip = arguments.checked("clip", |clip: &String, context| {
-            context.symbol(SymbolKind::Clip, &clip.replace(FACING, "down"), Role::Read);
-            Ok(())
-        });
-        Some(Self { who, clip: clip? })
+        let (who, node) = (arguments.who(), arguments.node_of("clip")?);
+        let (reader, scope) = (&mut *arguments.reader, arguments.scope);
+        let name: String = reader.value(node)?;
+        let clip = Template::read(reader, scope, (node.span, &name), |it| it == "facing");
+        if !clip.has_fields() {
+            reader.symbol(
+                node.span,
+                SymbolKind::Clip,
+                &name.replace(FACING, "down"),
+                Role::Read,
+            );
+        }
+        Some(Self { who, clip })
     }
 }
 
 impl RuleCommand for Play {
-    fn run(&self, context: &mut RuleContext) {
-        let mut lacking = None;
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let (name, mut lacking) = (context.text(&self.clip)?, None);
         context.for_each(&self.who, |actor| {
             let facing = actor.get::<Facing>().copied().unwrap_or_default();
-            let clip = self
-                .clip
-                .replace(FACING, &format!("{facing:?}").to_lowercase());
+            let clip = name.replace(FACING, facing.name());
             match actor.get_mut::<SpriteAnimation>() {
                 Some(mut animation) if animation.clips().any(|(name, _)| name == clip) => {
                     animation.play(&clip);
@@ -40,9 +47,10 @@ impl RuleCommand for Play {
                 }
                 _ => lacking = Some(clip),
             }
-        });
+        })?;
         if let Some(clip) = lacking {
             context.fault("unknown-clip", format!("its actor has no clip `{clip}`"));
         }
+        Ok(())
     }
 }

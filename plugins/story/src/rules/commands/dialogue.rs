@@ -1,15 +1,21 @@
 //! Commands that talk, and wait for the player.
 
-use crate::rules::state::RuleStates;
-use bevy::ecs::entity_disabling::Disabled;
-use glyphstage_save::SaveLoaded;
 use std::sync::Arc;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{SpawnKey, StateApp, StateClass, StateDef};
-use glyphstage_schema::{Arguments, RuleCommand, RuleContext, Statement, Value, Wait, WordApp};
+use glyphstage_core::{Player, SpawnKey, StateApp, StateClass, StateDef};
+use glyphstage_motion::{Chase, Facing, Halted, Patrol, Wander};
+use glyphstage_save::SaveLoaded;
+use glyphstage_schema::{
+    Arguments, RuleCommand, RuleContext, RuleResult, Statement, Target, Wait, WordApp,
+};
 use glyphstage_text::RuleText;
 use glyphstage_ui::Dialogue;
+
+use super::options::Options;
+use crate::rules::locks::Locks;
+use crate::rules::state::RuleStates;
 
 /// Graphemes a second.
 const TEXT_SPEED: f32 = 45.0;
@@ -19,29 +25,35 @@ pub(super) fn plugin(app: &mut App) {
         .register_unkept::<Speeches>(StateClass::Derived)
         .add_observer(close_orphans)
         .add_command_word("Say(text, speaker)", |arguments| {
-            Say::read(arguments, Vec::new())
+            Say::read(arguments, Options::default())
         })
-        .add_command_word("Choose(text, options, speaker)", read_choice);
+        .add_command_word("Choose(text, options, speaker, cancel)", |arguments| {
+            let (options, arms) = Options::read(arguments);
+            Some(Statement::Choice(
+                Arc::new(Say::read(arguments, options)?),
+                arms,
+            ))
+        });
 }
 
 /// The actor whose rule a dialogue belongs to, and ends with.
 #[derive(Component)]
 #[relationship(relationship_target = Speeches)]
-struct SpokenBy(Entity);
+pub(crate) struct SpokenBy(Entity);
 
 #[derive(Component)]
 #[relationship_target(relationship = SpokenBy, linked_spawn)]
-struct Speeches(Vec<Entity>);
+pub(crate) struct Speeches(Vec<Entity>);
 
 #[derive(Debug)]
 pub(crate) struct Say {
     speaker: RuleText,
     pages: Vec<RuleText>,
-    choices: Vec<RuleText>,
+    options: Options,
 }
 
 impl Say {
-    fn read(arguments: &mut Arguments, choices: Vec<RuleText>) -> Option<Self> {
+    fn read(arguments: &mut Arguments, options: Options) -> Option<Self> {
         let speaker = RuleText::read_or_empty(arguments, "speaker");
         let text = arguments.node_of("text")?;
         if text.one_or_many().is_empty() {
@@ -54,29 +66,9 @@ impl Say {
         Some(Self {
             speaker,
             pages: pages.collect(),
-            choices,
+            options,
         })
     }
-}
-
-fn read_choice(arguments: &mut Arguments) -> Option<Statement> {
-    let options = arguments.node_of("options");
-    if let Some(node) = options
-        && matches!(&node.value, Value::Map(entries) if entries.is_empty())
-    {
-        arguments
-            .reader
-            .error(node.span, "there is nothing to choose from");
-    }
-    let (mut choices, mut arms) = (Vec::new(), Vec::new());
-    for (label, commands) in arguments.reader.entries(options) {
-        choices.extend(RuleText::read_node(arguments, label));
-        arms.push(arguments.scope.commands(arguments.reader, Some(commands)));
-    }
-    Some(Statement::Choice(
-        Arc::new(Say::read(arguments, choices)?),
-        arms,
-    ))
 }
 
 /// Closes each dialogue whose rule an update has taken away, or has asked again in new words.
@@ -98,43 +90,69 @@ fn close_orphans(
 
 /// The dialogue that the rule waits for, if it is still open.
 fn awaited_dialogue(context: &RuleContext) -> Option<Entity> {
-    let speeches = context.world.get::<Speeches>(context.owner)?;
+    let speeches = context.component::<Speeches>(context.owner)?;
     let is_awaited = |&speech: &Entity| {
         context
-            .world
-            .get(speech)
+            .component(speech)
             .is_some_and(|key| context.awaited().contains(key))
     };
     speeches.iter().find(is_awaited)
 }
 
+/// Has an actor that speaks stand still, and look at the player that it speaks to.
+fn turn_to_player(context: &mut RuleContext) -> RuleResult {
+    let speaker = context.owner;
+    let listener = match context.other.filter(|&it| context.has_tag(it, Player::TAG)) {
+        _ if context.has_tag(speaker, Player::TAG) => return Ok(()),
+        Some(player) => context.position(player),
+        None => context.nearest(&Target::player())?.map(|(_, at)| at),
+    };
+    let ends = listener.zip(context.position(speaker));
+    let way = ends.and_then(|(to, from)| Facing::of(to - from));
+    if let Some((way, mut facing)) = way.zip(context.component_mut::<Facing>(speaker)) {
+        facing.set_if_neq(way);
+    }
+    let roams = |it: EntityRef| {
+        it.contains::<Chase>() || it.contains::<Patrol>() || it.contains::<Wander>()
+    };
+    if context.entity(speaker).is_some_and(roams) {
+        context.world().entity_mut(speaker).insert(Halted);
+        context.world().resource_mut::<Locks>().speakers = true;
+    }
+    Ok(())
+}
+
 impl RuleCommand for Say {
-    fn run(&self, context: &mut RuleContext) {
-        let mut fill = |texts: &[RuleText]| {
-            texts
-                .iter()
-                .map(|text| text.fill(context))
-                .collect::<Vec<_>>()
-        };
-        let pages = fill(&self.pages);
-        let choices = fill(&self.choices);
-        let mut dialogue = Dialogue::new(self.speaker.fill(context), pages).with_choices(choices);
-        dialogue.speed = TEXT_SPEED;
-        let dialogue = context
-            .world
-            .spawn((dialogue, SpokenBy(context.owner)))
-            .id();
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let pages = self.pages.iter().map(|page| page.fill(context));
+        let pages = pages.collect::<RuleResult<Vec<_>>>()?;
+        let mut dialogue = Dialogue::new(self.speaker.fill(context)?, pages);
+        for (index, offer) in self.options.offer(context)?.into_iter().enumerate() {
+            dialogue.choices.push(offer.label);
+            dialogue
+                .disabled
+                .extend((!offer.is_enabled).then_some(index));
+        }
+        (dialogue.speed, dialogue.must_choose) = (TEXT_SPEED, self.options.must_choose);
+        turn_to_player(context)?;
+        let speaker = SpokenBy(context.owner);
+        let dialogue = context.world().spawn((dialogue, speaker)).id();
         context.run.answer = None;
         context.wait_until_done(&[dialogue]);
+        Ok(())
     }
 
-    fn is_done(&self, context: &mut RuleContext) -> bool {
-        awaited_dialogue(context).is_none()
+    fn is_done(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        Ok(awaited_dialogue(context).is_none())
+    }
+
+    fn resume(&self, context: &mut RuleContext) {
+        self.options.take_answer(context);
     }
 
     fn cancel(&self, context: &mut RuleContext) {
         if let Some(dialogue) = awaited_dialogue(context) {
-            context.world.despawn(dialogue);
+            context.world().despawn(dialogue);
         }
     }
 }

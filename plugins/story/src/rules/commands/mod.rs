@@ -4,12 +4,14 @@ mod actors;
 mod cutscene;
 mod dialogue;
 mod flow;
+mod options;
 mod spawn;
 
 use bevy::prelude::*;
 
-pub(super) use dialogue::Say;
+pub(super) use dialogue::{Say, Speeches};
 pub(super) use flow::Flow;
+pub(super) use spawn::Spawned;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((

@@ -1,46 +1,19 @@
-//! Input that a person writes by hand.
+//! Reads the lines of a script.
 
-use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_core::CellPoint;
-use glyphstage_input::{
-    ActionKind, ActionSource, Actions, DeviceEvent, Devices, EditKey, Keystroke, PointerPosition,
-};
+use glyphstage_input::{ActionKind, Actions, DeviceEvent, EditKey, Keystroke, PointerPosition};
 use glyphstage_schema::{ErrorMessage, Problem, Report, Source};
 
+use super::check::Check;
+use super::{Script, ScriptStart, Step};
+
 const TICKS_PER_SECOND: f64 = 60.0;
-
-#[derive(Clone, Debug, PartialEq)]
-enum ScriptedInput {
-    Set(String, Vec2),
-    Device(DeviceEvent),
-}
-
-/// A list of things to do, one to a line. Spawn it, and it begins with the next tick.
-///
-/// ```text
-/// hold move right for 30   # ticks, or seconds as in 0.5s
-/// hold move up left        # until it is released
-/// wait 1s
-/// release move
-/// tap confirm              # takes two ticks: down, then up
-/// click 12 5               # a column and a row; two ticks
-/// drag 12 5 30 5           # from one cell to another; three ticks
-/// wheel 12 5 -3            # over a cell, by rows; one tick
-/// key Shift+Tab            # a key that edits or moves the focus; two ticks
-/// type Hello, world        # the rest of the line; one tick
-/// ```
-#[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(Component, from_reflect = false)]
-#[require(ActionSource)]
-pub struct Script {
-    /// Each with the number of ticks before it.
-    #[reflect(ignore)]
-    inputs: VecDeque<(u64, ScriptedInput)>,
-    ticks: u64,
-    elapsed: u64,
-}
+/// How long `wait until` waits if it does not say: a minute.
+const PATIENCE: u64 = 3600;
 
 /// The word at fault, and what is wrong with it.
 type Fault<'a> = (&'a str, String);
@@ -57,34 +30,41 @@ impl Script {
 
     /// Reads a script from text, which messages call `name`.
     pub fn parse(name: &str, text: &str, actions: &Actions) -> Result<Self, Report> {
-        let source = Source::new(name, text);
-        let (mut script, mut report) = (Self::default(), Report::default());
-        for line in text.lines() {
-            if let Err((word, cause)) = script.add_line(line.trim(), actions) {
-                let offset = word.as_ptr().addr() - text.as_ptr().addr();
-                let message = ErrorMessage::new("script", cause);
-                report.add_error(|| Problem::at(&source, offset..offset + 1, message));
-            }
-        }
-        if report.has_errors() {
-            Err(report)
-        } else {
-            Ok(script)
-        }
+        let mut script = Self {
+            source: Arc::new(Source::new(name, text)),
+            ..default()
+        };
+        let source = script.source.clone();
+        read_lines(&source, |line| script.add_line(line, actions))?;
+        Ok(script)
     }
 
-    /// How many ticks it takes.
-    pub fn ticks(&self) -> u64 {
-        self.ticks
-    }
-
-    fn add(&mut self, input: ScriptedInput, ticks: u64) {
-        self.inputs.push_back((self.ticks, input));
+    fn add(&mut self, input: Step, ticks: u64) {
+        self.steps.push_back((self.ticks, input));
         self.ticks = self.ticks.saturating_add(ticks);
     }
 
     fn send(&mut self, event: DeviceEvent, ticks: u64) {
-        self.add(ScriptedInput::Device(event), ticks);
+        self.add(Step::Device(event), ticks);
+    }
+
+    /// Reads what is to hold: `screen shows "TEXT"`, `screen lacks "TEXT"`, or an expression.
+    fn check<'a>(&self, line: &'a str, text: &'a str) -> Result<Check, Fault<'a>> {
+        let text = text.trim();
+        let bytes = bytes_of(text, self.source.text());
+        match text.split_whitespace().take(2).collect::<Vec<_>>()[..] {
+            [] => Err((line, usage(words_of(line)[0]))),
+            ["screen", verb @ ("shows" | "lacks")] => {
+                let quoted = after(text, verb).trim_start();
+                let inside = |quote| quoted.strip_prefix(quote)?.strip_suffix(quote);
+                let wanted = inside('"')
+                    .or_else(|| inside('\''))
+                    .filter(|it| !it.is_empty());
+                let wanted = wanted.ok_or((verb, "expected a text in quotes after this".into()))?;
+                Ok(Check::screen(bytes, wanted, verb == "shows"))
+            }
+            _ => Ok(Check::expression(bytes)),
+        }
     }
 
     fn point_at<'a>(&mut self, column: &'a str, row: &'a str) -> Result<(), Fault<'a>> {
@@ -94,13 +74,34 @@ impl Script {
     }
 
     fn add_line<'a>(&mut self, line: &'a str, actions: &Actions) -> Result<(), Fault<'a>> {
-        let words: Vec<_> = line
-            .split_whitespace()
-            .take_while(|word| !word.starts_with('#'))
-            .collect();
-        let set = |action: &str, value| ScriptedInput::Set(action.to_owned(), value);
+        let words = words_of(line);
+        if let [first, ..] = words[..]
+            && self.start.read_line(line)?
+        {
+            if self.ticks > 0 || !self.steps.is_empty() {
+                return Err((
+                    first,
+                    format!("`{first}` must come before all that the script does"),
+                ));
+            }
+            return Ok(());
+        }
+        let set = |action: &str, value| Step::Set(action.to_owned(), value);
         match words[..] {
             [] => {}
+            ["wait", until @ "until", ..] => {
+                let rest = without_comment(after(line, until));
+                let limit = rest
+                    .rsplit_once(" within ")
+                    .filter(|(_, time)| time.starts_with(|c: char| c.is_ascii_digit()));
+                let patience = limit.map_or(Ok(PATIENCE), |(_, time)| duration(time.trim()))?;
+                let check = self.check(line, limit.map_or(rest, |(check, _)| check))?;
+                self.add(Step::Check(check, patience), 0);
+            }
+            [first @ "expect", ..] => {
+                let check = self.check(line, without_comment(after(line, first)))?;
+                self.add(Step::Check(check, 0), 0);
+            }
             ["wait", time] => self.ticks = self.ticks.saturating_add(duration(time)?),
             ["hold", action, ref way @ .., "for", time] => {
                 self.add(set(action, value(action, way, actions)?), duration(time)?);
@@ -148,9 +149,105 @@ impl Script {
     }
 }
 
+impl ScriptStart {
+    /// Reads just these lines of a script, since they are needed before its game is loaded.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Report> {
+        let mut start = Self::default();
+        read_lines(&Source::new(name, text), |line| {
+            start.read_line(line).map(drop)
+        })?;
+        Ok(start)
+    }
+
+    /// Says whether the line is one of these.
+    fn read_line<'a>(&mut self, line: &'a str) -> Result<bool, Fault<'a>> {
+        let rest = |first| without_comment(after(line, first)).trim().to_owned();
+        let (first, is_repeated) = match words_of(line)[..] {
+            [first @ "scene", _, ..] => (first, self.scene.replace(rest(first)).is_some()),
+            [first @ "load", _, ..] => (first, self.save.replace(rest(first)).is_some()),
+            [first @ "seed", seed] => {
+                let seed = seed.parse().or(Err((
+                    seed,
+                    "expected a whole number that is not negative".into(),
+                )))?;
+                (first, self.seed.replace(seed).is_some())
+            }
+            _ => return Ok(false),
+        };
+        if is_repeated {
+            return Err((first, format!("`{first}` is written twice")));
+        }
+        Ok(true)
+    }
+}
+
+fn read_lines<'s>(
+    source: &'s Source,
+    mut read: impl FnMut(&'s str) -> Result<(), Fault<'s>>,
+) -> Result<(), Report> {
+    let mut report = Report::default();
+    for line in source.text().lines() {
+        if let Err((word, cause)) = read(line.trim()) {
+            let offset = bytes_of(word, source.text()).start;
+            report.add_error(|| {
+                Problem::at(
+                    source,
+                    offset..offset + 1,
+                    ErrorMessage::new("script", cause),
+                )
+            });
+        }
+    }
+    if report.has_errors() {
+        Err(report)
+    } else {
+        Ok(())
+    }
+}
+
+fn words_of(line: &str) -> Vec<&str> {
+    line.split_whitespace()
+        .take_while(|word| !word.starts_with('#'))
+        .collect()
+}
+
+/// Where a slice of a text is in it.
+fn bytes_of(part: &str, text: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The rest of a line after one of its words.
+fn after<'a>(line: &'a str, word: &str) -> &'a str {
+    &line[bytes_of(word, line).end..]
+}
+
+/// An expression has tags, so there a comment's `#` stands by itself, and outside quotes.
+fn without_comment(text: &str) -> &str {
+    let (mut quote, mut characters) = (None, text.char_indices());
+    while let Some((at, character)) = characters.next() {
+        match (quote, character) {
+            (Some(_), '\\') => _ = characters.next(),
+            (Some(open), _) => quote = Some(open).filter(|&open| open != character),
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '#')
+                if !text[at + 1..].starts_with(|c: char| c.is_alphanumeric() || c == '_') =>
+            {
+                return &text[..at];
+            }
+            (None, _) => {}
+        }
+    }
+    text
+}
+
 fn usage(command: &str) -> String {
     let form = match command {
-        "wait" => "wait TIME",
+        "wait" => "wait TIME` or `wait until CONDITION [within TIME]",
+        "expect" => "expect CONDITION",
+        "scene" => "scene ID",
+        "seed" => "seed NUMBER",
+        "load" => "load FILE",
         "hold" => "hold ACTION [DIRECTION] [for TIME]",
         "tap" => "tap ACTION [DIRECTION]",
         "release" => "release ACTION",
@@ -160,7 +257,7 @@ fn usage(command: &str) -> String {
         "key" => "key [Ctrl+][Shift+]KEY",
         _ => {
             return format!(
-                "unknown command `{command}`; expected hold, release, tap, wait, click, drag, wheel, key or type"
+                "unknown command `{command}`; expected hold, release, tap, wait, click, drag, wheel, key, type, expect, scene, seed or load"
             );
         }
     };
@@ -255,20 +352,4 @@ fn value<'a>(action: &'a str, way: &[&'a str], actions: &Actions) -> Result<Vec2
             format!("`{action}` takes {expected}; a time goes after `for`"),
         )
     })
-}
-
-pub(crate) fn feed_input(
-    mut scripts: Query<(&mut Script, &mut ActionSource)>,
-    mut devices: ResMut<Devices>,
-) {
-    for (mut script, mut source) in &mut scripts {
-        let now = script.elapsed;
-        while let Some((_, input)) = script.inputs.pop_front_if(|(due, _)| *due <= now) {
-            match input {
-                ScriptedInput::Set(action, value) => source.set_axis_pair(&action, value),
-                ScriptedInput::Device(event) => devices.send(event),
-            }
-        }
-        script.elapsed += 1;
-    }
 }
