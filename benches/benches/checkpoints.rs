@@ -83,7 +83,7 @@ fn beside_ggrs(count: usize) -> Result<(), Box<dyn Error>> {
 fn seeking(file: &Path) -> Result<(), Box<dyn Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let source = GameSource::open(root.join("assets"))?;
-    let script = std::fs::read_to_string(root.join("tests/fixtures/emberwick.input"))?;
+    let script = std::fs::read_to_string(root.join("assets/tests/story.input"))?;
     let mut game = Harness::new(&source, ())?;
     Recorder::start(game.world_mut(), file)?;
     game.play(&script)?

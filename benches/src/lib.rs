@@ -3,6 +3,7 @@
 pub mod actors;
 pub mod engines;
 pub mod no_gpu;
+pub mod rules;
 pub mod town;
 pub mod workload;
 

@@ -13,7 +13,7 @@ fn emberwick(scene: &str) -> Harness {
 
 #[test]
 fn a_script_plays_it_from_its_title_to_its_ending() {
-    let script = std::fs::read_to_string(fixture("emberwick.input")).unwrap();
+    let script = std::fs::read_to_string(fixture("../../assets/tests/story.input")).unwrap();
     let mut game = emberwick("title");
     game.play(&script).unwrap();
 

@@ -7,6 +7,7 @@ mod bundled;
 mod checkpoints;
 mod cli;
 mod collision;
+mod expressions;
 mod guest;
 mod input;
 mod manual;

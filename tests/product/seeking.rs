@@ -39,7 +39,7 @@ fn assert_in_sync(source: &GameSource, script: &str) {
 fn every_tick_of_the_bundled_game_can_be_played_again() {
     assert_in_sync(
         &open("assets"),
-        &fs::read_to_string(fixture("emberwick.input")).unwrap(),
+        &fs::read_to_string(fixture("../../assets/tests/story.input")).unwrap(),
     );
 }
 
@@ -116,7 +116,7 @@ struct Sounds(u32);
 
 #[test]
 fn a_seek_lands_on_the_same_game_in_silence() {
-    let script = fs::read_to_string(fixture("emberwick.input")).unwrap();
+    let script = fs::read_to_string(fixture("../../assets/tests/story.input")).unwrap();
     let script = script.lines().take(250).collect::<Vec<_>>().join("\n");
     let listen = |app: &mut App| {
         _ = app
