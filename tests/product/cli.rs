@@ -20,7 +20,10 @@ fn sim_prints_the_room() {
     assert_eq!(result["hash"].as_str().unwrap().len(), 16);
     assert_eq!(
         result["actors"],
-        json!({"hero": {"x": 74.0, "y": -24.0}, "coin": {"x": 56.0, "y": -24.0}})
+        json!({
+            "hero": {"x": 74.0, "y": -24.0, "variables": {}},
+            "coin": {"x": 56.0, "y": -24.0, "variables": {}},
+        })
     );
     assert_eq!(
         result["maps"],

@@ -204,16 +204,12 @@ fn a_slip_of_syntax_or_of_naming_gets_advice() {
             "rename `ball.ron` to `ball.prefab.ron`",
         ),
         (
-            r#"Scene(rules: [(when: Start, do: Set("a", 1.5))])"#,
-            "expected a whole number",
-        ),
-        (
-            r##"Scene(rules: [(when: Start, if: Less(Count("#a"), 1))])"##,
+            "Scene(rules: [(when: Start, do: Set(1, 1.5))])",
             "expected a variable",
         ),
         ("Scene(rules: [(when: [Start, Start])])", "one trigger"),
         (
-            r#"Scene(rules: [(when: Every("rate"))])"#,
+            r#"Scene(rules: [(when: Every("'rate'"))])"#,
             "expected a number",
         ),
         (
@@ -223,10 +219,6 @@ fn a_slip_of_syntax_or_of_naming_gets_advice() {
         (
             r#"Scene(actors: [(tags: ["goal"], rules: [(when: StepOn("goal"))])])"#,
             "did you mean `#goal`?",
-        ),
-        (
-            r#"Scene(actors: [HudText(text: "{n:04}")])"#,
-            "`{n:04}` is not a variable",
         ),
     ] {
         let problems = problems(&with_defaults(&[

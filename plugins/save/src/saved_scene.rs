@@ -6,7 +6,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::json::{from_json, to_json};
 use glyphstage_core::{
-    Clock, Profile, SavedEntity, Snapshot, SpawnKey, Variables, changes, owner_of,
+    Clock, Profile, SavedEntity, Snapshot, SpawnKey, Variables, changes, json, owner_of,
 };
 use glyphstage_scene::{BuildInputs, Game, InitialScene, Manifest, Origin, OriginFile, Scenes};
 use glyphstage_schema::SymbolKind;
@@ -141,15 +141,19 @@ impl SavedScene {
 
     fn leave_out_what_the_files_say(&mut self, world: &World) {
         let (game, resources) = (world.resource::<Game>(), &mut self.state.resources);
-        let mut variables = json!(
-            world
-                .resource::<Variables>()
-                .changed_from(game.first_variables())
-        );
-        if let Some(variables) = variables.as_object_mut() {
-            variables.retain(|name, _| !world.resource::<Profile>().contains(name));
-        }
-        resources.insert(VARIABLES.into(), variables);
+        let (first, profile) = (game.first_variables(), world.resource::<Profile>());
+        let changed = world.resource::<Variables>().changed_from(first);
+        let patches = changed
+            .values()
+            .filter(|(name, _)| !profile.contains(name))
+            .map(|(name, value)| {
+                let value = json!(value);
+                (
+                    name,
+                    json::diff(&json!(first.value(name)), &value).unwrap_or(value),
+                )
+            });
+        resources.insert(VARIABLES.into(), patches.collect());
         if let Some(clock) = resources
             .get_mut(CLOCK)
             .and_then(|clock| clock.as_object_mut())

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
-use glyphstage_core::json::from_json;
+use glyphstage_core::json::{from_json, patch};
 use glyphstage_core::{Profile, SavedEntity, Snapshot, Variables};
 use glyphstage_scene::{Game, Manifest, Origin, OriginFile};
 use glyphstage_schema::SymbolKind;
@@ -176,10 +176,10 @@ impl<'a> Translation<'a> {
                 "scene" => rename(SymbolKind::Scene),
                 "prefab" => rename(SymbolKind::Prefab),
                 "at" | "target" => rename(SymbolKind::Actor),
-                "variable" => self.variable_path(text),
+                "variable" | "max_variable" => self.expression(text),
                 "text" => {
                     let part = |part: &str| match part.split_once('}') {
-                        Some((path, rest)) => format!("{}}}{rest}", self.variable_path(path)),
+                        Some((path, rest)) => format!("{}}}{rest}", self.expression(path)),
                         None => part.to_owned(),
                     };
                     text.split_inclusive('{').map(part).collect()
@@ -187,6 +187,30 @@ impl<'a> Translation<'a> {
                 _ => continue,
             };
         }
+    }
+
+    /// Renames each variable in an expression, which may be just one name with a hyphen in it.
+    fn expression(&self, old: &str) -> String {
+        let is_in_path = |c: char| c.is_alphanumeric() || "_.".contains(c);
+        let rename = |(index, code): (usize, &str)| match index % 2 {
+            0 => code
+                .split_inclusive(|c| !is_in_path(c))
+                .map(|part| {
+                    let path = part.trim_end_matches(|c| !is_in_path(c));
+                    self.variable_path(path) + &part[path.len()..]
+                })
+                .collect(),
+            _ => code.to_owned(),
+        };
+        let whole = self.variable_path(old);
+        if whole != old {
+            return whole;
+        }
+        old.split('\'')
+            .enumerate()
+            .map(rename)
+            .collect::<Vec<String>>()
+            .join("'")
     }
 
     /// Renames both parts of `coins` or `hero.health`.
@@ -339,7 +363,21 @@ impl<'a> Translation<'a> {
         }
     }
 
-    /// Today's first values, with what the save has changed.
+    /// Today's first values, with the save's patches. A record keeps the fields that play left alone.
+    fn patched_variables(&self, mut patches: Value) -> Result<Variables, String> {
+        self.variables(SymbolKind::Variable, &mut patches);
+        let mut variables = self.game.first_variables().clone();
+        for (name, changes) in patches.as_object().into_iter().flatten() {
+            let mut value = json!(variables.value(name));
+            patch(&mut value, changes);
+            let value =
+                from_json::<glyphstage_core::Value>(&value).map_err(|error| error.to_string())?;
+            variables.set_value(name, value);
+        }
+        Ok(variables)
+    }
+
+    /// Today's first values, with those that the save has in their place.
     fn whole_variables(&self, mut changed: Value) -> Result<Variables, String> {
         self.variables(SymbolKind::Variable, &mut changed);
         let mut variables = self.game.first_variables().clone();
@@ -389,7 +427,7 @@ impl SavedScene {
         }
         let resources = &mut self.state.resources;
         let mut variables =
-            translation.whole_variables(resources.remove(VARIABLES).unwrap_or(json!({})))?;
+            translation.patched_variables(resources.remove(VARIABLES).unwrap_or(json!({})))?;
         // A variable that an update has moved to the profile starts there with its saved value.
         for (name, first) in world.resource::<Profile>().values() {
             let own = world.resource::<Variables>().value(name);

@@ -81,7 +81,7 @@ impl<'a> LiveText<'a> {
         markup
     }
 
-    /// A glyph's markup with its values and controls, or `None` if all its braces are art.
+    /// A glyph's markup with its values and controls, or `None` if it has no fields.
     pub fn fill_glyph(self, text: &str) -> Option<String> {
         let (mut markup, mut is_live) = (String::new(), false);
         for part in Templates::get(self.world, text).parts() {
@@ -94,7 +94,8 @@ impl<'a> LiveText<'a> {
                 Part::Field(field) => escape_markup(&self.field(field).unwrap_or_default()).into(),
                 Part::Reserved(field) => escape_markup(&self.control(field)).into(),
             };
-            is_live |= matches!(piece, Cow::Owned(_));
+            // Braces that are art now may name a variable that Rust has yet to set.
+            is_live |= !matches!(part, Part::Literal(_));
             markup.push_str(&piece);
         }
         is_live.then_some(markup)

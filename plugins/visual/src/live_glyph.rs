@@ -25,11 +25,9 @@ fn fill(world: &mut World, entity: Entity) {
     let glyph = world
         .get::<Glyph>(entity)
         .filter(|it| it.text.contains('{'));
-    let filled = glyph.map(|glyph| {
-        // Braces that are art now may name a variable that Rust has yet to set.
-        let text = LiveText::of(world).on(entity).fill_glyph(&glyph.text);
-        let text = text.unwrap_or_else(|| glyph.text.clone());
-        FilledGlyph(Glyph::new(text).with_anchor(glyph.anchor))
+    let filled = glyph.and_then(|glyph| {
+        let text = LiveText::of(world).on(entity).fill_glyph(&glyph.text)?;
+        Some(FilledGlyph(Glyph::new(text).with_anchor(glyph.anchor)))
     });
     let Ok(mut entity) = world.get_entity_mut(entity) else {
         return;

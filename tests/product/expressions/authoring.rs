@@ -20,7 +20,10 @@ fn shop(tests: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = folder_of(&[
         ("game.ron", &format!("Game({MARKET})")),
         ("main.scene.ron", SHOP),
-        ("cellar.scene.ron", r#"Scene(rules: [(when: Pressed("confirm"), do: Quit), (when: Pressed("cancel"), do: Set("v", "bag[5]"))])"#),
+        (
+            "cellar.scene.ron",
+            r#"Scene(rules: [(when: Pressed("confirm"), do: Quit), (when: Pressed("cancel"), do: Set("v", "bag[5]"))])"#,
+        ),
     ]);
     fs::create_dir_all(folder.path().join("tests/more")).unwrap();
     for (name, text) in tests {
@@ -36,10 +39,22 @@ fn run_in(folder: &Path, arguments: &str) -> Run {
 #[test]
 fn a_script_picks_its_scene_seed_or_save() {
     let game = shop(&[
-        ("buy.input", "\u{feff}seed 5 # a comment\r\n\r\nwait 1\r\ntap confirm\r\nexpect gold == 2 and count(#player) == 1 # too\r\nexpect screen shows \"Gold 2\"\r\n"),
-        ("more/cellar.input", "scene cellar\nwait 1\nexpect scene() == 'cellar'\nexpect screen lacks 'Gold'"),
+        (
+            "buy.input",
+            "\u{feff}seed 5 # a comment\r\n\r\nwait 1\r\ntap confirm\r\nexpect gold == 2 and count(#player) == 1 # too\r\nexpect screen shows \"Gold 2\"\r\n",
+        ),
+        (
+            "more/cellar.input",
+            "scene cellar\nwait 1\nexpect scene() == 'cellar'\nexpect screen lacks 'Gold'",
+        ),
     ]);
-    let sim = |more| run_in(game.path(), &format!("sim . --ticks 9 --input tests/buy.input {more}")).json();
+    let sim = |more| {
+        run_in(
+            game.path(),
+            &format!("sim . --ticks 9 --input tests/buy.input {more}"),
+        )
+        .json()
+    };
     let luck = sim("--save tests/bought.save")["variables"]["luck"].clone();
     assert_ne!(sim("--seed 6")["variables"]["luck"], luck);
     let script = format!("load ../bought.save\nexpect luck == {luck} and buyer == hero");
@@ -49,9 +64,18 @@ fn a_script_picks_its_scene_seed_or_save() {
 
 #[test]
 fn a_failure_shows_its_line_its_values_and_the_screen() {
-    let game = shop(&[("a.input", "wait 1\n\nexpect gold + len(bag) == 2\n"), ("b.input", "wait 1")]);
+    let game = shop(&[
+        ("a.input", "wait 1\n\nexpect gold + len(bag) == 2\n"),
+        ("b.input", "wait 1"),
+    ]);
     let run = run_in(game.path(), "test .");
-    for part in ["FAILED  a.input", "a.input:3:8", "gold = 10, len(bag) = 1", "|Gold 10", "1 passed, 1 failed"] {
+    for part in [
+        "FAILED  a.input",
+        "a.input:3:8",
+        "gold = 10, len(bag) = 1",
+        "|Gold 10",
+        "1 passed, 1 failed",
+    ] {
         run.assert_ends(1, part);
     }
     run_in(game.path(), "sim . --ticks 1 --input tests/a.input").assert_ends(1, "does not hold");
@@ -73,7 +97,10 @@ fn nothing_that_goes_wrong_passes() {
         ("scene celar", "did you mean `cellar`?"),
         ("load lost.save", "lost.save"),
         ("scene cellar\ntap cancel", "out of range"),
-        ("scene cellar\ntap confirm\nwait 9\nexpect 1", "the game quit"),
+        (
+            "scene cellar\ntap confirm\nwait 9\nexpect 1",
+            "the game quit",
+        ),
     ] {
         run_in(shop(&[("a.input", script)]).path(), "test .").assert_ends(1, message);
     }
@@ -91,7 +118,12 @@ fn the_bundled_game_and_a_new_one_pass_their_tests() {
 #[test]
 fn a_trace_says_what_ran_what_changed_and_what_was_stopped() {
     let game = shop(&[("a.input", "wait 1\ntap confirm\ntap confirm")]);
-    let [plain, traced] = ["", "--trace"].map(|it| run_in(game.path(), &format!("sim . --ticks 9 --input tests/a.input {it}")));
+    let [plain, traced] = ["", "--trace"].map(|it| {
+        run_in(
+            game.path(),
+            &format!("sim . --ticks 9 --input tests/a.input {it}"),
+        )
+    });
     assert_eq!(traced.output, plain.output);
     for line in [
         r#"main.scene.ron:2: Interact("Buy") sets off a rule of "shop", with "hero""#,
@@ -101,7 +133,18 @@ fn a_trace_says_what_ran_what_changed_and_what_was_stopped() {
         traced.assert_ends(0, line);
     }
     let json = plain.json();
-    assert_eq!(json["actors"]["hero"]["variables"].to_string(), r#"{"speed":1.0}"#);
+    assert_eq!(
+        json["actors"]["hero"]["variables"].to_string(),
+        r#"{"speed":1.0}"#
+    );
     let variables = ["name", "bag", "stats", "buyer"].map(|name| json["variables"][name].clone());
-    assert_eq!(variables, [json!("Ada"), json!(["herb"]), json!({"hp": 3}), json!("hero")]);
+    assert_eq!(
+        variables,
+        [
+            json!("Ada"),
+            json!(["herb"]),
+            json!({"hp": 3}),
+            json!("hero")
+        ]
+    );
 }

@@ -8,7 +8,13 @@ use crate::support::{assert_on_screen, faults, game_of, problems, tagged};
 
 #[test]
 fn an_expression_or_a_value_past_its_limits_is_refused() {
-    for text in ["(".repeat(5000), "-".repeat(5000) + "1", "1+".repeat(5000) + "1", "not ".repeat(5000), "a".to_owned() + &".a".repeat(5000)] {
+    for text in [
+        "(".repeat(5000),
+        "-".repeat(5000) + "1",
+        "1+".repeat(5000) + "1",
+        "not ".repeat(5000),
+        "a".to_owned() + &".a".repeat(5000),
+    ] {
         let found = problems(&files("", &market(&format!("Set(\"v\", \"{text}\")"))));
         assert!(found[0].contains("limited to 100 levels"), "{found:?}");
     }
@@ -19,20 +25,56 @@ fn an_expression_or_a_value_past_its_limits_is_refused() {
 #[test]
 fn a_value_cannot_grow_past_its_limits() {
     for (commands, message) in [
-        (r#"While(true, Set("name", "name + name"))"#, "limited to 65536 bytes"),
-        (r#"While(true, Set("bag", "bag + bag"))"#, "limited to 262144 parts"),
-        (r#"While(true, Add("bag", "bag"))"#, "limited to 262144 parts"),
-        (r#"While(true, Set("bag", "[bag, bag]"))"#, "limited to 262144 parts"),
-        (r#"While(true, Set("bag", "[bag]"))"#, "limited to 32 levels"),
-        (r#"While(true, Set("bag[0]", "bag"))"#, "limited to 32 levels"),
-        (r#"While(true, Set("stats[text(len(stats))]", "stats"))"#, "limited to"),
-        (r#"Set("v", "range(9223372036854775807)")"#, "limited to 262144 parts"),
-        (r#"Set("v", "repeat(name, 9223372036854775807)")"#, "limited to 65536 bytes"),
-        (r#"Set("v", "map(range(9999), n => range(9999))")"#, "limited to 262144 parts"),
-        (r#"Set("v", "text(range(99999))")"#, "limited to 65536 bytes"),
+        (
+            r#"While(true, Set("name", "name + name"))"#,
+            "limited to 65536 bytes",
+        ),
+        (
+            r#"While(true, Set("bag", "bag + bag"))"#,
+            "limited to 262144 parts",
+        ),
+        (
+            r#"While(true, Add("bag", "bag"))"#,
+            "limited to 262144 parts",
+        ),
+        (
+            r#"While(true, Set("bag", "[bag, bag]"))"#,
+            "limited to 262144 parts",
+        ),
+        (
+            r#"While(true, Set("bag", "[bag]"))"#,
+            "limited to 32 levels",
+        ),
+        (
+            r#"While(true, Set("bag[0]", "bag"))"#,
+            "limited to 32 levels",
+        ),
+        (
+            r#"While(true, Set("stats[text(len(stats))]", "stats"))"#,
+            "limited to",
+        ),
+        (
+            r#"Set("v", "range(9223372036854775807)")"#,
+            "limited to 262144 parts",
+        ),
+        (
+            r#"Set("v", "repeat(name, 9223372036854775807)")"#,
+            "limited to 65536 bytes",
+        ),
+        (
+            r#"Set("v", "map(range(9999), n => range(9999))")"#,
+            "limited to 262144 parts",
+        ),
+        (
+            r#"Set("v", "text(range(99999))")"#,
+            "limited to 65536 bytes",
+        ),
     ] {
         let found = faults(run(commands).world());
-        assert!(found.len() == 1 && found[0].contains(message), "{commands}: {found:?}");
+        assert!(
+            found.len() == 1 && found[0].contains(message),
+            "{commands}: {found:?}"
+        );
     }
 }
 
@@ -47,12 +89,22 @@ fn a_rule_that_runs_away_is_stopped_and_the_others_go_on() {
         r#"Call("wide", {"n": 50})"#,
     ] {
         let scripts = r#"scripts: {"deep": Call("deep"), "wide": (with: "n", do: Branch("n", Repeat(2, Call("wide", {"n": "n - 1"}))))}"#;
-        let scene = format!(r#"Scene(rules: [(name: "wild", when: Tick, do: [Add("runs"), {commands}]), (when: Tick, do: Add("ticks"))])"#);
+        let scene = format!(
+            r#"Scene(rules: [(name: "wild", when: Tick, do: [Add("runs"), {commands}]), (when: Tick, do: Add("ticks"))])"#
+        );
         let mut game = start(scripts, &scene);
         assert_on_screen(game.step(30), "Endless rule");
-        assert_eq!([game.variable("runs"), game.variable("ticks")], [1, 30], "{commands}");
+        assert_eq!(
+            [game.variable("runs"), game.variable("ticks")],
+            [1, 30],
+            "{commands}"
+        );
         let found = faults(game.world());
-        assert!(found.len() == 1 && found[0].starts_with("rule \"wild\" at main.scene.ron:1: it has been stopped"), "{found:?}");
+        assert!(
+            found.len() == 1
+                && found[0].starts_with("rule \"wild\" at main.scene.ron:1: it has been stopped"),
+            "{found:?}"
+        );
     }
 }
 
@@ -61,7 +113,10 @@ fn a_long_loop_that_ends_is_left_alone() {
     let game = run(r#"Set("grid", "repeat([repeat([0], 200)], 200)"),
         ForEach("y", "range(200)", ForEach("x", "range(200)", Set("grid[y][x]", "x * y"))),
         Repeat(100000, Add("list", "[1]")), Set("v", "grid[199][199] + len(list)")"#);
-    assert_eq!((game.variable("v"), faults(game.world())), (199 * 199 + 100_000, vec![]));
+    assert_eq!(
+        (game.variable("v"), faults(game.world())),
+        (199 * 199 + 100_000, vec![])
+    );
 }
 
 #[test]
@@ -102,7 +157,10 @@ fn the_index_of_actors_follows_every_change_within_a_tick() {
         bats.iter_mut().for_each(|mut it| it.translation.x *= -1.0);
     };
     let source = files(r#"variables: {"known": []}"#, scene);
-    let mut game = Harness::new(&source, move |app: &mut App| _ = app.add_rule_command("Shove", shove)).unwrap();
+    let mut game = Harness::new(&source, move |app: &mut App| {
+        _ = app.add_rule_command("Shove", shove);
+    })
+    .unwrap();
     assert_eq!(faults(game.step(15).world()), [""; 0]);
     assert_eq!([game.variable("checks"), game.variable("wrong")], [900, 0]);
 }

@@ -24,7 +24,10 @@ fn files(game: &str, scene: &str) -> GameSource {
     source(&[
         ("game.ron", &format!("Game({game})")),
         ("main.scene.ron", scene),
-        ("bat.prefab.ron", r#"Prefab(tags: ["bat"], variables: {"hp": 1})"#),
+        (
+            "bat.prefab.ron",
+            r#"Prefab(tags: ["bat"], variables: {"hp": 1})"#,
+        ),
     ])
 }
 
@@ -43,14 +46,14 @@ fn run(commands: &str) -> Harness {
 
 fn market(commands: &str) -> String {
     format!(
-        r##"Scene(rules: [(when: Start, do: [
+        r#"Scene(rules: [(when: Start, do: [
 {commands}])],
         maps: [(id: "ground", legend: {{'.': (), '#': (collision: Solid), '~': (tags: ["water"])}}, rows: ["....#", "..~.#"])],
         actors: [
             (id: "hero", tile: (0, 0), components: [Character, Facing(Left)]),
             (id: "foe", tile: (3, 0), variables: {{"hp": 20, "defence": 9}}),
             (id: "near", prefab: "bat", tile: (1, 1)), (id: "far", prefab: "bat", tile: (3, 1), variables: {{"y": 5}}),
-        ])"##
+        ])"#
     )
 }
 
@@ -58,7 +61,11 @@ fn market(commands: &str) -> String {
 #[track_caller]
 fn check(game: &mut Harness, script: &str) {
     if let Err(report) = game.play(script) {
-        panic!("{report}\n{:?}\n{}", faults(game.world()), game.screen().join("\n").trim());
+        panic!(
+            "{report}\n{:?}\n{}",
+            faults(game.world()),
+            game.screen().join("\n").trim()
+        );
     }
     assert_eq!(faults(game.world()), [""; 0]);
 }

@@ -12,18 +12,33 @@ use crate::support::{faults, problems, seeded, source};
 /// Each line is an expression, `=>`, and its value as it would be written.
 #[track_caller]
 fn assert_values(table: &str) {
-    let rows: Vec<_> = table.lines().filter_map(|it| it.trim().rsplit_once(" => ")).collect();
-    let set = |(index, (expression, _)): (usize, &(&str, _))| format!("Set(\"v{index}\", {expression:?})");
-    let game = run(&rows.iter().enumerate().map(set).collect::<Vec<_>>().join(",\n"));
+    let rows: Vec<_> = table
+        .lines()
+        .filter_map(|it| it.trim().rsplit_once(" => "))
+        .collect();
+    let set = |(index, (expression, _)): (usize, &(&str, _))| {
+        format!("Set(\"v{index}\", {expression:?})")
+    };
+    let game = run(&rows
+        .iter()
+        .enumerate()
+        .map(set)
+        .collect::<Vec<_>>()
+        .join(",\n"));
     assert_eq!(faults(game.world()), [""; 0]);
     for (index, (expression, value)) in rows.iter().enumerate() {
-        assert_eq!(game.value(&format!("v{index}")).to_string(), *value, "{expression}");
+        assert_eq!(
+            game.value(&format!("v{index}")).to_string(),
+            *value,
+            "{expression}"
+        );
     }
 }
 
 #[test]
 fn the_market_comes_out_as_its_comments_say() {
-    let scripts = r#"scripts: {"hurt": (with: ["who", "amount"], do: Subtract("who.hp", "max(1, amount)"))}"#;
+    let scripts =
+        r#"scripts: {"hurt": (with: ["who", "amount"], do: Subtract("who.hp", "max(1, amount)"))}"#;
     let mut game = start(
         &format!("{MARKET} {scripts}"),
         r#"Scene(
@@ -38,9 +53,19 @@ fn the_market_comes_out_as_its_comments_say() {
             Say("{title} has {len(bag)} herbs."),
         ])])"#,
     );
-    check(&mut game, "wait 60\nexpect [gold, foe.hp, worth] == [2, 10, 16]\nexpect screen shows \"Ada the Bold has 2 herbs.\"");
+    check(
+        &mut game,
+        "wait 60\nexpect [gold, foe.hp, worth] == [2, 10, 16]\nexpect screen shows \"Ada the Bold has 2 herbs.\"",
+    );
     assert_eq!(game.value("reach"), &Value::Decimal(20.0));
-    assert_eq!(game.world().resource::<glyphstage::scene::Game>().warnings().problems().len(), 0);
+    assert_eq!(
+        game.world()
+            .resource::<glyphstage::scene::Game>()
+            .warnings()
+            .problems()
+            .len(),
+        0
+    );
 }
 
 #[test]
@@ -122,9 +147,11 @@ fn chance_keeps_to_its_ranges_and_weights_and_follows_the_seed() {
 
 #[test]
 fn a_part_is_set_in_place_and_a_copy_stays_as_it_was() {
-    let mut game = run(r##"Set("grid", "repeat([[0, 0]], 2)"), Set("old", "grid"), Set("grid[1][0]", 5), Add("grid[1][0]", 0.5),
+    let mut game = run(
+        r##"Set("grid", "repeat([[0, 0]], 2)"), Set("old", "grid"), Set("grid[1][0]", 5), Add("grid[1][0]", 0.5),
         Add("stats.hp"), Set("stats.mp", 2), Add("log", "['a']"), Subtract("bag", "['herb']"),
-        Set("party", ["foe", (hp: "gold")]), Add("party[0].hp", 3), Add("party[1].hp"), Add("#bat.hp", 2), Set("nearest(#bat, foe).hp", 0)"##);
+        Set("party", ["foe", (hp: "gold")]), Add("party[0].hp", 3), Add("party[1].hp"), Add("#bat.hp", 2), Set("nearest(#bat, foe).hp", 0)"##,
+    );
     check(
         &mut game,
         "expect grid == [[0, 0], [5.5, 0]] and old == [[0, 0], [0, 0]] and stats == {hp: 4, mp: 2}
@@ -144,32 +171,59 @@ fn a_name_is_a_local_then_a_variable_then_a_table_then_an_actor() {
             Despawn("key"),
         ])])"#,
     );
-    check(&mut game, "wait 1\nexpect [a, b, c, d] == [[3, 2, 8.0, 9, 6, 4], 7, 9, 3] and count('key') == 0");
+    check(
+        &mut game,
+        "wait 1\nexpect [a, b, c, d] == [[3, 2, 8.0, 9, 6, 4], 7, 9, 3] and count('key') == 0",
+    );
 }
 
 #[test]
 fn whole_number_arithmetic_agrees_with_rusts() {
     fn any(random: &mut impl RngExt, depth: u32) -> (String, Option<i64>) {
         if depth == 0 {
-            let number = [random.random_range(-9..10), random.random::<i64>() >> 20][usize::from(random.random_bool(0.2))];
+            let number = [random.random_range(-9..10), random.random::<i64>() >> 20]
+                [usize::from(random.random_bool(0.2))];
             return (number.to_string(), Some(number));
         }
         let [(left, a), (right, b)] = [(); 2].map(|()| any(random, depth - 1));
-        let operations: [(_, fn(i64, i64) -> _); 5] =
-            [('+', i64::checked_add), ('-', i64::checked_sub), ('*', i64::checked_mul), ('/', i64::checked_div), ('%', i64::checked_rem)];
+        let operations: [(_, fn(i64, i64) -> _); 5] = [
+            ('+', i64::checked_add),
+            ('-', i64::checked_sub),
+            ('*', i64::checked_mul),
+            ('/', i64::checked_div),
+            ('%', i64::checked_rem),
+        ];
         let (symbol, operation) = operations[random.random_range(0..5)];
-        (format!("({left} {symbol} {right})"), a.zip(b).and_then(|(a, b)| operation(a, b)))
+        (
+            format!("({left} {symbol} {right})"),
+            a.zip(b).and_then(|(a, b)| operation(a, b)),
+        )
     }
     let mut random = seeded(1);
     let cases: Vec<_> = (0..200).map(|_| any(&mut random, 3)).collect();
-    let rule = |(index, (text, _)): (usize, &(String, _))| format!("(when: Start, do: Set(\"v{index}\", \"{text}\")),\n");
-    let mut game = start("", &format!("Scene(rules: [{}])", cases.iter().enumerate().map(rule).collect::<String>()));
+    let rule = |(index, (text, _)): (usize, &(String, _))| {
+        format!("(when: Start, do: Set(\"v{index}\", \"{text}\")),\n")
+    };
+    let mut game = start(
+        "",
+        &format!(
+            "Scene(rules: [{}])",
+            cases.iter().enumerate().map(rule).collect::<String>()
+        ),
+    );
     let variables = game.step(1).world().resource::<Variables>();
     for (index, (text, expected)) in cases.iter().enumerate() {
         let name = format!("v{index}");
-        assert_eq!(variables.contains(&name).then(|| variables.get(&name)), *expected, "{text}");
+        assert_eq!(
+            variables.contains(&name).then(|| variables.get(&name)),
+            *expected,
+            "{text}"
+        );
     }
-    assert_eq!(faults(game.world()).len(), cases.iter().filter(|it| it.1.is_none()).count());
+    assert_eq!(
+        faults(game.world()).len(),
+        cases.iter().filter(|it| it.1.is_none()).count()
+    );
 }
 
 #[test]
@@ -181,10 +235,14 @@ fn any_jumble_of_tokens_is_refused_or_runs_and_never_panics() {
     let game = run("");
     let mut valid = 0;
     for _ in 0..30_000 {
-        let text: Vec<_> = (0..random.random_range(1..7)).map(|_| tokens[random.random_range(0..tokens.len())]).collect();
+        let text: Vec<_> = (0..random.random_range(1..7))
+            .map(|_| tokens[random.random_range(0..tokens.len())])
+            .collect();
         let text = text.join(["", " "][random.random_range(0..2)]);
         let source = glyphstage::schema::Source::new("jumble", &*text);
-        if let Ok(expression) = glyphstage::schema::Expression::parse(game.world(), source.into(), 0..text.len()) {
+        if let Ok(expression) =
+            glyphstage::schema::Expression::parse(game.world(), source.into(), 0..text.len())
+        {
             valid += usize::from(expression.evaluate(game.world(), None).is_ok());
         }
         glyphstage::text::LiveText::of(game.world()).resolve(&format!("{{{text}}}"));
@@ -194,7 +252,10 @@ fn any_jumble_of_tokens_is_refused_or_runs_and_never_panics() {
 
 #[test]
 fn each_kind_of_value_has_a_hash_of_its_own() {
-    let values = ["1", "1.0", "\"'1'\"", "[1]", "[[1]]", "[]", "{}", "\"''\"", "(a: 1)", "(b: 1)", "\"foe\"", "0"];
+    let values = [
+        "1", "1.0", "\"'1'\"", "[1]", "[[1]]", "[]", "{}", "\"''\"", "(a: 1)", "(b: 1)", "\"foe\"",
+        "0",
+    ];
     let hashes = values.map(|value| run(&format!("Set(\"v\", {value})")).hash().0);
     assert_eq!(std::collections::BTreeSet::from(hashes).len(), values.len());
 }
@@ -207,7 +268,13 @@ fn a_table_can_be_a_file_as_people_save_it() {
     let mut files = vec![("game.ron", game), ("main.scene.ron", scene)];
     assert!(problems(&source(&files))[0].starts_with("1:24 data/items.ron: "));
     files.push(("data/items.ron", table));
-    assert_eq!(Harness::new(&source(&files), ()).unwrap().step(1).variable("n"), 12);
+    assert_eq!(
+        Harness::new(&source(&files), ())
+            .unwrap()
+            .step(1)
+            .variable("n"),
+        12
+    );
 }
 
 #[test]
@@ -218,13 +285,21 @@ fn a_game_adds_functions_and_fields_which_see_the_world_as_it_is() {
     let plugin = |app: &mut App| {
         app.add_rule_function("twice(name: text) -> number", |call| {
             let (name, variables) = (call.text(0)?, call.world().resource::<Variables>());
-            Ok(variables.contains(&name).then(|| 2 * variables.get(&name)).ok_or("no such variable")?.into())
+            Ok(variables
+                .contains(&name)
+                .then(|| 2 * variables.get(&name))
+                .ok_or("no such variable")?
+                .into())
         })
         .add_rule_function("random(a, b)", |_| Ok("mine".into()))
-        .add_actor_property("size", Kinds::NUMBER, |world, it| Some(world.get::<Transform>(it)?.scale.x.into()));
+        .add_actor_property("size", Kinds::NUMBER, |world, it| {
+            Some(world.get::<Transform>(it)?.scale.x.into())
+        });
     };
     let mut game = Harness::new(&files("", scene), plugin).unwrap();
     assert_eq!(game.step(1).value("a").to_string(), "[8, 2.0, 'mine']");
     assert_eq!([game.variable("b"), game.variable("d")], [3, 0]);
-    assert!(faults(game.world())[0].contains("no such variable, in `twice('')` at main.scene.ron:2:"));
+    assert!(
+        faults(game.world())[0].contains("no such variable, in `twice('')` at main.scene.ron:2:")
+    );
 }

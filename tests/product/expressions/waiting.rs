@@ -43,23 +43,43 @@ fn an_undo_goes_back_into_the_loop() {
 #[test]
 fn an_update_keeps_its_place_and_its_locals() {
     let changes: [&[(&str, &str)]; 8] = [
-        &[("Let(\"tip\"", "Shake, Let(\"unused\", 9), Repeat(2, Shake), Let(\"tip\"")],
-        &[("Add(\"paid\", \"[amount]\"), Wait(0.1)", "Shake, Add(\"paid\", \"[amount]\"), Wait(0.05), Shake")],
+        &[(
+            "Let(\"tip\"",
+            "Shake, Let(\"unused\", 9), Repeat(2, Shake), Let(\"tip\"",
+        )],
+        &[(
+            "Add(\"paid\", \"[amount]\"), Wait(0.1)",
+            "Shake, Add(\"paid\", \"[amount]\"), Wait(0.05), Shake",
+        )],
         &[("\"pay\"", "\"settle\"")],
         &[("\"coin\"", "\"piece\"")],
         &[("[\"amount\", \"to\"]", "[\"to\", \"amount\"]")],
         &[("[1, 2, 3]", "[7]")],
-        &[("Add(\"paid\", \"[amount]\")", "Let(\"due\", \"amount\"), Add(\"paid\", \"[amount]\")"), ("gold\", \"amount\")", "gold\", \"due\")")],
+        &[
+            (
+                "Add(\"paid\", \"[amount]\")",
+                "Let(\"due\", \"amount\"), Add(\"paid\", \"[amount]\")",
+            ),
+            ("gold\", \"amount\")", "gold\", \"due\")"),
+        ],
         &[("amount", "sum")],
     ];
     for change in changes {
-        let [game, scene] = [GAME, SCENE].map(|text| change.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new)));
+        let [game, scene] = [GAME, SCENE].map(|text| {
+            change
+                .iter()
+                .fold(text.to_owned(), |text, (old, new)| text.replace(old, new))
+        });
         for ticks in [2, 15, 34] {
             let mut updated = loaded(start(GAME, SCENE).step(ticks), &game, &scene);
             let mut again = loaded(&mut updated, &game, &scene);
             for game in [&mut updated, &mut again] {
                 let outcome = game.play(ALL_PAID).map(drop);
-                assert!(outcome.is_ok(), "{change:?} after {ticks}: {}", outcome.unwrap_err());
+                assert!(
+                    outcome.is_ok(),
+                    "{change:?} after {ticks}: {}",
+                    outcome.unwrap_err()
+                );
             }
         }
     }
@@ -67,32 +87,56 @@ fn an_update_keeps_its_place_and_its_locals() {
 
 #[test]
 fn a_script_that_is_no_longer_called_is_left() {
-    let scene = SCENE.replace(r#"Call("pay", {"amount": "coin", "to": "foe"})"#, r#"Add("skipped")"#);
-    let mut game = loaded(start(GAME, SCENE).step(15), r#"variables: {"purse": [], "paid": []}"#, &scene);
-    check(&mut game, "wait 5\nexpect paid == [1, 1, 2, 0.5] and skipped >= 1");
+    let scene = SCENE.replace(
+        r#"Call("pay", {"amount": "coin", "to": "foe"})"#,
+        r#"Add("skipped")"#,
+    );
+    let mut game = loaded(
+        start(GAME, SCENE).step(15),
+        r#"variables: {"purse": [], "paid": []}"#,
+        &scene,
+    );
+    check(
+        &mut game,
+        "wait 5\nexpect paid == [1, 1, 2, 0.5] and skipped == 1",
+    );
 }
 
 #[test]
 fn every_kind_of_value_is_saved_and_a_record_gets_the_fields_of_an_update() {
-    let scene = |own: &str| format!(r#"Scene(actors: [(id: "foe", variables: {{"own": {own}}})], rules: [(when: Start, do: [
+    let scene = |own: &str| {
+        format!(
+            r#"Scene(actors: [(id: "foe", variables: {{"own": {own}}})], rules: [(when: Start, do: [
         Set("all", "[0.1, 2.0, 'é', foe, {{'$actor': 1, '$set': []}}]"), Add("stats.hp"), Set("stats", "remove(stats, 'old')"),
         Add("foe.own.hp"), Set("made", (a: 1)), Set("best", "['Ada', 1.5]"),
-    ])])"#);
+    ])])"#
+        )
+    };
     let game = |stats| format!(r#"variables: {{"stats": {stats}}}"#);
-    let (old, new) = ("(hp: 3, old: 1, luck: 1)", "(hp: 5, old: 1, luck: 2, mp: 4)");
+    let (old, new) = (
+        "(hp: 3, old: 1, luck: 1)",
+        "(hp: 5, old: 1, luck: 2, mp: 4)",
+    );
     let mut first = start(&game(old), &scene(old));
     let mut updated = loaded(first.step(1), &game(new), &scene(new));
     assert_eq!(updated.value("all"), first.value("all"));
-    check(&mut updated, "wait 1\nexpect all[3] == foe and made == {a: 1}
-        expect stats == {hp: 4, luck: 2, mp: 4} and foe.own == {hp: 4, old: 1, luck: 2, mp: 4}");
+    check(
+        &mut updated,
+        "wait 1\nexpect all[3] == foe and made == {a: 1}
+        expect stats == {hp: 4, luck: 2, mp: 4} and foe.own == {hp: 4, old: 1, luck: 2, mp: 4}",
+    );
 }
 
 #[test]
 fn a_profile_holds_any_kind() {
     let folder = tempfile::tempdir().unwrap();
     let play = || {
-        let mut game = start(r#"profile: {"scores": []}"#, r#"Scene(rules: [(when: After(0.1), do: Add("scores", [(by: "'Ada'", time: 1.5)]))])"#);
-        game.world_mut().insert_resource(Saves::in_folder(folder.path()));
+        let mut game = start(
+            r#"profile: {"scores": []}"#,
+            r#"Scene(rules: [(when: After(0.1), do: Add("scores", [(by: "'Ada'", time: 1.5)]))])"#,
+        );
+        game.world_mut()
+            .insert_resource(Saves::in_folder(folder.path()));
         game.step(10).value("scores").to_string()
     };
     assert_eq!(play(), "[{by: 'Ada', time: 1.5}]");
@@ -102,6 +146,13 @@ fn a_profile_holds_any_kind() {
 #[test]
 fn a_choice_from_a_list_is_answered_after_a_load() {
     let scene = r#"Scene(rules: [(when: Start, do: Choose("?", {"No": (if: false), "{it}": (each: "it", in: "purse", do: Set("took", "it"))}))])"#;
-    let mut game = loaded(start(GAME, scene).step(20), GAME, &scene.replace("do: Choose", "once: true, do: Choose"));
-    check(&mut game, "wait 2\ntap navigate down\ntap confirm\nexpect took == 2");
+    let mut game = loaded(
+        start(GAME, scene).step(20),
+        GAME,
+        &scene.replace("do: Choose", "once: true, do: Choose"),
+    );
+    check(
+        &mut game,
+        "wait 2\ntap navigate down\ntap confirm\nexpect took == 2",
+    );
 }

@@ -61,7 +61,7 @@ fn every_bad_line_is_reported() {
         [
             (
                 (1, 1),
-                "unknown command `jump`; expected hold, release, tap, wait, click, drag, wheel, key or type"
+                "unknown command `jump`; expected hold, release, tap, wait, click, drag, wheel, key, type, expect, scene, seed or load"
             ),
             (
                 (2, 6),

@@ -78,7 +78,7 @@ fn an_unclosed_bracket_does_not_hide_the_rest_of_its_file() {
 fn what_cannot_work_is_refused_with_the_reason() {
     for (scene, reason) in [
         (
-            r#"Scene(actors: [(id: "hero", rules: [(when: Start, do: Route("self", [To("hero")]))])])"#,
+            r#"Scene(actors: [(id: "hero", rules: [(when: Start, do: Route("self", [To(3)]))])])"#,
             "expected one of: Tile, At",
         ),
         (
@@ -98,8 +98,8 @@ fn what_cannot_work_is_refused_with_the_reason() {
             "unknown component `Tags`",
         ),
         (
-            r##"Scene(ui: [(tags: ["boss"], variables: {"hp": 5}, components: [Bar(variable: "#boss.hp", max: 5)])])"##,
-            "is not a variable",
+            r##"Scene(ui: [(tags: ["boss"], components: [Bar(variable: "#boss", max: 5)])])"##,
+            "expected a number",
         ),
     ] {
         let problems = problems(&with_defaults(&[("main.scene.ron", scene)]));
@@ -173,10 +173,7 @@ fn where_each_name_is_defined_and_used_is_kept() {
     );
     assert_eq!(
         places(SymbolKind::Variable, "bats"),
-        [
-            (bat, (1, 47), Role::Write),
-            (main, (1, 47), Role::ReadIfThere)
-        ]
+        [(bat, (1, 48), Role::Write), (main, (1, 49), Role::Read)]
     );
     assert_eq!(
         places(SymbolKind::Signal, "dusk"),

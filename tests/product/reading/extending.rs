@@ -149,7 +149,7 @@ fn its_parts_get_the_kits_errors_and_their_own() {
         [
             "autumn.cast (2, 1) expected an ID and a number",
             "main.scene.ron (3, 15) unknown field `wnid`; did you mean `wind`?",
-            "main.scene.ron (4, 74) there is no actor `laef`; did you mean `leaf`?",
+            "main.scene.ron (4, 75) there is no actor `laef`; did you mean `leaf`?",
             "main.scene.ron (4, 85) the wind blows only to the right",
         ]
     );

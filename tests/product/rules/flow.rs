@@ -165,7 +165,7 @@ fn a_prefab_that_spawns_itself_without_end_is_stopped() {
         r#"Prefab(tags: ["cell"], rules: [(when: Start, do: [Spawn("cell"), Spawn("cell")])])"#;
     let scene = r#"Scene(actors: [(prefab: "cell")])"#;
     let mut game = game_of(&[("cell.prefab.ron", cell), ("main.scene.ron", scene)]);
-    assert_eq!(tagged(game.step(3), "cell").len(), 20_001);
+    assert_eq!(tagged(game.step(3), "cell").len(), 1);
     assert!(faults(game.world())[0].starts_with("rule at cell.prefab.ron:1: "));
 }
 
@@ -188,7 +188,7 @@ fn every_misspelt_word_is_reported() {
             "3:26 unknown command `Sya`; did you mean `Say`?",
             "4:34 a chance must be from 0 to 1",
             "4:51 nothing is `other` here, since no second party sets this rule off",
-            "4:69 there is no actor `hreo`; did you mean `hero`?",
+            "4:70 there is no actor `hreo`; did you mean `hero`?",
             "5:24 there is no action `confrim`; did you mean `confirm`?",
             "5:46 `Wait(seconds)` has no `secnds`; did you mean `seconds`?",
             "5:63 a time must be from 0 to a million seconds",

@@ -396,6 +396,6 @@ impl<'a> Scope<'a> {
     }
 }
 
-pub(super) fn absent() -> RuleError {
+pub(crate) fn absent() -> RuleError {
     RuleError::new("no-actor", "the actor is not there")
 }

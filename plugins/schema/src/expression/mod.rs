@@ -35,7 +35,7 @@ pub(crate) use assign::{Direct, Holder};
 use code::{Code, Compiled, Op};
 pub(crate) use data::read_tables;
 pub use error::{RuleError, RuleResult};
-pub(crate) use evaluate::{Scope, actor_value};
+pub(crate) use evaluate::{Scope, absent, actor_value};
 pub(crate) use explain::brief;
 pub(crate) use functions::KITS;
 pub use functions::{FunctionApp, FunctionCall, Functions, point_value, tile_value};

@@ -11,12 +11,14 @@ use super::arguments::RuleScope;
 use super::context::RuleContext;
 use crate::de::ValueError;
 use crate::diagnostics::ErrorMessage;
-use crate::expression::{Expression, Form, Kinds, RuleResult, Template, Usage};
+use crate::expression::{
+    Expression, Form, Kinds, RuleResult, Template, Usage, absent, point_value,
+};
 use crate::reader::Reader;
 use crate::syntax::{Body, Field, Span, SyntaxNode, SyntaxValue};
 
 /// How many ways there are to write a value; see [`write()`].
-const SPELLINGS: usize = 3;
+const SPELLINGS: usize = 4;
 /// The most fields that can be computed, since the tree is tried again for each.
 const MAX_FIELDS: usize = 256;
 
@@ -122,7 +124,13 @@ impl ComputedTree {
         let mut values = Vec::new();
         for (span, hole) in &self.holes {
             let value = match hole {
-                Hole::Value(expression) => context.value(expression)?,
+                Hole::Value(expression) => match context.value(expression)? {
+                    actor @ Value::Actor(_) => {
+                        let place = context.scope(false).place_of(&actor)?;
+                        point_value(place.ok_or_else(|| expression.locate(absent()))?.1)
+                    }
+                    value => value,
+                },
                 Hole::Text(template) => context.text(template)?.into(),
                 Hole::Markup(template) => context.markup(template)?.into(),
             };
@@ -193,7 +201,7 @@ impl FilledTree<'_> {
     }
 }
 
-/// A value as RON. Spelling 0 is the plain one, and the others suit switches, names, vectors and maps.
+/// A value as RON. Spelling 0 is the plain one, and the others suit switches, names, vectors, maps and places.
 fn write(value: &Value, span: Span, spelling: usize) -> SyntaxNode {
     let part = |value: &Value| write(value, span, 0);
     let tuple = |items| SyntaxNode::group(span, None, Body::Items(items));
@@ -224,7 +232,7 @@ fn write(value: &Value, span: Span, spelling: usize) -> SyntaxNode {
         (Value::List(items), _) => SyntaxValue::List(
             items
                 .iter()
-                .map(|it| write(it, span, spelling / 2))
+                .map(|it| write(it, span, [0, 0, 1, 3][spelling]))
                 .collect(),
         ),
         (Value::Record(record), 0) => {
@@ -234,6 +242,16 @@ fn write(value: &Value, span: Span, spelling: usize) -> SyntaxNode {
                 value: part(value),
             };
             return SyntaxNode::group(span, None, Body::Fields(record.iter().map(field).collect()));
+        }
+        (Value::Record(record), 3) => {
+            let is_point = record.get("x").is_some();
+            let (name, fields) = if is_point {
+                ("At", ["x", "y"])
+            } else {
+                ("Tile", ["column", "row"])
+            };
+            let numbers = fields.map(|it| part(record.get(it).unwrap_or(value)));
+            return SyntaxNode::group(span, Some(name.into()), Body::Items(numbers.into()));
         }
         (Value::Record(record), _) => match (record.get("x"), record.get("y"), spelling) {
             (Some(x), Some(y), 1) => return tuple([part(x), part(y)].into()),

@@ -243,9 +243,7 @@ pub(crate) fn from_tick(
         |_| true,
         |visit| {
             let rule = visit.rule;
-            if !rule.is_stateless() {
-                advance_wait(visit, step, clock.delta());
-            }
+            advance_wait(visit, step, clock.delta());
             if visit.is_disabled {
                 if !visit.state.neighbors.is_empty() {
                     visit.state.neighbors.clear();
@@ -304,6 +302,7 @@ pub(crate) fn from_tick(
 }
 
 /// Counts down the rule's wait and its cooldown. `step` is the tick's `delta` if the world has stepped.
+#[inline]
 fn advance_wait(visit: &mut Visit, step: Option<Duration>, delta: Duration) {
     if visit.state.run.is_some() {
         let run = visit.state.run.as_mut();

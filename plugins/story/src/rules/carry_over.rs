@@ -156,6 +156,17 @@ fn pair(old: &[SavedCommand], new: &[SavedCommand]) -> Vec<Option<usize>> {
     pairing.partners
 }
 
+/// The innermost loop that the command which a run waits at is in.
+fn loop_round_current(old: &[SavedCommand]) -> Option<usize> {
+    let current = old.iter().position(|it| it.progress == Progress::Current)?;
+    let mut depth = old[current].arms.len();
+    (0..current).rev().find(|&index| {
+        let is_outer = old[index].arms.len() < depth;
+        depth = depth.min(old[index].arms.len());
+        is_outer && old[index].is_loop()
+    })
+}
+
 /// Gives each local its new slot: by its name, or by the command whose working state it is.
 fn move_locals(
     run: &mut Run,
@@ -172,7 +183,21 @@ fn move_locals(
             let LocalName::Named(name) = local else {
                 return None;
             };
-            Some((names.iter().position(|it| **it == **name)?, slot))
+            // One that stands where a name has gone is that one renamed.
+            let is_gone = |old: &String| {
+                !(old.is_empty()
+                    || program
+                        .locals
+                        .contains(&LocalName::Named(old.as_str().into())))
+            };
+            let renamed = || names.get(slot).is_some_and(is_gone).then_some(slot);
+            Some((
+                names
+                    .iter()
+                    .position(|it| **it == **name)
+                    .or_else(renamed)?,
+                slot,
+            ))
         });
     for (from, to) in by_name.chain(pairs.flat_map(|[from, to]| from.into_iter().zip(to))) {
         if let Some(value) = old.get(from).filter(|it| *it != Value::ZERO) {
@@ -241,9 +266,10 @@ pub(super) fn carry_over(
             .iter()
             .any(|command| command.progress == Progress::Current && command.word == "Choose");
         let after_done = done.last_key_value().map_or(0, |(index, _)| index + 1);
-        due.first_key_value()
-            .filter(|_| !is_choice)
-            .map_or(after_done, |(&index, _)| index)
+        let next_round = loop_round_current(old).and_then(|it| partners[it]);
+        let next_round = next_round.map(|place| program.words[&indices[place]].end - 1);
+        let next = due.keys().copied().take(1).chain(next_round).min();
+        next.filter(|_| !is_choice).unwrap_or(after_done)
     };
 
     // The run goes back for what is due above it, and skips all else on its way down.

@@ -251,7 +251,7 @@ impl<'a> Interpreter<'a> {
             return false;
         };
         self.context.other = self.find(run.other);
-        self.context.run = run;
+        self.context.run = *run;
         true
     }
 
@@ -259,7 +259,7 @@ impl<'a> Interpreter<'a> {
     pub(super) fn keep_run(&mut self, rule: &RuleRef) {
         let run = std::mem::take(&mut self.context.run);
         if let Some(mut state) = self.state(rule) {
-            state.run = Some(run);
+            state.run = Some(Box::new(run));
         }
     }
 
@@ -417,7 +417,7 @@ impl<'a> Interpreter<'a> {
             state.run.take()
         });
         if let Some(interrupted) = interrupted {
-            cancel(self.context.world(), rule, rule.owner, interrupted);
+            cancel(self.context.world(), rule, rule.owner, *interrupted);
         }
         Ok(())
     }

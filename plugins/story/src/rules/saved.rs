@@ -121,12 +121,18 @@ pub(super) fn store(states: &RuleStates, owner: Entity, world: &World) -> Vec<Sa
     let scripts = world.resource::<Scripts>();
     let save = |(rule, state): (&std::sync::Arc<Rule>, &RuleState)| {
         let is_used = hash_value(state) != 0;
-        let mut programs = state.run.clone().into_iter().flat_map(levels).map(|level| {
-            let script = level.script.as_ref().and_then(|name| scripts.get(name));
-            let (digest, program) =
-                script.map_or((0, &rule.program), |it| (it.digest, &it.program));
-            (digest, SavedProgram::of(program, &level))
-        });
+        let mut programs = state
+            .run
+            .as_deref()
+            .cloned()
+            .into_iter()
+            .flat_map(levels)
+            .map(|level| {
+                let script = level.script.as_ref().and_then(|name| scripts.get(name));
+                let (digest, program) =
+                    script.map_or((0, &rule.program), |it| (it.digest, &it.program));
+                (digest, SavedProgram::of(program, &level))
+            });
         SavedRule {
             identity: if is_used {
                 rule.identity.clone()
@@ -183,7 +189,8 @@ pub(super) fn restore(owner: &mut EntityWorldMut, saved: Vec<SavedRule>) {
         let rule = &rules[index];
         state.run = state
             .run
-            .and_then(|run| update_run(run, &old, rule, scripts));
+            .and_then(|run| update_run(*run, &old, rule, scripts))
+            .map(Box::new);
         if rule.fingerprint != old.identity.fingerprint {
             state.is_spent &= rule.once;
             let longest = rule

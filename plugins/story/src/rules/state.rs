@@ -46,7 +46,7 @@ pub(crate) type Neighbor = (SpawnKey, Option<[u32; 2]>);
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct RuleState {
-    pub(crate) run: Option<Run>,
+    pub(crate) run: Option<Box<Run>>,
     /// The time until the rule can run again.
     #[serde(rename = "cooling")]
     pub(crate) cooldown: Duration,
@@ -67,7 +67,7 @@ impl RuleStates {
     }
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.0.iter().filter_map(|state| state.run.as_ref())
+        self.0.iter().filter_map(|state| state.run.as_deref())
     }
 
     pub(crate) fn is_busy(&self) -> bool {
@@ -92,7 +92,7 @@ impl RuleStates {
                 .get::<Rules>(owner)
                 .and_then(|rules| rules.list.get(index).cloned())
             {
-                cancel(world, &rule, owner, run);
+                cancel(world, &rule, owner, *run);
             }
         }
     }
