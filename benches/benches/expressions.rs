@@ -22,7 +22,9 @@ const ACTOR: &str = r#"Prefab(tags: ["unit"], variables: {"hp": 0, "max_hp": 100
 ])"#;
 
 fn workloads() -> [Workload; 3] {
-    let items: String = (0..20).map(|n| format!(r#""item{n}": (price: {n}, weight: 1),"#)).collect();
+    let items: String = (0..20)
+        .map(|n| format!(r#""item{n}": (price: {n}, weight: 1),"#))
+        .collect();
     let bag: String = (0..100).map(|n| format!(r#""item{}","#, n % 20)).collect();
     [
         Workload {
@@ -100,7 +102,9 @@ fn measure(workload: &Workload) -> Result<[f64; 3], Box<dyn Error>> {
     for _ in 0..(WARM_UP + MEASURED) / 20 {
         samples[0].extend((0..20).map(|_| rule_time(game.step(1))));
         samples[1].extend((0..20).map(|_| time(|| lua_tick.call(()).unwrap())));
-        samples[2].extend((0..20).map(|_| time(|| rhai.run_ast_with_scope(&mut scope, &rhai_tick).unwrap())));
+        samples[2].extend(
+            (0..20).map(|_| time(|| rhai.run_ast_with_scope(&mut scope, &rhai_tick).unwrap())),
+        );
     }
     let total = game.variable("total") - before;
     assert_eq!(lua.globals().get::<i64>("total")?, total);
@@ -109,10 +113,17 @@ fn measure(workload: &Workload) -> Result<[f64; 3], Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("\n| Nanoseconds for each | Rules | Lua 5.4 | Rhai | Of Lua's time | Of Rhai's |\n|---|---|---|---|---|---|");
+    println!(
+        "\n| Nanoseconds for each | Rules | Lua 5.4 | Rhai | Of Lua's time | Of Rhai's |\n|---|---|---|---|---|---|"
+    );
     for workload in workloads().iter().filter(|it| is_wanted(it.name)) {
         let [own, lua, rhai] = measure(workload)?;
-        println!("| {} | {own:.1} | {lua:.1} | {rhai:.1} | {:.2} | {:.2} |", workload.name, own / lua, own / rhai);
+        println!(
+            "| {} | {own:.1} | {lua:.1} | {rhai:.1} | {:.2} | {:.2} |",
+            workload.name,
+            own / lua,
+            own / rhai
+        );
     }
     Ok(())
 }

@@ -14,20 +14,31 @@ const ROUNDS: usize = 12;
 const TURN: usize = 4;
 
 const WALKER: &str = "Motion(speed: 60), Wander(radius: 12, pause: (0, 0.05)),";
-const BODY: &str = "Collider(shape: Circle(radius: 17)), Motion(speed: 60), Wander(radius: 12, pause: (0, 0.05)),";
-const PLATFORMER: &str = r#"Platformer(action: ""), Collider(shape: Box(width: 8, height: 8), response: Solid),"#;
-const CLIP: &str = r#"Glyph, SpriteAnimation(clips: {"idle": (glyphs: ["a"], fps: 60, looping: false)}),"#;
+const BODY: &str =
+    "Collider(shape: Circle(radius: 17)), Motion(speed: 60), Wander(radius: 12, pause: (0, 0.05)),";
+const PLATFORMER: &str =
+    r#"Platformer(action: ""), Collider(shape: Box(width: 8, height: 8), response: Solid),"#;
+const CLIP: &str =
+    r#"Glyph, SpriteAnimation(clips: {"idle": (glyphs: ["a"], fps: 60, looping: false)}),"#;
 
 /// Each with the components that it needs, and the commands that bring it about on every tick.
 const TRIGGERS: &[(&str, &str, &str)] = &[
     ("Start", "", r#"Spawn(prefab: "spark", lifetime: 0)"#),
     ("Tick", "", ""),
     (r##"Enter("#unit")"##, BODY, ""),
-    (r##"Enter("#unit")"##, "GridWalker, Motion(speed: 960, direction: (1, 0)),", ""),
+    (
+        r##"Enter("#unit")"##,
+        "GridWalker, Motion(speed: 960, direction: (1, 0)),",
+        "",
+    ),
     (r##"Stay("#unit")"##, BODY, ""),
     (r##"Exit("#unit")"##, BODY, ""),
     (r##"StepOn("#unit")"##, WALKER, ""),
-    (r##"StepOff("#player")"##, WALKER, r#"Teleport("self", "self")"#),
+    (
+        r##"StepOff("#player")"##,
+        WALKER,
+        r#"Teleport("self", "self")"#,
+    ),
     ("Jumped", PLATFORMER, "Jump"),
     ("Landed", PLATFORMER, "SetVelocity(y: 20)"),
     ("Crushed", BODY, ""),
@@ -47,12 +58,28 @@ const TRIGGERS: &[(&str, &str, &str)] = &[
     (r#"ValueChanged("button")"#, "", ""),
     (r#"Cancelled("button")"#, "", ""),
     (r##"Changed("#player.hp")"##, "", r##"Add("#player.hp")"##),
-    (r##"Becomes("self.hp % 2 and count(#unit)")"##, "", r#"Add("self.hp")"#),
+    (
+        r##"Becomes("self.hp % 2 and count(#unit)")"##,
+        "",
+        r#"Add("self.hp")"#,
+    ),
     (r#"Signal("ping")"#, "", r#"Signal("ping", "self")"#),
-    ("ClipEnded", CLIP, r#"Branch(Chance(0.5), Play("self", "idle"))"#),
-    ("TweenEnded", "", r#"Tween("self", (of: Opacity, to: 1, seconds: 0))"#),
+    (
+        "ClipEnded",
+        CLIP,
+        r#"Branch(Chance(0.5), Play("self", "idle"))"#,
+    ),
+    (
+        "TweenEnded",
+        "",
+        r#"Tween("self", (of: Opacity, to: 1, seconds: 0))"#,
+    ),
     ("RouteEnded", "", r#"Route("self", [Face(Up)])"#),
-    (r#"Despawned("hero")"#, "", r#"Spawn(prefab: "spark", lifetime: 0)"#),
+    (
+        r#"Despawned("hero")"#,
+        "",
+        r#"Spawn(prefab: "spark", lifetime: 0)"#,
+    ),
 ];
 
 const CONDITIONS: &[(&str, &str)] = &[
@@ -61,7 +88,10 @@ const CONDITIONS: &[(&str, &str)] = &[
     (r#"Less("self.hp", Between(1, 9))"#, ""),
     (r##"More("len(#unit)", 1)"##, ""),
     (r##"AtLeast("distance(self, nearest(#unit))", 1)"##, WALKER),
-    (r##"AtMost("len(within(#unit, 40) + actors_at(self))", 1)"##, WALKER),
+    (
+        r##"AtMost("len(within(#unit, 40) + actors_at(self))", 1)"##,
+        WALKER,
+    ),
     (r##"Exists("#unit")"##, ""),
     (r##"Tagged("#player", "unit")"##, ""),
     (r##"Touching("#unit")"##, BODY),
@@ -99,15 +129,24 @@ const COMMANDS: &[(&str, &str)] = &[
     (r##"WaitUntil("not #unit")"##, ""),
     ("Wait(1)", ""),
     (r#"Signal("ping", "hero")"#, ""),
-    (r##"Spawn(prefab: "spark", towards: "#player", lifetime: 0)"##, ""),
-    (r##"Spawn(prefab: "spark"), Despawn("#spark")"##, ""),
+    (
+        r##"Spawn(prefab: "spark", towards: "#player", lifetime: 0)"##,
+        "",
+    ),
+    (r#"Spawn(prefab: "spark", as: "it"), Despawn("it")"#, ""),
     (r##"Enable("#player")"##, ""),
     (r##"Disable, Enable, Set("n", "nearest(#unit).hp")"##, ""),
     (r##"Tag("self", "marked"), Set("n", "count(#marked)")"##, ""),
-    (r##"Untag("self", "unit"), Tag("self", "unit"), Set("n", "count(#unit)")"##, ""),
+    (
+        r##"Untag("self", "unit"), Tag("self", "unit"), Set("n", "count(#unit)")"##,
+        "",
+    ),
     (r#"Edit("self", Motion(speed: "self.hp"))"#, ""),
     (r#"SetTile("self", '.')"#, ""),
-    (r##"Teleport("self", "at(self.x, self.y + random(-0.5, 0.5))"), Set("n", "nearest(#unit).hp")"##, ""),
+    (
+        r##"Teleport("self", "at(self.x, self.y + random(-0.5, 0.5))"), Set("n", "nearest(#unit).hp")"##,
+        "",
+    ),
     (r##"Push("self", 1, "#player")"##, ""),
     (r#"Route("self", [Face(Up)])"#, ""),
     ("Jump", PLATFORMER),
@@ -142,7 +181,11 @@ fn game_of(count: usize, components: &str, rules: &str) -> Result<Harness, Box<d
     let floor = if components == PLATFORMER { "#" } else { "." }.repeat(2 * side);
     let row = |index: usize| {
         let units = count.saturating_sub(index * side).min(side);
-        format!("\"{}{}\", \"{floor}\",", "u.".repeat(units), "..".repeat(side - units))
+        format!(
+            "\"{}{}\", \"{floor}\",",
+            "u.".repeat(units),
+            "..".repeat(side - units)
+        )
     };
     let scene = format!(
         r#"Scene(maps: [(legend: {{'.': (), '#': (collision: Solid), 'u': (prefab: "unit", on: '.')}}, rows: [{}])],
@@ -150,13 +193,21 @@ fn game_of(count: usize, components: &str, rules: &str) -> Result<Harness, Box<d
         ui: [(id: "button", components: [Button]), (components: [Layout(place: Bottom, height: Cells(2)), MessageLog])])"#,
         (0..side).map(row).collect::<String>()
     );
-    let unit = format!(r#"Prefab(tags: ["unit"], variables: {{"hp": 1}}, components: [{components}], rules: [{rules}])"#);
+    let unit = format!(
+        r#"Prefab(tags: ["unit"], variables: {{"hp": 1}}, components: [{components}], rules: [{rules}])"#
+    );
     let mut game = timed_game(vec![
         ("game.ron", r#"Game(scripts: {"nothing": []})"#.into()),
         ("main.scene.ron", scene.into()),
         ("unit.prefab.ron", unit.into()),
-        ("spark.prefab.ron", r#"Prefab(tags: ["spark"], rules: [(when: Start, do: Add("n"))])"#.into()),
-        ("a.wav", "RIFF".into()),
+        (
+            "spark.prefab.ron",
+            r#"Prefab(tags: ["spark"], rules: [(when: Start, do: Add("n"))])"#.into(),
+        ),
+        (
+            "a.wav",
+            include_bytes!("../../assets/sounds/click.wav").into(),
+        ),
     ])?;
     let input = "tap confirm\nclick 70 20\n".repeat(ROUNDS * TURN);
     let script = glyphstage::replay::Script::parse("input", &input, game.world().resource())?;
@@ -167,14 +218,19 @@ fn game_of(count: usize, components: &str, rules: &str) -> Result<Harness, Box<d
 /// For each count, the milliseconds of the rules and of the whole tick. A sample is the mean of one
 /// round of the input.
 fn measure(components: &str, rules: &str) -> Result<[[f64; 2]; 2], Box<dyn Error>> {
-    let mut games = [game_of(COUNTS[0], components, rules)?, game_of(COUNTS[1], components, rules)?];
+    let mut games = [
+        game_of(COUNTS[0], components, rules)?,
+        game_of(COUNTS[1], components, rules)?,
+    ];
     let mut samples = [(); 2].map(|()| [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
         for (game, [own, whole]) in games.iter_mut().zip(&mut samples) {
             // The first ticks of a turn find the caches full of the other game.
             game.step(TURN as u64);
             let mut rules = 0.0;
-            whole.push(time(|| (0..TURN).for_each(|_| rules += rule_time(game.step(1)))) / TURN as f64);
+            whole.push(
+                time(|| (0..TURN).for_each(|_| rules += rule_time(game.step(1)))) / TURN as f64,
+            );
             own.push(rules / TURN as f64);
         }
     }
@@ -189,24 +245,44 @@ fn assert_all_are_measured<T: 'static>(game: &Harness, rules: &str) {
     let is_in_word = |c: char| c.is_alphanumeric();
     for signature in game.world().resource::<Words<T>>().signatures() {
         let name = signature.split('(').next().unwrap_or_default();
-        assert!(rules.split(|c| !is_in_word(c)).any(|it| it == name), "{name} is not measured");
+        assert!(
+            rules.split(|c| !is_in_word(c)).any(|it| it == name),
+            "{name} is not measured"
+        );
     }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let every_tick = |rest: String| format!("(when: Tick, retrigger: Restart, {rest}),");
     let triggers = TRIGGERS.iter().map(|&(word, components, cause)| {
-        let cause = if cause.is_empty() { String::new() } else { every_tick(format!("do: [{cause}]")) };
-        (word, components, format!(r#"(when: {word}, if: "self.hp > -9", do: Add("fired")), {cause}"#))
+        let cause = if cause.is_empty() {
+            String::new()
+        } else {
+            every_tick(format!("do: [{cause}]"))
+        };
+        (
+            word,
+            components,
+            format!(r#"(when: {word}, if: "self.hp > -9", do: Add("fired")), {cause}"#),
+        )
     });
-    let conditions = CONDITIONS.iter().map(|&(word, it)| (word, it, every_tick(format!(r#"if: {word}, do: Add("n")"#))));
-    let commands = COMMANDS.iter().map(|&(word, it)| (word, it, every_tick(format!("do: [{word}]"))));
+    let conditions = CONDITIONS
+        .iter()
+        .map(|&(word, it)| (word, it, every_tick(format!(r#"if: {word}, do: Add("n")"#))));
+    let commands = COMMANDS
+        .iter()
+        .map(|&(word, it)| (word, it, every_tick(format!("do: [{word}]"))));
     let cases: Vec<_> = triggers.chain(conditions).chain(commands).collect();
-    let (all, empty) = (cases.iter().map(|it| &*it.2).collect::<String>(), Harness::from_scene("Scene()")?);
+    let (all, empty) = (
+        cases.iter().map(|it| &*it.2).collect::<String>(),
+        Harness::from_scene("Scene()")?,
+    );
     assert_all_are_measured::<Statement>(&empty, &all);
     assert_all_are_measured::<Arc<dyn RuleCondition>>(&empty, &all);
 
-    println!("\n| Word | Rules, 300 | Rules, 3,000 | Times | Tick, 300 | Tick, 3,000 | Times |\n|---|---|---|---|---|---|---|");
+    println!(
+        "\n| Word | Rules, 300 | Rules, 3,000 | Times | Tick, 300 | Tick, 3,000 | Times |\n|---|---|---|---|---|---|---|"
+    );
     for (word, components, rules) in cases.iter().filter(|it| is_wanted(it.0)) {
         let [[few, few_whole], [many, many_whole]] = measure(components, rules)?;
         println!(

@@ -104,7 +104,7 @@ pub(super) struct SimOptions {
 pub(super) struct TestOptions {
     /// A game's folder [default: the program's own game]
     pub(super) path: Option<PathBuf>,
-    /// Play just this script, named from the tests folder
+    /// Play just this script, named from the tests folder or as a failure names it
     #[arg(long, value_name = "FILE")]
     pub(super) only: Option<String>,
 }

@@ -169,6 +169,9 @@ impl Launcher {
         }
         if let Some(player) = player {
             Script::catch_up(game.world_mut(), player);
+            if game.world().get(player).is_some_and(Script::has_checks) {
+                tell("warning: the run ended before all that the script expects had been checked");
+            }
         }
         if let Some(file) = &options.record {
             Recorder::finish(game.world_mut()).map_err(|error| Failure::in_file(file, error))?;

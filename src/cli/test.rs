@@ -16,7 +16,8 @@ impl Launcher {
     pub(super) fn test(self, options: &TestOptions) -> Result<(), Failure> {
         let source = self.source(options.path.as_deref())?;
         if let Some(name) = &options.only {
-            return self.play_test(source, name);
+            let folder = source.files().display(FOLDER);
+            return self.play_test(source, name.strip_prefix(&folder).unwrap_or(name));
         }
         tell_warnings(&Game::load(&source, self.app.world())?);
         let paths = source.files().list(SUFFIX);

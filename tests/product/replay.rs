@@ -16,7 +16,7 @@ use crate::support::{Run, clock, fixture, program, seeded, set_frame_rate};
 const GOLDEN_TICKS: u64 = 600;
 
 fn golden() -> Recording {
-    Recording::open(fixture("golden-v4.replay")).unwrap()
+    Recording::open(fixture("golden-v5.replay")).unwrap()
 }
 
 fn yard() -> GameSource {
@@ -39,10 +39,10 @@ fn verify(file: &Path) -> Run {
 
 #[test]
 fn the_golden_recording_verifies() {
-    let result = Run::of(&mut program("replay golden-v4.replay --verify"));
+    let result = Run::of(&mut program("replay golden-v5.replay --verify"));
     assert_eq!(
         (result.status, &*result.messages),
-        (0, "golden-v4.replay: all 600 ticks match\n"),
+        (0, "golden-v5.replay: all 600 ticks match\n"),
         "players' recordings would break too; see docs/replay.md before changing the rules"
     );
 }
@@ -220,7 +220,7 @@ fn a_changed_game_is_played_up_to_the_tick_that_differs_and_can_be_updated() {
     let with_pit = |from, to| {
         let text = fs::read_to_string(fixture("yard/pit.scene.ron")).unwrap();
         fs::write(folder.path().join("pit.scene.ron"), text.replace(from, to)).unwrap();
-        Run::of(program("replay golden-v4.replay --verify --game").arg(folder.path()))
+        Run::of(program("replay golden-v5.replay --verify --game").arg(folder.path()))
     };
     with_pit("\n", "\r\n").assert_ends(0, "ticks match");
     with_pit("speed: 90", "speed: /* brisk */ 90").assert_ends(0, "ticks match");
@@ -237,7 +237,7 @@ fn a_changed_game_is_played_up_to_the_tick_that_differs_and_can_be_updated() {
 fn a_bad_file_gets_a_message_that_says_why() {
     let (_folder, file) = scratch_file();
     let with = |edit: &dyn Fn(&mut Vec<u8>)| {
-        let mut bytes = fs::read(fixture("golden-v4.replay")).unwrap();
+        let mut bytes = fs::read(fixture("golden-v5.replay")).unwrap();
         edit(&mut bytes);
         fs::write(&file, bytes).unwrap();
         verify(&file)
@@ -254,7 +254,7 @@ fn a_bad_file_gets_a_message_that_says_why() {
 #[test]
 fn no_part_of_a_recording_passes_for_the_whole() {
     let (_folder, file) = scratch_file();
-    let bytes = fs::read(fixture("golden-v4.replay")).unwrap();
+    let bytes = fs::read(fixture("golden-v5.replay")).unwrap();
     for length in 0..bytes.len() {
         fs::write(&file, &bytes[..length]).unwrap();
         assert!(!Recording::open(&file).is_ok_and(|recording| recording.ending() == Ending::Clean));
@@ -263,7 +263,7 @@ fn no_part_of_a_recording_passes_for_the_whole() {
 
 #[test]
 fn actions_go_by_name_and_a_new_one_is_idle() {
-    for file in ["golden.replay", "golden-v4.replay"] {
+    for file in ["golden.replay", "golden-v5.replay"] {
         let recording = Recording::open(fixture(file)).unwrap();
         let plugin = |app: &mut App| _ = app.add_action("attack", ActionDef::button([]));
         let mut game = Harness::new(&recording.prepare(yard()), plugin).unwrap();
@@ -280,7 +280,7 @@ fn sim_takes_a_recordings_input_and_goes_on_past_its_end() {
         )))
         .json()
     };
-    assert_eq!(sim("golden-v4.replay"), sim("golden.input"));
+    assert_eq!(sim("golden-v5.replay"), sim("golden.input"));
 }
 
 #[test]

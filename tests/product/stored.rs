@@ -120,7 +120,7 @@ fn settings_open_whole() {
 /// The golden recording has no rules, walkers or menus, whose hashes must hold too.
 #[test]
 fn a_recording_of_much_state_verifies() {
-    let recording = Recording::open(fixture("busy-v4.replay")).unwrap();
+    let recording = Recording::open(fixture("busy-v5.replay")).unwrap();
     assert!(recording.has_comparable_hashes());
     let source = recording.prepare(GameSource::open(fixture("busy")).unwrap());
     let mut game = Harness::new(&source, ()).unwrap();
@@ -134,19 +134,26 @@ fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
         ("busy-v1.replay", 480),
         ("busy-v2.replay", 480),
         ("busy-v3.replay", 480),
+        ("busy-v4.replay", 480),
     ] {
         let message =
             format!("played the input of all {ticks} ticks; its hashes cannot be compared");
         Run::of(program("replay --verify").arg(file)).assert_ends(0, &message);
     }
-    let hashes = ["golden.replay", "golden-v2.replay", "golden-v3.replay"].map(|file| {
+    let hashes = [
+        "golden.replay",
+        "golden-v2.replay",
+        "golden-v3.replay",
+        "golden-v4.replay",
+    ]
+    .map(|file| {
         let recording = Recording::open(fixture(file)).unwrap();
         let source = recording.prepare(GameSource::open(fixture("yard")).unwrap());
         let mut game = Harness::new(&source, ()).unwrap();
         game.verify(recording).unwrap();
         game.hash()
     });
-    assert_eq!(hashes, [hashes[2]; 3], "the three hold the same input");
+    assert_eq!(hashes, [hashes[2]; 4], "they all hold the same input");
 }
 
 #[test]

@@ -129,11 +129,12 @@ impl Variables {
         Self(changed.map(entry).collect())
     }
 
-    /// Adds to a number, stopping at the ends of its range.
+    /// Adds to a number, stopping at the ends of its range. What is no number is left as it is.
     pub fn add(&mut self, name: &str, amount: i64) {
         match *self.value(name) {
             Value::Decimal(number) => self.set_value(name, number + amount as f64),
-            _ => self.set(name, self.get(name).saturating_add(amount)),
+            Value::Whole(number) => self.set(name, number.saturating_add(amount)),
+            _ => {}
         }
     }
 

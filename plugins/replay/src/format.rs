@@ -24,7 +24,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::ReplayError;
 
 /// The version of the kit's rules. It rises when the same input would give other hashes.
-pub const SIMULATION_VERSION: u32 = 4;
+pub const SIMULATION_VERSION: u32 = 5;
 
 pub(crate) const MAGIC: [u8; 8] = *b"GLYPHREC";
 pub(crate) const FORMAT_VERSION: u32 = 3;

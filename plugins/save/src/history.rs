@@ -162,7 +162,10 @@ fn serve(world: &mut World) {
     if world.resource::<History>().requests.is_empty() {
         return;
     }
-    for request in std::mem::take(&mut world.resource_mut::<History>().requests) {
+    let mut requests = std::mem::take(&mut world.resource_mut::<History>().requests)
+        .into_iter()
+        .peekable();
+    while let Some(request) = requests.next() {
         let tick_start = world.resource::<TickStart>().0.clone();
         let mut history = world.resource_mut::<History>();
         match request {
@@ -174,6 +177,13 @@ fn serve(world: &mut World) {
                 let excess = history.kept.len().saturating_sub(history.limit);
                 history.kept.drain(..excess);
             }
+            // Many actors can ask at once, and the world need go back only for the last.
+            Request::Undo
+                if history.kept.len() > 1 && matches!(requests.peek(), Some(Request::Undo)) =>
+            {
+                _ = history.kept.pop_back()
+            }
+            Request::Restart if matches!(requests.peek(), Some(Request::Restart)) => {}
             Request::Undo => {
                 if let Some((checkpoint, start)) = history.kept.pop_back() {
                     history.start = start;

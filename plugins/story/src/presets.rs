@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, ContactEnter};
 use glyphstage_core::{
-    ActorVariables, Clock, Off, PendingDespawn, Phase, Roster, Simulation, SpawnKey, StateApp,
-    StateDef, TagLookup, TransitionKind, Variables,
+    ActorVariables, Clock, FaultReporter, Off, PendingDespawn, Phase, Roster, Simulation, SpawnKey,
+    StateApp, StateDef, TagLookup, TransitionKind, Variables,
 };
 use glyphstage_input::{ActionKind, Actions, CheckActions};
 use glyphstage_scene::{SceneChange, Scenes};
@@ -138,6 +138,7 @@ fn meet_player(
     arrivals: Res<Arrivals>,
     pickups: Query<&Pickup, (Without<Off<Pickup>>, Without<PendingDespawn>)>,
     doors: Query<&Door, Without<Off<Door>>>,
+    mut faults: FaultReporter,
     mut variables: ResMut<Variables>,
     mut scenes: ResMut<Scenes>,
     mut commands: Commands,
@@ -166,6 +167,13 @@ fn meet_player(
                         .and_modify(move |mut own| own.add(&name, amount));
                 }
             } else {
+                if variables.value(&pickup.variable).as_number().is_none() {
+                    let cause = format_args!(
+                        "a pickup adds to a number, and `{}` is none",
+                        pickup.variable
+                    );
+                    faults.report(contact.entity, "wrong-type", cause);
+                }
                 variables.add(&pickup.variable, amount);
             }
             commands.entity(contact.entity).try_insert(PendingDespawn);

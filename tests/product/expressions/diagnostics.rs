@@ -222,3 +222,41 @@ fn a_rule_that_has_failed_can_run_again() {
     );
     assert_eq!(game.step(4).variable("sum"), 3);
 }
+
+#[test]
+fn an_error_ends_the_pause_that_its_rule_began() {
+    let game = run(r#"Pause, Set("v", "bag[9]"), Resume"#);
+    assert_eq!(faults(game.world()).len(), 1);
+    assert!(!game.world().resource::<Clock>().is_paused());
+}
+
+#[test]
+fn changing_a_loops_copy_of_a_record_is_warned_of() {
+    let game = start(
+        r#"variables: {"party": [(hp: 1)]}"#,
+        r#"Scene(rules: [(when: Start, do: ForEach("it", "party", Add("it.hp")))])"#,
+    );
+    let warnings = game.world().resource::<Game>().warnings().to_string();
+    assert!(warnings.contains("set `party[i].hp`"), "{warnings}");
+}
+
+#[test]
+fn a_pickup_leaves_a_list_alone() {
+    let mut game = start(
+        MARKET,
+        r#"Scene(actors: [Character, (components: [Pickup(variable: "bag")])])"#,
+    );
+    assert_eq!(
+        game.step(3).value("bag").to_string(),
+        run("").value("bag").to_string()
+    );
+    assert!(faults(game.world())[0].contains("`bag` is none"));
+}
+
+#[test]
+fn a_variable_that_rules_set_is_not_the_field_of_its_name() {
+    let game = run(
+        r#"Set("before", "foe.enabled"), Set("others", "hero.enabled"), Set("foe.enabled", 2)"#,
+    );
+    assert_eq!([game.variable("before"), game.variable("others")], [0, 1]);
+}

@@ -164,3 +164,20 @@ fn the_index_of_actors_follows_every_change_within_a_tick() {
     assert_eq!(faults(game.step(15).world()), [""; 0]);
     assert_eq!([game.variable("checks"), game.variable("wrong")], [900, 0]);
 }
+
+#[test]
+fn many_actors_cannot_each_hold_a_huge_value() {
+    for give in [
+        r#"Spawn(prefab: "bat", at: "hero", variables: {"v": "big"})"#,
+        r#"Spawn(prefab: "bat", at: "hero", as: "it"), Set("it.v", "big")"#,
+    ] {
+        let game = run(&format!(
+            r#"Let("big", "range(200000)"), Repeat(50, [{give}])"#
+        ));
+        let found = faults(game.world());
+        assert!(
+            found.len() == 1 && found[0].contains("4194304 parts in all"),
+            "{found:?}"
+        );
+    }
+}

@@ -137,3 +137,20 @@ fn a_value_that_fails_shows_as_a_mark_and_is_reported() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_value_never_computes_in_a_list_of_options_or_as_markup() {
+    for commands in [
+        r#"Edit("list", MenuList(items: "[name]"))"#,
+        r#"Say("{name:markup}")"#,
+    ] {
+        let scene = format!(
+            r#"Scene(ui: [(id: "list", components: [MenuList])], rules: [(when: Start, do: {commands})])"#
+        );
+        let mut game = super::start(
+            r#"variables: {"name": "Al {secret}", "secret": 42}"#,
+            &scene,
+        );
+        crate::support::assert_on_screen(game.step(60), "Al {secret}");
+    }
+}

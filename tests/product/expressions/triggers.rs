@@ -200,3 +200,21 @@ fn a_pickup_adds_to_an_actors_variable() {
     check(&mut game, "wait 2\nexpect screen shows 'keys 3'");
     assert!(game.world().resource::<Variables>().is_empty());
 }
+
+#[test]
+fn what_is_watched_can_be_set_up_at_the_start() {
+    let mut game = start(
+        r#"variables: {"grid": []}"#,
+        r#"Scene(rules: [
+            (when: Becomes("count(#bat) == 0 or grid[0] == 2"), do: Add("won")),
+            (when: Changed("grid[0]"), do: Add("changes")),
+            (when: Start, do: Signal("build")),
+            (when: Signal("build"), do: [Spawn("bat", At(0, 0)), Set("grid", [1])]),
+            (when: After(0.1), do: Set("grid[0]", 2)),
+        ])"#,
+    );
+    check(
+        &mut game,
+        "wait 2\nexpect won + changes == 0\nwait 9\nexpect won == 1 and changes == 1",
+    );
+}

@@ -156,3 +156,32 @@ fn a_choice_from_a_list_is_answered_after_a_load() {
         "wait 2\ntap navigate down\ntap confirm\nexpect took == 2",
     );
 }
+
+#[test]
+fn commands_that_move_into_a_script_or_out_of_one_run_once() {
+    let commands = r#"[Let("tip", 5), Add("gold", 100), Wait(0.5), Add("gold", "tip")]"#;
+    let game = format!(r#"scripts: {{"gift": {commands}}}"#);
+    let [inline, called] = [commands, r#"[Call("gift")]"#]
+        .map(|it| format!(r#"Scene(rules: [(name: "gift", when: Start, do: {it})])"#));
+    for (old, new) in [(&inline, &called), (&called, &inline)] {
+        let mut updated = loaded(start(&game, old).step(10), &game, new);
+        check(
+            &mut updated,
+            "wait 5\nexpect gold == 100\nwait 1s\nexpect gold == 105",
+        );
+    }
+}
+
+#[test]
+fn a_choice_from_a_table_is_asked_again_after_an_update() {
+    let game =
+        |price| format!(r#"variables: {{"gold": 10}}, tables: {{"prices": {{"herb": {price}}}}}"#);
+    let scene = r#"Scene(rules: [(when: Start, do: Choose("Buy?", {
+        "{it} {prices[it]}": (each: "it", in: "prices", enabled: "gold >= prices[it]", do: Subtract("gold", "prices[it]")),
+    }))])"#;
+    let mut updated = loaded(start(&game(8), scene).step(30), &game(80), scene);
+    check(
+        &mut updated,
+        "wait until screen shows \"herb 80\"\ntap confirm\nexpect gold == 10",
+    );
+}

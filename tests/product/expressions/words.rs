@@ -89,3 +89,24 @@ fn a_scene_and_a_slot_compute() {
         ("level2".into(), 30.0)
     );
 }
+
+#[test]
+fn undos_that_come_together_go_back_as_far_as_they_would_one_by_one() {
+    let mut game = super::start(
+        "",
+        r#"Scene(rules: [
+        (when: Signal("move"), do: [Checkpoint, Add("moves")]), (when: Signal("back"), do: Repeat(3, Undo)),
+    ])"#,
+    );
+    for _ in 0..5 {
+        crate::support::signal(game.step(1), "move");
+    }
+    for left in [2, 0] {
+        assert_eq!(
+            crate::support::signal(game.step(1), "back")
+                .step(1)
+                .variable("moves"),
+            left
+        );
+    }
+}

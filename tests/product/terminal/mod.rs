@@ -99,7 +99,7 @@ fn a_killed_game_leaves_a_recording_that_plays() {
 
 #[test]
 fn a_headless_recording_plays_in_the_terminal() {
-    let mut session = Session::start("replay golden-v4.replay", None);
+    let mut session = Session::start("replay golden-v5.replay", None);
     session.wait_for("Coins: 2");
     assert_eq!(session.finish(), 0);
     session.wait_for("all 600 ticks match");

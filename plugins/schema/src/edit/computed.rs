@@ -43,6 +43,12 @@ impl ComputedEdit {
             _ => Vec::new(),
         };
         tree.find_templates(reader, scope, &shown);
+        tree.find_shown_lists(|node| {
+            let components = check::each_field_alone(node).filter_map(|alone| build(&alone).ok());
+            components
+                .flat_map(|it| CheckContext::new(reader, node, None).texts_shown_by(&*it))
+                .collect()
+        });
         if let Some(node) = tree.fixed_part().cloned() {
             check::against_default(reader, &ComponentEdit { type_id, node });
         }

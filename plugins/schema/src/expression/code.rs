@@ -15,6 +15,8 @@ pub(crate) struct Compiled {
     pub(super) cost: u64,
     /// Whether it calls a game's own function, which may read any part of the world.
     pub(crate) calls_game: bool,
+    /// Whether it may well be a sum of whole numbers.
+    pub(super) can_be_whole: bool,
     /// Whether it has an error or an unknown name, or is a constant. In a glyph it is then art.
     pub(super) is_doubtful: bool,
 }
@@ -23,6 +25,7 @@ impl Compiled {
     pub(super) fn of(code: Code) -> Self {
         Self {
             cost: code.cost(),
+            can_be_whole: code.can_be_whole(),
             calls_game: code
                 .any(&|code| matches!(&code.op, Op::Call(function, _) if function.is_the_games)),
             is_doubtful: matches!(code.op, Op::Constant(_) | Op::Invalid),

@@ -99,6 +99,11 @@ impl Reader<'_> {
         })
     }
 
+    /// Whether `game.ron` declares a variable as a list of records.
+    pub fn is_list_of_records(&mut self, variable: &str) -> bool {
+        self.data::<Names>().record_lists.contains(variable)
+    }
+
     /// Reads a map of first values that may have been left out, and declares its variables as a `kind`.
     pub fn variables(&mut self, map: Option<&SyntaxNode>, kind: SymbolKind) -> Variables {
         let is_valid = |name: &String| !name.is_empty() && !name.contains('.');
@@ -111,6 +116,12 @@ impl Reader<'_> {
             let Some(value) = value else { continue };
             let name = self.intern(&name);
             let names = self.data::<Names>();
+            let holds_records = value
+                .as_list()
+                .is_some_and(|it| it.iter().any(|item| item.as_record().is_some()));
+            if holds_records && kind == SymbolKind::Variable {
+                names.record_lists.insert(name.to_string());
+            }
             let all = match kind {
                 SymbolKind::Variable => &mut names.variables,
                 _ => &mut names.actor_variables,

@@ -36,9 +36,21 @@ impl Expression {
         (compiled.code.evaluate(scope)).map_err(|error| self.locate(error))
     }
 
+    /// Its value if that is a whole number which is quick to find, and otherwise `None`.
+    #[inline]
+    pub(crate) fn whole_in(&self, scope: &mut Scope) -> Option<i64> {
+        let compiled = Some(self.compiled()).filter(|it| it.can_be_whole)?;
+        let number = compiled.code.whole(scope)?;
+        scope.cache.work.count(compiled.cost);
+        Some(number)
+    }
+
     #[inline]
     pub(crate) fn is_true_in<'a>(&'a self, scope: &mut Scope<'a>) -> RuleResult<bool> {
-        Ok(is_true(&*self.evaluate_in(scope)?, scope.world))
+        match self.whole_in(scope) {
+            Some(number) => Ok(number != 0),
+            None => Ok(is_true(&*self.evaluate_in(scope)?, scope.world)),
+        }
     }
 }
 

@@ -19,6 +19,7 @@ mod pending;
 mod resolve;
 mod source_map;
 mod template;
+mod wholes;
 
 use std::fmt;
 use std::ops::Range;

@@ -24,6 +24,10 @@ pub(crate) struct Names {
     pub(super) actor_variables: BTreeMap<String, Known>,
     /// Fields that are set on what may be an actor or a record, as in `who.hp`.
     pub(super) set_fields: BTreeSet<String>,
+    /// For each variable that rules set on actors, whose it is: an ID, or `None` if it could be anyone's.
+    pub(super) holders: BTreeMap<String, BTreeSet<Option<String>>>,
+    /// The variables of the game that are declared as lists of records.
+    pub(super) record_lists: BTreeSet<String>,
     /// The fields of all the records that are written.
     pub(super) record_fields: BTreeSet<String>,
     pub(super) tables: BTreeMap<String, Value>,

@@ -256,7 +256,8 @@ fn add_written_names(
                     _ = Known::entry(&mut names.variables, reader.intern(name));
                 }
                 _ if is_first_round => {}
-                Written::ActorVariable(name) => {
+                Written::ActorVariable(name, id) => {
+                    names.holders.entry(name.to_owned()).or_default().insert(id);
                     Known::entry(&mut names.actor_variables, reader.intern(name));
                 }
                 Written::Field(name) => _ = names.set_fields.insert(name.to_owned()),
@@ -280,7 +281,7 @@ fn add_written_kinds(pending: &Pending, functions: &Functions, names: &mut Names
         let entry = &pending.expressions[write.variable];
         let known = match Resolver::new(&open, functions, &entry.site).written_by(&entry.ast) {
             Written::Variable(name) => names.variables.get_mut(name),
-            Written::ActorVariable(name) => names.actor_variables.get_mut(name),
+            Written::ActorVariable(name, _) => names.actor_variables.get_mut(name),
             Written::Field(_) | Written::Nothing => None,
         };
         // To add to a declared variable never changes its kind.

@@ -14,6 +14,8 @@ pub struct RuleCache {
     pub(crate) parameters: Vec<Value>,
     /// A copy of the random stream, once an expression has drawn from it.
     pub(crate) random: Option<RandomStream>,
+    /// At least the size of the large values that actors hold, once that has been counted in this tick.
+    pub(crate) large_parts: Option<usize>,
 }
 
 /// Counts a rule's work in steps, so that one which runs away is stopped at the same point everywhere.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glyphstage_core::{Text, Value};
+use glyphstage_core::{Text, Value, escape_markup};
 
 use super::arguments::RuleScope;
 use super::context::RuleContext;
@@ -33,6 +33,8 @@ pub(crate) struct ComputedTree {
 #[derive(Debug)]
 enum Hole {
     Value(Expression),
+    /// A list whose texts the component shows as markup.
+    ShownList(Expression),
     Text(Template),
     Markup(Template),
 }
@@ -115,6 +117,26 @@ impl ComputedTree {
         }
     }
 
+    /// Notes the expressions that give lists of markup. `shown_by` gives the texts that a tree shows.
+    pub(crate) fn find_shown_lists(
+        &mut self,
+        mut shown_by: impl FnMut(&SyntaxNode) -> Vec<String>,
+    ) {
+        const MARK: &str = "\u{1}";
+        for (span, hole) in &mut self.holes {
+            let marked = |node: &SyntaxNode| {
+                (node.span == *span).then(|| write(&Value::list([MARK]), *span, 0))
+            };
+            if let Hole::Value(expression) = hole
+                && shown_by(&rebuild(&self.node, &marked, None))
+                    .iter()
+                    .any(|it| it == MARK)
+            {
+                *hole = Hole::ShownList(expression.clone());
+            }
+        }
+    }
+
     fn drop_field(&mut self, value: Span) {
         let tree = self.fixed_part.take().filter(|tree| tree.span != value);
         self.fixed_part = tree.map(|tree| rebuild(&tree, &|_| None, Some(value)));
@@ -131,6 +153,15 @@ impl ComputedTree {
                     }
                     value => value,
                 },
+                Hole::ShownList(expression) => {
+                    let list = context.value(expression)?;
+                    let literal = |item: &Value| {
+                        item.as_text()
+                            .map_or(item.clone(), |it| escape_markup(it).into())
+                    };
+                    list.as_list()
+                        .map_or(list.clone(), |items| Value::list(items.iter().map(literal)))
+                }
                 Hole::Text(template) => context.text(template)?.into(),
                 Hole::Markup(template) => context.markup(template)?.into(),
             };

@@ -47,6 +47,7 @@ impl<'a> RuleContext<'a> {
     pub fn new(world: &'a mut World, cache: &'a mut RuleCache) -> Self {
         world.resource_mut::<ActorChanges>().readers += 1;
         cache.index.clear();
+        cache.large_parts = None;
         cache.work = Work::allowing(Work::PER_RULE);
         Self {
             owner: Entity::PLACEHOLDER,
@@ -244,6 +245,15 @@ impl<'a> RuleContext<'a> {
     /// Works out an assignment's value, and changes its variable by that.
     #[inline]
     pub fn assign(&mut self, assignment: &Assignment) -> RuleResult {
+        if self.notes.is_none()
+            && let Some(number) = assignment.value.whole_in(&mut self.scope(false))
+        {
+            return self.change(
+                &assignment.variable,
+                assignment.operation,
+                &Value::Whole(number),
+            );
+        }
         let value = self.value(&assignment.value)?;
         self.change(&assignment.variable, assignment.operation, &value)
     }
@@ -339,19 +349,25 @@ impl<'a> RuleContext<'a> {
     #[inline]
     fn change_actors(&mut self, actor: Entity, name: &Text, change: Change) -> RuleResult {
         self.is_dirty = true;
-        if let Some(mut own) = self.world.get_mut::<ActorVariables>(actor) {
-            return own.change(name, |variable| {
-                change.apply(variable, &mut self.cache.work)
-            });
-        }
-        let mut own = ActorVariables::default();
-        own.change(name, |variable| {
-            change.apply(variable, &mut self.cache.work)
+        let Some(mut own) = self.world.get_mut::<ActorVariables>(actor) else {
+            return self.change_first_of_actors(actor, name, change);
+        };
+        let (before, after) = own.change(name, |variable| {
+            let before = variable.size();
+            change
+                .apply(variable, &mut self.cache.work)
+                .map(|()| (before, variable.size()))
         })?;
-        if let Ok(mut actor) = self.world().get_entity_mut(actor) {
-            actor.insert(own);
-        }
-        Ok(())
+        self.note_growth(before, after)
+    }
+
+    #[cold]
+    fn change_first_of_actors(&mut self, actor: Entity, name: &Text, change: Change) -> RuleResult {
+        let Ok(mut entity) = self.world().get_entity_mut(actor) else {
+            return Ok(());
+        };
+        entity.insert(ActorVariables::default());
+        self.change_actors(actor, name, change)
     }
 
     /// An actor as a value. `None` gives nobody, which is false.

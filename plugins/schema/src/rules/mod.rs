@@ -1,6 +1,7 @@
 //! The words of rules: how a plugin reads one into data, and what that data is run with.
 
 mod arguments;
+mod budget;
 mod cache;
 mod computed;
 mod computed_tree;

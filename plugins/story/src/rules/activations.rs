@@ -54,8 +54,11 @@ pub(crate) enum Activation {
 pub(crate) enum Question {
     /// Is the command that the rule waits for done?
     IsDone,
-    /// Has its value changed, its condition become true, its time come, or its actor been clicked?
+    /// Has its value changed, its time come, or its actor been clicked?
     IsTriggered,
+    /// Has its condition become true, or can its first value be read? It is asked only once no other
+    /// rule is due, since those may be half-way through setting the scene up.
+    IsTriggeredWhenSettled,
     /// Who has come to its tile or left it, besides these that have bumped into it?
     WhoHasMoved(Box<[Entity]>),
 }
@@ -166,7 +169,13 @@ pub(crate) fn from_news(InMut(news): InMut<News>, mut owners: Owners, queries: R
                 visit.state.has_fired = true;
                 visit.fire(None);
             }
-            Trigger::Changed(_) | Trigger::Becomes(_) => visit.ask(Question::IsTriggered),
+            Trigger::Changed(_) => {
+                visit.ask(Question::IsTriggered);
+                if visit.state.value.is_none() {
+                    visit.ask(Question::IsTriggeredWhenSettled);
+                }
+            }
+            Trigger::Becomes(_) => visit.ask(Question::IsTriggeredWhenSettled),
             Trigger::Signal(name)
                 if !is_quiet && news.signals_to(name, visit.key).next().is_some() =>
             {

@@ -28,7 +28,7 @@ enum Progress {
     Other,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SavedCommand {
     word: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -154,6 +154,56 @@ fn pair(old: &[SavedCommand], new: &[SavedCommand]) -> Vec<Option<usize>> {
             .filter(|&similarity| can_be_one && similarity >= MIN_SIMILARITY)
     });
     pairing.partners
+}
+
+/// Whether a program still has the command that a run waits at.
+pub(super) fn has_current(old: &[SavedCommand], program: &Program) -> bool {
+    let new: Vec<SavedCommand> = program.words.values().map(Into::into).collect();
+    old.iter().zip(pair(old, &new)).any(|(command, place)| {
+        command.progress == Progress::Current
+            && place.is_some_and(|place| new[place].word == command.word)
+    })
+}
+
+/// `outer` as if a script's commands were written in place of the `Call` that it waits at. The
+/// script's locals come after `outer`'s own, of which there are `locals`.
+pub(super) fn with_script_inlined(
+    outer: &[SavedCommand],
+    script: &[SavedCommand],
+    locals: usize,
+) -> Vec<SavedCommand> {
+    let expand = |call: &SavedCommand| match call.progress {
+        Progress::Current => (script.iter())
+            .map(|command| SavedCommand {
+                arms: [&call.arms[..], &command.arms].concat(),
+                slots: command
+                    .slots
+                    .iter()
+                    .map(|slot| slot.saturating_add(locals))
+                    .collect(),
+                ..command.clone()
+            })
+            .collect(),
+        _ => vec![call.clone()],
+    };
+    outer.iter().flat_map(expand).collect()
+}
+
+/// `old` as if it waited at this `Call`, unless that is not new.
+pub(super) fn waiting_at_call(old: &[SavedCommand], call: &Word) -> Option<Vec<SavedCommand>> {
+    let call = SavedCommand {
+        progress: Progress::Current,
+        ..call.into()
+    };
+    let is_new = old.iter().all(|it| it.digest != call.digest);
+    let swap = |command: &SavedCommand| {
+        if command.progress == Progress::Current {
+            call.clone()
+        } else {
+            command.clone()
+        }
+    };
+    is_new.then(|| old.iter().map(swap).collect())
 }
 
 /// The innermost loop that the command which a run waits at is in.

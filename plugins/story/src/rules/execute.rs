@@ -11,7 +11,7 @@ use super::program::{Instruction, Program};
 use super::scripts::Scripts;
 
 /// How many calls of scripts can be under way in one run.
-const MAX_CALLS: usize = 64;
+pub(super) const MAX_CALLS: usize = 64;
 /// The steps that a command counts as, besides what it works out and the actors that it changes.
 const COMMAND_STEPS: u64 = 64;
 const CALL_STEPS: u64 = 16;

@@ -7,8 +7,8 @@ use bevy::platform::hash::PassHash;
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, CollisionResponse};
 use glyphstage_core::{
-    ActorVariables, Fault, Faults, Notice, PendingDespawn, Roster, SceneEnding, SpawnKey, StateApp,
-    StateDef, Value,
+    ActorVariables, Clock, Fault, Faults, Notice, PendingDespawn, Roster, SceneEnding, SpawnKey,
+    StateApp, StateDef, Value,
 };
 use glyphstage_motion::Gate;
 use glyphstage_scene::Origin;
@@ -17,8 +17,9 @@ use glyphstage_schema::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::activations::{self, Activation, Due, RuleRef};
+use super::activations::{self, Activation, Due, Question, RuleRef};
 use super::commands::Spawned;
+use super::locks::{PAUSE, PAUSE_OWNER};
 use super::news::News;
 use super::queries::RuleQueries;
 use super::rule::Retrigger;
@@ -130,7 +131,14 @@ impl<'a> Interpreter<'a> {
             let world = self.context.world();
             let mut news = News::take_from(&mut world.resource_mut());
             let due = world.run_system_cached_with(activations::from_news, &mut news);
-            let due = self.decide(due.unwrap_or_default(), &news);
+            let is_last = |(_, it): &(_, _)| {
+                matches!(it, Activation::Undecided(Question::IsTriggeredWhenSettled))
+            };
+            let (last, first) = due.unwrap_or_default().into_iter().partition(is_last);
+            let mut due = self.decide(first, &news);
+            if due.is_empty() {
+                due = self.decide(last, &news);
+            }
             if due.is_empty() {
                 break;
             }
@@ -474,6 +482,13 @@ impl<'a> Interpreter<'a> {
             self.trace_error(error);
         }
         let run: Run = std::mem::take(&mut self.context.run);
+        if run.holds.contains(PAUSE) {
+            // The run will never come to its `Resume`.
+            self.context
+                .world()
+                .resource_mut::<Clock>()
+                .set_paused_by(PAUSE_OWNER, false);
+        }
         cancel(self.context.world(), rule, rule.owner, run);
         let (title, cause) = if error.is_past_limit() {
             self.stop_for_the_scene(rule);

@@ -1,5 +1,7 @@
 //! An actor's rules in a save.
 
+use std::collections::VecDeque;
+use std::iter::once;
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -7,7 +9,10 @@ use glyphstage_core::hash_value;
 use glyphstage_schema::{Computed, LocalName, Run, Wait};
 use serde::{Deserialize, Serialize};
 
-use super::carry_over::{SavedCommand, carry_over, outline};
+use super::carry_over::{
+    SavedCommand, carry_over, has_current, outline, waiting_at_call, with_script_inlined,
+};
+use super::execute::MAX_CALLS;
 use super::identity::{self, Identity};
 use super::locks::PAUSE;
 use super::program::{Instruction, Program};
@@ -30,7 +35,7 @@ pub(super) struct SavedRule {
 }
 
 /// The commands of a rule or a script that is under way, by which a run finds its place after an update.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedProgram {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -66,42 +71,108 @@ fn levels(mut run: Run) -> Vec<Run> {
     levels
 }
 
+/// The part of a saved run that is in the rule itself or in one script.
+struct Level {
+    run: Run,
+    /// Of the rule or the script as it was, unless the level has been rearranged.
+    digest: Option<u64>,
+    old: SavedProgram,
+}
+
+impl Level {
+    /// Follows the commands under way if an update has moved them out of a script, or into a new one.
+    fn follow_move(&mut self, inner: &mut VecDeque<Self>, program: &Program, scripts: &Scripts) {
+        if self.old.commands.is_empty() {
+            return;
+        }
+        while !has_current(&self.old.commands, program) {
+            let Some(mut script) = inner.pop_front() else {
+                break;
+            };
+            let commands = with_script_inlined(
+                &self.old.commands,
+                &script.old.commands,
+                self.old.locals.len(),
+            );
+            if !has_current(&commands, program) {
+                inner.push_front(script);
+                break;
+            }
+            self.run.locals.resize(self.old.locals.len(), default());
+            self.run.locals.append(&mut script.run.locals);
+            self.old.locals.append(&mut script.old.locals);
+            (self.run.wait, self.old.commands) = (script.run.wait, commands);
+        }
+        if has_current(&self.old.commands, program) {
+            return;
+        }
+        let new_call = program.words.iter().find_map(|(&index, word)| {
+            let Instruction::Call(call) = &program.instructions[index] else {
+                return None;
+            };
+            let script = scripts.get(call.script.fixed()?)?;
+            waiting_at_call(&self.old.commands, word)
+                .filter(|_| has_current(&self.old.commands, &script.program))
+        });
+        if let Some(commands) = new_call {
+            let mut run = self.run.clone();
+            run.script = None;
+            inner.push_front(Self {
+                run,
+                digest: None,
+                old: self.old.clone(),
+            });
+            (self.run.wait, self.old.commands) = (Some(Wait::Command(Vec::new())), commands);
+        }
+    }
+}
+
 /// Fits a run to a rule and to scripts that may have changed. It leaves a script that is no longer called.
 fn update_run(run: Run, saved: &SavedRule, rule: &Rule, scripts: &Scripts) -> Option<Run> {
     let mut updated = run.clone();
     updated.callers.clear();
+    let programs =
+        once((saved.identity.fingerprint, saved.own.clone())).chain(saved.scripts.iter().cloned());
+    let mut open: VecDeque<_> = (levels(run).into_iter().zip(programs))
+        .map(|(run, (digest, old))| Level {
+            run,
+            digest: Some(digest),
+            old,
+        })
+        .collect();
     let (mut called, mut has_paused) = (None, false);
-    for (depth, mut level) in levels(run).into_iter().enumerate() {
-        let (program, old, is_same) = match depth.checked_sub(1) {
-            None => (
-                &rule.program,
-                &saved.own,
-                rule.fingerprint == saved.identity.fingerprint,
-            ),
-            Some(index) => {
-                // The script may have been renamed, along with its call.
-                let name = level
-                    .script
-                    .take()
-                    .filter(|it| scripts.contains_key(it))
-                    .or(called);
-                let script = name.as_ref().and_then(|name| scripts.get(name));
-                let Some((script, (digest, old))) = script.zip(saved.scripts.get(index)) else {
-                    updated.wait = None;
-                    break;
-                };
-                level.script = name;
-                (&script.program, old, script.digest == *digest)
-            }
+    for depth in 0..=MAX_CALLS {
+        let Some(mut level) = open.pop_front() else {
+            updated.wait = None;
+            break;
         };
+        let (program, digest) = if depth == 0 {
+            (&rule.program, rule.fingerprint)
+        } else {
+            // The script may have been renamed, along with its call.
+            let name = level
+                .run
+                .script
+                .take()
+                .filter(|it| scripts.contains_key(it))
+                .or(called);
+            let Some(script) = name.as_ref().and_then(|name| scripts.get(name)) else {
+                updated.wait = None;
+                break;
+            };
+            level.run.script = name;
+            (&script.program, script.digest)
+        };
+        let is_same = level.digest == Some(digest);
         if !is_same {
-            level = carry_over(level, &old.commands, &old.locals, program)?;
+            level.follow_move(&mut open, program, scripts);
+            level.run = carry_over(level.run, &level.old.commands, &level.old.locals, program)?;
         }
-        has_paused |= level.holds.contains(PAUSE)
+        has_paused |= level.run.holds.contains(PAUSE)
             && (!is_same || scripts.can_reach(program, "Pause") || saved.scripts.is_empty());
-        let outer = updated.replace_frame(level.replace_frame(default()));
+        let outer = updated.replace_frame(level.run.replace_frame(default()));
         updated.callers.extend((depth > 0).then_some(outer));
-        updated.wait = level.wait;
+        updated.wait = level.run.wait;
         match (&updated.wait, program.before(updated.next)) {
             (Some(_), Some(Instruction::Call(call))) => called = call.script.fixed().cloned(),
             _ => break,

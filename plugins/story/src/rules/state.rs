@@ -70,6 +70,14 @@ impl RuleStates {
         self.0.iter().filter_map(|state| state.run.as_deref())
     }
 
+    pub(crate) fn runs_mut<'a>(
+        &'a mut self,
+        rules: &'a Rules,
+    ) -> impl Iterator<Item = (&'a Rule, &'a mut Run)> {
+        (rules.list.iter().zip(&mut self.0))
+            .filter_map(|(rule, state)| Some((&**rule, state.run.as_deref_mut()?)))
+    }
+
     pub(crate) fn is_busy(&self) -> bool {
         self.runs().next().is_some()
     }

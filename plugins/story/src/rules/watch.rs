@@ -48,7 +48,17 @@ impl Interpreter<'_> {
                     .is_done_waiting(&rule)
                     .map(|it| answers.extend(it.then_some(Activation::Resume))),
                 _ if self.is_stopped(&rule) => Ok(()),
-                Question::IsTriggered => self.look_at_trigger(&rule, &mut answers),
+                Question::IsTriggered => {
+                    let outcome = self.look_at_trigger(&rule, &mut answers);
+                    outcome.or_else(|error| {
+                        if self.lacks_first_value(&rule) {
+                            Ok(())
+                        } else {
+                            Err(error)
+                        }
+                    })
+                }
+                Question::IsTriggeredWhenSettled => self.look_at_trigger(&rule, &mut answers),
                 Question::WhoHasMoved(bumpers) => {
                     self.look_at_tile(&rule, &bumpers, news, &mut answers)
                 }
@@ -57,6 +67,11 @@ impl Interpreter<'_> {
             decided.extend(answers.drain(..).map(|answer| (rule.clone(), answer)));
         }
         decided
+    }
+
+    fn lacks_first_value(&mut self, rule: &RuleRef) -> bool {
+        matches!(rule.trigger, Trigger::Changed(_))
+            && self.state(rule).is_some_and(|it| it.value.is_none())
     }
 
     /// An error ends the run.

@@ -18,6 +18,9 @@ use crate::{Dismiss, Layout, MessageLog, Modal, Toast, Toasts};
 /// Ends the walk up a hierarchy that has been bent into a loop.
 const MAX_DEPTH: usize = 256;
 
+/// A log lays all its messages out again for each new one.
+const MAX_LOG_BYTES: usize = 4096;
+
 pub(super) fn plugin(app: &mut App) {
     app.add_command_word("Toast(text, title, seconds)", |arguments| {
         Some(UiCommand::Toast {
@@ -122,6 +125,9 @@ fn log(context: &mut RuleContext, text: &RuleText, to: Option<&Target>) -> RuleR
         None => context.world().run_system_cached(all).unwrap_or_default(),
     };
     let (line, mut is_written) = (text.fill(context)?, false);
+    if line.len() > MAX_LOG_BYTES {
+        return Err(format!("a message in a log is limited to {MAX_LOG_BYTES} bytes").into());
+    }
     for log in logs {
         if let Some(mut log) = context.component_mut::<MessageLog>(log) {
             log.push(line.as_str());

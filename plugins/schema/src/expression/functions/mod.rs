@@ -48,6 +48,8 @@ pub(super) struct Function {
     /// Whether it is known to draw at random.
     pub(super) draws: bool,
     pub(super) is_the_games: bool,
+    /// What it does with two whole numbers, if it does just that with any more.
+    pub(super) fold_wholes: Option<fn(i64, i64) -> i64>,
     pub(super) check: Option<TextCheck>,
     pub(super) run: Box<Body>,
 }
@@ -86,6 +88,7 @@ impl Function {
             is_variadic: names.last() == Some(&".."),
             result: kinds(result)?,
             draws: false,
+            fold_wholes: None,
             is_the_games: false,
             check: None,
             run,

@@ -5,19 +5,33 @@ use std::cmp::Ordering;
 use bevy::prelude::*;
 use glyphstage_core::Value;
 
-use super::{FunctionApp, FunctionCall};
+use super::{Author, FunctionApp, FunctionCall, Functions};
 use crate::expression::evaluate::negate;
 use crate::expression::operators::{compare, decimal, overflow};
 use crate::expression::{Kinds, Operator, RuleResult};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_rule_function("min(x: number|list, ..) -> number", |call| {
-        extreme(call, Ordering::Less)
-    })
-    .add_rule_function("max(x: number|list, ..) -> number", |call| {
-        extreme(call, Ordering::Greater)
-    })
-    .add_rule_function("abs(x: number) -> number", |call| {
+    for (signature, wanted, fold) in [
+        (
+            "min(x: number|list, ..) -> number",
+            Ordering::Less,
+            i64::min as fn(_, _) -> _,
+        ),
+        (
+            "max(x: number|list, ..) -> number",
+            Ordering::Greater,
+            i64::max,
+        ),
+    ] {
+        Functions::add(
+            app,
+            signature,
+            Author::Kit,
+            Box::new(move |call| extreme(call, wanted)),
+            |it| it.fold_wholes = Some(fold),
+        );
+    }
+    app.add_rule_function("abs(x: number) -> number", |call| {
         let number = call.value(0)?;
         match order(&number, Value::ZERO)? {
             Ordering::Less => negate(&number),

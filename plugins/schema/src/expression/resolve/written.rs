@@ -19,7 +19,8 @@ type Parsed = Result<Box<Ast>, (Span, String)>;
 /// What a word that sets a variable brings into being.
 pub(crate) enum Written<'t> {
     Variable(&'t str),
-    ActorVariable(&'t str),
+    /// With its actor's ID, if it is named by that.
+    ActorVariable(&'t str, Option<String>),
     /// A field of what may be an actor or a record.
     Field(&'t str),
     Nothing,
@@ -54,8 +55,8 @@ impl Resolver<'_> {
                 Written::Nothing
             }
             _ if is_plain && !text.is_empty() => Written::Variable(text),
-            (Some((_, name)), _) if !(name.is_empty() || name.contains('[')) => {
-                Written::ActorVariable(name)
+            (Some((target, name)), _) if !(name.is_empty() || name.contains('[')) => {
+                Written::ActorVariable(name, id_of(&target))
             }
             (_, Ok(Form::Field(_, name, _))) => Written::Field(name),
             _ => Written::Nothing,
@@ -154,16 +155,23 @@ impl Resolver<'_> {
             return self.fail(span, ErrorMessage::expected(A_VARIABLE));
         }
         self.note(span, Finding::Target(target.clone()));
-        let typed = self.actor_field(span, target, &name.into(), at, true);
+        let id = id_of(&target);
+        let is_set = (self.names.holders.get(name))
+            .is_some_and(|all| id.is_none() || all.contains(&id) || all.contains(&None));
+        let mut typed = self.actor_field(span, target, &name.into(), at, true);
+        // Until a rule sets the variable it is 0, and not the field of the same name.
+        if let (true, Op::ActorField(_, field)) = (is_set, &mut typed.code.op) {
+            field.built_in = None;
+        }
         if self.site.usage == Usage::Variable
             && let Some((_, Finding::Symbol(.., role))) = self.findings.last_mut()
         {
             *role = Role::Write;
             let is_declared = (self.names.actor_variables.get(name))
                 .is_some_and(|it| it.declared != Kinds::default());
-            if !is_declared && ["x", "y"].contains(&name) {
+            if !is_declared && name != "value" && self.functions.field(name).is_some() {
                 let cause = format!(
-                    "this makes a variable that hides the actor's `{name}`; `Teleport` moves an actor"
+                    "this makes a variable that hides the actor's `{name}`; `Teleport`, `Edit` and other commands change the actor itself"
                 );
                 self.note(at, Finding::Warning(cause.into()));
             }
@@ -206,6 +214,13 @@ impl Resolver<'_> {
 impl Finding {
     fn is_table(&self) -> bool {
         matches!(self, Self::Symbol(crate::SymbolKind::Table, ..))
+    }
+}
+
+fn id_of(target: &Target) -> Option<String> {
+    match target {
+        Target::Id(id) => Some(id.clone()),
+        _ => None,
     }
 }
 

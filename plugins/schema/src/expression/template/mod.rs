@@ -170,7 +170,10 @@ impl Template {
                 Part::Reserved(text) => markup.extend(["{", text, "}"]),
                 Part::Field(field) => match value_of(field)? {
                     None => markup.push_str(&field.written),
-                    Some(value) if field.is_markup() => markup.push_str(&value),
+                    // The result may be read as a template again, where the value's braces must not compute.
+                    Some(value) if field.is_markup() => {
+                        markup.push_str(&value.replace('{', &escape_markup("{")));
+                    }
                     Some(value) => {
                         // An empty pair of tags keeps the value from completing an open brace or tag.
                         if is_open {

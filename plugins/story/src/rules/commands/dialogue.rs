@@ -1,5 +1,6 @@
 //! Commands that talk, and wait for the player.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use bevy::ecs::entity_disabling::Disabled;
@@ -8,14 +9,16 @@ use glyphstage_core::{Player, SpawnKey, StateApp, StateClass, StateDef};
 use glyphstage_motion::{Chase, Facing, Halted, Patrol, Wander};
 use glyphstage_save::SaveLoaded;
 use glyphstage_schema::{
-    Arguments, RuleCommand, RuleContext, RuleResult, Statement, Target, Wait, WordApp,
+    Arguments, RuleCommand, RuleContext, RuleResult, Run, Statement, Target, Wait, WordApp,
 };
 use glyphstage_text::RuleText;
 use glyphstage_ui::Dialogue;
 
 use super::options::Options;
 use crate::rules::locks::Locks;
-use crate::rules::state::RuleStates;
+use crate::rules::rule::Rule;
+use crate::rules::scripts::Scripts;
+use crate::rules::state::{RuleStates, Rules};
 
 /// Graphemes a second.
 const TEXT_SPEED: f32 = 45.0;
@@ -71,15 +74,35 @@ impl Say {
     }
 }
 
+/// Whether a run waits at a choice whose options come from data, which an update may have changed.
+fn waits_at_computed_choice(run: &Run, rule: &Rule, scripts: &Scripts) -> bool {
+    let command = scripts
+        .program(run.script.as_ref(), rule)
+        .and_then(|it| it.command_before(run.next));
+    let say = command.and_then(|it| (it as &dyn Any).downcast_ref::<Say>());
+    run.wait.is_some() && run.answer.is_none() && say.is_some_and(|say| say.options.are_computed())
+}
+
 /// Closes each dialogue whose rule an update has taken away, or has asked again in new words.
 fn close_orphans(
-    _: On<SaveLoaded>,
+    loaded: On<SaveLoaded>,
     dialogues: Query<(Entity, &SpawnKey, &SpokenBy), Allow<Disabled>>,
-    owners: Query<&RuleStates, Allow<Disabled>>,
+    mut owners: Query<(&Rules, &mut RuleStates), Allow<Disabled>>,
+    scripts: Res<Scripts>,
     mut commands: Commands,
 ) {
     for (dialogue, key, &SpokenBy(owner)) in &dialogues {
-        let mut runs = owners.get(owner).into_iter().flat_map(RuleStates::runs);
+        if let (true, Ok((rules, mut states))) = (loaded.is_updated, owners.get_mut(owner)) {
+            for (rule, run) in states.runs_mut(rules) {
+                if waits_at_computed_choice(run, rule, &scripts) {
+                    (run.wait, run.next) = (None, run.next - 1);
+                }
+            }
+        }
+        let mut runs = owners
+            .get(owner)
+            .into_iter()
+            .flat_map(|(_, states)| states.runs());
         if !runs
             .any(|run| matches!(&run.wait, Some(Wait::Command(awaited)) if awaited.contains(key)))
         {

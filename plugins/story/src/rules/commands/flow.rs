@@ -82,6 +82,7 @@ fn add_loops(app: &mut App) {
                 .and_then(|it| arguments.reader.new_local(it));
             (item, loop_body(arguments))
         });
+        warn_of_changed_copy(arguments, &body);
         Some(Statement::Loop(
             Loop::ForEach(items?, item?, state?.into()),
             body,
@@ -105,6 +106,31 @@ fn add_loops(app: &mut App) {
             Some(statement.clone())
         });
     }
+}
+
+/// A loop's item is a copy, which is easily forgotten where the items are records.
+fn warn_of_changed_copy(arguments: &mut Arguments, body: &[Call<Statement>]) -> Option<()> {
+    let (item, list) = (
+        arguments.optional_node("name")?.as_text()?,
+        arguments.optional_node("in")?.as_text()?,
+    );
+    let mut assignments = body
+        .iter()
+        .filter(|it| matches!(it.data, Statement::Assign(_)));
+    let (at, field) = assignments.find_map(|it| {
+        let variable = it
+            .node
+            .get("variable")
+            .or_else(|| it.node.items()?.first())?;
+        Some((
+            variable.span,
+            variable.as_text()?.strip_prefix(item)?.strip_prefix('.')?,
+        ))
+    })?;
+    arguments.reader.is_list_of_records(list).then(|| {
+        let cause = format!("`{item}` is a copy, so `{list}` does not change; loop over `range(len({list}))`, and set `{list}[i].{field}`");
+        arguments.reader.warn(at, cause);
+    })
 }
 
 fn loop_body(arguments: &mut Arguments) -> Vec<Call<Statement>> {

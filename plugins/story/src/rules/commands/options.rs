@@ -76,6 +76,10 @@ impl Options {
         (options, arms)
     }
 
+    pub(super) fn are_computed(&self) -> bool {
+        self.shown.is_some() || self.entries.iter().any(|it| !it.enabled_if.0.is_empty())
+    }
+
     /// Works out the options that show now.
     pub(super) fn offer(&self, context: &mut RuleContext) -> RuleResult<Vec<Offer>> {
         let (mut offers, mut shown) = (Vec::new(), Vec::new());

@@ -112,10 +112,11 @@ impl Spawn {
             context.get_optional(self.lifetime.as_ref())?,
             context.get(&self.turns)?,
         );
-        let variables = self
-            .variables
-            .iter()
-            .map(|(name, it)| Ok((name.clone(), context.value(it)?)));
+        let variables = self.variables.iter().map(|(name, expression)| {
+            let value = context.value(expression)?;
+            context.make_room_for(&value)?;
+            Ok((name.clone(), value))
+        });
         let variables: Variables = variables.collect::<RuleResult<_>>()?;
 
         let to_world = parent.and_then(|parent| placement_of(context.world(), parent));
