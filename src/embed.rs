@@ -19,7 +19,12 @@ macro_rules! embed_assets {
     () => {{
         use $crate::embed::include_dir;
         static ASSETS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets");
-        $crate::embed::choose(::core::env!("CARGO_MANIFEST_DIR"), &ASSETS)
+        // `export --web` sets this, since it writes the files beside the program.
+        if const { ::core::option_env!("GLYPHSTAGE_WEB_PLAYER").is_some() } {
+            <$crate::core::GameFiles as ::core::default::Default>::default()
+        } else {
+            $crate::embed::choose(::core::env!("CARGO_MANIFEST_DIR"), &ASSETS)
+        }
     }};
 }
 
@@ -36,7 +41,8 @@ pub fn choose(built_in: &str, copy: &Dir<'static>) -> GameFiles {
     GameFiles::from_memory(files_in(copy))
 }
 
-fn files_in(folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {
+/// The visible files in and below a folder, each with its path.
+pub fn files_in(folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {
     let entries = folder.entries().iter();
     // A folder's hidden files, such as an editor's backups, are no part of the game either.
     let is_visible = |entry: &&DirEntry| {

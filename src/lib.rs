@@ -1,5 +1,5 @@
 //! A 2D game kit for Bevy. A game is written once, in RON scenes and ordinary Bevy systems, and plays
-//! the same in a window, in a terminal and headless.
+//! the same in a window, in a terminal, in a browser and headless.
 //!
 //! | To | Use |
 //! |---|---|
@@ -13,16 +13,24 @@
 
 mod app;
 #[cfg(feature = "cli")]
+mod bundle;
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 mod cli;
 #[doc(hidden)]
 pub mod embed;
 mod harness;
+#[cfg(feature = "cli")]
+mod launcher;
+#[cfg(feature = "cli")]
+mod outcome;
+#[cfg(all(feature = "cli", target_arch = "wasm32"))]
+mod page;
+#[cfg(feature = "cli")]
+mod player_files;
 
 use bevy::app::PluginGroupBuilder;
 use bevy::prelude::*;
 
-#[cfg(feature = "cli")]
-pub use cli::{Launcher, run};
 pub use glyphstage_audio as audio;
 pub use glyphstage_camera as camera;
 pub use glyphstage_cells as cells;
@@ -32,20 +40,23 @@ pub use glyphstage_import as import;
 pub use glyphstage_input as input;
 pub use glyphstage_motion as motion;
 pub use glyphstage_pictures as pictures;
+pub use glyphstage_raster as raster;
 pub use glyphstage_replay as replay;
 pub use glyphstage_save as save;
 pub use glyphstage_schema as schema;
 pub use glyphstage_story as story;
-#[cfg(feature = "terminal-renderer")]
+#[cfg(all(feature = "terminal-renderer", not(target_arch = "wasm32")))]
 pub use glyphstage_terminal as terminal;
 pub use glyphstage_text as text;
 pub use glyphstage_tilemap as tilemap;
 pub use glyphstage_tween as tween;
 pub use glyphstage_ui as ui;
 pub use glyphstage_visual as visual;
-#[cfg(feature = "window-renderer")]
+#[cfg(all(feature = "window-renderer", not(target_arch = "wasm32")))]
 pub use glyphstage_window as window;
 pub use harness::Harness;
+#[cfg(feature = "cli")]
+pub use launcher::{Launcher, run};
 
 /// Loading a game and changing its scenes, with what the importers put on their actors.
 pub mod scene {
@@ -120,9 +131,9 @@ impl PluginGroup for GlyphstagePlugins {
             .add(save::SavePlugin)
             .add(story::StoryPlugin)
             .add(replay::ReplayPlugin);
-        #[cfg(feature = "terminal-renderer")]
+        #[cfg(all(feature = "terminal-renderer", not(target_arch = "wasm32")))]
         let group = group.add(terminal::TerminalRendererPlugin);
-        #[cfg(feature = "window-renderer")]
+        #[cfg(all(feature = "window-renderer", not(target_arch = "wasm32")))]
         let group = group.add(window::WindowRendererPlugin);
         group
     }
@@ -138,10 +149,12 @@ impl PluginGroup for GlyphstagePlugins {
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/picture.md"))]
+#[doc = include_str!("../docs/renderers.md")]
 #[doc = include_str!("../docs/rules.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/simulation.md")]
+#[doc = include_str!("../docs/sound.md")]
 #[doc = include_str!("../docs/testing.md")]
 #[doc = include_str!("../docs/tweens.md")]
 #[doc = include_str!("../docs/ui.md")]

@@ -34,6 +34,11 @@ pub(super) enum Command {
     },
     /// Play each script under a game's tests folder, and check what it expects
     Test(TestOptions),
+    /// Write one program that plays a game, or a site that plays it in a browser
+    Export(ExportOptions),
+    /// Print the licences of this program and of its game
+    #[command(alias = "licences")]
+    Licenses,
     /// Write a small game to start from
     New {
         /// A folder that is empty, or is not there yet
@@ -95,6 +100,9 @@ pub(super) struct SimOptions {
     /// Include the final screen
     #[arg(long)]
     pub(super) screen: bool,
+    /// Draw the last tick to this file, as a window would show it
+    #[arg(long, value_name = "FILE")]
+    pub(super) png: Option<PathBuf>,
     /// Say on standard error which rules are set off, what stops them, and what they change
     #[arg(long)]
     pub(super) trace: bool,
@@ -122,10 +130,28 @@ pub(super) struct ReplayOptions {
     /// Verify, and after each tick go back up to N ticks and play them again
     #[arg(long, value_name = "N", conflicts_with = "update")]
     pub(super) sync_test: Option<u64>,
+    /// Verify, and draw it to this file at 20 frames a second
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["update", "sync_test"])]
+    pub(super) gif: Option<PathBuf>,
     /// window, terminal or headless [default: `GLYPHSTAGE_RENDERER`, or the best there is]
-    #[arg(long, value_name = "ID", conflicts_with_all = ["verify", "update", "sync_test"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["verify", "update", "sync_test", "gif"])]
     pub(super) renderer: Option<String>,
     /// Where the game is, if it has moved since it was recorded
     #[arg(long, value_name = "PATH")]
     pub(super) game: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct ExportOptions {
+    /// A game's folder [default: the program's own game]
+    pub(super) path: Option<PathBuf>,
+    /// The program to write, or with `--web` the folder
+    #[arg(long, value_name = "PATH")]
+    pub(super) out: PathBuf,
+    /// Write a site for any static host
+    #[arg(long)]
+    pub(super) web: bool,
+    /// Also write the site as one zip beside its folder, as itch.io wants it
+    #[arg(long, requires = "web")]
+    pub(super) zip: bool,
 }

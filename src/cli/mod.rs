@@ -1,75 +1,40 @@
 //! The command line that the `glyphstage` program and every game share.
 
 mod arguments;
+mod crash;
+mod export;
 mod folders;
+mod gif;
 mod new;
 mod play;
+mod progress;
 mod renderer;
 mod replay;
 mod sim;
 mod test;
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use bevy::app::Plugins;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use clap::Parser;
 
-use crate::Harness;
-use crate::app::base_app;
 use crate::core::{Faults, printable};
 use crate::replay::{Script, ScriptStart};
 use crate::scene::{Game, GameSource, Report};
+use crate::{Harness, Launcher};
 use arguments::{Arguments, Command};
 
-/// Gives a game the whole command line: `play`, `sim`, `replay`, `check`, `test` and `new`.
-///
-/// `game` is what they use when given no path, and `plugins` is the game's own Rust, or `()`.
-pub fn run<M>(game: impl Into<GameSource>, plugins: impl Plugins<M>) -> ExitCode {
-    Launcher::new(game).with_plugins(plugins).run()
-}
-
-/// Like [`run`], for a program that also chooses its renderer.
-pub struct Launcher {
-    app: App,
-    game: GameSource,
-    renderer: Option<String>,
-}
-
 impl Launcher {
-    /// A launcher whose commands use `game` when given no path.
-    pub fn new(game: impl Into<GameSource>) -> Self {
-        Self {
-            app: base_app(),
-            game: game.into(),
-            renderer: None,
-        }
-    }
-
-    /// Adds the game's own plugins. They may register renderers.
-    #[must_use]
-    pub fn with_plugins<M>(mut self, plugins: impl Plugins<M>) -> Self {
-        self.app.add_plugins(plugins);
-        self
-    }
-
-    /// Plays in this renderer, whatever `--renderer` and `GLYPHSTAGE_RENDERER` say.
-    #[must_use]
-    pub fn with_renderer(mut self, id: impl Into<String>) -> Self {
-        self.renderer = Some(id.into());
-        self
-    }
-
-    /// Does what the program's arguments say.
-    ///
-    /// The status is 0 on success, 1 for a fault in the game's data or a failed verification, and
-    /// 2 for wrong usage.
-    pub fn run(self) -> ExitCode {
+    pub(crate) fn run_command(mut self) -> ExitCode {
         let Arguments { command, options } = Arguments::parse();
+        if let Err(failure) = self.take_exported_game() {
+            return failure.report();
+        }
         let outcome = match command.unwrap_or(Command::Play {
             path: None,
             options,
@@ -79,6 +44,8 @@ impl Launcher {
             Command::Replay(options) => self.replay(&options),
             Command::Check { path } => self.check(path.as_deref()),
             Command::Test(options) => self.test(&options),
+            Command::Export(options) => self.export(&options),
+            Command::Licenses => export::print_licenses(self.game.files()),
             Command::New { folder } => new::write_game(&folder),
         };
         outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -145,6 +112,23 @@ impl From<Report> for Failure {
     fn from(report: Report) -> Self {
         Self::Data(report)
     }
+}
+
+/// Refuses a file that has something in it, unless that begins as one of its kind does.
+fn ensure_replaceable(file: &Path, start: &[u8], kind: &str) -> Result<(), Failure> {
+    let mut found = Vec::new();
+    if file.is_file() {
+        let read =
+            File::open(file).and_then(|it| it.take(start.len() as u64).read_to_end(&mut found));
+        read.map_err(|error| Failure::in_file(file, error))?;
+    }
+    if found.is_empty() || found == start {
+        return Ok(());
+    }
+    Err(Failure::in_file(
+        file,
+        format_args!("it is not {kind}, so it is not written over"),
+    ))
 }
 
 /// Writes a message to standard error, if there is anyone left to read it.

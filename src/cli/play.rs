@@ -8,12 +8,10 @@ use bevy::prelude::*;
 use super::arguments::PlayOptions;
 use super::folders::own_folder;
 use super::{Failure, Launcher, tell, tell_warnings};
-use crate::core::FormatError;
-use crate::input::{Bindings, BindingsFile};
+use crate::player_files;
 use crate::replay::Recorder;
 use crate::save::Saves;
 use crate::scene::{Game, GameSource};
-use crate::ui::SettingsFile;
 use crate::visual::CollisionOverlay;
 
 impl Launcher {
@@ -28,7 +26,11 @@ impl Launcher {
         let source = self.source(path)?.with_seed(seed);
         self.start(&options.scene.iter().fold(source, GameSource::starting_at))?;
         let world = self.app.world_mut();
-        load_settings(world);
+        if let Some(folder) = own_folder(dirs::config_dir(), world.resource()) {
+            for warning in player_files::load(world, |name| folder.join(name).into()) {
+                tell(format!("warning: {warning}"));
+            }
+        }
         match own_folder(dirs::data_dir(), world.resource()) {
             Some(folder) => world.insert_resource(Saves::in_folder(folder)),
             None => {
@@ -48,9 +50,13 @@ impl Launcher {
                 .keeps_walking = keeps_walking;
         }
         self.install_renderer(options.renderer.as_deref())?;
-        if let Some(file) = &options.record {
-            Recorder::start(self.app.world_mut(), file)
-                .map_err(|error| Failure::in_file(file, error))?;
+        let world = self.app.world_mut();
+        match &options.record {
+            Some(file) => {
+                Recorder::start(world, file).map_err(|error| Failure::in_file(file, error))?
+            }
+            None => Recorder::start_in_memory(world)
+                .map_err(|error| Failure::Other(error.to_string()))?,
         }
         if options.show_collision {
             self.app.insert_resource(CollisionOverlay);
@@ -66,33 +72,12 @@ impl Launcher {
     }
 
     pub(super) fn run_app(mut self) -> Result<(), Failure> {
-        #[cfg(feature = "audio")]
-        self.app.add_plugins(crate::audio::SpeakerPlugin);
+        #[cfg(feature = "sound")]
+        crate::core::RequirePlugin::require_plugin::<crate::audio::SpeakerPlugin>(&mut self.app);
+        super::crash::log_panics(self.app.world());
         match self.app.run() {
             AppExit::Success => Ok(()),
             AppExit::Error(status) => Err(Failure::Status(status.get())),
         }
-    }
-}
-
-/// A file that cannot be read is never saved over, as it may hold what a newer release wrote.
-fn load_settings(world: &mut World) {
-    let Some(folder) = own_folder(dirs::config_dir(), world.resource()) else {
-        return;
-    };
-    let warn = |path: &Path, error: FormatError, what: &str| {
-        tell(format!(
-            "warning: {}: {error}; the default {what} are used, and changes are not saved",
-            path.display()
-        ));
-    };
-    let path = folder.join("bindings.ron");
-    match world.resource_mut::<Bindings>().load(&path) {
-        Ok(()) => world.insert_resource(BindingsFile(path.into())),
-        Err(error) => warn(&path, error, "controls"),
-    }
-    let path = folder.join("settings.ron");
-    if let Err(error) = SettingsFile::open(world, &path) {
-        warn(&path, error, "settings");
     }
 }

@@ -7,7 +7,8 @@ use std::sync::mpsc;
 use bevy::prelude::*;
 
 use super::arguments::ReplayOptions;
-use super::{Failure, Launcher, tell};
+use super::gif::film;
+use super::{Failure, Launcher, ensure_replaceable, tell};
 use crate::Harness;
 use crate::replay::{
     Ending, Playback, PlaybackControls, Recorder, Recording, ReplayError, SIMULATION_VERSION,
@@ -37,7 +38,11 @@ impl Launcher {
             ));
             return Ok(());
         }
-        let outcome = if options.verify || options.sync_test.is_some() {
+        let outcome = if let Some(gif) = &options.gif {
+            ensure_replaceable(gif, b"GIF8", "a GIF")?;
+            film(Harness::start(self.app, &source)?, recording, gif)
+                .map_err(|error| Failure::in_file(gif, error))?
+        } else if options.verify || options.sync_test.is_some() {
             let mut game = Harness::start(self.app, &source)?;
             let has_changed = recording.is_of_other_content(game.world().resource());
             let outcome = match options.sync_test {

@@ -1,71 +1,32 @@
 //! `sim`, and the JSON it prints.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use serde::Serialize;
-use serde_json::Value as Json;
 
 use super::arguments::SimOptions;
-use super::{Failure, Launcher, prepare_for, tell, tell_faults, tell_warnings};
-use crate::Harness;
+use super::progress::Progress;
+use super::{Failure, Launcher, ensure_replaceable, prepare_for, tell, tell_faults, tell_warnings};
 use crate::collision::{Contact, ContactEnter, ContactExit};
-use crate::core::{
-    Actor, ActorVariables, AfterTick, FolderStorage, Placements, Roster, SpawnKey, Storage,
-    TileGrid, Value, Variables, read_text,
-};
+use crate::core::{Actor, AfterTick, FolderStorage, SpawnKey, Storage, read_text};
+use crate::outcome::{Outcome, TicksRun, count_tick, name, outcome};
+use crate::raster::Raster;
 use crate::replay::{Playback, Recorder, Recording, ReplayError, Script, ScriptStart};
 use crate::save::Saves;
-use crate::scene::{GameSource, Scenes};
+use crate::scene::GameSource;
 use crate::story::RuleTrace;
-use crate::tilemap::ColorMap;
 
 #[derive(Serialize)]
-struct Outcome {
-    tick: u64,
-    scene: Option<String>,
-    hash: String,
-    actors: BTreeMap<String, ActorSummary>,
-    maps: BTreeMap<String, MapSummary>,
-    variables: Json,
+struct Printed {
+    #[serde(flatten)]
+    outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     contacts: Option<Vec<ContactEntry>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    screen: Option<Vec<String>>,
-}
-
-#[derive(Serialize)]
-struct ActorSummary {
-    x: f32,
-    y: f32,
-    variables: Json,
-}
-
-#[derive(Serialize)]
-struct MapSummary {
-    size: UVec2,
-    tiles: usize,
-}
-
-type AnyMap = AnyOf<(&'static TileGrid, &'static ColorMap)>;
-
-impl MapSummary {
-    fn of((tiles, colors): (Option<&TileGrid>, Option<&ColorMap>)) -> Option<Self> {
-        let (size, tiles) = match (tiles, colors) {
-            (Some(tiles), _) => (tiles.size(), tiles.count()),
-            (_, map) => {
-                let colors = &map?.colors;
-                (colors.size(), colors.iter().filter_map(|it| *it.1).count())
-            }
-        };
-        Some(Self { size, tiles })
-    }
 }
 
 #[derive(Serialize)]
@@ -86,10 +47,6 @@ struct ContactLog {
     names: EntityHashMap<String>,
     entries: Vec<ContactEntry>,
 }
-
-/// Unlike the clock, it is not set back when the game loads a save.
-#[derive(Resource, Default)]
-struct TicksRun(u64);
 
 impl Launcher {
     pub(super) fn sim(mut self, options: &SimOptions) -> Result<(), Failure> {
@@ -159,7 +116,9 @@ impl Launcher {
         if options.ticks == 0 {
             Saves::deliver_now(game.world_mut());
         }
-        for _ in 0..options.ticks {
+        let mut progress = Progress::new("Running", options.ticks);
+        for tick in 0..options.ticks {
+            progress.show(tick);
             if let Some(file) = &options.input {
                 end_playback(game.world_mut()).map_err(|error| Failure::in_file(file, error))?;
             }
@@ -167,6 +126,7 @@ impl Launcher {
                 break;
             }
         }
+        drop(progress);
         if let Some(player) = player {
             Script::catch_up(game.world_mut(), player);
             if game.world().get(player).is_some_and(Script::has_checks) {
@@ -179,7 +139,16 @@ impl Launcher {
         if let Some(file) = &options.save {
             write_save(game.world_mut(), file).map_err(|error| Failure::in_file(file, error))?;
         }
-        print(&outcome(&mut game, options.screen))?;
+        if let Some(file) = &options.png {
+            write_png(game.world_mut(), file)?;
+        }
+        print(&Printed {
+            outcome: outcome(game.world_mut(), options.screen),
+            contacts: game
+                .world_mut()
+                .remove_resource::<ContactLog>()
+                .map(|log| log.entries),
+        })?;
         tell_faults(game.world(), player.and_then(|it| game.world().get(it)))
     }
 }
@@ -200,6 +169,14 @@ fn end_playback(world: &mut World) -> Result<(), ReplayError> {
     Ok(())
 }
 
+fn write_png(world: &mut World, file: &Path) -> Result<(), Failure> {
+    ensure_replaceable(file, b"\x89PNG", "a PNG")?;
+    let picture = Raster::default().draw(world).to_image();
+    picture
+        .save_with_format(file, image::ImageFormat::Png)
+        .map_err(|error| Failure::in_file(file, error))
+}
+
 fn write_save(world: &mut World, file: &Path) -> Result<(), String> {
     let is_save = |text: String| {
         text.trim().is_empty() || text.trim_start().starts_with(r#"{"glyphstage_save""#)
@@ -214,11 +191,7 @@ fn write_save(world: &mut World, file: &Path) -> Result<(), String> {
         .map_err(|error| error.to_string())
 }
 
-fn count_tick(mut ticks: ResMut<TicksRun>) {
-    ticks.0 += 1;
-}
-
-fn print(outcome: &Outcome) -> Result<(), Failure> {
+fn print(outcome: &Printed) -> Result<(), Failure> {
     let json = serde_json::to_string_pretty(outcome).map_err(io::Error::from);
     match json.and_then(|json| writeln!(io::stdout().lock(), "{}", escape_controls(&json))) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -239,81 +212,6 @@ fn escape_controls(json: &str) -> String {
         }
     }
     escaped
-}
-
-fn outcome(game: &mut Harness, with_screen: bool) -> Outcome {
-    let outcome = Outcome {
-        tick: game.world().resource::<TicksRun>().0,
-        scene: game
-            .world()
-            .resource::<Scenes>()
-            .current()
-            .map(String::from),
-        hash: game.hash().to_string(),
-        actors: BTreeMap::new(),
-        maps: BTreeMap::new(),
-        variables: variables_as_json(game.world().resource(), game.world()),
-        contacts: game
-            .world_mut()
-            .remove_resource::<ContactLog>()
-            .map(|log| log.entries),
-        screen: with_screen.then(|| game.screen()),
-    };
-    let list = |In(mut outcome): In<Outcome>,
-                actors: Query<(Entity, &Actor, &SpawnKey, Option<AnyMap>), Allow<Disabled>>,
-                placements: Placements,
-                world: &World| {
-        for (entity, actor, key, map) in &actors {
-            if let Some(summary) = map.and_then(MapSummary::of) {
-                outcome.maps.insert(name(Some(actor), *key), summary);
-            } else if let Some((id, Vec3 { x, y, .. })) =
-                actor.id().zip(placements.position(entity))
-            {
-                let own = world
-                    .get::<ActorVariables>(entity)
-                    .cloned()
-                    .unwrap_or_default();
-                let variables = variables_as_json(&own, world);
-                outcome
-                    .actors
-                    .insert(id.to_owned(), ActorSummary { x, y, variables });
-            }
-        }
-        outcome
-    };
-    game.world_mut()
-        .run_system_once_with(list, outcome)
-        .expect("the queries are always valid")
-}
-
-fn variables_as_json(variables: &Variables, world: &World) -> Json {
-    variables
-        .values()
-        .map(|(name, value)| (name, as_json(value, world)))
-        .collect()
-}
-
-/// An actor is its [`name`], or `null` if it is gone.
-fn as_json(value: &Value, world: &World) -> Json {
-    match value {
-        Value::List(items) => items.iter().map(|item| as_json(item, world)).collect(),
-        Value::Record(record) => record
-            .iter()
-            .map(|(name, it)| (&**name, as_json(it, world)))
-            .collect(),
-        Value::Actor(key) => {
-            let actor = world.resource::<Roster>().entity(*key);
-            actor.map(|actor| name(world.get(actor), *key)).into()
-        }
-        plain => serde_json::json!(plain),
-    }
-}
-
-/// An actor's ID, or else its place in spawn order.
-fn name(actor: Option<&Actor>, key: SpawnKey) -> String {
-    actor
-        .and_then(Actor::id)
-        .map_or_else(|| key.to_string(), String::from)
 }
 
 fn note_name(

@@ -1,7 +1,7 @@
 //! Sound effects and music, from WAV and Ogg Vorbis files in the game's folder.
 //!
-//! The simulation only asks for them, so a game is the same with sound and without. They are heard
-//! with the feature `playback`, in an app that has `SpeakerPlugin`.
+//! The simulation only asks for them, so a game is the same with sound and without. [`CuePlugin`]
+//! turns that into [`Cue`]s, which a page plays, and with the feature `playback` so does `SpeakerPlugin`.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -12,15 +12,23 @@
 //! }
 //! ```
 
+mod cues;
+#[cfg(not(target_arch = "wasm32"))]
+mod decode;
+#[cfg(not(target_arch = "wasm32"))]
+mod mixer;
 mod requests;
 mod schema;
-#[cfg(feature = "playback")]
+#[cfg(all(feature = "playback", not(target_arch = "wasm32")))]
 mod speaker;
 
 use bevy::prelude::*;
+pub use cues::{Cue, CuePlugin, Cues};
 use glyphstage_core::{CorePlugin, StateApp, StateDef};
+#[cfg(not(target_arch = "wasm32"))]
+pub use mixer::Mixer;
 pub use requests::{Music, Sound};
-#[cfg(feature = "playback")]
+#[cfg(all(feature = "playback", not(target_arch = "wasm32")))]
 pub use speaker::SpeakerPlugin;
 
 /// Keeps the [`Music`] as part of the state.

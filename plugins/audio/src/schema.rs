@@ -3,16 +3,14 @@
 use bevy::prelude::*;
 use glyphstage_core::{GameFiles, Resimulating};
 use glyphstage_schema::{
-    Arguments, Computed, RuleCommand, RuleContext, RuleError, RuleResult, SchemaApp, WordApp,
+    Arguments, Computed, Place, RuleCommand, RuleContext, RuleError, RuleResult, SchemaApp, WordApp,
 };
 
 use crate::{Music, Sound};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_file_suffixes(&[".wav", ".ogg"])
-        .add_command_word("Sound(file)", |arguments| {
-            read_file(arguments).map(Audio::Sound)
-        })
+        .add_command_word("Sound(file, volume, pitch, vary, at)", Effect::read)
         .add_command_word("Music(file)", |arguments| {
             read_file(arguments).map(Audio::Music)
         })
@@ -33,20 +31,74 @@ fn read_file(arguments: &mut Arguments) -> Option<Computed<String>> {
     }))
 }
 
-/// Fails unless a file is there, and begins as a WAV or an Ogg file does.
+/// Fails unless a file is there, and can be decoded. A page's files were checked when it was exported.
 fn check_file(path: &str, files: &GameFiles) -> Result<(), String> {
-    let bytes = files
-        .read(path)
-        .map_err(|error| format!("{path}: {error}"))?;
-    if bytes.starts_with(b"RIFF") || bytes.starts_with(b"OggS") {
-        return Ok(());
+    let verdict = files.decoded(path, || {
+        let bytes = files.read(path).map_err(|error| error.to_string());
+        #[cfg(not(target_arch = "wasm32"))]
+        let bytes = bytes.and_then(crate::decode::Decoder::open);
+        Verdict(bytes.map(drop))
+    });
+    verdict.0.map_err(|cause| format!("{path}: {cause}"))
+}
+
+#[derive(Clone)]
+struct Verdict(Result<(), String>);
+
+#[derive(Debug)]
+struct Effect {
+    file: Computed<String>,
+    /// Its volume, its pitch, and by how much that varies.
+    numbers: [Computed<f64>; 3],
+    at: Option<Place>,
+}
+
+impl Effect {
+    fn read(arguments: &mut Arguments) -> Option<Self> {
+        let numbers = [
+            ("volume", 1.0, 0.0..=4.0, "a volume must be from 0 to 4"),
+            ("pitch", 1.0, 0.1..=10.0, "a pitch must be from 0.1 to 10"),
+            (
+                "vary",
+                0.0,
+                0.0..=1.0,
+                "a pitch can vary by a share from 0 to 1",
+            ),
+        ];
+        let numbers = numbers.map(|(name, usual, range, rule)| {
+            arguments
+                .optional(name, |it, name| it.number_in(name, range, rule))
+                .unwrap_or(usual.into())
+        });
+        Some(Self {
+            at: arguments.optional("at", Arguments::place),
+            file: read_file(arguments)?,
+            numbers,
+        })
     }
-    Err(format!("{path}: it is not a WAV or an Ogg Vorbis file"))
+}
+
+impl RuleCommand for Effect {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let mut sound = Sound::new(context.get(&self.file)?);
+        for (field, number) in [&mut sound.volume, &mut sound.pitch, &mut sound.vary]
+            .into_iter()
+            .zip(&self.numbers)
+        {
+            *field = context.get(number)? as f32;
+        }
+        if let Some(place) = &self.at {
+            sound.at = context.point(place)?;
+        }
+        if !context.world().contains_resource::<Resimulating>() {
+            context.world().trigger(sound);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Debug)]
 enum Audio {
-    Sound(Computed<String>),
     Music(Computed<String>),
     StopMusic,
 }
@@ -54,12 +106,6 @@ enum Audio {
 impl RuleCommand for Audio {
     fn run(&self, context: &mut RuleContext) -> RuleResult {
         match self {
-            Self::Sound(file) => {
-                let file = context.get(file)?;
-                if !context.world().contains_resource::<Resimulating>() {
-                    context.world().trigger(Sound::new(file));
-                }
-            }
             Self::Music(file) => {
                 let file = context.get(file)?;
                 context.world().resource_mut::<Music>().play(file);

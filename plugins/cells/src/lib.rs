@@ -62,6 +62,7 @@ impl Plugin for CellsPlugin {
                         (ComposeSystems::Terrain, ComposeSystems::Actors)
                             .chain()
                             .run_if(resource_equals(ArtIsShown(false))),
+                        ComposeSystems::Art.run_if(resource_equals(ArtIsShown(true))),
                         ComposeSystems::Overlays,
                         ComposeSystems::Interface,
                     )
@@ -84,6 +85,8 @@ pub enum ComposeSystems {
     Terrain,
     /// The glyphs of actors.
     Actors,
+    /// The draw list of maps and actors, which takes the place of their glyphs.
+    Art,
     /// The HUD and debugging aids.
     Overlays,
     /// The UI, toasts and transitions.
@@ -102,7 +105,8 @@ pub fn compose(world: &mut World) -> &Canvas {
 
 /// Like [`compose`], for a renderer that draws maps and actors itself, as the window does.
 ///
-/// [`ComposeSystems::Terrain`] and [`ComposeSystems::Actors`] do not run. Use
+/// [`ComposeSystems::Terrain`] and [`ComposeSystems::Actors`] do not run, and
+/// [`ComposeSystems::Art`] does. Use
 /// [`Canvas::flatten_world`] and [`Canvas::flatten_where`] to fit the remaining layers among the
 /// art.
 pub fn compose_over_art(world: &mut World) -> &Canvas {

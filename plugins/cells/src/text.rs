@@ -78,6 +78,15 @@ impl StyledText {
         self
     }
 
+    /// The text with no styles, and a line feed between its rows.
+    pub fn to_plain(&self) -> String {
+        let rows: Vec<String> = self
+            .rows()
+            .map(|row| row.iter().map(Cell::symbol).collect())
+            .collect();
+        rows.join("\n")
+    }
+
     /// The graphemes, row by row.
     pub fn rows(&self) -> impl Iterator<Item = &[Cell]> {
         self.rows.iter().map(Vec::as_slice)

@@ -23,6 +23,9 @@ pub enum RendererError {
     /// The renderer cannot work here. The text says why, and what to do about it.
     #[error("{0}")]
     CannotStart(String),
+    /// Like `CannotStart`, but the app is as it was, so that another renderer can be installed.
+    #[error("{0}")]
+    Unavailable(String),
 }
 
 /// The renderers that an app can be given, by ID.

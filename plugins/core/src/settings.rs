@@ -18,6 +18,20 @@ pub struct PlayerSettings {
     /// Where keys report no releases, whether the player walks on until another key is pressed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keeps_walking: bool,
+    /// How loud music is, from 0 to 1: 1 by default.
+    #[serde(skip_serializing_if = "is_full")]
+    pub music_volume: f32,
+    /// The same for effects.
+    #[serde(skip_serializing_if = "is_full")]
+    pub effects_volume: f32,
+}
+
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "serde passes a reference"
+)]
+fn is_full(volume: &f32) -> bool {
+    *volume == 1.0
 }
 
 impl Default for PlayerSettings {
@@ -27,6 +41,8 @@ impl Default for PlayerSettings {
             light_theme: None,
             text_speed: 1.0,
             keeps_walking: false,
+            music_volume: 1.0,
+            effects_volume: 1.0,
         }
     }
 }

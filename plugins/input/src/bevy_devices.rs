@@ -1,10 +1,11 @@
 //! Forwards Bevy's input messages to [`Devices`].
 
 use bevy::input::InputSystems;
-use bevy::input::gamepad::RawGamepadEvent;
+use bevy::input::gamepad::{GamepadConnectionEvent, RawGamepadEvent};
 use bevy::input::keyboard::{Key, KeyboardFocusLost, KeyboardInput};
 use bevy::input::mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel};
 use bevy::prelude::*;
+use bevy::window::WindowFocused;
 
 use crate::{DeviceEvent, Devices, EditKey, Keystroke, WHEEL_NOTCH};
 
@@ -14,6 +15,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<MouseButtonInput>()
         .add_message::<MouseWheel>()
         .add_message::<RawGamepadEvent>()
+        .add_message::<GamepadConnectionEvent>()
+        .add_message::<WindowFocused>()
         .add_systems(
             PreUpdate,
             // Piped into one system, these cost one hand-over to a thread, not four.
@@ -26,38 +29,51 @@ pub(crate) fn plugin(app: &mut App) {
 /// The modifier keys that are down, tracked event by event. Bevy's `ButtonInput` has only the state
 /// at the end of the frame, and a chord can be shorter than a frame.
 #[derive(Default)]
-struct Modifiers(Vec<KeyCode>);
+struct Modifiers(Vec<(KeyCode, Key)>);
 
 impl Modifiers {
     fn update(&mut self, input: &KeyboardInput) {
-        self.0.retain(|&key| key != input.key_code);
+        self.0.retain(|(key, _)| *key != input.key_code);
         if input.state.is_pressed()
             && matches!(
                 input.logical_key,
                 Key::Shift | Key::Control | Key::Alt | Key::Super
             )
         {
-            self.0.push(input.key_code);
+            self.0.push((input.key_code, input.logical_key.clone()));
         }
     }
 
-    fn has(&self, keys: [KeyCode; 2]) -> bool {
-        keys.iter().any(|key| self.0.contains(key))
-    }
-
-    fn edit(&self, key: KeyCode) -> EditKey {
-        let shift = self.has([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
-        let control = self.has([KeyCode::ControlLeft, KeyCode::ControlRight]);
-        EditKey::new(key).with_modifiers(shift, control)
+    fn has(&self, modifier: &Key) -> bool {
+        self.0.iter().any(|(_, held)| held == modifier)
     }
 
     /// Whether a key press is a shortcut, not text. Control with Alt is text, because some
     /// keyboards reach more characters that way.
     fn is_shortcut(&self) -> bool {
-        let is_command = self.has([KeyCode::ControlLeft, KeyCode::ControlRight])
-            || self.has([KeyCode::SuperLeft, KeyCode::SuperRight]);
-        is_command && !self.has([KeyCode::AltLeft, KeyCode::AltRight])
+        (self.has(&Key::Control) || self.has(&Key::Super)) && !self.has(&Key::Alt)
     }
+}
+
+/// The editing key that a key acts as, wherever the player's layout has put that.
+fn editing_key(input: &KeyboardInput) -> Option<KeyCode> {
+    Some(match input.logical_key {
+        Key::ArrowUp => KeyCode::ArrowUp,
+        Key::ArrowDown => KeyCode::ArrowDown,
+        Key::ArrowLeft => KeyCode::ArrowLeft,
+        Key::ArrowRight => KeyCode::ArrowRight,
+        Key::Home => KeyCode::Home,
+        Key::End => KeyCode::End,
+        Key::PageUp => KeyCode::PageUp,
+        Key::PageDown => KeyCode::PageDown,
+        Key::Backspace => KeyCode::Backspace,
+        Key::Delete => KeyCode::Delete,
+        Key::Tab => KeyCode::Tab,
+        Key::Enter => KeyCode::Enter,
+        Key::Escape => KeyCode::Escape,
+        Key::Unidentified(_) => input.key_code,
+        _ => return None,
+    })
 }
 
 fn forward_keys(
@@ -83,7 +99,12 @@ fn forward_keys(
         if !input.repeat {
             devices.send(DeviceEvent::KeyDown(keystroke));
         }
-        devices.send(DeviceEvent::Edit(modifiers.edit(input.key_code)));
+        if let Some(key) = editing_key(input) {
+            let (shift, control) = (modifiers.has(&Key::Shift), modifiers.has(&Key::Control));
+            devices.send(DeviceEvent::Edit(
+                EditKey::new(key).with_modifiers(shift, control),
+            ));
+        }
         // Enter and Tab are keys, not text, as they are in a terminal.
         if let Some(text) = &input.text
             && !text.contains(char::is_control)
@@ -119,7 +140,14 @@ fn forward_mouse(
     }
 }
 
-fn forward_focus(mut focus_losses: MessageReader<KeyboardFocusLost>, mut devices: ResMut<Devices>) {
+fn forward_focus(
+    mut focus_losses: MessageReader<KeyboardFocusLost>,
+    mut changes: MessageReader<WindowFocused>,
+    mut devices: ResMut<Devices>,
+) {
+    if let Some(change) = changes.read().last() {
+        devices.set_focus(change.focused);
+    }
     if focus_losses.read().count() > 0 {
         devices.send(DeviceEvent::FocusLost);
     }
@@ -141,9 +169,14 @@ impl PadSlots {
 
 fn forward_pads(
     mut events: MessageReader<RawGamepadEvent>,
+    mut connections: MessageReader<GamepadConnectionEvent>,
     mut slots: Local<PadSlots>,
     mut devices: ResMut<Devices>,
 ) {
+    // Bevy announces the pads that are there at the start only in this way.
+    for change in connections.read().filter(|change| change.connected()) {
+        slots.get_or_assign(change.gamepad);
+    }
     for event in events.read() {
         let event = match event {
             RawGamepadEvent::Connection(change) => {

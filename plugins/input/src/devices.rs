@@ -21,6 +21,8 @@ pub const WHEEL_NOTCH: f32 = 3.0;
 pub enum DeviceEvent {
     /// A key went down. A repeat of a key that is down does nothing.
     KeyDown(Keystroke),
+    /// A key turns out to have been down since before the actions were cleared, so it presses no button.
+    KeyHeld(Keystroke),
     /// A key came up.
     KeyUp(Keystroke),
     /// Text was typed or pasted. Text triggers no action.
@@ -60,6 +62,9 @@ pub struct Devices {
     pub(crate) display_size: Option<UVec2>,
     pub(crate) key_repeat_delay: Option<Duration>,
     pub(crate) last_used: DeviceKind,
+    is_in_background: bool,
+    /// One bit for each slot whose pad has been heard.
+    pads: u64,
 }
 
 impl Devices {
@@ -74,6 +79,12 @@ impl Devices {
     /// Text beyond 64 KiB that no tick has taken yet is dropped. More than 8,192 events between two
     /// ticks count as a loss of focus, so that no key is left down.
     pub fn send(&mut self, event: DeviceEvent) {
+        if let DeviceEvent::PadButton(slot, ..) | DeviceEvent::PadAxis(slot, ..) = event {
+            if self.is_in_background {
+                return;
+            }
+            self.pads |= 1_u64.unbounded_shl(slot.into());
+        }
         match (event, self.queue.last_mut()) {
             (DeviceEvent::Text(text), _) => self.typed.push(Typed::Text(text)),
             (DeviceEvent::Composing(text), _) => self.typed.push(Typed::Composing(text)),
@@ -84,6 +95,21 @@ impl Devices {
         if self.queue.len() > MAX_QUEUED_EVENTS {
             self.queue.clear();
             self.queue.push(DeviceEvent::FocusLost);
+        }
+    }
+
+    /// Reports whether the game has the focus. Some systems send it pads' input even while it has not,
+    /// and that is ignored.
+    pub fn set_focus(&mut self, has_focus: bool) {
+        self.is_in_background = !has_focus;
+        if !has_focus {
+            let pads = std::mem::take(&mut self.pads);
+            self.queue.extend(
+                (0..64)
+                    .filter(|slot| pads >> slot & 1 == 1)
+                    .map(DeviceEvent::PadLost),
+            );
+            self.send(DeviceEvent::FocusLost);
         }
     }
 

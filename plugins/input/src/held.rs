@@ -35,6 +35,12 @@ impl HeldControls {
     pub(crate) fn apply(&mut self, event: &DeviceEvent, settings: PadSettings) -> Option<Control> {
         match *event {
             DeviceEvent::KeyDown(stroke) => return self.press_key(stroke),
+            DeviceEvent::KeyHeld(stroke) => {
+                if let (Some(_), Some((_, muted))) = (self.press_key(stroke), self.keys.last_mut())
+                {
+                    *muted = Mute::Buttons;
+                }
+            }
             DeviceEvent::KeyUp(stroke) => {
                 self.keys.retain(|(held, _)| !held.is_same_key(stroke));
             }

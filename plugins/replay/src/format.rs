@@ -209,8 +209,13 @@ pub(crate) fn next_chunk<'a>(
 }
 
 /// Writes each chunk in one call, so that a killed game leaves whole chunks.
+pub(crate) enum Sink {
+    File(File),
+    Memory(Vec<u8>),
+}
+
 pub(crate) struct Writer {
-    file: File,
+    sink: Sink,
     written: u64,
     packer: Packer,
 }
@@ -226,9 +231,13 @@ impl Writer {
                 return Err(ReplayError::WouldOverwrite);
             }
         }
+        Self::new(Sink::File(File::create(path)?), header)
+    }
+
+    pub(crate) fn new(sink: Sink, header: &Header) -> Result<Self, ReplayError> {
         let header = chunk(&serde_json::to_vec(header).map_err(io::Error::from)?);
         let mut writer = Self {
-            file: File::create(path)?,
+            sink,
             written: 0,
             packer: default(),
         };
@@ -238,13 +247,20 @@ impl Writer {
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.written += bytes.len() as u64;
-        if self.written > MAX_BYTES {
+        let limit = match self.sink {
+            Sink::File(_) => MAX_BYTES,
+            Sink::Memory(_) => MAX_BYTES / 16,
+        };
+        if self.written > limit {
             return Err(io::Error::other(format!(
                 "it has reached the limit of {} MiB, and ends here",
-                MAX_BYTES >> 20
+                limit >> 20
             )));
         }
-        self.file.write_all(bytes)
+        match &mut self.sink {
+            Sink::File(file) => file.write_all(bytes),
+            Sink::Memory(kept) => kept.write_all(bytes),
+        }
     }
 
     pub(crate) fn write_run(
@@ -263,7 +279,7 @@ impl Writer {
         ))
     }
 
-    pub(crate) fn close(mut self) -> io::Result<()> {
-        self.write(&chunk(&[]))
+    pub(crate) fn close(mut self) -> io::Result<Sink> {
+        self.write(&chunk(&[])).map(|()| self.sink)
     }
 }

@@ -12,6 +12,7 @@ mod recorder;
 mod recording;
 mod script;
 mod sync_test;
+mod tape;
 
 use bevy::app::MainScheduleOrder;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
@@ -29,6 +30,7 @@ pub use recorder::Recorder;
 pub use recording::{Ending, Recording};
 pub use script::{Script, ScriptFailure, ScriptStart};
 pub use sync_test::sync_test;
+pub use tape::{CrashRecording, FinishedRecording};
 
 /// Bevy asks to exit as late as `Last`, when a window closes.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]

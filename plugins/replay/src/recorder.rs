@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -11,7 +12,8 @@ use glyphstage_input::{Actions, Bindings, InputFrame};
 use glyphstage_save::{Delivery, Saves};
 use glyphstage_scene::{Game, SceneChange, Scenes};
 
-use crate::format::{Header, Pause, ShortHash, TickEvents, TickInput, Writer, short_hash};
+use crate::format::{Header, Pause, Sink, TickInput, Writer, short_hash};
+use crate::tape::{CrashRecording, Tape};
 use crate::{ReplayError, SIMULATION_VERSION};
 
 /// The most that a killed game loses: a second at 60 Hz.
@@ -24,17 +26,10 @@ const TICKS_PER_FLUSH: usize = 60;
 #[derive(Resource, Reflect)]
 #[reflect(Component, from_reflect = false)]
 pub struct Recorder {
-    path: PathBuf,
+    /// `None` for a recording in memory.
+    path: Option<PathBuf>,
     #[reflect(ignore)]
-    writer: Option<Writer>,
-    /// The ticks since the last flush, and the events of those that have any.
-    #[reflect(ignore)]
-    hashes: Vec<ShortHash>,
-    #[reflect(ignore)]
-    unflushed: Vec<TickEvents>,
-    /// Those of the running tick.
-    #[reflect(ignore)]
-    events: TickEvents,
+    tape: Arc<Mutex<Tape>>,
     /// The input that was last written.
     #[reflect(ignore)]
     input: (InputFrame, Duration),
@@ -84,11 +79,30 @@ impl Recorder {
     /// Begins to record a game that has been started and has not yet ticked. No file but a recording
     /// is written over.
     pub fn start(world: &mut World, path: impl AsRef<Path>) -> Result<(), ReplayError> {
-        let (path, game) = (path.as_ref(), game_at_start(world)?);
+        Self::start_at(world, Some(path.as_ref()))
+    }
+
+    /// Like [`Self::start`], for a recording that is wanted only [after a crash](Self::for_crash).
+    pub fn start_in_memory(world: &mut World) -> Result<(), ReplayError> {
+        Self::start_at(world, None)
+    }
+
+    /// A way to finish the recording from a panic hook.
+    pub fn for_crash(&self) -> CrashRecording {
+        CrashRecording {
+            tape: Arc::downgrade(&self.tape),
+            path: self.path.clone(),
+        }
+    }
+
+    fn start_at(world: &mut World, path: Option<&Path>) -> Result<(), ReplayError> {
+        let game = game_at_start(world)?;
         let header = Header {
             simulation: SIMULATION_VERSION,
             title: game.title().to_owned(),
-            game: game.path().map(|game| path_from(path, game)),
+            game: game
+                .path()
+                .map(|game| path.map_or(game.into(), |path| path_from(path, game))),
             content_hash: game.content_hash(),
             scene: game.start_scene().to_owned(),
             seed: world.resource::<Random>().seed(),
@@ -96,12 +110,14 @@ impl Recorder {
             bindings: world.resource::<Bindings>().export(),
             settings: *world.resource(),
         };
+        let mut tape = Tape::default();
+        tape.writer = Some(match path {
+            Some(path) => Writer::create(path, &header)?,
+            None => Writer::new(Sink::Memory(Vec::new()), &header)?,
+        });
         let recorder = Self {
-            path: path.into(),
-            writer: Some(Writer::create(path, &header)?),
-            hashes: Vec::new(),
-            unflushed: Vec::new(),
-            events: default(),
+            path: path.map(Into::into),
+            tape: Arc::new(tape.into()),
             input: default(),
             after_tick: HostState::of(world),
             game_started: game.last_changed(),
@@ -114,51 +130,36 @@ impl Recorder {
     pub fn finish(world: &mut World) -> io::Result<()> {
         world
             .remove_resource::<Self>()
-            .map_or(Ok(()), |mut recorder| recorder.close())
+            .map_or(Ok(()), |recorder| recorder.tape().close().map(drop))
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        if let Some(mut writer) = self.writer.take() {
-            // After a failure the writer is gone, so nothing follows a chunk that may be partial.
-            if !self.hashes.is_empty() {
-                writer.write_run(std::mem::take(&mut self.hashes), &self.unflushed)?;
-            }
-            self.writer = Some(writer);
-        }
-        self.hashes.clear();
-        self.unflushed.clear();
-        Ok(())
+    fn tape(&self) -> MutexGuard<'_, Tape> {
+        self.tape.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn close(&mut self) -> io::Result<()> {
-        self.flush()?;
-        self.writer.take().map_or(Ok(()), Writer::close)
-    }
-
-    fn fault(&self, error: &io::Error) -> Fault {
-        Fault::new(
+    /// Nobody has asked for a recording in memory, so it ends in silence.
+    fn fault(&self, outcome: io::Result<()>) -> Option<Fault> {
+        let (path, error) = self.path.as_ref().zip(outcome.err())?;
+        Some(Fault::new(
             "recording",
-            self.path.display().to_string(),
+            path.display().to_string(),
             format!("cannot record: {error}"),
-        )
+        ))
     }
 }
 
 impl Drop for Recorder {
     fn drop(&mut self) {
-        if let Err(error) = self.close() {
-            error!("{}", self.fault(&error));
+        let outcome = self.tape().close().map(drop);
+        if let Some(fault) = self.fault(outcome) {
+            error!("{fault}");
         }
     }
 }
 
-pub(crate) fn note_host(mut recorder: ResMut<Recorder>, clock: Res<Clock>, scenes: Res<Scenes>) {
-    let Recorder {
-        events,
-        after_tick: before,
-        ..
-    } = &mut *recorder;
-    let owners = clock.pause_owners();
+pub(crate) fn note_host(recorder: Res<Recorder>, clock: Res<Clock>, scenes: Res<Scenes>) {
+    let (mut tape, before) = (recorder.tape(), &recorder.after_tick);
+    let (events, owners) = (tape.events.get_or_insert_default(), clock.pause_owners());
     events.pause = (*owners != before.pause_owners).then(|| Pause::By(owners.clone()));
     events.requested_steps =
         Some(clock.requested_steps()).filter(|&steps| steps != before.requested_steps);
@@ -169,11 +170,14 @@ pub(crate) fn note_host(mut recorder: ResMut<Recorder>, clock: Res<Clock>, scene
         .collect();
 }
 
-pub(crate) fn note_saves(mut recorder: ResMut<Recorder>, mut saves: ResMut<Saves>) {
+pub(crate) fn note_saves(recorder: Res<Recorder>, mut saves: ResMut<Saves>) {
+    let deliveries = saves.bypass_change_detection().deliveries();
     recorder
+        .tape()
         .events
+        .get_or_insert_default()
         .saves
-        .extend_from_slice(saves.bypass_change_detection().deliveries());
+        .extend_from_slice(deliveries);
 }
 
 pub(crate) fn note_input(
@@ -187,12 +191,13 @@ pub(crate) fn note_input(
         return commands.remove_resource::<Recorder>();
     }
     let delta = clock.delta();
-    if recorder.hashes.is_empty() || (&*frame, delta) != (&recorder.input.0, recorder.input.1) {
+    let is_first = recorder.tape().hashes.is_empty();
+    if is_first || (&*frame, delta) != (&recorder.input.0, recorder.input.1) {
         let actions = frame
             .values(&actions)
             .map(|(name, value)| (name.to_owned(), value))
             .collect();
-        recorder.events.input = Some(TickInput {
+        recorder.tape().events.get_or_insert_default().input = Some(TickInput {
             actions,
             frame: frame.clone(),
             delta,
@@ -204,24 +209,22 @@ pub(crate) fn note_input(
 pub(crate) fn record_tick(world: &mut World) {
     let (hash, after_tick) = (short_hash(world), HostState::of(world));
     let mut recorder = world.resource_mut::<Recorder>();
-    let events = TickEvents {
-        tick: recorder.hashes.len(),
-        ..std::mem::take(&mut recorder.events)
-    };
-    // A save that is loaded is large, so it ends its run.
-    let has_save = events
-        .saves
-        .iter()
-        .any(|delivery| matches!(delivery, Delivery::Game(..)));
-    if !events.is_empty() {
-        recorder.unflushed.push(events);
-    }
-    recorder.hashes.push(hash);
     recorder.after_tick = after_tick;
-    if (has_save || recorder.hashes.len() >= TICKS_PER_FLUSH)
-        && let Err(error) = recorder.flush()
-    {
-        let fault = recorder.fault(&error);
+    let mut tape = recorder.tape();
+    // A save that is loaded is large, so it ends its run.
+    let has_save = tape
+        .events
+        .iter()
+        .flat_map(|it| &it.saves)
+        .any(|delivery| matches!(delivery, Delivery::Game(..)));
+    tape.end_tick(hash);
+    let outcome = if has_save || tape.hashes.len() >= TICKS_PER_FLUSH {
+        tape.flush()
+    } else {
+        Ok(())
+    };
+    drop(tape);
+    if let Some(fault) = recorder.fault(outcome) {
         world.resource_mut::<Faults>().report(fault);
     }
 }

@@ -52,6 +52,15 @@ impl Recording {
         Ok(recording)
     }
 
+    /// Reads the bytes of a recording's file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
+        Self::parse(
+            bytes
+                .strip_prefix(&MAGIC)
+                .ok_or(ReplayError::NotARecording)?,
+        )
+    }
+
     /// Whether a file begins as a recording does.
     pub fn is_at(path: impl AsRef<Path>) -> bool {
         let mut start = [0; MAGIC.len()];

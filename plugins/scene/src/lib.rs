@@ -35,7 +35,7 @@ mod renamed;
 mod scene_file;
 mod source;
 mod spawn;
-#[cfg(feature = "watch")]
+#[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
 mod watch;
 mod words;
 
@@ -54,7 +54,7 @@ pub use prefabs::{PrefabCommands, respawn};
 pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};
 pub use source::GameSource;
 pub use spawn::{end_scene_and_persistent, spawned_since};
-#[cfg(feature = "watch")]
+#[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
 pub use watch::HotReload;
 
 /// Spawns the scenes of a [`Game`].
@@ -78,7 +78,7 @@ impl Plugin for ScenesPlugin {
                 Simulation,
                 change_scene::change_scene.in_set(FirstSystems::SceneChange),
             );
-        #[cfg(feature = "watch")]
+        #[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
         app.add_systems(
             PreUpdate,
             watch::reload_when_due.run_if(resource_exists::<HotReload>),

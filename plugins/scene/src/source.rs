@@ -94,6 +94,16 @@ impl GameSource {
         self
     }
 
+    /// The same game, from a copy of its files.
+    #[must_use]
+    pub fn with_files(self, files: GameFiles) -> Self {
+        Self {
+            files,
+            path: None,
+            ..self
+        }
+    }
+
     /// The game's files.
     pub fn files(&self) -> &GameFiles {
         &self.files

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use glyphstage_input::{DeviceEvent, Keystroke, WHEEL_NOTCH};
 
-use crate::keys::{KeyPhase, KeyReport, key_of_code, key_of_sequence};
+use crate::keys::{KeyPhase, KeyReport, key_of_code, key_of_sequence, key_of_shifted};
+use crate::tokens::{Token, Tokenizer};
 
-const ESCAPE: u8 = 0x1b;
-/// After this long, an escape character on its own was the Escape key.
-const ESCAPE_WAIT: Duration = Duration::from_millis(10);
+/// After this long, an escape character on its own was the Escape key. A network can split a sequence.
+const ESCAPE_WAIT: Duration = Duration::from_millis(100);
 /// After this long, the rest of a sequence or of a paste is not coming.
 const SEQUENCE_WAIT: Duration = Duration::from_millis(500);
-const MAX_SEQUENCE: usize = 128;
+const MOUSE_MODIFIERS: u32 = 0b1_1100;
 /// More characters than this in one read are taken for a paste that the terminal did not mark.
 const MAX_TYPED_AT_ONCE: usize = 32;
 /// A read that follows an unmarked paste within this time is part of the paste.
@@ -28,19 +28,16 @@ pub(crate) enum Report {
     ReportsReleases,
     /// The pointer is on this cell of the terminal.
     Pointer(IVec2),
+    /// The terminal has the focus, or has lost it.
+    Focus(bool),
     Event(DeviceEvent),
-}
-
-enum Token {
-    Character(char),
-    /// The parameters and the last byte of an escape sequence.
-    Sequence(String, u8),
-    Junk,
 }
 
 #[derive(Default)]
 pub(crate) struct Decoder {
-    pending: Vec<u8>,
+    tokenizer: Tokenizer,
+    /// Whether every key comes as a sequence, so that a plain character is composed text.
+    has_only_sequences: bool,
     last_read: Option<Instant>,
     /// Whether the decoder is between the markers of a bracketed paste.
     in_paste: bool,
@@ -53,36 +50,13 @@ impl Decoder {
         let mut reports = self.flush_timed_out(at);
         self.in_burst &= self.last_read.is_some_and(|last| at - last < PASTE_TAIL);
         self.last_read = Some(at);
-        self.pending.extend_from_slice(bytes);
-
-        let mut tokens = Vec::new();
-        let mut rest = &self.pending[..];
-        while let Some((token, length)) = next_token(rest) {
-            tokens.push(token);
-            rest = &rest[length..];
-        }
-        self.pending.drain(..self.pending.len() - rest.len());
+        let tokens = self.tokenizer.feed(bytes);
         let characters = tokens
             .iter()
             .filter(|token| matches!(token, Token::Character(_)));
         self.in_burst |= characters.count() > MAX_TYPED_AT_ONCE;
-
         for token in tokens {
-            match token {
-                // Ctrl-C must get through a flood of keys, but means nothing inside a marked paste.
-                Token::Character(c) if self.in_paste || (self.in_burst && c != '\x03') => {
-                    push_text(&mut reports, c);
-                }
-                Token::Character(c) => reports.push(Report::Key(KeyReport::from_char(c))),
-                Token::Sequence(number, b'~') if number == "200" || number == "201" => {
-                    self.in_paste = number == "200";
-                    self.in_burst = false;
-                }
-                Token::Sequence(parameters, last) if !self.in_paste => {
-                    decode_sequence(&parameters, last, &mut reports);
-                }
-                Token::Sequence(..) | Token::Junk => {}
-            }
+            self.decode(token, &mut reports);
         }
         reports
     }
@@ -93,17 +67,66 @@ impl Decoder {
         let silence = self
             .last_read
             .map_or(Duration::ZERO, |last| now.saturating_duration_since(last));
-        if self.pending == [ESCAPE] && !self.in_paste && silence >= ESCAPE_WAIT {
-            self.pending.clear();
-            return vec![Report::Key(KeyReport::press(Keystroke::key(
-                KeyCode::Escape,
-            )))];
-        }
-        if silence >= SEQUENCE_WAIT {
-            self.pending.clear();
+        let may_be_key =
+            self.tokenizer.is_at_escape() && !self.in_paste && !self.has_only_sequences;
+        let mut reports = Vec::new();
+        if silence
+            >= if may_be_key {
+                ESCAPE_WAIT
+            } else {
+                SEQUENCE_WAIT
+            }
+        {
+            for token in self.tokenizer.flush().into_iter().filter(|_| may_be_key) {
+                self.in_burst = false;
+                self.decode(token, &mut reports);
+            }
             self.in_paste = false;
         }
-        Vec::new()
+        reports
+    }
+
+    fn decode(&mut self, token: Token, reports: &mut Vec<Report>) {
+        match token {
+            // Ctrl-C must get through a flood of keys, but means nothing inside a marked paste.
+            Token::Character(c) if self.in_paste || (self.in_burst && c != '\x03') => {
+                push_text(reports, c)
+            }
+            Token::Character(c) if self.has_only_sequences && !c.is_control() => {
+                push_text(reports, c)
+            }
+            Token::Character(c) => reports.push(Report::Key(KeyReport::from_char(c))),
+            Token::Sequence(number, b'~') if number == "200" || number == "201" => {
+                self.in_paste = number == "200";
+                self.in_burst = false;
+            }
+            _ if self.in_paste => {}
+            Token::Sequence(flags, b'u') if flags.starts_with('?') => {
+                const EVENT_TYPES: u32 = 2;
+                const ALL_KEYS: u32 = 8;
+                let flags: u32 = flags[1..].parse().unwrap_or(0);
+                self.has_only_sequences = flags & ALL_KEYS != 0;
+                reports.extend((flags & EVENT_TYPES != 0).then_some(Report::ReportsReleases));
+            }
+            Token::Sequence(parameters, last) => decode_sequence(&parameters, last, reports),
+            Token::Shifted(last) => {
+                let key = key_of_shifted(last).map(Keystroke::key);
+                reports.extend(key.map(|key| Report::Key(KeyReport::press(key))));
+            }
+            Token::OldMouse(report) => {
+                const RELEASE: u32 = 3;
+                let [code, column, row] = report.map(|byte| u32::from(byte.saturating_sub(32)));
+                push_mouse(uvec2(column, row), code, true, reports);
+                // The report does not say which button has come up.
+                if code & !MOUSE_MODIFIERS == RELEASE {
+                    reports.extend(
+                        (0..RELEASE)
+                            .filter_map(|button| mouse_event(button, false))
+                            .map(Report::Event),
+                    );
+                }
+            }
+        }
     }
 }
 
@@ -114,93 +137,79 @@ fn push_text(reports: &mut Vec<Report>, character: char) {
     }
 }
 
-/// The first token and its length, or `None` if more bytes are needed.
-fn next_token(bytes: &[u8]) -> Option<(Token, usize)> {
-    match bytes {
-        [] | [ESCAPE] => None,
-        [ESCAPE, b'[' | b'O', body @ ..] => {
-            let length = body
-                .iter()
-                .take(MAX_SEQUENCE)
-                .take_while(|byte| (0x20..0x40).contains(*byte))
-                .count();
-            let parameters = String::from_utf8_lossy(&body[..length]).into_owned();
-            Some(match *body.get(length)? {
-                last @ 0x40..0x7f => (Token::Sequence(parameters, last), length + 3),
-                _ => (Token::Junk, length + 2),
-            })
-        }
-        _ => {
-            let start = &bytes[..bytes.len().min(4)];
-            match start.utf8_chunks().next()?.valid().chars().next() {
-                Some(character) => Some((Token::Character(character), character.len_utf8())),
-                None => str::from_utf8(start)
-                    .err()?
-                    .error_len()
-                    .map(|length| (Token::Junk, length)),
-            }
-        }
-    }
-}
-
 fn decode_sequence(parameters: &str, last: u8, reports: &mut Vec<Report>) {
-    let number = |field: usize, part: usize| -> Option<u32> {
-        let field = parameters
-            .trim_start_matches(['<', '?'])
-            .split(';')
-            .nth(field)?;
-        field.split(':').nth(part)?.parse().ok()
-    };
-    match (parameters.bytes().next(), last) {
-        (Some(b'?'), b'u') => {
-            const EVENT_TYPES: u32 = 2;
-            if number(0, 0).is_some_and(|flags| flags & EVENT_TYPES != 0) {
-                reports.push(Report::ReportsReleases);
-            }
-        }
-        (Some(b'<'), b'M' | b'm') => {
+    let (is_mouse, numbers) = parameters
+        .strip_prefix('<')
+        .map_or((false, parameters), |rest| (true, rest));
+    // A private marker or an intermediate byte makes it an answer to some query, and no key.
+    if !numbers
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b';' | b':'))
+    {
+        return;
+    }
+    let fields: Vec<Vec<Option<u32>>> = (numbers.split(';'))
+        .map(|field| field.split(':').map(|part| part.parse().ok()).collect())
+        .collect();
+    let number = |field: usize, part: usize| *fields.get(field)?.get(part)?;
+    match (is_mouse, last) {
+        (true, b'M' | b'm') => {
             if let (Some(code), Some(column), Some(row)) =
                 (number(0, 0), number(1, 0), number(2, 0))
             {
-                reports.push(Report::Pointer(
-                    uvec2(column, row).as_ivec2().saturating_sub(IVec2::ONE),
-                ));
-                reports.extend(mouse_event(code, last == b'M').map(Report::Event));
+                push_mouse(uvec2(column, row), code, last == b'M', reports);
             }
         }
-        (None, b'O') => reports.push(Report::Event(DeviceEvent::FocusLost)),
-        (None | Some(b'0'..=b'9'), _) => {
+        (true, _) => {}
+        (false, b'I' | b'O') if numbers.is_empty() => reports.push(Report::Focus(last == b'I')),
+        (false, _) => {
             let phase = match number(1, 1) {
                 Some(2) => KeyPhase::Repeat,
                 Some(3) => KeyPhase::Release,
                 _ => KeyPhase::Press,
             };
-            // Only the kitty protocol sends an event type.
-            if number(1, 1).is_some() {
-                reports.push(Report::ReportsReleases);
-            }
             let modifiers = number(1, 0).unwrap_or(1).saturating_sub(1);
+            let codes = fields.get(2).into_iter().flatten().filter(|_| last == b'u');
+            let text: String = codes
+                .filter_map(|&code| char::from_u32(code?))
+                .filter(|c| !c.is_control())
+                .collect();
             let stroke = match last {
-                b'u' => kitty_stroke(number, modifiers),
+                b'u' => kitty_stroke(number, modifiers, text.parse().ok()),
+                _ if fields.len() > 2 => None,
                 _ => key_of_sequence(number(0, 0).unwrap_or(1), last).map(Keystroke::key),
             };
-            if let Some(stroke) = stroke {
-                reports.push(Report::Key(KeyReport {
+            // Only the kitty protocol sends an event type.
+            if stroke.is_some() && number(1, 1).is_some() {
+                reports.push(Report::ReportsReleases);
+            }
+            let is_own_text = !text.is_empty() && (stroke.is_none() || text.chars().count() > 1);
+            reports.extend(stroke.map(|stroke| {
+                Report::Key(KeyReport {
                     stroke,
                     phase,
                     shift_held: modifiers & 1 != 0 || last == b'Z',
                     control_held: modifiers & 4 != 0,
-                }));
+                    // With Alt or Super a key is a shortcut, unless it has text all the same.
+                    types: !is_own_text && (modifiers & 0b1010 == 0 || !text.is_empty()),
+                })
+            }));
+            if is_own_text && phase != KeyPhase::Release {
+                reports.push(Report::Event(DeviceEvent::Text(text)));
             }
         }
-        _ => {}
     }
 }
 
+/// `cell` is counted from 1.
+fn push_mouse(cell: UVec2, code: u32, is_down: bool, reports: &mut Vec<Report>) {
+    reports.push(Report::Pointer(cell.as_ivec2().saturating_sub(IVec2::ONE)));
+    reports.extend(mouse_event(code, is_down).map(Report::Event));
+}
+
 fn mouse_event(code: u32, is_down: bool) -> Option<DeviceEvent> {
-    const MODIFIERS: u32 = 0b1_1100;
     let wheel = |direction: Vec2| Some(DeviceEvent::Wheel(direction * WHEEL_NOTCH));
-    let button = match code & !MODIFIERS {
+    let button = match code & !MOUSE_MODIFIERS {
         0 => MouseButton::Left,
         1 => MouseButton::Middle,
         2 => MouseButton::Right,
@@ -220,11 +229,12 @@ fn mouse_event(code: u32, is_down: bool) -> Option<DeviceEvent> {
 }
 
 /// Reads `code:shifted:base;modifiers:event;text`, where `base` is the key on a US keyboard.
-fn kitty_stroke(number: impl Fn(usize, usize) -> Option<u32>, modifiers: u32) -> Option<Keystroke> {
+fn kitty_stroke(
+    number: impl Fn(usize, usize) -> Option<u32>,
+    modifiers: u32,
+    text: Option<char>,
+) -> Option<Keystroke> {
     let code = number(0, 0)?;
-    let text = number(2, 0)
-        .and_then(char::from_u32)
-        .filter(|c| !c.is_control());
     if let Some(key) = key_of_code(code) {
         return Some(Keystroke {
             key: Some(key),
@@ -245,9 +255,6 @@ fn kitty_stroke(number: impl Fn(usize, usize) -> Option<u32>, modifiers: u32) ->
 
 #[cfg(test)]
 mod tests {
-    use glyphstage_core::Random;
-    use rand::RngExt;
-
     use super::*;
 
     fn decode(bytes: &[u8]) -> Vec<Report> {
@@ -329,17 +336,104 @@ mod tests {
     }
 
     #[test]
-    fn noise_never_piles_up() {
-        let mut random = Random::new(9);
-        let random = random.stream("noise");
-        let alphabet = b"\x1b\x1b[[O<?;;::0123456789uM~A\xc3\xa9\xff\x00";
+    fn what_is_not_known_is_dropped_whole_wherever_a_read_ends() {
+        let long = format!("\x1b[{}A", "1;".repeat(400));
+        for junk in [
+            "\x1b[?62;4c",
+            "\x1b[>1;10;0c",
+            "\x1b[12;1R",
+            "\x1b[1;5R",
+            "\x1b[8;24;80t",
+            "\x1b[?2026;2$y",
+            "\x1b[2$",
+            "\x1b[5A",
+            "\x1b]11;rgb:dddd/aaaa/0000\x1b\\",
+            "\x1b]10;was\x07",
+            "\x1bP>|XTerm(379)\x1b\\",
+            "\x1b_Gi=1;OK\x1b\\",
+            &long,
+        ] {
+            let bytes = [junk, "d"].concat().into_bytes();
+            for split in 0..bytes.len() {
+                let (mut decoder, now) = (Decoder::default(), Instant::now());
+                let reports = [
+                    decoder.feed(&bytes[..split], now),
+                    decoder.feed(&bytes[split..], now + ESCAPE_WAIT / 2),
+                ];
+                assert_eq!(
+                    reports.concat(),
+                    [press(Keystroke::typing('d'))],
+                    "{junk:?} at {split}"
+                );
+            }
+        }
+        for with_alt in [
+            "\x1bw",
+            "\x1bж",
+            "\x1b\r",
+            "\x1b\x7f",
+            "\x1b\x1b[A",
+            "\x1b(B",
+        ] {
+            assert_eq!(
+                decode([with_alt, "d"].concat().as_bytes()),
+                [press(Keystroke::typing('d'))],
+                "{with_alt:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn escape_and_then_a_letter_are_two_keys() {
         let (mut decoder, now) = (Decoder::default(), Instant::now());
-        for _ in 0..5000 {
-            let bytes: Vec<_> = (0..20)
-                .map(|_| alphabet[random.random_range(0..alphabet.len())])
-                .collect();
-            decoder.feed(&bytes, now);
-            assert!(decoder.pending.len() <= MAX_SEQUENCE + 2);
+        decoder.feed(b"\x1b", now);
+        assert_eq!(
+            decoder.feed(b"d", now),
+            [Keystroke::key(KeyCode::Escape), Keystroke::typing('d')].map(press)
+        );
+    }
+
+    #[test]
+    fn the_linux_console_and_old_mouse_reports_are_understood() {
+        assert_eq!(
+            decode(b"\x1b[[A\x1b[[E\x1bOR"),
+            [KeyCode::F1, KeyCode::F5, KeyCode::F3]
+                .map(Keystroke::key)
+                .map(press)
+        );
+        let down = Report::Event(DeviceEvent::MouseDown(MouseButton::Left));
+        assert_eq!(
+            decode(b"\x1b[M d\xc8"),
+            [Report::Pointer(ivec2(67, 167)), down]
+        );
+    }
+
+    #[test]
+    fn under_kitty_composed_text_is_text_and_no_key() {
+        for bytes in ["wé", "\x1b[0;;119:233u"] {
+            let reports = decode(["\x1b[?31u", bytes].concat().as_bytes());
+            assert_eq!(
+                reports[1..],
+                [Report::Event(DeviceEvent::Text("wé".into()))]
+            );
+        }
+    }
+
+    #[test]
+    fn a_letter_of_another_script_is_known_by_its_place() {
+        for (letter, key) in [
+            ('ц', KeyCode::KeyW),
+            ('В', KeyCode::KeyD),
+            ('і', KeyCode::KeyS),
+            ('α', KeyCode::KeyA),
+        ] {
+            assert_eq!(
+                KeyReport::from_char(letter).stroke,
+                Keystroke {
+                    key: Some(key),
+                    character: Some(letter)
+                }
+            );
         }
     }
 }

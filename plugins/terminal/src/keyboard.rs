@@ -28,6 +28,8 @@ struct RecentKey {
     /// The pause before this report, if it may have been the one before the first repeat.
     delay: Option<Duration>,
     is_repeating: bool,
+    /// Whether the game has cleared its actions since, as it does when a dialogue closes.
+    is_stale: bool,
 }
 
 #[derive(Default)]
@@ -37,6 +39,9 @@ pub(crate) struct Keyboard {
     recent: Vec<RecentKey>,
     /// The pause that this keyboard was last seen to make before it repeated a key.
     seen_delay: Option<Duration>,
+    /// A report that is a new tap, or else the first repeat of a stale key. It waits to see which.
+    doubtful: Option<(KeyReport, Instant)>,
+    times_cleared: u64,
 }
 
 impl Keyboard {
@@ -52,12 +57,54 @@ impl Keyboard {
         (!self.has_releases).then(|| self.seen_delay.unwrap_or(ASSUMED) + JITTER)
     }
 
+    /// Takes note of [`Actions::times_cleared`](glyphstage_input::Actions::times_cleared).
+    pub(crate) fn follow_clearing(&mut self, times_cleared: u64) {
+        if std::mem::replace(&mut self.times_cleared, times_cleared) != times_cleared {
+            self.recent
+                .iter_mut()
+                .for_each(|recent| recent.is_stale = true);
+        }
+    }
+
     pub(crate) fn handle(
         &mut self,
         key: KeyReport,
         at: Instant,
         send: &mut impl FnMut(DeviceEvent),
     ) {
+        if let Some((first, since)) = self.doubtful.take() {
+            let is_held = first == key && at.saturating_duration_since(since) <= SLOW_REPEAT_GAP;
+            if is_held {
+                self.recent
+                    .retain(|recent| !recent.stroke.is_same_key(key.stroke));
+                self.recent.push(RecentKey {
+                    stroke: key.stroke,
+                    at,
+                    is_down: true,
+                    delay: None,
+                    is_repeating: true,
+                    is_stale: false,
+                });
+                return send(DeviceEvent::KeyHeld(key.stroke));
+            }
+            self.report(first, since, send);
+        }
+        let may_be_held = |recent: &RecentKey| {
+            recent.is_stale
+                && recent.stroke == key.stroke
+                && INITIAL_DELAY.contains(&at.saturating_duration_since(recent.at))
+        };
+        if !self.has_releases
+            && key.phase == KeyPhase::Press
+            && self.recent.last().is_some_and(may_be_held)
+        {
+            self.doubtful = Some((key, at));
+        } else {
+            self.report(key, at, send);
+        }
+    }
+
+    fn report(&mut self, key: KeyReport, at: Instant, send: &mut impl FnMut(DeviceEvent)) {
         match key.phase {
             KeyPhase::Release => return send(DeviceEvent::KeyUp(key.stroke)),
             KeyPhase::Repeat => self
@@ -73,6 +120,7 @@ impl Keyboard {
             ));
         }
         if let Some(character) = key.stroke.character
+            && key.types
             && !key.control_held
         {
             send(DeviceEvent::Text(character.into()));
@@ -80,6 +128,12 @@ impl Keyboard {
     }
 
     pub(crate) fn release_silent_keys(&mut self, now: Instant, send: &mut impl FnMut(DeviceEvent)) {
+        if let Some((key, _)) = self
+            .doubtful
+            .take_if(|(_, at)| now.saturating_duration_since(*at) > SLOW_REPEAT_GAP)
+        {
+            self.report(key, now, send);
+        }
         self.recent.retain_mut(|recent| {
             let silence = now.saturating_duration_since(recent.at);
             if silence >= HOLD_TIME && std::mem::take(&mut recent.is_down) {
@@ -132,6 +186,7 @@ impl Keyboard {
             is_down: true,
             delay: Some(gap).filter(|gap| INITIAL_DELAY.contains(gap)),
             is_repeating,
+            is_stale: false,
         });
     }
 }
@@ -156,6 +211,23 @@ mod tests {
             keyboard.release_silent_keys(start + millis(now), &mut note);
         }
         edges
+    }
+
+    #[test]
+    fn after_a_clearing_a_second_tap_is_a_press_and_a_hold_is_not() {
+        for (times, expected) in [(&[0, 330][..], 2), (&[0, 330, 363, 396], 1)] {
+            let (mut keyboard, start, mut presses) = (Keyboard::default(), Instant::now(), 0);
+            for now in 0..1000 {
+                let mut count =
+                    |event| presses += i32::from(matches!(event, DeviceEvent::KeyDown(_)));
+                if times.contains(&now) {
+                    keyboard.handle(KeyReport::from_char(' '), start + millis(now), &mut count);
+                }
+                keyboard.follow_clearing((now > 20).into());
+                keyboard.release_silent_keys(start + millis(now), &mut count);
+            }
+            assert_eq!(presses, expected, "{times:?}");
+        }
     }
 
     #[test]

@@ -17,6 +17,8 @@ pub(crate) struct KeyReport {
     pub(crate) phase: KeyPhase,
     pub(crate) shift_held: bool,
     pub(crate) control_held: bool,
+    /// Whether its character is text too.
+    pub(crate) types: bool,
 }
 
 impl KeyReport {
@@ -26,6 +28,7 @@ impl KeyReport {
             phase: KeyPhase::Press,
             shift_held: false,
             control_held: false,
+            types: true,
         }
     }
 
@@ -49,9 +52,31 @@ impl KeyReport {
                 control_held: true,
                 ..Self::press(Keystroke::typing(char::from(character as u8 | 0x60)))
             },
-            _ => Self::press(Keystroke::typing(character)),
+            _ => Self::press(Keystroke {
+                key: Keystroke::typing(on_us_layout(character)).key,
+                character: Some(character),
+            }),
         }
     }
+}
+
+/// What a US keyboard has where the usual layout of a script has this letter.
+fn on_us_layout(character: char) -> char {
+    const LAYOUTS: [[&str; 2]; 3] = [
+        [
+            "йцукенгшщзхъфывапролджэячсмитьбюёіїєў",
+            "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'o",
+        ],
+        ["ςερτυθιοπασδφγηξκλζχψωβνμ", "wertyuiopasdfghjklzxcvbnm"],
+        ["קראטוןםפשדגכעיחלךףזסבהנמצתץ", "ertyuiopasdfghjkl;zxcvbnm,."],
+    ];
+    let lowercase = character.to_lowercase().next();
+    let mut pairs = LAYOUTS
+        .iter()
+        .flat_map(|[own, us]| own.chars().zip(us.chars()));
+    pairs
+        .find(|&(own, _)| Some(own) == lowercase)
+        .map_or(character, |(_, us)| us)
 }
 
 const FUNCTION_KEYS: [KeyCode; 12] = {
@@ -90,6 +115,8 @@ pub(crate) fn key_of_code(code: u32) -> Option<KeyCode> {
 pub(crate) fn key_of_sequence(number: u32, last: u8) -> Option<KeyCode> {
     let function = |index: u32| FUNCTION_KEYS[index as usize];
     Some(match (last, number) {
+        // `R` ends a report of the cursor's position too.
+        (b'R', _) | (b'A'..=b'Z', 0 | 2..) => return None,
         (b'A', _) => KeyCode::ArrowUp,
         (b'B', _) => KeyCode::ArrowDown,
         (b'C', _) => KeyCode::ArrowRight,
@@ -108,4 +135,13 @@ pub(crate) fn key_of_sequence(number: u32, last: u8) -> Option<KeyCode> {
         (b'~', 23 | 24) => function(number - 13),
         _ => return None,
     })
+}
+
+/// The key of `ESC O` and this byte.
+pub(crate) fn key_of_shifted(last: u8) -> Option<KeyCode> {
+    match last {
+        b'M' => Some(KeyCode::NumpadEnter),
+        b'R' => Some(KeyCode::F3),
+        _ => key_of_sequence(1, last).filter(|_| last != b'~'),
+    }
 }

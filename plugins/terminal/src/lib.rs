@@ -12,9 +12,13 @@ mod keys;
 mod logging;
 mod pacing;
 mod palette;
+mod reader;
 mod runner;
 mod session;
 mod signals;
+mod tokens;
+#[cfg(windows)]
+mod xinput;
 
 use std::io::{IsTerminal, stdin, stdout};
 
@@ -52,6 +56,8 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     }
     Trace::install(app)?;
     logging::redirect_to_file(app);
+    #[cfg(windows)]
+    app.add_plugins(xinput::plugin);
     app.require_plugin::<CellsPlugin>()
         .require_plugin::<ActionsPlugin>()
         .set_runner(runner::run);

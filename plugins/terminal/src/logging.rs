@@ -49,7 +49,9 @@ pub(crate) fn print_log_path() {
     }
 }
 
-/// Like `eprintln!`, but does not panic after a hangup.
+/// Like `eprintln!`, but does not panic after a hangup, nor hang on a terminal that is blocked.
 pub(crate) fn print_error(message: fmt::Arguments) {
-    let _ = writeln!(io::stderr(), "{message}");
+    if !crate::session::is_blocked() {
+        let _ = writeln!(io::stderr(), "{message}");
+    }
 }

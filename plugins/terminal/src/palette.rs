@@ -22,15 +22,52 @@ pub enum Palette {
 }
 
 impl Palette {
-    /// The palette of this process's terminal, going by `NO_COLOR`, `COLORTERM` and `TERM`.
+    /// The palette of this process's terminal, going by `NO_COLOR`, `COLORTERM` and its name.
     pub fn detect() -> Self {
-        if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
-            return Self::Monochrome;
-        }
-        match crossterm::style::available_color_count() {
-            ..256 => Self::Sixteen,
-            256 => Self::Indexed,
-            _ => Self::Rgb,
+        Self::from_environment(|name| std::env::var(name).unwrap_or_default().to_lowercase())
+    }
+
+    fn from_environment(variable: impl Fn(&str) -> String) -> Self {
+        const TRUE_COLOR: [&str; 14] = [
+            "24bit",
+            "alacritty",
+            "contour",
+            "direct",
+            "foot",
+            "ghostty",
+            "iterm",
+            "iterm2",
+            "kitty",
+            "konsole",
+            "rio",
+            "truecolor",
+            "vscode",
+            "wezterm",
+        ];
+        let says_true_color = |name| {
+            variable(name)
+                .split(['-', '.', '+'])
+                .any(|word| TRUE_COLOR.contains(&word))
+        };
+        let term = variable("TERM");
+        // GNU Screen inherits the variables of the terminal that it runs in, but not its colours.
+        let is_program_known = !term.starts_with("screen")
+            && (["TERM_PROGRAM", "LC_TERMINAL"]
+                .into_iter()
+                .any(says_true_color)
+                || !variable("WT_SESSION").is_empty());
+        if !variable("NO_COLOR").is_empty() {
+            Self::Monochrome
+        } else if says_true_color("COLORTERM")
+            || says_true_color("TERM")
+            || is_program_known
+            || (cfg!(windows) && term.is_empty())
+        {
+            Self::Rgb
+        } else if term.contains("256") || variable("COLORTERM").contains("256") {
+            Self::Indexed
+        } else {
+            Self::Sixteen
         }
     }
 
@@ -166,6 +203,34 @@ mod tests {
             };
             let letter = Cell::new("a", style(wanted));
             assert_eq!(ColorReducer::new(palette).reduce(&letter), style(shown));
+        }
+    }
+
+    #[test]
+    fn the_environment_tells_the_palette() {
+        for (environment, palette) in [
+            ("TERM=xterm", Palette::Sixteen),
+            ("TERM=xterm-256color COLORTERM=yes", Palette::Indexed),
+            ("TERM=xterm COLORTERM=24bit", Palette::Rgb),
+            ("TERM=xterm-kitty", Palette::Rgb),
+            ("TERM=foot", Palette::Rgb),
+            ("TERM=tmux-direct", Palette::Rgb),
+            ("TERM=xterm-256color LC_TERMINAL=iterm2", Palette::Rgb),
+            ("TERM=screen-256color LC_TERMINAL=iterm2", Palette::Indexed),
+            ("TERM=xterm-kitty NO_COLOR=1", Palette::Monochrome),
+        ] {
+            let variable = |name: &str| {
+                let mut pairs = environment.split(' ').filter_map(|it| it.split_once('='));
+                pairs
+                    .find(|it| it.0 == name)
+                    .map_or("", |it| it.1)
+                    .to_owned()
+            };
+            assert_eq!(
+                Palette::from_environment(variable),
+                palette,
+                "{environment}"
+            );
         }
     }
 

@@ -1,14 +1,13 @@
 //! The main loop: read, tick, draw, sleep.
 
-use std::io::{self, Read};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::io;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Instant;
 
 use bevy::prelude::*;
 use glyphstage_cells::compose;
 use glyphstage_core::{CellPoint, Faults, Trace, View};
-use glyphstage_input::{DeviceEvent, Devices, PointerPosition};
+use glyphstage_input::{Actions, DeviceEvent, Devices, PointerPosition};
 
 use crate::decode::{Decoder, Report};
 use crate::display::{Display, Frame};
@@ -16,11 +15,9 @@ use crate::encode::margin;
 use crate::keyboard::Keyboard;
 use crate::logging;
 use crate::pacing::Pacing;
+use crate::reader::{self, QUEUED_READS};
 use crate::session::Session;
 use crate::signals::Signals;
-
-/// How many reads may wait for the main loop. After that the terminal itself holds the rest.
-const QUEUED_READS: usize = 256;
 
 const DEFAULT_SIZE: UVec2 = uvec2(80, 24);
 
@@ -61,7 +58,7 @@ impl Terminal {
             session: Session::begin()?,
             display: Display::spawn(),
             pacing: Pacing::default(),
-            reads: spawn_reader(),
+            reads: reader::spawn(),
             decoder: Decoder::default(),
             keyboard: Keyboard::default(),
             size: None,
@@ -104,9 +101,11 @@ impl Terminal {
                     .timestep()
                     .saturating_sub(fixed.overstep() * u32::from(is_real_time));
             self.read_input(world, margin(size, world.resource::<View>().grid), deadline);
-            // `|` does not short-circuit, so both requests are cleared.
-            if std::mem::take(&mut self.wants_to_suspend) | self.signals.take_suspend() {
-                self.session.suspend(Signals::stop_process)?;
+            let is_by_key = std::mem::take(&mut self.wants_to_suspend);
+            if (self.signals.take_suspend() || is_by_key) && Signals::can_stop() {
+                let signals = &self.signals;
+                self.session
+                    .suspend(|| signals.stop(is_by_key).map(|()| !signals.wants_to_quit()))?;
                 self.redraw();
                 world.resource_mut::<Devices>().send(DeviceEvent::FocusLost);
             }
@@ -143,6 +142,8 @@ impl Terminal {
 
     /// Forwards the terminal's input until `deadline`, when the next tick is due.
     fn read_input(&mut self, world: &mut World, corner: IVec2, deadline: Instant) {
+        self.keyboard
+            .follow_clearing(world.resource::<Actions>().times_cleared());
         // Bounded, so that a flood of input cannot keep ticks from running.
         for _ in 0..QUEUED_READS {
             match self
@@ -194,29 +195,8 @@ impl Terminal {
                 let position = PointerPosition::Cell(CellPoint(cell.saturating_sub(corner)));
                 devices.send(DeviceEvent::PointerMoved(Some(position)));
             }
+            Report::Focus(has_focus) => devices.set_focus(has_focus),
             Report::Event(event) => devices.send(event),
         }
     }
-}
-
-/// Reads on a thread of its own, so that each read carries the time it really arrived.
-fn spawn_reader() -> Receiver<(Instant, Vec<u8>)> {
-    let (sender, receiver) = mpsc::sync_channel(QUEUED_READS);
-    thread::spawn(move || {
-        let mut buffer = [0; 8192];
-        loop {
-            match io::stdin().read(&mut buffer) {
-                Ok(count @ 1..)
-                    if sender
-                        .send((Instant::now(), buffer[..count].to_vec()))
-                        .is_ok() => {}
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    thread::sleep(Duration::from_millis(2));
-                }
-                _ => return,
-            }
-        }
-    });
-    receiver
 }

@@ -2,6 +2,9 @@
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 
@@ -24,6 +27,18 @@ const RESTORE_SEQUENCE: &str = concat!(
 /// restore the terminal.
 static IS_ACTIVE: AtomicBool = AtomicBool::new(false);
 
+/// Whether the terminal has stopped taking output, so that writing any more would hang.
+static IS_BLOCKED: AtomicBool = AtomicBool::new(false);
+const RESTORE_WAIT: Duration = Duration::from_secs(2);
+
+pub(crate) fn is_active() -> bool {
+    IS_ACTIVE.load(Ordering::SeqCst)
+}
+
+pub(crate) fn is_blocked() -> bool {
+    IS_BLOCKED.load(Ordering::SeqCst)
+}
+
 /// Holds the terminal until it is dropped.
 pub(crate) struct Session(());
 
@@ -39,12 +54,11 @@ impl Session {
         Ok(session)
     }
 
-    /// Restores the terminal for as long as `wait` takes.
+    /// Restores the terminal for as long as `wait` takes, and takes it again if that gives true.
     #[expect(clippy::unused_self, reason = "only the holder of the session may")]
-    pub(crate) fn suspend(&mut self, wait: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn suspend(&mut self, wait: impl FnOnce() -> io::Result<bool>) -> io::Result<()> {
         restore();
-        wait()?;
-        enter()
+        if wait()? { enter() } else { Ok(()) }
     }
 }
 
@@ -57,7 +71,7 @@ impl Drop for Session {
 /// Writes to the screen, unless the terminal has been restored.
 pub(crate) fn write(bytes: &[u8]) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    if IS_ACTIVE.load(Ordering::SeqCst) {
+    if is_active() {
         out.write_all(bytes)?;
     }
     out.flush()
@@ -67,27 +81,50 @@ fn enter() -> io::Result<()> {
     enable_raw_mode()?;
     IS_ACTIVE.store(true, Ordering::SeqCst);
     #[cfg(windows)]
-    enable_virtual_terminal()?;
+    set_virtual_terminal_input(true)?;
     write(ENTER_SEQUENCE.as_bytes())
 }
 
 fn restore() {
-    if IS_ACTIVE.swap(false, Ordering::SeqCst) {
+    if !IS_ACTIVE.swap(false, Ordering::SeqCst) {
+        return;
+    }
+    // A write can block for ever, so it has a thread that can be left behind.
+    let (sender, written) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || {
         // After a hangup there is no terminal left to restore.
         let mut out = io::stdout().lock();
-        let _ = out
-            .write_all(RESTORE_SEQUENCE.as_bytes())
-            .and_then(|()| out.flush());
-        let _ = disable_raw_mode();
-    }
+        let _ = sender.send(
+            out.write_all(RESTORE_SEQUENCE.as_bytes())
+                .and_then(|()| out.flush()),
+        );
+    });
+    IS_BLOCKED.store(
+        written.recv_timeout(RESTORE_WAIT).is_err(),
+        Ordering::SeqCst,
+    );
+    #[cfg(windows)]
+    let _ = set_virtual_terminal_input(false);
+    let _ = disable_raw_mode();
 }
 
 #[cfg(windows)]
-fn enable_virtual_terminal() -> io::Result<()> {
+fn set_virtual_terminal_input(is_on: bool) -> io::Result<()> {
     use crossterm_winapi::{ConsoleMode, Handle};
 
-    const ENABLE_VIRTUAL_TERMINAL_INPUT: u32 = 0x200;
+    const FLAG: u32 = 0x200;
+    /// Whether the console had the flag before the game set it.
+    static WAS_ON: AtomicBool = AtomicBool::new(false);
+
     crossterm::ansi_support::supports_ansi();
     let input = ConsoleMode::from(Handle::current_in_handle()?);
-    input.set_mode(input.mode()? | ENABLE_VIRTUAL_TERMINAL_INPUT)
+    let mode = input.mode()?;
+    if is_on {
+        WAS_ON.store(mode & FLAG != 0, Ordering::SeqCst);
+    }
+    input.set_mode(if is_on || WAS_ON.load(Ordering::SeqCst) {
+        mode | FLAG
+    } else {
+        mode & !FLAG
+    })
 }

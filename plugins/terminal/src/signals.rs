@@ -3,6 +3,14 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+#[cfg(unix)]
+use std::time::Duration;
+
+#[cfg(unix)]
+use rustix::{
+    process::{Signal, getpgrp, getsid, kill_current_process_group},
+    termios::tcgetpgrp,
+};
 
 #[derive(Default)]
 pub(crate) struct Signals {
@@ -46,20 +54,46 @@ impl Signals {
         Ok(signals)
     }
 
-    /// Returns once the shell has brought the game back.
-    pub(crate) fn stop_process() -> io::Result<()> {
-        signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)
+    /// A group that has the session's leader is orphaned: no shell would ever bring it back.
+    pub(crate) fn can_stop() -> bool {
+        getsid(None).is_ok_and(|session| session != getpgrp())
+    }
+
+    /// Stops this process, and with `whole_job` the others of its group, as the terminal's own Ctrl-Z
+    /// would. Returns once the job is in the foreground again, or has been told to quit.
+    pub(crate) fn stop(&self, whole_job: bool) -> io::Result<()> {
+        /// Another thread may be handling the signal that came with the order to go on.
+        const HANDLER_TIME: Duration = Duration::from_millis(50);
+        if whole_job {
+            kill_current_process_group(Signal::TSTP)?;
+        }
+        loop {
+            signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
+            std::thread::sleep(HANDLER_TIME);
+            if self.wants_to_quit() || tcgetpgrp(io::stdin())? == getpgrp() {
+                self.take_suspend();
+                return Ok(());
+            }
+        }
     }
 }
 
 #[cfg(not(unix))]
-#[expect(clippy::unnecessary_wraps, reason = "they match the Unix ones")]
+#[expect(
+    clippy::unnecessary_wraps,
+    clippy::unused_self,
+    reason = "they match the Unix ones"
+)]
 impl Signals {
     pub(crate) fn watch() -> io::Result<Self> {
         Ok(Self::default())
     }
 
-    pub(crate) fn stop_process() -> io::Result<()> {
+    pub(crate) fn can_stop() -> bool {
+        false
+    }
+
+    pub(crate) fn stop(&self, _whole_job: bool) -> io::Result<()> {
         Ok(())
     }
 }

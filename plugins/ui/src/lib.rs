@@ -21,6 +21,7 @@
 //! assert_eq!(screen[2].trim_end(), "║   [x] Wrap it ║");
 //! ```
 
+mod accessibility;
 mod dispatch;
 mod events;
 mod focus;
@@ -60,9 +61,11 @@ use glyphstage_tween::{PresentationTweenSystems, TweenPlugin};
 use crate::schedule::UiUpdateSystems;
 use crate::update::update_ui;
 
+pub use accessibility::{AccessNode, AccessRole};
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
 pub use focus::Focus;
 pub use glyphstage_core::{Covered, Transition, TransitionKind};
+pub use input::reach::keep_menus_usable;
 pub use input::{PointerPhase, WorldPointer};
 pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
 pub use markers::{AutoFocus, InputDisabled, ReadOnly};

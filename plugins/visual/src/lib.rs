@@ -7,6 +7,7 @@ mod animation;
 mod character;
 mod clip;
 mod debug;
+mod draw_list;
 mod font;
 mod glyph;
 mod hud;
@@ -32,6 +33,7 @@ pub use animation::{ClipFinished, SpriteAnimation};
 pub use character::Character;
 pub use clip::Clip;
 pub use debug::CollisionOverlay;
+pub use draw_list::{DrawItem, DrawList, DrawnMap, DrawnSprite, Interpolation, MapContent};
 pub use font::read_font;
 pub use glyph::Glyph;
 pub use glyphstage_cells::GridPlace;
@@ -51,7 +53,7 @@ impl Plugin for VisualPlugin {
             .require_plugin::<TemplatesPlugin>()
             .require_plugin::<MotionPlugin>()
             .require_plugin::<TilemapsPlugin>()
-            .add_plugins(schema::plugin)
+            .add_plugins((schema::plugin, draw_list::plugin))
             .register_type::<Character>()
             .register_type::<Glyph>()
             .register_type::<HudText>()

@@ -11,20 +11,12 @@ pub(crate) fn plugin(app: &mut App) {
 fn paste(
     mut keys: MessageReader<KeyboardInput>,
     actions: Res<Actions>,
-    held: Res<ButtonInput<KeyCode>>,
+    held: Res<ButtonInput<Key>>,
     mut devices: ResMut<Devices>,
 ) {
-    use KeyCode::{
-        AltLeft, AltRight, ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight,
-    };
     // A quick chord can end within one frame, so a modifier that was just released counts too.
-    let any_held = |modifiers: &[KeyCode]| {
-        modifiers
-            .iter()
-            .any(|&modifier| held.pressed(modifier) || held.just_released(modifier))
-    };
-    let is_command = any_held(&[ControlLeft, ControlRight, SuperLeft, SuperRight])
-        && !any_held(&[AltLeft, AltRight]);
+    let is_held = |modifier: Key| held.pressed(modifier.clone()) || held.just_released(modifier);
+    let is_command = (is_held(Key::Control) || is_held(Key::Super)) && !is_held(Key::Alt);
     for key in keys
         .read()
         .filter(|key| key.state.is_pressed() && !key.repeat)
@@ -33,7 +25,7 @@ fn paste(
             Key::Character(letter) if letter.is_ascii() => {
                 is_command && letter.eq_ignore_ascii_case("v")
             }
-            Key::Insert => any_held(&[ShiftLeft, ShiftRight]),
+            Key::Insert => is_held(Key::Shift),
             // A layout with no Latin letters pastes with the key that is V on a US keyboard.
             _ => is_command && key.key_code == KeyCode::KeyV,
         };

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
+use glyphstage_visual::DrawList;
 
-use crate::art::sprites::SpriteProxies;
+use crate::art::sprites::gap_for;
 
 /// The draw order and position of one of the renderer's entities, other than an actor's sprite.
 #[derive(Component, Clone, Copy, PartialEq)]
@@ -27,13 +28,10 @@ impl DrawSlot {
 }
 
 /// Spreads the slots that fall between the same two sprites evenly over the depths between them.
-pub(crate) fn assign_depths(
-    proxies: Res<SpriteProxies>,
-    mut slots: Query<(&DrawSlot, &mut Transform)>,
-) {
+pub(crate) fn assign_depths(list: Res<DrawList>, mut slots: Query<(&DrawSlot, &mut Transform)>) {
     let mut slots: Vec<_> = slots
         .iter_mut()
-        .map(|(slot, transform)| (slot, proxies.gap_for(slot.order.0), transform))
+        .map(|(slot, transform)| (slot, gap_for(&list, slot.order.0), transform))
         .collect();
     slots.sort_unstable_by_key(|(slot, ..)| slot.order);
     for in_gap in slots.chunk_by_mut(|a, b| a.1 == b.1) {

@@ -11,7 +11,6 @@ mod clipboard;
 mod depth;
 mod fit;
 mod input;
-mod interpolation;
 mod keys;
 mod overlay;
 mod planes;
@@ -25,9 +24,9 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use bevy::render::RenderApp;
-use glyphstage_core::{AfterTick, RendererApp, RendererError, RequirePlugin, Trace};
+use glyphstage_core::{RendererApp, RendererError, RequirePlugin, Trace};
 use glyphstage_input::ActionsPlugin;
-use glyphstage_visual::VisualPlugin;
+use glyphstage_visual::{DrawList, VisualPlugin};
 
 pub use keys::WindowKeys;
 pub use overlay::{GridOverlay, GridOverlayPlugin};
@@ -60,18 +59,12 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     }
     #[cfg(feature = "clipboard")]
     app.add_plugins(clipboard::plugin);
-    // Sprites go first, because extracting the poses clears the set of teleported entities.
-    let extract = || (art::sprites::extract, interpolation::extract).chain();
+    DrawList::follow_ticks(app);
     app.require_plugin::<text::TextPlugin>()
         .add_plugins((input::plugin, keys::plugin))
         .init_resource::<art::sprites::SpriteProxies>()
-        .init_resource::<interpolation::PoseHistory>()
         .init_resource::<view_transform::ViewTransform>()
-        .add_observer(interpolation::record_teleport)
-        .add_observer(interpolation::cut_to_next_scene)
         .add_systems(Startup, view_transform::spawn_camera)
-        .add_systems(PostStartup, extract())
-        .add_systems(AfterTick, extract())
         .add_schedule(draw_schedule())
         .add_systems(Update, draw.in_set(text::FillGrids))
         .add_systems(

@@ -71,7 +71,7 @@ pub(crate) fn show(
         Layer::UI,
         canvas.flatten_where(|layer| !layer.is_world()),
         letterbox_bars(&view),
-        view_transform.origin,
+        view_transform.snap.origin,
         view_transform.view.cell_extent(),
     );
     for entity in unused.into_values() {

@@ -42,9 +42,10 @@ pub(crate) fn open_window(app: &mut App) -> Result<(), RendererError> {
     panic::set_hook(print_panic);
     match outcome {
         Ok(Some(())) => Ok(()),
-        Ok(None) => Err(cannot_start(
-            "no graphics adapter was found. Install your GPU's Vulkan driver, or a software one (on \
-             Debian: libvulkan1 mesa-vulkan-drivers)",
+        Ok(None) => Err(RendererError::Unavailable(
+            "the window renderer cannot start: no graphics adapter was found. Install your GPU's Vulkan \
+             driver, or a software one (on Debian: libvulkan1 mesa-vulkan-drivers), or use `--renderer terminal`"
+                .into(),
         )),
         Err(panic) => {
             let message = panic

@@ -5,10 +5,11 @@ use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use glyphstage_cells::CellColor;
-use glyphstage_core::{ScreenPoint, Stage, View};
+use glyphstage_core::{Clock, Stage, View};
+use glyphstage_raster::PixelSnap;
+use glyphstage_visual::{DrawList, DrawnMap};
 
 use crate::fit::GridFit;
-use crate::interpolation::{Overstep, PoseHistory};
 
 /// How this frame maps the world to the window.
 #[derive(Resource, Default)]
@@ -16,52 +17,23 @@ pub(crate) struct ViewTransform {
     pub(crate) fit: GridFit,
     /// The view, interpolated between the last two ticks.
     pub(crate) view: View,
-    /// The world point at the grid's top left, snapped to a physical pixel.
-    pub(crate) origin: Vec2,
-    /// The same point before snapping.
-    exact_origin: Vec2,
-    /// Physical pixels per world unit, or `None` if pixel snapping is off.
-    snapping: Option<f32>,
+    pub(crate) snap: PixelSnap,
+    /// How far the frame is between the last two ticks.
+    pub(crate) fraction: f32,
 }
 
 impl ViewTransform {
-    fn new(view: View, fit: GridFit, is_snapping: bool) -> Self {
-        let exact_origin = *view.screen_to_world(ScreenPoint(Vec2::ZERO));
-        let mut view_transform = Self {
-            fit,
-            view,
-            origin: exact_origin,
-            exact_origin,
-            snapping: is_snapping.then_some(fit.scale * view.scale()),
-        };
-        view_transform.origin = view_transform.snap(exact_origin);
-        view_transform
-    }
-
-    /// Snaps a point to a physical pixel of the world, so that a still sprite does not shift
-    /// against the map.
-    #[inline]
-    pub(crate) fn snap(&self, point: Vec2) -> Vec2 {
-        // Positions half-way between pixels are common, and rounding noise must not decide them.
-        const TIE_BREAK: f32 = 0.5 + 1.0 / 31.0;
-        self.snapping.map_or(point, |pixels| {
-            // `Vec2::floor` is two calls into libm, and this is one vector operation.
-            let whole = Vec3A::from((point * pixels + TIE_BREAK, 0.0)).floor();
-            whole.truncate() / pixels
-        })
-    }
-
-    /// Snaps a point relative to the view, so that a sprite which moves with the camera does not
-    /// jitter on the screen.
-    #[inline]
-    pub(crate) fn snap_to_view(&self, point: Vec2) -> Vec2 {
-        self.origin + self.snap(point - self.exact_origin)
+    /// Where a map is in this frame, snapped.
+    pub(crate) fn position_of(&self, map: &DrawnMap) -> Vec3 {
+        self.snap
+            .to_world(map.pose.at(self.fraction).translation)
+            .extend(map.depth)
     }
 
     /// The part of the world that lies under the whole grid.
     pub(crate) fn area(&self) -> Rect {
         let size = self.view.screen_size() / self.view.scale();
-        Rect::from_corners(self.origin, self.origin + size * vec2(1.0, -1.0))
+        Rect::from_corners(self.snap.origin, self.snap.origin + size * vec2(1.0, -1.0))
     }
 }
 
@@ -88,18 +60,24 @@ pub(crate) fn update(
     window: Single<&Window, With<PrimaryWindow>>,
     camera: Single<(&mut Camera, &mut Projection, &mut Transform), With<WindowCamera>>,
     stage: Res<Stage>,
-    poses: Res<PoseHistory>,
-    overstep: Overstep,
+    list: Res<DrawList>,
+    (clock, fixed): (Res<Clock>, Res<Time<Fixed>>),
     mut view_transform: ResMut<ViewTransform>,
 ) {
     let (mut camera, mut projection, mut transform) = camera.into_inner();
-    let view = poses.view(overstep.fraction());
+    let fraction = DrawList::fraction(&clock, &fixed);
+    let view = list.view(fraction);
     let fit = GridFit::new(&view, window.physical_size(), stage.whole_scale);
     camera.is_active = fit.is_some();
     let Some(fit) = fit else {
         return;
     };
-    *view_transform = ViewTransform::new(view, fit, stage.pixel_snap);
+    *view_transform = ViewTransform {
+        fit,
+        view,
+        snap: PixelSnap::new(&view, stage.pixel_snap.then_some(fit.scale)),
+        fraction,
+    };
     camera.viewport = Some(Viewport {
         physical_position: fit.corner.as_uvec2(),
         physical_size: fit.size.as_uvec2(),
@@ -111,5 +89,5 @@ pub(crate) fn update(
         viewport_origin: Vec2::Y,
         ..OrthographicProjection::default_2d()
     });
-    transform.translation = view_transform.origin.extend(0.0);
+    transform.translation = view_transform.snap.origin.extend(0.0);
 }

@@ -15,7 +15,7 @@ use crate::update::with_current_layout;
 use crate::widget::{Response, WidgetInput};
 use crate::{Focus, HoldButton, ReadOnly, Transition, UiTree, dispatch, focus, scrolling};
 
-const UI_ACTIONS: [&str; 3] = [NAVIGATE, "confirm", "cancel"];
+pub(crate) const UI_ACTIONS: [&str; 3] = [NAVIGATE, "confirm", "cancel"];
 
 /// What the handling of keys remembers between ticks.
 #[derive(Resource, Default, Clone)]

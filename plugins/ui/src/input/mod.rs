@@ -1,8 +1,9 @@
 //! Routes keys, pads and pointers to the UI.
 
-mod keys;
+pub(crate) mod keys;
 mod navigate;
 mod pointer;
+pub(crate) mod reach;
 mod world_pointer;
 
 use bevy::prelude::*;

@@ -5,6 +5,8 @@ use glyphstage_input::{Actions, Bindings, Control, DeviceKind, Lane};
 
 use super::screen::{add_button, centered, close};
 use crate::input::NAVIGATE;
+use crate::input::keys::UI_ACTIONS;
+use crate::input::reach::{is_plain_key, is_unshared};
 use crate::{Button, Committed, CrossAlign, Label, Layout, Modal, Panel, Scroll};
 
 /// How many seconds the screen waits for a control. The limit lets a player with no Escape key back
@@ -19,7 +21,8 @@ fn panel() -> Panel {
 /// Fills its entity with a modal that lists the actions, and rebinds the one that is chosen.
 ///
 /// A new key or mouse button replaces the action's others, and a pad's control those of the pad.
-/// `navigate` is not listed, so the menus stay within reach.
+/// So that the menus stay within reach, `navigate` is not listed, and `confirm` and `cancel` take only a
+/// key or a pad's control that the menus have no other use for.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Layout = centered().with_width(60).with_gap(0, 1), Panel = panel(), Modal)]
@@ -151,11 +154,18 @@ fn cancels_capture(control: Control, action: &str) -> bool {
 /// Replaces the lane's controls on one device. Returns a message for the player.
 fn rebind(binding: &RebindButton, control: Control, bindings: &mut Bindings) -> String {
     let RebindButton { action, lane, .. } = binding;
-    let mut controls = bindings.controls(action, *lane).to_vec();
+    let before = bindings.controls(action, *lane).to_vec();
+    let mut controls = before.clone();
     controls.retain(|kept| kept.device() != control.device());
     controls.push(control);
     controls.sort_by_key(|control| control.device() as u8);
     let _ = bindings.rebind(action, *lane, controls);
+    let can_work = is_unshared(bindings, control)
+        && (control.device() == DeviceKind::Gamepad || is_plain_key(control));
+    if UI_ACTIONS.contains(&action.as_str()) && !can_work {
+        let _ = bindings.rebind(action, *lane, before);
+        return format!("Menus would not work with {control} for that.");
+    }
     match bindings.conflicts(action, *lane, control).first() {
         Some(other) => format!("{control} is also {}.", name_of(&other.action, other.lane)),
         None => format!("{} is now {control}.", name_of(action, *lane)),

@@ -100,6 +100,11 @@ impl Dialogue {
         self
     }
 
+    /// The whole of the page that is showing, and the choice under the cursor once there are choices.
+    pub(crate) fn page_and_cursor(&self) -> (&StyledText, Option<usize>) {
+        (&self.progress.text, self.progress.cursor)
+    }
+
     /// The rows that show at a width, and whether the page has more after them.
     fn visible_rows(&self, width: i32) -> (Vec<Vec<Cell>>, bool) {
         let wrapped = self

@@ -5,7 +5,7 @@ use glyphstage_core::PlayerSettings;
 use glyphstage_input::InputFrame;
 
 use super::screen::{add_button, centered, close};
-use crate::{Checkbox, Layout, Modal, Panel, Select, Themes, UiValue, ValueChanged};
+use crate::{Checkbox, Layout, Modal, Panel, Select, Slider, Themes, UiValue, ValueChanged};
 
 const TEXT_SPEEDS: [(&str, f32); 4] = [
     ("Slow", 0.5),
@@ -18,7 +18,7 @@ fn panel() -> Panel {
     Panel::titled("Settings").with_help("{key:cancel} back")
 }
 
-/// Fills its entity with a modal that changes the [`PlayerSettings`]: theme, text speed and reduced motion.
+/// Fills its entity with a modal that changes the [`PlayerSettings`]: theme, text speed, reduced motion and volumes.
 /// Where keys report no releases, it also offers to keep walking.
 ///
 /// Any children that the entity is spawned with come before those controls.
@@ -78,7 +78,30 @@ pub(super) fn build(
             |settings, value| settings.keeps_walking = *value == UiValue::Bool(true),
         );
     }
+    let slider = |label, volume: f32| {
+        (
+            Slider::new(label, (volume * 100.0).round().into(), 0.0..=100.0).with_step(10.0),
+            ChildOf(screen),
+        )
+    };
+    add_control(
+        &mut commands,
+        slider("Music", settings.music_volume),
+        |settings, value| settings.music_volume = share(value),
+    );
+    add_control(
+        &mut commands,
+        slider("Effects", settings.effects_volume),
+        |settings, value| settings.effects_volume = share(value),
+    );
     add_button(&mut commands, [screen; 2], "Back", close);
+}
+
+fn share(percent: &UiValue) -> f32 {
+    match percent {
+        UiValue::Number(percent) => *percent as f32 / 100.0,
+        _ => 1.0,
+    }
 }
 
 fn add_control(

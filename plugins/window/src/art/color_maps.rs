@@ -1,16 +1,17 @@
 //! Draws the part of each colour map that is near the view as one mesh.
 
+use std::sync::Arc;
+
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
-use glyphstage_cells::DrawOrder;
-use glyphstage_core::{Off, SpawnKey, cells_of};
+use glyphstage_core::cells_of;
 use glyphstage_tilemap::ColorMap;
+use glyphstage_visual::{DrawList, MapContent};
 
 use crate::depth::DrawSlot;
-use crate::interpolation::MapPositions;
 use crate::view_transform::ViewTransform;
 
 /// The cells beyond the view that a mesh includes, so that a pan seldom needs a new mesh.
@@ -19,42 +20,40 @@ const MARGIN: u32 = 8;
 const MAX_CELLS_ACROSS: u32 = 512;
 
 pub(crate) fn show(
-    maps: Query<(Entity, &SpawnKey, Ref<ColorMap>), Without<Off<ColorMap>>>,
-    positions: MapPositions,
+    list: Res<DrawList>,
     view_transform: Res<ViewTransform>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
-    mut drawn: Local<EntityHashMap<(Entity, URect)>>,
+    mut drawn: Local<EntityHashMap<(Entity, URect, Arc<ColorMap>)>>,
     mut commands: Commands,
 ) {
     let mut unused = std::mem::take(&mut *drawn);
-    for (entity, &key, map) in &maps {
-        let Some(position) = positions.of(entity) else {
+    for drawn_map in list.maps() {
+        let (entity, MapContent::Colors(map)) = (drawn_map.entity, &drawn_map.content) else {
             continue;
         };
-        let origin = position.truncate();
-        let needed = cells_in_view(&map, view_transform.area(), origin);
-        let (mesh_entity, mut built) = unused.remove(&entity).unwrap_or_else(|| {
+        let origin = view_transform.position_of(drawn_map).truncate();
+        let needed = cells_in_view(map, view_transform.area(), origin);
+        let (mesh_entity, mut built, old) = unused.remove(&entity).unwrap_or_else(|| {
             let material = MeshMaterial2d(materials.add(ColorMaterial::default()));
             let mesh_entity = commands.spawn((material, NoFrustumCulling));
-            (mesh_entity.id(), URect::EMPTY)
+            (mesh_entity.id(), URect::EMPTY, map.clone())
         });
         let mut mesh_entity = commands.entity(mesh_entity);
-        if map.is_changed() || built.union(needed) != built {
+        if !Arc::ptr_eq(map, &old) || built.union(needed) != built {
             built = URect {
                 min: needed.min.saturating_sub(UVec2::splat(MARGIN)),
                 max: (needed.max + MARGIN).min(map.colors.size()),
             };
-            match mesh_of(&map, built) {
+            match mesh_of(map, built) {
                 Some(mesh) => mesh_entity.insert(Mesh2d(meshes.add(mesh))),
                 None => mesh_entity.remove::<Mesh2d>(),
             };
         }
-        let order = DrawOrder::of_map(position.z, key);
-        mesh_entity.insert(DrawSlot::new(order, origin, Vec2::ONE));
-        drawn.insert(entity, (mesh_entity.id(), built));
+        mesh_entity.insert(DrawSlot::new(drawn_map.order(), origin, Vec2::ONE));
+        drawn.insert(entity, (mesh_entity.id(), built, map.clone()));
     }
-    for (_, (mesh_entity, _)) in unused {
+    for (_, (mesh_entity, ..)) in unused {
         commands.entity(mesh_entity).try_despawn();
     }
 }

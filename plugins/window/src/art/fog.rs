@@ -3,9 +3,9 @@
 use bevy::image::ImageSamplerDescriptor;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
-use glyphstage_cells::{CellColor, DrawOrder};
-use glyphstage_core::SpawnKey;
-use glyphstage_tilemap::{Fog, Seen};
+use glyphstage_raster::fog_color;
+use glyphstage_tilemap::Seen;
+use glyphstage_visual::{DrawItem, DrawList};
 use image::{Rgba, RgbaImage};
 
 use crate::depth::DrawSlot;
@@ -15,13 +15,13 @@ use crate::view_transform::ViewTransform;
 const MAX_PIXELS_ACROSS: f32 = 512.0;
 
 pub(crate) fn show(
-    fog: Res<Fog>,
+    list: Res<DrawList>,
     view_transform: Res<ViewTransform>,
     mut images: ResMut<Assets<Image>>,
     mut drawn: Local<Option<(Entity, RgbaImage)>>,
     mut commands: Commands,
 ) {
-    let Some(layout) = fog.layout() else {
+    let Some((fog, layout)) = list.fog().and_then(|fog| Some((fog, fog.layout()?))) else {
         if let Some((sprite, _)) = drawn.take() {
             commands.entity(sprite).try_despawn();
         }
@@ -35,7 +35,9 @@ pub(crate) fn show(
     let into_tile = layout.along(top_left).fract_gl().as_vec2() * tile;
     let corner = top_left + into_tile * vec2(-1.0, 1.0);
     let size = (in_view.size() / pitch).as_uvec2() + 2;
-    let shades = [Seen::Never, Seen::Before, Seen::Now].map(shade);
+    let shades = [Seen::Never, Seen::Before, Seen::Now]
+        .map(fog_color)
+        .map(Rgba);
     let pixels = RgbaImage::from_fn(size.x, size.y, |x, y| {
         let offset = (uvec2(x, y).as_vec2() + 0.5) * pitch;
         shades[fog.at(corner + offset * vec2(1.0, -1.0)) as usize]
@@ -49,15 +51,5 @@ pub(crate) fn show(
         let image = images.add(texture(pixels, ImageSamplerDescriptor::nearest()));
         sprite.insert(Sprite::from_image(image));
     }
-    let over_all = vec3(0.0, f32::MIN, f32::MAX);
-    let order = DrawOrder::of_actor(over_all, true, SpawnKey::default());
-    sprite.insert(DrawSlot::new(order, corner, pitch));
-}
-
-fn shade(seen: Seen) -> Rgba<u8> {
-    // The GPU blends in linear light, but a terminal's colours are blended in sRGB. The gamma curve
-    // makes the fog equally dark in both.
-    let opacity = 1.0 - Srgba::gamma_function(1.0 - seen.dimming());
-    let [red, green, blue] = CellColor::DEFAULT_BACKGROUND;
-    Rgba([red, green, blue, (opacity * 255.0).round() as u8])
+    sprite.insert(DrawSlot::new(DrawItem::Fog(fog).order(), corner, pitch));
 }

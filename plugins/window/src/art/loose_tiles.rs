@@ -108,7 +108,9 @@ impl FaceTexture {
             let cell_pixels = view_transform.fit.cell_pixels.max(UVec2::ONE);
             let cells = (tile.text_area(face, extent).size() / extent).round();
             let cells = cells.as_uvec2().min(MAX_TEXTURE_SIDE / cell_pixels);
-            builder.text(face, cells.max(UVec2::ONE), cell_pixels)
+            builder
+                .typeface
+                .tile_text(face, cells.max(UVec2::ONE), cell_pixels)
         });
         let image = builder.images.add(texture(pixels, pixel_art()));
         Self { image, is_text }

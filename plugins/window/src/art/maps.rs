@@ -1,16 +1,17 @@
 //! Keeps the entities that draw each tile map in step with that map.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Off, SpawnKey, TileGrid, TileLayout};
+use glyphstage_core::{SpawnKey, TileGrid, TileLayout};
 use glyphstage_tilemap::Tileset;
+use glyphstage_visual::{DrawList, MapContent};
 
 use super::chunks::{Chunks, TileFrames};
 use super::loose_tiles::LooseTiles;
 use super::tile_atlas::{AtlasBuilder, AtlasSize};
-use crate::interpolation::MapPositions;
 use crate::view_transform::ViewTransform;
 
 /// A map as this frame shows it.
@@ -30,33 +31,34 @@ impl VisibleMap<'_> {
     }
 }
 
-pub(crate) struct DrawnMap {
+pub(crate) struct MapEntities {
+    tileset: Arc<Tileset>,
     atlas_size: AtlasSize,
     chunks: Chunks,
     loose: LooseTiles,
 }
 
 pub(crate) fn show(
-    maps: Query<(Entity, &SpawnKey, &TileGrid, Ref<Tileset>), Without<Off<Tileset>>>,
-    positions: MapPositions,
+    list: Res<DrawList>,
     view_transform: Res<ViewTransform>,
-    clock: Res<Clock>,
     mut frames: TileFrames,
-    mut drawn: Local<EntityHashMap<DrawnMap>>,
+    mut drawn: Local<EntityHashMap<MapEntities>>,
     mut builder: AtlasBuilder,
     mut commands: Commands,
 ) {
     let mut unused = std::mem::take(&mut *drawn);
-    for (entity, &key, tiles, tileset) in &maps {
-        let Some(position) = positions.of(entity) else {
+    for drawn_map in list.maps() {
+        let (entity, MapContent::Tiles(tiles, tileset)) = (drawn_map.entity, &drawn_map.content)
+        else {
             continue;
         };
         let metrics_for =
             |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), &view_transform);
-        let is_current = !(tileset.is_changed() || builder.typeface.is_changed())
-            && unused
-                .get(&entity)
-                .is_some_and(|old| old.chunks.atlas.metrics == metrics_for(old.atlas_size));
+        let is_current = !builder.typeface.is_changed()
+            && unused.get(&entity).is_some_and(|old| {
+                Arc::ptr_eq(&old.tileset, tileset)
+                    && old.chunks.atlas.metrics == metrics_for(old.atlas_size)
+            });
         // A stale entry stays in `unused`, so that its entities are despawned below.
         let kept = if is_current {
             unused.remove(&entity)
@@ -64,21 +66,22 @@ pub(crate) fn show(
             None
         };
         let mut shown = kept.unwrap_or_else(|| {
-            let atlas_size = AtlasSize::of(&tileset);
-            DrawnMap {
+            let atlas_size = AtlasSize::of(tileset);
+            MapEntities {
+                tileset: tileset.clone(),
                 atlas_size,
-                chunks: Chunks::new(builder.atlas(entity, &tileset, metrics_for(atlas_size))),
+                chunks: Chunks::new(builder.atlas(entity, tileset, metrics_for(atlas_size))),
                 loose: LooseTiles::default(),
             }
         });
         let map = VisibleMap {
             entity,
-            key,
+            key: drawn_map.key,
             tiles,
-            tileset: &tileset,
-            position,
+            tileset,
+            position: view_transform.position_of(drawn_map),
             in_view: view_transform.area(),
-            time: clock.elapsed(),
+            time: drawn_map.time,
         };
         shown.chunks.update(&map, &mut frames, &mut commands);
         shown

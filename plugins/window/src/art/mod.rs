@@ -6,7 +6,6 @@ pub(crate) mod fog;
 mod image_files;
 mod loose_tiles;
 pub(crate) mod maps;
-mod shapes;
 pub(crate) mod sprites;
 mod texture_cache;
 mod tile_atlas;

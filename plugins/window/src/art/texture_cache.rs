@@ -5,12 +5,11 @@ use bevy::image::ImageSamplerDescriptor;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
+use glyphstage_raster::{Shape, Typeface};
 use glyphstage_visual::{Glyph, Renderable};
 use image::RgbaImage;
 
 use super::image_files::ImageFiles;
-use super::shapes::Shape;
-use crate::text::Typeface;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
 
 /// A sprite, and how to place it relative to its actor.

@@ -4,12 +4,12 @@ use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::FaultReporter;
+use glyphstage_raster::Typeface;
 use glyphstage_tilemap::{TileFace, TileLook, Tileset};
 use image::{RgbaImage, imageops};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::image_files::ImageFiles;
-use crate::text::Typeface;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
 use crate::view_transform::ViewTransform;
 
@@ -155,15 +155,6 @@ impl AtlasBuilder<'_, '_> {
         None
     }
 
-    pub(crate) fn text(&self, face: &TileFace, cells: UVec2, cell_pixels: UVec2) -> RgbaImage {
-        let mut pixels = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
-        for (at, cell) in face.cells(cells) {
-            self.typeface
-                .paint(&mut pixels, at * cell_pixels, &cell, cell_pixels);
-        }
-        pixels
-    }
-
     fn page(&mut self, map: Entity, faces: &[&TileFace], metrics: TileMetrics) -> Handle<Image> {
         let TileMetrics { cells, pixels } = metrics;
         // Bevy takes a texture of one frame for a plain image, which the tile shader cannot use.
@@ -173,7 +164,7 @@ impl AtlasBuilder<'_, '_> {
         let mut page = RgbaImage::new(size.x, size.y);
         for (index, face) in (0..).zip(faces) {
             let tile = self.art(map, face);
-            let tile = tile.unwrap_or_else(|| self.text(face, cells, pixels / cells));
+            let tile = tile.unwrap_or_else(|| self.typeface.tile_text(face, cells, pixels / cells));
             let tile = imageops::resize(&tile, pixels.x, pixels.y, imageops::Nearest);
             let corner = uvec2(index % columns, index / columns) * pixels;
             imageops::replace(&mut page, &tile, corner.x.into(), corner.y.into());

@@ -3,9 +3,9 @@
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellStyle, Modifier, Screen};
+use glyphstage_raster::Typeface;
 use image::{GrayImage, Luma, Rgba, RgbaImage};
 
-use super::Typeface;
 use crate::texture::MAX_TEXTURE_SIDE;
 
 /// Beyond this many glyphs, those that no longer show are dropped.

@@ -6,10 +6,9 @@ use bevy::image::ImageSamplerDescriptor;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use glyphstage_cells::{CellColor, Screen};
+use glyphstage_raster::{Typeface, resolve_colors};
 
-use super::Typeface;
 use super::atlas::GlyphAtlas;
-use super::typeface::resolve_colors;
 use crate::texture::texture;
 
 /// Shows a grid of cells. Each cell is one unit square, and the entity's position is the top left.

@@ -1,16 +1,14 @@
 //! Draws cells as pixels.
 
 mod atlas;
-mod bitmap_font;
 mod grid;
-mod typeface;
 
 use bevy::prelude::*;
 use glyphstage_cells::CellsPlugin;
-use glyphstage_core::{GameFiles, RequirePlugin, Stage};
+use glyphstage_core::{Fault, Faults, GameFiles, RequirePlugin, Stage};
+use glyphstage_raster::Typeface;
 
 pub(crate) use grid::GridPicture;
-pub(crate) use typeface::Typeface;
 
 /// The systems that write the contents of each [`GridPicture`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,11 +25,28 @@ impl Plugin for TextPlugin {
             .add_systems(
                 Update,
                 (
-                    typeface::load
+                    load_font
                         .run_if(resource_changed::<Stage>)
                         .before(FillGrids),
                     grid::draw.after(FillGrids),
                 ),
             );
+    }
+}
+
+fn load_font(
+    stage: Res<Stage>,
+    files: Res<GameFiles>,
+    mut typeface: ResMut<Typeface>,
+    mut faults: ResMut<Faults>,
+) {
+    match typeface.bypass_change_detection().follow(&stage, &files) {
+        Ok(true) => typeface.set_changed(),
+        Ok(false) => {}
+        Err(error) => faults.report(Fault::new(
+            "font",
+            stage.font.as_deref().unwrap_or_default(),
+            error,
+        )),
     }
 }

@@ -1,39 +1,30 @@
 //! Draws one cell, in the game's font or the embedded one.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ab_glyph::{Font, FontArc, ScaleFont, point};
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, CellColor, CellStyle, Modifier};
-use glyphstage_core::{Fault, Faults, GameFiles, Stage};
+use glyphstage_core::{GameFiles, Stage};
+use glyphstage_tilemap::TileFace;
 use glyphstage_visual::read_font;
 use image::{GrayImage, Luma, Pixel, Rgba, RgbaImage};
 
-use super::bitmap_font;
+use crate::glyphs::{self, Dots};
+use crate::{GlyphTable, bitmap_font};
 
-/// The game's font, if it has one.
+/// Draws text in the game's font if it has one, and otherwise in the embedded font.
 #[derive(Resource, Default)]
-pub(crate) struct Typeface(Option<(String, FontArc)>);
-
-pub(crate) fn load(
-    stage: Res<Stage>,
-    files: Res<GameFiles>,
-    mut typeface: ResMut<Typeface>,
-    mut faults: ResMut<Faults>,
-) {
-    if typeface.0.as_ref().map(|(path, _)| path) == stage.font.as_ref() && !files.is_changed() {
-        return;
-    }
-    let Some(path) = &stage.font else {
-        typeface.0 = None;
-        return;
-    };
-    match read_font(&files, path) {
-        Ok(font) => typeface.0 = Some((path.clone(), font)),
-        Err(error) => faults.report(Fault::new("font", path, error)),
-    }
+pub struct Typeface {
+    /// With the bytes of its file, by which a change is noticed.
+    own: Option<(Arc<[u8]>, FontArc)>,
+    added: GlyphTable,
+    lacks_glyphs: AtomicBool,
 }
 
 /// The foreground and background that a style shows. A background of `None` is transparent.
-pub(crate) fn resolve_colors(style: CellStyle) -> ([u8; 3], Option<[u8; 3]>) {
+pub fn resolve_colors(style: CellStyle) -> ([u8; 3], Option<[u8; 3]>) {
     let mut foreground = style
         .foreground
         .rgb()
@@ -53,17 +44,60 @@ pub(crate) fn resolve_colors(style: CellStyle) -> ([u8; 3], Option<[u8; 3]>) {
 }
 
 impl Typeface {
+    /// Takes on the font that a stage names, and says whether that is another than before.
+    pub fn follow(&mut self, stage: &Stage, files: &GameFiles) -> Result<bool, String> {
+        let Some(path) = &stage.font else {
+            return Ok(self.own.take().is_some());
+        };
+        let bytes = files.read(path).map_err(|error| error.to_string())?;
+        if self
+            .own
+            .as_ref()
+            .is_some_and(|(old, _)| Arc::ptr_eq(old, &bytes))
+        {
+            return Ok(false);
+        }
+        self.own = Some((bytes, read_font(files, path)?));
+        Ok(true)
+    }
+
+    pub(crate) fn add_glyphs(&mut self, glyphs: GlyphTable) {
+        self.added.0.extend(glyphs.0);
+        self.lacks_glyphs = false.into();
+    }
+
+    pub(crate) fn lacks_glyphs(&self) -> bool {
+        self.lacks_glyphs.load(Ordering::Relaxed)
+    }
+
+    fn dots(&self, character: char) -> Option<Dots> {
+        let dots = glyphs::embedded(character).or_else(|| self.added.0.get(&character).copied());
+        self.lacks_glyphs
+            .fetch_or(dots.is_none(), Ordering::Relaxed);
+        dots
+    }
+
+    /// A tile's text, repeated over this many cells.
+    pub fn tile_text(&self, face: &TileFace, cells: UVec2, cell_pixels: UVec2) -> RgbaImage {
+        let mut pixels = RgbaImage::new(cells.x * cell_pixels.x, cells.y * cell_pixels.y);
+        for (at, cell) in face.cells(cells) {
+            self.paint(&mut pixels, at * cell_pixels, &cell, cell_pixels);
+        }
+        pixels
+    }
+
     /// How much of each pixel a cell's grapheme covers. A wide grapheme takes two cells.
-    pub(crate) fn coverage(&self, cell: &Cell, cell_pixels: UVec2) -> GrayImage {
+    pub fn coverage(&self, cell: &Cell, cell_pixels: UVec2) -> GrayImage {
         let size = cell_pixels * uvec2(cell.width() as u32, 1);
         let symbol = cell.symbol();
         let modifiers = cell.style.modifiers;
         let is_graphic = symbol.starts_with(bitmap_font::is_graphic);
-        let outlined = match &self.0 {
+        let outlined = match &self.own {
             Some((_, font)) if !is_graphic => draw_outlines(font, symbol, cell_pixels, size),
             _ => None,
         };
-        let mut mask = outlined.unwrap_or_else(|| bitmap_font::draw(symbol, size));
+        let mut mask =
+            outlined.unwrap_or_else(|| bitmap_font::draw(symbol, size, &|it| self.dots(it)));
 
         let stroke = bitmap_font::stroke_width(cell_pixels).as_ivec2();
         if modifiers.contains(Modifier::BOLD) && !is_graphic {
@@ -86,13 +120,7 @@ impl Typeface {
     }
 
     /// Paints a cell in its colours, with its top left at `corner`.
-    pub(crate) fn paint(
-        &self,
-        canvas: &mut RgbaImage,
-        corner: UVec2,
-        cell: &Cell,
-        cell_pixels: UVec2,
-    ) {
+    pub fn paint(&self, canvas: &mut RgbaImage, corner: UVec2, cell: &Cell, cell_pixels: UVec2) {
         let (foreground, background) = resolve_colors(cell.style);
         let with_alpha = |[red, green, blue]: [u8; 3], alpha| Rgba([red, green, blue, alpha]);
         for (x, y, &Luma([coverage])) in self.coverage(cell, cell_pixels).enumerate_pixels() {
@@ -196,7 +224,13 @@ mod tests {
     #[test]
     fn a_games_font_draws_its_letters_and_the_embedded_one_the_rest() {
         let font = FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).unwrap();
-        let (own, embedded) = (Typeface(Some((String::new(), font))), Typeface::default());
+        let (own, embedded) = (
+            Typeface {
+                own: Some((default(), font)),
+                ..default()
+            },
+            Typeface::default(),
+        );
         assert_ne!(drawn(&own, "R"), drawn(&embedded, "R"));
         assert!(drawn(&own, "R").iter().any(|&coverage| coverage > 200));
         for text in ["╬", "█", "世"] {

@@ -3,7 +3,9 @@
 use bevy::prelude::*;
 use image::{GrayImage, Luma};
 
-const HEIGHT: i32 = 16;
+use crate::glyphs::{self, Dots};
+
+const HEIGHT: i32 = glyphs::HEIGHT as i32;
 
 /// Whether a character must meet its neighbours, and so is never bold, slanted or from another font.
 pub(crate) fn is_graphic(character: char) -> bool {
@@ -26,21 +28,23 @@ struct Bitmap {
 }
 
 impl Bitmap {
-    fn of(base: char, marks: impl Iterator<Item = char>) -> Self {
-        let glyph = unifont::get_glyph(base).or_else(|| unifont::get_glyph('\u{FFFD}'));
+    fn of(
+        base: char,
+        marks: impl Iterator<Item = char>,
+        find: &dyn Fn(char) -> Option<Dots>,
+    ) -> Self {
+        let glyph = find(base).or_else(|| find('\u{FFFD}'));
         let mut bitmap = Self {
-            width: glyph.map_or(8, |glyph| glyph.get_width() as i32),
+            width: glyph.map_or(8, |glyph| glyph.width.into()),
             rows: default(),
         };
         let is_visible = |mark: &char| !matches!(mark, '\u{200C}'..='\u{2BFF}' | '\u{FE00}'..);
         for glyph in glyph
             .into_iter()
-            .chain(marks.filter(is_visible).filter_map(unifont::get_glyph))
+            .chain(marks.filter(is_visible).filter_map(find))
         {
-            for (y, row) in bitmap.rows.iter_mut().enumerate() {
-                *row |= (0..16)
-                    .map(|x| u16::from(glyph.get_pixel(x, y)) << x)
-                    .sum::<u16>();
+            for (row, dots) in bitmap.rows.iter_mut().zip(glyph.rows) {
+                *row |= dots;
             }
         }
         bitmap
@@ -58,10 +62,10 @@ impl Bitmap {
 }
 
 /// Draws the coverage of a grapheme, stretched to `size` pixels.
-pub(crate) fn draw(grapheme: &str, size: UVec2) -> GrayImage {
+pub(crate) fn draw(grapheme: &str, size: UVec2, find: &dyn Fn(char) -> Option<Dots>) -> GrayImage {
     let mut characters = grapheme.chars();
     let base = characters.next().unwrap_or(' ');
-    let bitmap = Bitmap::of(base, characters);
+    let bitmap = Bitmap::of(base, characters, find);
     let sampled = |is_set: &dyn Fn(UVec2) -> bool| {
         GrayImage::from_fn(size.x, size.y, |x, y| {
             Luma([255 * u8::from(is_set(uvec2(x, y)))])
@@ -150,6 +154,10 @@ pub(crate) fn fill(mask: &mut GrayImage, min: IVec2, max: IVec2) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn draw(grapheme: &str, size: UVec2) -> GrayImage {
+        super::draw(grapheme, size, &glyphs::embedded)
+    }
 
     fn row(mask: &GrayImage, y: u32) -> Vec<u8> {
         (0..mask.width()).map(|x| mask[(x, y)][0]).collect()

@@ -6,15 +6,19 @@ use image::{Rgba, RgbaImage};
 
 const HALF_SIDE: u32 = 256;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+/// A shape that a [`Source`] can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
+pub enum Shape {
     Circle,
     Triangle,
     Hexagon,
 }
 
 impl Shape {
-    pub(crate) fn of(source: &Source) -> Option<Self> {
+    /// The shape of a source, unless that is a box or an image.
+    pub fn of(source: &Source) -> Option<Self> {
         match source {
             Source::Circle => Some(Self::Circle),
             Source::Triangle => Some(Self::Triangle),
@@ -23,7 +27,8 @@ impl Shape {
         }
     }
 
-    pub(crate) fn draw(self) -> RgbaImage {
+    /// The shape in white, filling a square.
+    pub fn draw(self) -> RgbaImage {
         RgbaImage::from_fn(2 * HALF_SIDE, 2 * HALF_SIDE, |x, y| {
             let point = (uvec2(x, y).as_vec2() + 0.5) / HALF_SIDE as f32 - 1.0;
             let coverage = 0.5 + self.signed_distance(point) * HALF_SIDE as f32;

@@ -1,0 +1,98 @@
+//! Draws actors.
+
+use bevy::math::Affine2;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use glyphstage_cells::StyledText;
+use glyphstage_pictures::Picture;
+use glyphstage_visual::{DrawnSprite, Glyph, Renderable};
+use image::{Rgba, RgbaImage};
+
+use crate::frame::whole;
+use crate::projection::pixel_at;
+use crate::{Pass, Shape};
+
+/// A box has no shape.
+#[derive(Default)]
+pub(crate) struct ShapeCache(HashMap<Option<Shape>, RgbaImage>);
+
+impl Pass<'_> {
+    pub(crate) fn sprite(&mut self, sprite: &DrawnSprite) {
+        let is_drawn = sprite.art().and_then(|art| self.art(sprite, art)).is_some();
+        if let (false, Some(glyph)) = (is_drawn, sprite.glyph()) {
+            self.glyph(sprite, glyph);
+        }
+    }
+
+    /// Where a sprite's top left is on the screen.
+    fn corner_of(&self, sprite: &DrawnSprite, in_world: Vec2) -> Vec2 {
+        let snap = &self.projection.snap;
+        let moves = sprite.is_followed || sprite.pose.is_moving();
+        self.projection.to_screen(if moves {
+            snap.to_view(in_world)
+        } else {
+            snap.to_world(in_world)
+        })
+    }
+
+    /// Gives `None` if the art cannot be shown. The simulation reports that fault.
+    fn art(&mut self, sprite: &DrawnSprite, art: &Renderable) -> Option<()> {
+        let region = art.source.region(self.files).ok()?;
+        let (pose, area) = (sprite.pose.at(self.fraction), art.area(region));
+        let corner = self.corner_of(sprite, pose.transform_point2(vec2(area.min.x, area.max.y)));
+        let axes = Mat2::from_diagonal(self.projection.scale)
+            * pose.matrix2
+            * Mat2::from_diagonal(area.size() * vec2(1.0, -1.0));
+        let flips = vec2(art.flip_x.into(), art.flip_y.into());
+        let flip = Affine2::from_mat2_translation(Mat2::from_diagonal(1.0 - 2.0 * flips), flips);
+        let to_screen = Affine2::from_mat2_translation(axes, corner) * flip;
+        let tint = art.tint().to_linear();
+        let tint = tint.with_alpha(tint.alpha * sprite.opacity);
+        let raster = &mut *self.raster;
+        if let Some((path, region)) = art.source.path().zip(region) {
+            raster.frame.draw_image(
+                Picture::read(self.files, path).ok()?.pixels(),
+                region,
+                to_screen,
+                tint,
+            );
+        } else {
+            let shape = Shape::of(&art.source);
+            let draw = || {
+                shape.map_or_else(
+                    || RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])),
+                    Shape::draw,
+                )
+            };
+            let image = raster.shapes.0.entry(shape).or_insert_with(draw);
+            raster
+                .frame
+                .draw_image(image, whole(image), to_screen, tint);
+        }
+        Some(())
+    }
+
+    fn glyph(&mut self, sprite: &DrawnSprite, glyph: &Glyph) {
+        let (view, text) = (&self.projection.view, StyledText::parse(&glyph.text));
+        let cells = text.size().max(IVec2::ONE).as_vec2();
+        let offset = ((cells - 1.0) * glyph.anchor.fraction() + 0.5) * vec2(-1.0, 1.0);
+        let position = sprite.pose.at(self.fraction).translation;
+        let corner = pixel_at(self.corner_of(sprite, position + offset * view.cell_extent()));
+        let (size, opacity) = (
+            view.cell_size.as_ivec2(),
+            (sprite.opacity * 255.0).round() as u8,
+        );
+        for (row, cells) in (0..).zip(text.rows()) {
+            let mut at = corner + size * ivec2(0, row);
+            for cell in cells {
+                if !IRect::from_corners(at, at + size * ivec2(2, 1))
+                    .intersect(self.raster.frame.clip)
+                    .is_empty()
+                {
+                    self.cell(cell, at, opacity);
+                }
+                at.x += size.x * cell.width() as i32;
+            }
+        }
+    }
+}

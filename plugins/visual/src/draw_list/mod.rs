@@ -1,0 +1,182 @@
+//! The one list of maps and sprites that every renderer of art draws.
+
+mod interpolation;
+mod maps;
+mod sprites;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::system::ScheduleSystem;
+use bevy::prelude::*;
+use glyphstage_cells::{Compose, ComposeSystems, DrawOrder};
+use glyphstage_core::{
+    AfterTick, Clock, SceneEnding, SpawnKey, StateApp, StateClass, StepMode, Teleported, View,
+};
+use glyphstage_tilemap::{Fog, LooseTile};
+
+pub use interpolation::Interpolation;
+pub use maps::{DrawnMap, MapContent};
+pub use sprites::DrawnSprite;
+
+pub(crate) fn plugin(app: &mut App) {
+    let follows_ticks = |list: Res<DrawList>| list.follows_ticks;
+    app.init_resource::<DrawList>()
+        .register_unkept::<DrawList>(StateClass::Local)
+        .add_systems(
+            Compose,
+            update()
+                .run_if(not(follows_ticks))
+                .in_set(ComposeSystems::Art),
+        );
+}
+
+/// The view goes last, because updating it clears the set of teleported entities.
+fn update() -> impl IntoScheduleConfigs<ScheduleSystem, ()> {
+    (sprites::update, maps::update, update_view).chain()
+}
+
+/// The maps and the actors of a picture, in their order.
+///
+/// [`compose_over_art`](glyphstage_cells::compose_over_art) brings it up to date. With the canvas, it
+/// is all that a renderer needs to read.
+#[derive(Resource, Default)]
+#[doc(alias = "display list")]
+pub struct DrawList {
+    /// In the order of the actor query, so that a tick which spawns nothing needs no look-ups.
+    sprites: Vec<DrawnSprite>,
+    /// Indices of `sprites`, from the back of the picture to the front.
+    ranking: Vec<u32>,
+    /// The slots that sprites have given up.
+    free_slots: Vec<u32>,
+    slots: u32,
+    revision: u64,
+    maps: Vec<DrawnMap>,
+    fog: Fog,
+    view_before: Option<View>,
+    view_now: Option<View>,
+    /// The entities that have teleported since the last tick ended. Their jump is not interpolated.
+    teleported: EntityHashSet,
+    follows_ticks: bool,
+}
+
+/// One thing to draw.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum DrawItem<'a> {
+    /// A map, without its loose tiles.
+    Map(&'a DrawnMap),
+    /// A tile that is tall, or reaches outside its cell, with its map.
+    Tile(&'a DrawnMap, LooseTile<'a>),
+    /// An actor.
+    Sprite(&'a DrawnSprite),
+    /// The fog, which dims all that has been drawn.
+    Fog(&'a Fog),
+}
+
+impl DrawItem<'_> {
+    /// What it covers and is covered by. Text of the world sorts by [`DrawOrder::of_layer`].
+    pub fn order(&self) -> DrawOrder {
+        match self {
+            Self::Map(map) => map.order(),
+            Self::Tile(_, tile) => tile.order,
+            Self::Sprite(sprite) => sprite.order,
+            Self::Fog(_) => {
+                DrawOrder::of_actor(vec3(0.0, f32::MIN, f32::MAX), true, SpawnKey::default())
+            }
+        }
+    }
+}
+
+impl DrawList {
+    /// Has the list updated after every tick, so that it holds two ticks' poses to interpolate between.
+    pub fn follow_ticks(app: &mut App) {
+        app.world_mut().resource_mut::<Self>().follows_ticks = true;
+        app.add_observer(|teleported: On<Teleported>, mut list: ResMut<Self>| {
+            _ = list.teleported.insert(teleported.entity)
+        })
+        // The view must not slide from the old scene's position to the new one's.
+        .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.view_now = None)
+        .add_systems(PostStartup, update())
+        .add_systems(AfterTick, update());
+    }
+
+    /// How far the present frame is from the last tick but one to the last.
+    pub fn fraction(clock: &Clock, fixed: &Time<Fixed>) -> f32 {
+        match clock.mode() {
+            StepMode::Variable { .. } => 1.0,
+            _ => fixed.overstep_fraction(),
+        }
+    }
+
+    /// Everything from the back to the front, at a fraction of the way from the last tick but one to
+    /// the last. Loose tiles that are out of view are left out.
+    pub fn items(&self, fraction: f32) -> Vec<DrawItem<'_>> {
+        let view = self.view(fraction);
+        let in_view = Rect::from_center_size(view.center, view.extent());
+        let mut items: Vec<_> = self.maps.iter().map(DrawItem::Map).collect();
+        for map in &self.maps {
+            if let MapContent::Tiles(tiles, tileset) = &map.content {
+                let position = map.pose.at(fraction).translation.extend(map.depth);
+                let loose = tileset.loose_tiles(
+                    (tiles, position, map.key),
+                    in_view,
+                    view.cell_size.as_vec2(),
+                );
+                items.extend(loose.into_iter().map(|tile| DrawItem::Tile(map, tile)));
+            }
+        }
+        items.extend(
+            self.ranking
+                .iter()
+                .map(|&index| DrawItem::Sprite(&self.sprites[index as usize])),
+        );
+        items.extend(self.fog().map(DrawItem::Fog));
+        items.sort_by_key(DrawItem::order);
+        items
+    }
+
+    /// The view at a fraction of the way from the last tick but one to the last.
+    pub fn view(&self, fraction: f32) -> View {
+        let mut view = self.view_now.unwrap_or_default();
+        if let Some(before) = self.view_before
+            && before.cuts == view.cuts
+        {
+            view.center = before.center + (view.center - before.center) * fraction;
+            view.zoom = before.zoom + (view.zoom - before.zoom) * fraction;
+        }
+        view
+    }
+
+    /// The actors that show, in no order; see [`DrawnSprite::rank`].
+    pub fn sprites(&self) -> &[DrawnSprite] {
+        &self.sprites
+    }
+
+    /// How many sprites are behind something of this order.
+    pub fn sprites_behind(&self, order: DrawOrder) -> usize {
+        self.ranking
+            .partition_point(|&index| self.sprites[index as usize].order <= order)
+    }
+
+    /// A number that changes when a sprite comes, goes or changes its looks.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The maps, in no order.
+    pub fn maps(&self) -> &[DrawnMap] {
+        &self.maps
+    }
+
+    /// The fog, if there is any.
+    pub fn fog(&self) -> Option<&Fog> {
+        self.fog.layout().map(|_| &self.fog)
+    }
+}
+
+fn update_view(mut list: ResMut<DrawList>, view: Res<View>, fog: Res<Fog>) {
+    list.teleported.clear();
+    list.view_before = list.view_now.replace(*view).filter(|_| list.follows_ticks);
+    if fog.is_changed() {
+        list.fog.clone_from(&fog);
+    }
+}
