@@ -47,7 +47,7 @@ pub(super) enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct PlayOptions {
     /// window, terminal or headless [default: `GLYPHSTAGE_RENDERER`, or the best there is]
     #[arg(long, value_name = "ID")]

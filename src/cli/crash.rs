@@ -76,3 +76,60 @@ fn write_log(
     )?;
     Ok((log, replay))
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::process::Command;
+
+    use super::super::arguments::PlayOptions;
+    use super::*;
+    use crate::Launcher;
+    use crate::prelude::*;
+    use crate::replay::Recording;
+
+    const IS_GAME: &str = "PLAY_AND_CRASH";
+
+    fn crash_at_the_third_tick(app: &mut App) {
+        let check = |clock: Res<Clock>| assert!(clock.tick() < 3, "the floor gave way");
+        app.add_systems(Simulation, check.in_set(Phase::Update));
+    }
+
+    #[test]
+    fn a_panic_leaves_a_log_and_a_recording_that_comes_to_the_same_panic() {
+        let source = GameSource::from_scene("Scene()");
+        if env::var_os(IS_GAME).is_some() {
+            let launcher = Launcher::new(source)
+                .with_plugins(crash_at_the_third_tick)
+                .with_renderer("headless");
+            return drop(launcher.play(None, &PlayOptions::default()));
+        }
+        let (home, name) = (
+            tempfile::tempdir().unwrap(),
+            std::thread::current().name().unwrap().to_owned(),
+        );
+        let mut game = Command::new(env::current_exe().unwrap());
+        game.args(["--exact", "--nocapture", &name])
+            .env_clear()
+            .env(IS_GAME, "1")
+            .env("HOME", home.path());
+        let messages = String::from_utf8(game.output().unwrap().stderr).unwrap();
+        let path_after = |words| {
+            messages
+                .split(words)
+                .nth(1)
+                .expect(&messages)
+                .lines()
+                .next()
+                .unwrap()
+        };
+        assert!(
+            fs::read_to_string(path_after("The crash log is "))
+                .unwrap()
+                .contains("the floor gave way")
+        );
+
+        let recording = Recording::open(path_after("The recording that led to it is ")).unwrap();
+        let mut again = Harness::new(&recording.prepare(source), crash_at_the_third_tick).unwrap();
+        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| again.verify(recording))).is_err());
+    }
+}

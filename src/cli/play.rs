@@ -53,7 +53,7 @@ impl Launcher {
         let world = self.app.world_mut();
         match &options.record {
             Some(file) => {
-                Recorder::start(world, file).map_err(|error| Failure::in_file(file, error))?
+                Recorder::start(world, file).map_err(|error| Failure::in_file(file, error))?;
             }
             None => Recorder::start_in_memory(world)
                 .map_err(|error| Failure::Other(error.to_string()))?,

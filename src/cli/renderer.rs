@@ -55,7 +55,7 @@ impl Launcher {
         let variable = std::env::var_os("GLYPHSTAGE_RENDERER");
         let variable = variable.as_ref().map(|value| value.to_string_lossy());
         let choice = first_choice([self.renderer.as_deref(), flag, variable.as_deref()]);
-        let mut id = choice.or_else(|| best_available()).ok_or_else(|| {
+        let mut id = choice.or(best_available()).ok_or_else(|| {
             Failure::Other(
                 "there is neither a display nor a terminal to play in; to run a game without them, \
                  use `sim`, as in `sim --ticks 60 --screen`"

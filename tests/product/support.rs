@@ -275,3 +275,15 @@ pub(crate) fn report_key(game: &mut Harness, key: KeyCode, ticks: u64) -> &mut H
     send(game.step(ticks), DeviceEvent::KeyUp(Keystroke::key(key)));
     game
 }
+
+/// A process that ends with the test.
+#[cfg(target_os = "linux")]
+pub(crate) struct Owned(pub(crate) std::process::Child);
+
+#[cfg(target_os = "linux")]
+impl Drop for Owned {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}

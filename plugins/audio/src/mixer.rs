@@ -119,7 +119,7 @@ impl Mixer {
                 }
             }
             &Cue::Volumes { music, effects } => {
-                (self.music_volume, self.effects_volume) = (music, effects)
+                (self.music_volume, self.effects_volume) = (music, effects);
             }
         }
         Ok(())

@@ -87,7 +87,7 @@ pub use state::{
     hash_value, is_restoring, json, register_reflected, restore, saved_names, snapshot,
     state_class, state_hash, state_names,
 };
-#[cfg(feature = "fs")]
+#[cfg(all(feature = "fs", not(target_arch = "wasm32")))]
 pub use storage::FolderStorage;
 pub use storage::{FileFormat, FormatError, MemoryStorage, Storage, StoredFile};
 pub use tiles::{TileChunk, TileGrid, TileId, TileLayout, TileSymbols};

@@ -110,7 +110,7 @@ fn forward_keys(
             && !text.contains(char::is_control)
             && !modifiers.is_shortcut()
         {
-            devices.send(DeviceEvent::Text(text.to_string()));
+            devices.send(DeviceEvent::Text(text.as_str().into()));
         }
     }
     if focus_losses.read().count() > 0 {
@@ -199,5 +199,88 @@ fn forward_pads(
         if let Some(event) = event {
             devices.send(event);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::input::ButtonState;
+    use bevy::input::gamepad::{GamepadConnection, RawGamepadButtonChangedEvent};
+
+    use super::*;
+    use crate::{ActionsPlugin, Typed};
+
+    fn app() -> App {
+        let mut app = App::new();
+        app.add_plugins(ActionsPlugin);
+        app
+    }
+
+    fn press(world: &mut World, pad: Entity) -> Vec<DeviceEvent> {
+        world.write_message(RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(
+            pad,
+            GamepadButton::South,
+            1.0,
+        )));
+        world.run_schedule(PreUpdate);
+        world.resource_mut::<Devices>().take_events()
+    }
+
+    #[test]
+    fn pads_get_their_slots_as_they_are_found_and_are_not_heard_in_the_background() {
+        let mut app = app();
+        let world = app.world_mut();
+        let [first, second] = [(); 2].map(|()| world.spawn_empty().id());
+        for pad in [first, second] {
+            world.write_message(GamepadConnectionEvent::new(
+                pad,
+                GamepadConnection::Connected {
+                    name: default(),
+                    vendor_id: None,
+                    product_id: None,
+                },
+            ));
+        }
+        assert_eq!(
+            press(world, second),
+            [DeviceEvent::PadButton(1, GamepadButton::South, 1.0)]
+        );
+        world.resource_mut::<Devices>().set_focus(false);
+        assert_eq!(
+            press(world, first),
+            [DeviceEvent::PadLost(1), DeviceEvent::FocusLost]
+        );
+    }
+
+    #[test]
+    fn a_key_edits_as_the_layout_has_remapped_it() {
+        let mut app = app();
+        let world = app.world_mut();
+        for (key_code, logical_key) in [
+            (KeyCode::CapsLock, Key::Control),
+            (KeyCode::Escape, Key::Backspace),
+        ] {
+            let (state, window) = (ButtonState::Pressed, Entity::PLACEHOLDER);
+            world.write_message(KeyboardInput {
+                key_code,
+                logical_key,
+                state,
+                text: None,
+                repeat: false,
+                window,
+            });
+        }
+        world.run_schedule(PreUpdate);
+        let mut typed = Vec::new();
+        world
+            .resource_mut::<Devices>()
+            .typed
+            .take_for_tick(&mut typed);
+        assert_eq!(
+            typed,
+            [Typed::Key(
+                EditKey::new(KeyCode::Backspace).with_modifiers(false, true)
+            )]
+        );
     }
 }

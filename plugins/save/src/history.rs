@@ -181,7 +181,7 @@ fn serve(world: &mut World) {
             Request::Undo
                 if history.kept.len() > 1 && matches!(requests.peek(), Some(Request::Undo)) =>
             {
-                _ = history.kept.pop_back()
+                _ = history.kept.pop_back();
             }
             Request::Restart if matches!(requests.peek(), Some(Request::Restart)) => {}
             Request::Undo => {

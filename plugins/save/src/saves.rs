@@ -98,7 +98,7 @@ impl Saves {
     }
 
     /// Saves that are files in a folder.
-    #[cfg(feature = "fs")]
+    #[cfg(all(feature = "fs", not(target_arch = "wasm32")))]
     pub fn in_folder(folder: impl Into<std::path::PathBuf>) -> Self {
         Self::in_storage(glyphstage_core::FolderStorage(folder.into()))
     }

@@ -90,10 +90,10 @@ impl Decoder {
         match token {
             // Ctrl-C must get through a flood of keys, but means nothing inside a marked paste.
             Token::Character(c) if self.in_paste || (self.in_burst && c != '\x03') => {
-                push_text(reports, c)
+                push_text(reports, c);
             }
             Token::Character(c) if self.has_only_sequences && !c.is_control() => {
-                push_text(reports, c)
+                push_text(reports, c);
             }
             Token::Character(c) => reports.push(Report::Key(KeyReport::from_char(c))),
             Token::Sequence(number, b'~') if number == "200" || number == "201" => {

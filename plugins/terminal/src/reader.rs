@@ -32,7 +32,7 @@ pub(crate) fn spawn() -> Receiver<(Instant, Vec<u8>)> {
                         .is_ok() => {}
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    thread::sleep(RETRY_WAIT)
+                    thread::sleep(RETRY_WAIT);
                 }
                 _ => return,
             }

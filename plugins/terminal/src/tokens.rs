@@ -81,7 +81,7 @@ impl Tokenizer {
         match (self.state, byte) {
             (State::Ground, ESCAPE) => self.state = State::Escape,
             (State::Ground, _) | (State::Character, 0x80..0xc0) => {
-                self.add_to_character(byte, tokens)
+                self.add_to_character(byte, tokens);
             }
 
             (State::Escape | State::SecondEscape, b'[' | b'O') => {
@@ -98,7 +98,7 @@ impl Tokenizer {
                 self.advance(byte, edges, tokens);
             }
             (State::Escape, b']' | b'P' | b'X' | b'^' | b'_') if !edges[1] => {
-                self.state = State::String
+                self.state = State::String;
             }
             // A terminal writes Alt with its key at once, so an escape that came alone was a key.
             (State::Escape, _) if edges[0] || byte == 3 => {
@@ -108,7 +108,7 @@ impl Tokenizer {
             (State::Escape, ESCAPE) => self.state = State::SecondEscape,
             (State::Escape, b']' | b'P' | b'X' | b'^' | b'_') => self.state = State::String,
             (State::Escape | State::Intermediate, 0x20..0x30) if !edges[1] => {
-                self.state = State::Intermediate
+                self.state = State::Intermediate;
             }
             (State::Escape, _) => {
                 self.has_alt = true;
@@ -119,7 +119,7 @@ impl Tokenizer {
             (State::Sequence, b'M') if self.bytes.is_empty() => self.state = State::OldMouse,
             // rxvt ends a key that has Shift with what is otherwise an intermediate byte.
             (State::Sequence, b'$') if self.bytes.iter().all(u8::is_ascii_digit) => {
-                self.end(None, tokens)
+                self.end(None, tokens);
             }
             (State::Sequence | State::Shifted, 0x20..0x40) => {
                 self.bytes

@@ -149,14 +149,6 @@ fn describe_widget(entity: EntityRef, texts: LiveText) -> Option<AccessNode> {
     use AccessRole as Role;
     let plain = |markup: &str| texts.resolve(markup).to_plain();
     let named = |role, markup: &str| AccessNode::new(role, plain(markup));
-    let options = |items: &[String], chosen: Option<usize>, disabled: &[usize]| {
-        let option = |(index, item): (usize, &String)| AccessNode {
-            is_on: Some(chosen == Some(index)),
-            is_disabled: disabled.contains(&index),
-            ..named(Role::Option, item)
-        };
-        items.iter().enumerate().map(option).collect()
-    };
     Some(if let Some(label) = entity.get::<Label>() {
         AccessNode::new(
             Role::Paragraph,
@@ -214,28 +206,11 @@ fn describe_widget(entity: EntityRef, texts: LiveText) -> Option<AccessNode> {
         )
     } else if let Some(list) = entity.get::<MenuList>() {
         AccessNode {
-            children: options(list.items(), Some(list.selected), &[]),
+            children: options(list.items(), Some(list.selected), &[], texts),
             ..named(Role::Listbox, "")
         }
     } else if let Some(dialogue) = entity.get::<Dialogue>() {
-        let (page, cursor) = dialogue.page_and_cursor();
-        let (speaker, words) = (plain(&dialogue.speaker), page.to_plain());
-        let announcement = Some(if speaker.is_empty() {
-            words.clone()
-        } else {
-            format!("{speaker}: {words}")
-        });
-        match cursor {
-            Some(_) => AccessNode {
-                children: options(&dialogue.choices, cursor, &dialogue.disabled),
-                announcement,
-                ..AccessNode::new(Role::Listbox, words)
-            },
-            None => AccessNode {
-                announcement,
-                ..AccessNode::new(Role::Paragraph, words)
-            },
-        }
+        describe_dialogue(dialogue, texts)
     } else {
         let messages = &entity.get::<MessageLog>()?.messages;
         let newest = messages
@@ -252,4 +227,40 @@ fn describe_widget(entity: EntityRef, texts: LiveText) -> Option<AccessNode> {
             ..named(Role::Log, "")
         }
     })
+}
+
+fn options(
+    items: &[String],
+    chosen: Option<usize>,
+    disabled: &[usize],
+    texts: LiveText,
+) -> Vec<AccessNode> {
+    let option = |(index, item): (usize, &String)| AccessNode {
+        is_on: Some(chosen == Some(index)),
+        is_disabled: disabled.contains(&index),
+        ..AccessNode::new(AccessRole::Option, texts.resolve(item).to_plain())
+    };
+    items.iter().enumerate().map(option).collect()
+}
+
+fn describe_dialogue(dialogue: &Dialogue, texts: LiveText) -> AccessNode {
+    let (page, cursor) = dialogue.page_and_cursor();
+    let (speaker, words) = (texts.resolve(&dialogue.speaker).to_plain(), page.to_plain());
+    let announcement = Some(if speaker.is_empty() {
+        words.clone()
+    } else {
+        format!("{speaker}: {words}")
+    });
+    let (role, children) = match cursor {
+        Some(_) => (
+            AccessRole::Listbox,
+            options(&dialogue.choices, cursor, &dialogue.disabled, texts),
+        ),
+        None => (AccessRole::Paragraph, Vec::new()),
+    };
+    AccessNode {
+        announcement,
+        children,
+        ..AccessNode::new(role, words)
+    }
 }

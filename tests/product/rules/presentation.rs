@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 
 use super::play;
-use crate::support::{assert_near, assert_on_screen, clock, game_of, is_on_screen, signal};
+use crate::support::{assert_near, assert_on_screen, clock, is_on_screen, signal};
 
 #[test]
 fn a_cutscene_takes_the_keys_and_the_camera_and_gives_them_back() {
@@ -57,7 +57,7 @@ fn sounds_and_music_are_asked_for_with_no_speaker() {
         (when: Signal("on"), do: [Sound("a.wav"), Music("a.wav")]),
         (when: Signal("off"), do: StopMusic),
     ])"#;
-    let mut game = game_of(&[("main.scene.ron", scene), ("a.wav", "RIFF")]);
+    let mut game = crate::sound::game(scene);
     let count = |sound: On<Sound>, mut variables: ResMut<Variables>| variables.add(&sound.file, 1);
     game.world_mut().add_observer(count);
     assert_eq!(signal(&mut game, "on").variable("a.wav"), 1);

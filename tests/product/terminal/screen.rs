@@ -203,3 +203,46 @@ fn a_hosts_game_hears_the_mouse_logs_aside_and_fails_readably() {
         }
     }
 }
+
+#[test]
+fn ctrl_z_stops_a_wrapper_too_and_a_stopped_game_can_be_killed() {
+    let mut session = Session::of(command("/bin/bash", "--norc -i"));
+    session.send(&format!("/bin/sh -c \"'{PROGRAM}' play yard; :\"\n"));
+    session.wait_for("Coins: 0");
+    session.send("\x1a");
+    session.wait_for("Stopped");
+    session.send("fg\n");
+    session.wait_for("Coins: 0");
+    session.send("\x03");
+    wait_until(|| session.screen().alternate_screen(), |is_shown| !is_shown);
+
+    let mut session = Session::of(command("/bin/bash", "--norc -i"));
+    session.send(&format!("set -b; '{PROGRAM}' play yard\n"));
+    session.wait_for("Coins: 0");
+    session.send("\x1a");
+    session.wait_for("Stopped");
+    session.send("kill %1\n");
+    session.wait_for("Done");
+}
+
+#[test]
+fn with_no_shell_to_come_back_from_ctrl_z_does_nothing() {
+    let mut session = Session::start("play yard", None);
+    session.wait_for("Coins: 0");
+    session.send("\x1a\x1b[27u");
+    session.wait_for("Paused");
+    session.send("\x03");
+    assert_eq!(session.finish(), 0);
+}
+
+#[cfg(all(feature = "window", target_os = "linux"))]
+#[test]
+fn with_a_display_but_no_gpu_the_game_says_so_and_plays_in_the_terminal() {
+    let mut play = command(PROGRAM, "play yard");
+    play.env("WAYLAND_DISPLAY", "none");
+    play.env("WGPU_BACKEND", "dx12");
+    let mut session = Session::of(play);
+    session.wait_for("no usable GPU");
+    session.send("\x03");
+    assert_eq!(session.finish(), 0);
+}

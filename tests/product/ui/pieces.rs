@@ -209,3 +209,29 @@ fn settings_are_kept_and_a_newer_file_is_left_alone() {
     assert!(open().unwrap_err().contains("format version 9"));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), newer);
 }
+
+#[test]
+fn no_rebinding_puts_the_menus_out_of_reach() {
+    use glyphstage::input::Bindings;
+
+    let mut game = game(60, 11, "ControlsScreen");
+    let before = game.world().resource::<Bindings>().export();
+    for key in [KeyCode::Enter, KeyCode::ArrowDown, KeyCode::ShiftLeft].map(Keystroke::key) {
+        game.does("key Enter")
+            .sends([DeviceEvent::KeyDown(key), DeviceEvent::KeyUp(key)]);
+        assert!(
+            game.step(2)
+                .rows()
+                .concat()
+                .contains("Menus would not work"),
+            "{key:?}"
+        );
+    }
+    let mut bindings = game.world_mut().resource_mut::<Bindings>();
+    assert!(!ui::keep_menus_usable(&mut bindings));
+    bindings
+        .rebind("confirm", Lane::Press, [Control::Key(KeyCode::Escape)])
+        .unwrap();
+    assert!(ui::keep_menus_usable(&mut bindings));
+    assert_eq!(bindings.export(), before);
+}

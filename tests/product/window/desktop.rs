@@ -2,24 +2,15 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use bevy::prelude::*;
 use image::RgbImage;
 
+pub(super) use crate::support::Owned;
 use crate::support::program;
 
 pub(super) const TEXT: [u8; 3] = glyphstage::cells::CellColor::DEFAULT_FOREGROUND;
-
-/// A process that ends with the test.
-pub(super) struct Owned(pub(super) Child);
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 pub(super) struct Desktop {
     pub(super) display: String,

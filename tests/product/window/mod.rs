@@ -3,6 +3,7 @@
 mod desktop;
 mod maps;
 mod pixels;
+mod raster;
 
 use std::path::Path;
 

@@ -31,7 +31,7 @@ pub(super) fn write_game(folder: &Path, settings: &str, scene: &str) {
 }
 
 /// The camera shows world point (x, −y) at pixel (x, y). `hero.png` is red and then magenta.
-const GALLERY: &str = r##"Scene(
+pub(super) const GALLERY: &str = r##"Scene(
     camera: (at: (144, -80), viewport: (size: (36, 10))),
     maps: [(tile_size: (400, 400), legend: {'.': (glyph: "<bg=#000000> ")}, rows: ["."])],
     actors: [

@@ -91,7 +91,7 @@ impl DrawList {
     pub fn follow_ticks(app: &mut App) {
         app.world_mut().resource_mut::<Self>().follows_ticks = true;
         app.add_observer(|teleported: On<Teleported>, mut list: ResMut<Self>| {
-            _ = list.teleported.insert(teleported.entity)
+            _ = list.teleported.insert(teleported.entity);
         })
         // The view must not slide from the old scene's position to the new one's.
         .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.view_now = None)

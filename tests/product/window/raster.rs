@@ -1,0 +1,61 @@
+//! The picture that the CPU draws, against the window's.
+
+use std::path::Path;
+
+use glyphstage::prelude::*;
+use glyphstage::raster::Raster;
+
+use super::desktop::{Desktop, Owned, Picture};
+use super::pixels::{GALLERY, write_game};
+use crate::support::wait_until;
+
+/// Tiles of art and of text, a tall one before an actor, fog, a tinted sprite and a menu, at twice the size.
+const FOGGY: &str = r##"Scene(
+    camera: (at: (70, -41), zoom: 2),
+    maps: [(sheet: "hero.png", frame_size: (8, 4), legend: {
+        '.': (glyph: "<fg=green;bg=#203020>.,"),
+        '#': (glyph: "<fg=gray>▓", collision: Solid),
+        'T': (glyph: "<fg=yellow>/\\\n||", tall: true),
+        'a': (frame: 1, flip_x: true),
+    }, rows: ["..........", ".a..#.....", "...T#..a..", "..a.......", ".........."])],
+    actors: [
+        (at: (52, -30), components: [Renderable(source: Image("hero.png"), color: "#80ff80", flip_y: true), YSort, Sight(radius: 3)]),
+        (at: (24, -56), components: [Glyph(text: "<fg=red>世@")]),
+    ],
+    ui: [(components: [Panel(title: "Menu"), Layout(place: TopRight)], children: [Checkbox(label: "On")])],
+)"##;
+
+/// Only the edges of round shapes may differ, since a GPU smooths those.
+fn assert_alike(folder: &Path, most_pixels: usize) {
+    let mut game = Harness::new(&GameSource::open(folder).unwrap(), ()).unwrap();
+    let drawn = Raster::default().draw(game.step(60).world_mut()).to_image();
+    drawn
+        .save(Path::new(env!("CARGO_TARGET_TMPDIR")).join("raster.png"))
+        .unwrap();
+    let desktop = Desktop::new(drawn.width(), drawn.height());
+    let _game = Owned(desktop.program("play", folder).spawn().unwrap());
+    let differing = |window: Picture| {
+        let differs = |&(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
+            window.0[(x, y)]
+                .0
+                .iter()
+                .zip(pixel.0)
+                .any(|(a, b)| a.abs_diff(b) > 2)
+        };
+        (drawn.enumerate_pixels().filter(differs).count(), window)
+    };
+    wait_until(
+        || differing(desktop.picture()),
+        |(count, _)| *count <= most_pixels,
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_raster_draws_what_the_window_draws() {
+    for (scene, most_pixels) in [(GALLERY, 60), (FOGGY, 0)] {
+        let folder = tempfile::tempdir().unwrap();
+        write_game(folder.path(), "grid: (40, 12), cell_size: (8, 16)", scene);
+        assert_alike(folder.path(), most_pixels);
+    }
+}
