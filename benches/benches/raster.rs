@@ -25,9 +25,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let world = game.hold("move", way).step(1).world_mut();
         samples[0].push(time(|| _ = compose_over_art(world)));
         samples[1].push(time(|| _ = black_box(raster.draw_composed(world, 1.0))));
-        samples[2].push(time(|| (0..layers).for_each(|_| black_box(&mut to).copy_from_slice(black_box(&from)))));
+        samples[2].push(time(|| {
+            (0..layers).for_each(|_| black_box(&mut to).copy_from_slice(black_box(&from)))
+        }));
     }
     let [compose, draw, copy] = samples.map(|mut all| median(all.split_off(WARM_UP)));
-    println!("\nComposing: {compose:.3} ms. Drawing: {draw:.3} ms. Copying {layers} layers: {copy:.3} ms. Drawing takes {:.1} times as long", draw / copy);
+    println!(
+        "\nComposing: {compose:.3} ms. Drawing: {draw:.3} ms. Copying {layers} layers: {copy:.3} ms. Drawing takes {:.1} times as long",
+        draw / copy
+    );
     Ok(())
 }

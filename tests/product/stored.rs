@@ -131,6 +131,7 @@ fn a_recording_of_much_state_verifies() {
 fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
     for (file, ticks) in [
         ("golden.replay", 600),
+        ("golden-v4.replay", 600),
         ("busy-v1.replay", 480),
         ("busy-v2.replay", 480),
         ("busy-v3.replay", 480),
@@ -140,20 +141,14 @@ fn a_recording_of_an_older_simulation_plays_its_input_and_says_so() {
             format!("played the input of all {ticks} ticks; its hashes cannot be compared");
         Run::of(program("replay --verify").arg(file)).assert_ends(0, &message);
     }
-    let hashes = [
-        "golden.replay",
-        "golden-v2.replay",
-        "golden-v3.replay",
-        "golden-v4.replay",
-    ]
-    .map(|file| {
+    let hashes = ["golden.replay", "golden-v2.replay", "golden-v3.replay"].map(|file| {
         let recording = Recording::open(fixture(file)).unwrap();
         let source = recording.prepare(GameSource::open(fixture("yard")).unwrap());
         let mut game = Harness::new(&source, ()).unwrap();
         game.verify(recording).unwrap();
         game.hash()
     });
-    assert_eq!(hashes, [hashes[2]; 4], "they all hold the same input");
+    assert_eq!(hashes, [hashes[2]; 3], "the three hold the same input");
 }
 
 #[test]

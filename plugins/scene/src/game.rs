@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use glyphstage_core::{Profile, Random, Stage, StepMode, Variables, View, register_reflected};
+use glyphstage_core::{
+    GameFiles, Profile, Random, Stage, StepMode, Variables, View, register_reflected,
+};
 use glyphstage_schema::{GameDef, Report, Symbols};
 
 use crate::manifest::Manifests;
@@ -80,6 +82,11 @@ impl Game {
     /// The `id` in its `game.ron`, which its saves and their folder are known by.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
+    }
+
+    /// Its files, which know what loading has read of them.
+    pub fn files(&self) -> &GameFiles {
+        &self.source.files
     }
 
     /// The folder that the game was opened from, or its lone scene there, whichever scene it starts at.

@@ -12,7 +12,7 @@ use super::arguments::ExportOptions;
 use super::{Failure, Launcher, tell, tell_warnings};
 use crate::bundle::Bundle;
 use crate::core::{GameFiles, printable};
-use crate::scene::{Game, GameSource};
+use crate::scene::Game;
 use crate::schema::Language;
 
 /// Those of the kit, of its font and of the crates that it is built from. `.ci/notices` writes it.
@@ -29,10 +29,9 @@ impl Launcher {
                 "a game is exported by its folder, and not by one of its files",
             ));
         }
-        let source = self.source(path)?;
-        let game = Game::load(&source, self.app.world())?;
+        let game = Game::load(&self.source(path)?, self.app.world())?;
         tell_warnings(&game);
-        let bundle = self.bundle(&source, path.is_none(), &options.out)?;
+        let bundle = self.bundle(game.files(), path.is_none(), &options.out)?;
         let bytes =
             postcard::to_stdvec(&bundle).map_err(|error| Failure::Other(error.to_string()))?;
         if options.web {
@@ -43,7 +42,7 @@ impl Launcher {
                 &player,
                 &bundle,
                 &bytes,
-                &licenses(source.files()),
+                &licenses(game.files()),
             )
         } else {
             let out = program::write(&options.out, &bytes)?;
@@ -57,8 +56,7 @@ impl Launcher {
     }
 
     /// Takes what loading has read, what a rule could name as it plays, and the licences.
-    fn bundle(&self, source: &GameSource, is_own: bool, out: &Path) -> Result<Bundle, Failure> {
-        let files = source.files();
+    fn bundle(&self, files: &GameFiles, is_own: bool, out: &Path) -> Result<Bundle, Failure> {
         let mut paths: BTreeSet<_> = files
             .paths_in_use()
             .into_iter()

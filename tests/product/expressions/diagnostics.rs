@@ -244,7 +244,7 @@ fn changing_a_loops_copy_of_a_record_is_warned_of() {
 fn a_pickup_leaves_a_list_alone() {
     let mut game = start(
         MARKET,
-        r#"Scene(actors: [Character, (components: [Pickup(variable: "bag")])])"#,
+        r#"Scene(actors: [(components: [Character, Collider]), (components: [Pickup(variable: "bag")])])"#,
     );
     assert_eq!(
         game.step(3).value("bag").to_string(),

@@ -15,6 +15,7 @@ mod text_input;
 
 use bevy::prelude::*;
 use glyphstage_core::{StateApp, StateClass, StateDef};
+use glyphstage_schema::EditApp;
 
 use crate::sync::register;
 
@@ -44,6 +45,12 @@ pub(crate) fn plugin(app: &mut App) {
     register::<Slider>(app);
     register::<TextInput>(app);
     app.add_observer(select::watch_popup)
+        // An edit writes the items past `items_mut`, which is what has them measured again.
+        .add_edit_hook::<MenuList>(|_, _, node| {
+            _ = node
+                .get_mut::<MenuList>()
+                .map(|mut list| list.items_mut().len())
+        })
         .register_component_state(StateDef::<Bar>::look("kit.bar"))
         .register_component_state(StateDef::<Button>::look("kit.button"))
         .register_component_state(StateDef::<HoldButton>::look("kit.hold_button"))
