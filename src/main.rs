@@ -24,7 +24,7 @@ fn kit_source() -> glyphstage::core::GameFiles {
         ("Cargo.lock", include_bytes!("../Cargo.lock")),
         ("Cargo.toml", include_bytes!("../Cargo.toml")),
         // `embed_assets!` needs the folder, though a page's game comes apart from its player.
-        ("assets/game.ron", b""),
+        ("assets/empty", b""),
     ];
     let below = FOLDERS.iter().flat_map(|(name, folder)| {
         files_in(folder)

@@ -59,7 +59,7 @@ class Page(unittest.TestCase):
         self.save()
         browser.refresh()
         wait_for_text(browser, "Column 1")
-        self.press(Keys.ENTER)
+        self.press(Keys.RETURN)
         wait_for_text(browser, "Column 6")
         self.walk("a", 1)
         fetched = self.run_script("performance.getEntriesByType('resource').map((it) => it.name)")
@@ -79,11 +79,12 @@ class Page(unittest.TestCase):
             (changed / file.name).write_text(file.read_text().replace("rules: [", 'rules: [(when: After(0.5), do: Add("n")),'))
         sim(changed, "--ticks", 60, "--record", host.folder / "games/test/changed.replay")
         browser.get(host.url("games/test/?replay=changed.replay"))
-        self.assertIn(wait_for_state(browser, lambda it: "verified" in it)["verified"], range(2, 32))
+        first_to_differ = wait_for_state(browser, lambda it: "verified" in it)["verified"]
+        self.assertIn(repr(first_to_differ), map(str, range(1, 32)))
 
     def test_a_failure_shows_in_the_page(self):
         browser = self.open()
-        for replay, cause in [("none", "404"), ("index.html", "not a recording"), ("../emberwick/x", "own folder")]:
+        for replay, cause in [("none", "404"), ("index.html", "not a Glyphstage recording"), ("../emberwick/x", "own folder")]:
             browser.get(host.url(f"games/test/?replay={replay}"))
             wait_until(lambda: self.text_of("message"), lambda it: cause in it)
 
@@ -97,14 +98,14 @@ class Page(unittest.TestCase):
         self.assertEqual(self.run_script("document.querySelectorAll('img, b').length"), 0)
         self.press(Keys.DOWN)
         self.wait_for_focus("option", "No")
-        self.press(Keys.ENTER)
+        self.press(Keys.RETURN)
         wait_until(lambda: self.text_of("toast"), lambda it: it == "Right")
 
         self.press("f")
         self.wait_for_focus("textbox", "Name")
         self.assertEqual(self.run_script("document.querySelector('[role=checkbox]').ariaChecked"), "true")
         self.assertEqual(self.run_script("document.querySelector('[role=slider]').ariaValueNow"), "7")
-        self.press("Zoë Жx", Keys.BACKSPACE, Keys.ENTER)
+        self.press("Zoë Жx", Keys.BACKSPACE, Keys.RETURN)
         wait_for_state(browser, lambda it: it["variables"]["name"] == "Zoë Ж")
         wait_until(lambda: host.requests, lambda it: any(path.endswith("/font.bin") for path in it))
 

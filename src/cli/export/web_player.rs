@@ -200,7 +200,6 @@ fn bind(module: &Path, source: &Path, kept: &Path, cache: &Path) -> io::Result<W
             "install",
             "wasm-bindgen-cli",
             "--bin=wasm-bindgen",
-            "--locked",
             "--debug",
             "--config=profile.dev.debug=false",
             "--version",
