@@ -6,13 +6,19 @@ use bevy::time::TimeUpdateStrategy;
 
 use crate::app::{base_app, keep_to_one_thread};
 use crate::cells::{Screen, compose};
-use crate::core::{Clock, Placements, Roster, StateHash, Value, Variables, state_hash};
+use crate::core::{
+    Clock, Fault, Faults, Placements, RequirePlugin, Roster, StateHash, Value, Variables,
+    state_hash,
+};
 use crate::input::ActionSource;
 use crate::replay::{Playback, Recording, ReplayError, Script, sync_test};
 use crate::scene::{Game, GameSource, Report};
 use crate::schema::Problem;
 
 /// Plays a game in a test.
+///
+/// When it is dropped, it fails the test if the game has had a [`Fault`] that the test did not
+/// [expect](Self::expect_fault). A wrong name of an action, a scene, a prefab or a sound is one.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,6 +34,35 @@ use crate::schema::Problem;
 pub struct Harness {
     app: App,
     source: Entity,
+    /// The codes of the faults that the test expects, or `None` if it looks at them all itself.
+    expected_faults: Option<Vec<String>>,
+}
+
+impl Drop for Harness {
+    fn drop(&mut self) {
+        let (Some(expected), Some(faults)) =
+            (&self.expected_faults, self.world().get_resource::<Faults>())
+        else {
+            return;
+        };
+        let faults = faults.all();
+        let unexpected = faults
+            .iter()
+            .filter(|fault| !expected.iter().any(|code| code == fault.code));
+        let missing = expected
+            .iter()
+            .filter(|&code| faults.iter().all(|fault| code != fault.code));
+        let lines: Vec<_> = (unexpected.map(ToString::to_string))
+            .chain(missing.map(|code| format!("no fault [{code}], which the test expects")))
+            .collect();
+        if lines.is_empty() {
+            return;
+        }
+        let message = format!("the game has had:\n  {}", lines.join("\n  "));
+        // The test has failed already, and these may be why.
+        assert!(std::thread::panicking(), "{message}");
+        eprintln!("{message}");
+    }
 }
 
 impl Harness {
@@ -38,7 +73,9 @@ impl Harness {
     ) -> Result<Self, Report> {
         let mut app = base_app();
         app.add_plugins(plugins);
-        Self::start(app, source)
+        let mut harness = Self::start(app, source)?;
+        harness.expected_faults = Some(Vec::new());
+        Ok(harness)
     }
 
     /// Starts a game of one scene, given as RON.
@@ -46,7 +83,9 @@ impl Harness {
         Self::new(&GameSource::from_scene(ron), ())
     }
 
+    /// Leaves faults to the caller.
     pub(crate) fn start(mut app: App, source: &GameSource) -> Result<Self, Report> {
+        app.require_plugin::<TransformPlugin>();
         Game::load(source, app.world())?.start(app.world_mut());
         app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         app.finish();
@@ -54,8 +93,29 @@ impl Harness {
         keep_to_one_thread(&mut app);
         // No time passes in Bevy's first frame, so it runs the startup systems and no tick.
         app.update();
-        let source = app.world_mut().spawn(ActionSource::default()).id();
-        Ok(Self { app, source })
+        let source = app
+            .world_mut()
+            .spawn(ActionSource::outlasting_scenes())
+            .id();
+        Ok(Self {
+            app,
+            source,
+            expected_faults: None,
+        })
+    }
+
+    /// Lets the game have faults of a kind, such as `unknown-scene`, and fails the test if it has none.
+    pub fn expect_fault(&mut self, code: &str) -> &mut Self {
+        if let Some(expected) = &mut self.expected_faults {
+            expected.push(code.to_owned());
+        }
+        self
+    }
+
+    /// The faults so far. From now on the test looks after faults itself, and none fails it.
+    pub fn faults(&mut self) -> &[Fault] {
+        self.expected_faults = None;
+        self.world().resource::<Faults>().all()
     }
 
     /// Runs this many frames of one tick each.
@@ -74,7 +134,8 @@ impl Harness {
         self
     }
 
-    /// Holds a button until it is released.
+    /// Holds a button until it is released, through a change of scene too. As with a real key, a menu, a
+    /// dialogue or a pause lets go of it.
     pub fn press(&mut self, action: &str) -> &mut Self {
         self.hold(action, Vec2::X)
     }

@@ -68,7 +68,9 @@ pub mod scene {
 /// What most games use. It can be glob-imported beside Bevy's prelude and leafwing's.
 pub mod prelude {
     pub use crate::audio::{Music, Sound};
-    pub use crate::camera::{CameraBounds, CameraFollow, CameraShake, StageCamera};
+    pub use crate::camera::{
+        CameraBounds, CameraFollow, CameraShake, SecondaryCamera, StageCamera,
+    };
     pub use crate::cells::{Canvas, Compose, Layer, StyledText};
     pub use crate::collision::{
         Collider, ColliderShape, CollisionBody, CollisionPlugin, CollisionResponse,
@@ -91,7 +93,8 @@ pub mod prelude {
     };
     pub use crate::save::{History, SaveApp, SaveSlot, Saves};
     pub use crate::scene::{
-        GameSource, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
+        GameSource, GameStatePlugin, PrefabCommands, SceneApp, SceneChange, SceneStarted, Scenes,
+        StatesApp,
     };
     pub use crate::schema::FunctionApp;
     pub use crate::story::{Lifetime, RuleApp, RuleCall, Signal};
@@ -146,6 +149,7 @@ impl PluginGroup for GlyphstagePlugins {
 #[doc = include_str!("../docs/collision.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/expressions.md")]
+#[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/guest.md"))]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/maps.md")]
 #[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/picture.md"))]

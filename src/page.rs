@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::bundle::Bundle;
-use crate::core::{AfterTick, RendererApp, RequirePlugin, StoredFile};
+use crate::core::{AfterTick, Random, RendererApp, RequirePlugin, StoredFile};
 use crate::outcome::{Outcome, TicksRun, count_tick, outcome};
 use crate::replay::{Ending, Playback, Recorder, Recording, ReplayError, SIMULATION_VERSION};
 use crate::save::Saves;
@@ -34,11 +34,10 @@ impl Launcher {
         app.require_plugin::<LogPlugin>()
             .add_plugins(WebRendererPlugin)
             .init_resource::<TicksRun>()
+            .insert_resource(Random::new(host::seed().into()))
             .insert_resource(StateReader(state))
             .add_systems(AfterTick, count_tick);
-        let source = Bundle::read(&host::bundle())?
-            .into_source(self.game)
-            .with_seed(host::seed().into());
+        let source = Bundle::read(&host::bundle())?.into_source(self.game);
         let world = app.world_mut();
         if let Some(bytes) = host::recording() {
             let recording = Recording::from_bytes(&bytes)?;

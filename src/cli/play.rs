@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use super::arguments::PlayOptions;
 use super::folders::own_folder;
 use super::{Failure, Launcher, tell, tell_warnings};
+use crate::core::Random;
 use crate::player_files;
 use crate::replay::Recorder;
 use crate::save::Saves;
@@ -20,10 +21,12 @@ impl Launcher {
         path: Option<&Path>,
         options: &PlayOptions,
     ) -> Result<(), Failure> {
-        let seed = options
+        self.app
+            .insert_resource(Random::new(RandomState::new().hash_one(())));
+        let source = options
             .seed
-            .unwrap_or_else(|| RandomState::new().hash_one(()));
-        let source = self.source(path)?.with_seed(seed);
+            .into_iter()
+            .fold(self.source(path)?, GameSource::with_seed);
         self.start(&options.scene.iter().fold(source, GameSource::starting_at))?;
         let world = self.app.world_mut();
         if let Some(folder) = own_folder(dirs::config_dir(), world.resource()) {

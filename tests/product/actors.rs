@@ -6,7 +6,7 @@ use glyphstage::core::snapshot;
 use glyphstage::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::support::{assert_near, at, empty_game, faults, game_with};
+use crate::support::{assert_near, at, empty_game, faults_of, game_with};
 
 fn in_spawn_order(game: &Harness) -> Vec<&str> {
     let entities = game.world().resource::<Roster>().iter();
@@ -31,7 +31,7 @@ fn a_second_actor_with_an_id_is_reported_and_never_found() {
     let first = game.world_mut().spawn(Actor::new("hero")).id();
     game.world_mut().spawn(Actor::new("hero")).despawn();
     assert_eq!(game.find("hero"), Some(first));
-    assert!(faults(game.world())[0].ends_with("[duplicate-id]"));
+    assert!(faults_of(&mut game)[0].ends_with("[duplicate-id]"));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_non_finite_step_is_reported_and_never_taken() {
         game.world_mut()
             .spawn((Actor::new("hero"), at(1.0, 2.0), motion));
         assert_eq!(game.step(3).position("hero"), vec2(1.0, 2.0));
-        let [fault] = &faults(game.world())[..] else {
+        let [fault] = &faults_of(&mut game)[..] else {
             panic!("expected one fault")
         };
         assert!(fault.starts_with(r#"actor "hero": "#) && fault.ends_with("[non-finite]"));

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage::prelude::*;
 
-use crate::support::{assert_near, faults, fixture, game_of, problems, source, with_defaults};
+use crate::support::{assert_near, faults_of, fixture, game_of, problems, source, with_defaults};
 
 #[test]
 fn the_room_runs_on_defaults() {
@@ -162,7 +162,7 @@ fn an_unknown_scene_is_reported_and_the_old_one_plays_on() {
     game.world_mut().resource_mut::<Scenes>().go_to("attic");
     assert_eq!(game.step(1).find("hero"), hero);
     assert_eq!(
-        faults(game.world()),
+        faults_of(&mut game),
         [r#"scene "attic": the game has no such scene [unknown-scene]"#]
     );
 }

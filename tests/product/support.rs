@@ -166,6 +166,11 @@ pub(crate) fn faults(world: &World) -> Vec<String> {
         .collect()
 }
 
+/// Like [`faults`], for a test that means the game to have some.
+pub(crate) fn faults_of(game: &mut Harness) -> Vec<String> {
+    game.faults().iter().map(ToString::to_string).collect()
+}
+
 /// What a run of the program came to.
 #[derive(Debug)]
 pub(crate) struct Run {

@@ -9,7 +9,7 @@ use glyphstage::prelude::*;
 use glyphstage::tween::{Property, TweenClock, Tweening};
 use rand::RngExt;
 
-use crate::support::{assert_near, clock, faults, game_with, seeded};
+use crate::support::{assert_near, clock, faults, faults_of, game_with, seeded};
 
 /// A game whose actor `it` has this tween, and whose variables count how tweens end.
 fn playing(tween: Tween) -> Harness {
@@ -176,5 +176,5 @@ fn a_display_tween_moves_the_picture_and_not_the_collider() {
 fn a_tween_of_what_is_not_there_is_reported_and_cancelled() {
     let mut game = playing(Tween::of(Property::Field("Bar.value".into()), 1.0, 1.0));
     assert_eq!(ends(game.step(3)), [0, 1]);
-    assert!(faults(game.world())[0].contains("it has no `Bar` to change"));
+    assert!(faults_of(&mut game)[0].contains("it has no `Bar` to change"));
 }

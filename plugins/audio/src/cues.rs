@@ -61,10 +61,17 @@ pub struct CuePlugin;
 
 impl Plugin for CuePlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<SoundPlugin>()
             .init_resource::<Cues>()
             .add_observer(cue_effect.run_if(not(resource_exists::<Resimulating>)))
             .add_systems(PostUpdate, cue_changes);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

@@ -12,6 +12,7 @@
 //! }
 //! ```
 
+mod check;
 mod cues;
 #[cfg(not(target_arch = "wasm32"))]
 mod decode;
@@ -24,7 +25,7 @@ mod speaker;
 
 use bevy::prelude::*;
 pub use cues::{Cue, CuePlugin, Cues};
-use glyphstage_core::{CorePlugin, StateApp, StateDef};
+use glyphstage_core::{CorePlugin, RequirePlugin, StateApp, StateDef};
 #[cfg(not(target_arch = "wasm32"))]
 pub use mixer::Mixer;
 pub use requests::{Music, Sound};
@@ -37,8 +38,15 @@ pub struct SoundPlugin;
 
 impl Plugin for SoundPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, schema::plugin))
+        if app.is_repeat::<Self>() {
+            return;
+        }
+        app.add_plugins((CorePlugin, check::plugin, schema::plugin))
             .init_resource::<Music>()
             .register_resource_state(StateDef::<Music>::look("kit.music"));
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

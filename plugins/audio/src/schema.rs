@@ -6,10 +6,10 @@ use glyphstage_schema::{
     Arguments, Computed, Place, RuleCommand, RuleContext, RuleError, RuleResult, SchemaApp, WordApp,
 };
 
-use crate::{Music, Sound};
+use crate::{Music, Sound, check};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_file_suffixes(&[".wav", ".ogg"])
+    app.add_file_suffixes(&check::SUFFIXES)
         .add_command_word("Sound(file, volume, pitch, vary, at)", Effect::read)
         .add_command_word("Music(file)", |arguments| {
             read_file(arguments).map(Audio::Music)
@@ -31,19 +31,9 @@ fn read_file(arguments: &mut Arguments) -> Option<Computed<String>> {
     }))
 }
 
-/// Fails unless a file is there, and can be decoded. A page's files were checked when it was exported.
 fn check_file(path: &str, files: &GameFiles) -> Result<(), String> {
-    let verdict = files.decoded(path, || {
-        let bytes = files.read(path).map_err(|error| error.to_string());
-        #[cfg(not(target_arch = "wasm32"))]
-        let bytes = bytes.and_then(crate::decode::Decoder::open);
-        Verdict(bytes.map(drop))
-    });
-    verdict.0.map_err(|cause| format!("{path}: {cause}"))
+    check::check_file(path, files).map_err(|cause| format!("{path}: {cause}"))
 }
-
-#[derive(Clone)]
-struct Verdict(Result<(), String>);
 
 #[derive(Debug)]
 struct Effect {

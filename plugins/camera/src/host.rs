@@ -11,6 +11,7 @@ use crate::{CameraBounds, CameraFollow, CameraShake, CameraSystems, StageCamera}
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_unkept::<AppliedShake>(StateClass::Local)
+        .register_unkept::<DrawnTarget>(StateClass::Local)
         .register_unkept::<TargetClock>(StateClass::Local);
     app.add_systems(FixedFirst, begin_fixed_step)
         .add_systems(FixedLast, end_fixed_step)
@@ -31,6 +32,11 @@ type HostCamera = (With<Camera2d>, Without<StageCamera>);
 /// following starts from the steady position.
 #[derive(Component)]
 struct AppliedShake(Vec2);
+
+/// Where a renderer draws the target of this camera in this frame, between two ticks. The camera
+/// follows that point, so that the target does not shiver on screen.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct DrawnTarget(pub Vec2);
 
 fn begin_fixed_step(
     mut cameras: Query<(&CameraFollow, &mut TargetClock), HostCamera>,
@@ -86,15 +92,17 @@ fn follow(
             &Projection,
             &mut CameraFollow,
             &mut TargetClock,
+            Option<&DrawnTarget>,
             Switchable<CameraBounds>,
         ),
         (HostCamera, Without<Off<CameraFollow>>),
     >,
     mut positions: Positions,
 ) {
-    for (camera, projection, mut follow, mut clock, bounds) in &mut cameras {
+    for (camera, projection, mut follow, mut clock, drawn, bounds) in &mut cameras {
         let offset = positions.p0().follow_offset(follow.target);
-        let target = position(&mut positions, follow.target).map(|at| at + offset);
+        let target = position(&mut positions, follow.target)
+            .map(|at| drawn.map_or(at, |drawn| drawn.0) + offset);
         if let Some((from, target)) = position(&mut positions, camera).zip(target) {
             let limits = limits(camera, projection, enabled(bounds), &mut positions);
             let seconds = clock.take_delta(target, time.delta()).as_secs_f32();

@@ -32,14 +32,17 @@ mod target_clock;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    AfterSceneStart, CorePlugin, Phase, SceneStartSystems, Simulation, StateApp, StateDef,
+    AfterSceneStart, CorePlugin, Phase, RequirePlugin, SceneStartSystems, Simulation, StateApp,
+    StateDef,
 };
 
 pub use bounds::CameraBounds;
 pub use follow::CameraFollow;
+#[cfg(feature = "camera2d")]
+pub use host::DrawnTarget;
 pub use schedule::CameraSystems;
 pub use shake::CameraShake;
-pub use stage::StageCamera;
+pub use stage::{SecondaryCamera, StageCamera};
 
 /// Moves cameras after collision, and points the [`View`](glyphstage_core::View) through the
 /// newest.
@@ -48,9 +51,13 @@ pub struct StageCameraPlugin;
 
 impl Plugin for StageCameraPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.add_plugins(CorePlugin)
             .init_resource::<stage::ActiveCamera>()
             .register_component_state(StateDef::<StageCamera>::look("kit.camera"))
+            .register_component_state(StateDef::<SecondaryCamera>::marker("kit.secondary_camera"))
             .register_component_state(StateDef::<CameraBounds>::look("kit.camera_bounds"))
             .register_component_state(StateDef::<CameraShake>::look("kit.camera_shake"))
             .register_component_state(follow::state_def())
@@ -73,5 +80,9 @@ impl Plugin for StageCameraPlugin {
         app.add_plugins(schema::plugin);
         #[cfg(feature = "camera2d")]
         app.add_plugins(host::plugin);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -1,17 +1,17 @@
-//! The camera's part of a game's files: a scene's `camera`, and the command `Shake`.
+//! The camera's part of a game's files: a scene's `camera` and `views`, and the command `Shake`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use glyphstage_core::{Roster, Scaling};
+use glyphstage_core::{Roster, Scaling, SecondaryViews};
 use glyphstage_schema::{
     ActorDef, Arguments, Attachment, Computed, Reader, Role, RuleCommand, RuleContext, RuleResult,
     SchemaApp, SectionOrder, SymbolKind, SyntaxNode, WordApp,
 };
 use serde::Deserialize;
 
-use crate::{CameraBounds, CameraFollow, CameraShake, StageCamera};
+use crate::{CameraBounds, CameraFollow, CameraShake, SecondaryCamera, StageCamera};
 
 const FIELDS: [&str; 9] = [
     "at",
@@ -30,6 +30,7 @@ pub(crate) fn plugin(app: &mut App) {
         let camera = read_camera(reader, node);
         reader.scene.cameras.extend(camera);
     })
+    .add_scene_section("views", SectionOrder::Last, read_views)
     .add_command_word("Shake(strength, seconds)", |arguments| {
         let strength = arguments.optional("strength", Arguments::distance);
         Some(Shake {
@@ -167,6 +168,26 @@ fn read_camera(reader: &mut Reader, node: &SyntaxNode) -> Option<ActorDef> {
         camera.insert(CameraBounds(bounds));
     }
     Some(camera)
+}
+
+fn read_views(reader: &mut Reader, list: &SyntaxNode) {
+    for (index, node) in reader.list(Some(list)).iter().enumerate() {
+        let Some(mut camera) = read_camera(reader, node) else {
+            continue;
+        };
+        if node.get("viewport").is_none() {
+            reader.error(
+                node.span,
+                "a view needs a `viewport`, or it would cover the scene's camera",
+            );
+        }
+        if index == SecondaryViews::MAX {
+            reader.error(node.span, format!("a scene can have at most {index} views"));
+        }
+        camera.kind = "view".into();
+        camera.insert(SecondaryCamera);
+        reader.scene.cameras.push(camera);
+    }
 }
 
 fn read_scaling(reader: &mut Reader, node: &SyntaxNode) -> Option<Scaling> {

@@ -17,6 +17,8 @@ pub struct Canvas {
     grid: IRect,
     view: IRect,
     layers: BTreeMap<Layer, LayerWrites>,
+    #[reflect(ignore)]
+    pub(crate) secondary: Vec<Canvas>,
 }
 
 /// The cells that were written to one layer, in the order of writing.
@@ -91,7 +93,24 @@ impl Canvas {
     ///
     /// A renderer that draws art uses this to show the interface apart from the world.
     pub fn flatten_where(&self, include: impl Fn(Layer) -> bool) -> Screen {
-        self.flatten_area(self.grid, self.view, include)
+        let mut screen = Screen::new(self.size());
+        for (index, canvas) in self.views().enumerate() {
+            if index > 0 {
+                screen.erase(canvas.view.intersect(self.grid));
+            }
+            canvas.paint(&mut screen, self.grid, canvas.view, |layer| {
+                layer.is_world() && include(layer)
+            });
+        }
+        self.paint(&mut screen, self.grid, self.grid, |layer| {
+            !layer.is_world() && include(layer)
+        });
+        screen
+    }
+
+    /// This canvas, and then one for each of the [`SecondaryViews`](glyphstage_core::SecondaryViews).
+    pub fn views(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.secondary)
     }
 
     /// The world's layers for which `include` is true as one picture, with the cell at its top
@@ -101,7 +120,10 @@ impl Canvas {
     /// cell has no gap at the edge.
     pub fn flatten_world(&self, include: impl Fn(Layer) -> bool) -> (CellPoint, Screen) {
         let area = self.view.inflate(OVERSCAN);
-        let screen = self.flatten_area(area, area, |layer| layer.is_world() && include(layer));
+        let mut screen = Screen::new(area.size().as_uvec2());
+        self.paint(&mut screen, area, area, |layer| {
+            layer.is_world() && include(layer)
+        });
         (CellPoint(area.min), screen)
     }
 
@@ -115,18 +137,21 @@ impl Canvas {
         }
     }
 
-    /// Flattens the chosen layers over `area`. The world's layers are clipped to `world`.
-    fn flatten_area(&self, area: IRect, world: IRect, include: impl Fn(Layer) -> bool) -> Screen {
-        let mut screen = Screen::new(area.size().as_uvec2());
-        for (layer, writes) in self.layers.iter().filter(|(layer, _)| include(**layer)) {
-            let bounds = if layer.is_world() { world } else { area };
+    /// Puts the cells of the chosen layers that are within `bounds` on a screen that covers `area`.
+    fn paint(
+        &self,
+        screen: &mut Screen,
+        area: IRect,
+        bounds: IRect,
+        include: impl Fn(Layer) -> bool,
+    ) {
+        for (_, writes) in self.layers.iter().filter(|(layer, _)| include(**layer)) {
             for run in writes.sorted_runs() {
                 for (at, cell) in run.iter().filter(|(at, cell)| cell.fits(*at, bounds)) {
                     screen.put((at - area.min).as_uvec2(), *cell);
                 }
             }
         }
-        screen
     }
 }
 

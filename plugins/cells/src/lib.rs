@@ -30,7 +30,7 @@ mod text;
 
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, View};
+use glyphstage_core::{CorePlugin, RequirePlugin, SecondaryViews, View};
 
 pub use canvas::Canvas;
 pub use cell::{Cell, CellStyle};
@@ -52,9 +52,13 @@ pub struct CellsPlugin;
 
 impl Plugin for CellsPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.add_plugins(CorePlugin)
             .init_resource::<Canvas>()
             .init_resource::<ArtIsShown>()
+            .init_resource::<IsMainView>()
             .edit_schedule(Compose, |schedule| {
                 schedule.set_executor(SingleThreadedExecutor::new());
                 schedule.configure_sets(
@@ -62,18 +66,27 @@ impl Plugin for CellsPlugin {
                         (ComposeSystems::Terrain, ComposeSystems::Actors)
                             .chain()
                             .run_if(resource_equals(ArtIsShown(false))),
-                        ComposeSystems::Art.run_if(resource_equals(ArtIsShown(true))),
+                        ComposeSystems::Art
+                            .run_if(resource_equals(ArtIsShown(true)))
+                            .run_if(resource_equals(IsMainView(true))),
                         ComposeSystems::Overlays,
-                        ComposeSystems::Interface,
+                        ComposeSystems::Interface.run_if(resource_equals(IsMainView(true))),
                     )
                         .chain(),
                 );
             });
     }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
 }
 
 /// The schedule that draws on the [`Canvas`]. A renderer runs it whenever it wants a picture, so
 /// its systems must not change the game.
+///
+/// It also runs once for each of the [`SecondaryViews`], with that as the [`View`], and of those runs
+/// only the world's layers show.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Compose;
 
@@ -97,6 +110,9 @@ pub enum ComposeSystems {
 #[derive(Resource, Default, PartialEq)]
 struct ArtIsShown(bool);
 
+#[derive(Resource, Default, PartialEq)]
+struct IsMainView(bool);
+
 /// Draws the game as it is now on a cleared canvas.
 #[doc(alias = "render")]
 pub fn compose(world: &mut World) -> &Canvas {
@@ -114,9 +130,27 @@ pub fn compose_over_art(world: &mut World) -> &Canvas {
 }
 
 fn run_compose(world: &mut World, art: ArtIsShown) -> &Canvas {
-    let view = *world.resource::<View>();
+    fn draw(world: &mut World, view: View, is_main: bool) {
+        *world.resource_mut::<View>().bypass_change_detection() = view;
+        *world.resource_mut() = IsMainView(is_main);
+        world.resource_mut::<Canvas>().reset(&view);
+        world.run_schedule(Compose);
+    }
+
+    let (main, others) = (
+        *world.resource::<View>(),
+        world.resource::<SecondaryViews>().0.clone(),
+    );
     *world.resource_mut() = art;
-    world.resource_mut::<Canvas>().reset(&view);
-    world.run_schedule(Compose);
+    let mut canvases = std::mem::take(&mut world.resource_mut::<Canvas>().secondary);
+    canvases.resize_with(others.len(), default);
+    for (canvas, mut view) in canvases.iter_mut().zip(others) {
+        view.grid = main.grid;
+        std::mem::swap(canvas, &mut *world.resource_mut());
+        draw(world, view, false);
+        std::mem::swap(canvas, &mut *world.resource_mut());
+    }
+    draw(world, main, true);
+    world.resource_mut::<Canvas>().secondary = canvases;
     world.resource()
 }

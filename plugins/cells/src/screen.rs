@@ -70,6 +70,18 @@ impl Screen {
         }
     }
 
+    /// Makes the cells of an area unwritten again.
+    pub(crate) fn erase(&mut self, area: IRect) {
+        let blank = Cell::new(" ", default());
+        for position in glyphstage_core::cells_of(area.as_urect()) {
+            let index = self.index(position);
+            if self.cells[index].is_some() {
+                self.put(position, blank);
+                self.cells[index] = None;
+            }
+        }
+    }
+
     fn index(&self, position: UVec2) -> usize {
         position.y as usize * self.size.x as usize + position.x as usize
     }

@@ -56,7 +56,9 @@ mod world;
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, Phase, PositionTweenSystems, Simulation, SimulationMessageApp};
+use glyphstage_core::{
+    CorePlugin, Phase, PositionTweenSystems, RequirePlugin, Simulation, SimulationMessageApp,
+};
 
 pub use collider::{
     BodyType, Collider, ColliderError, CollisionBody, CollisionResponse, Riding, Swept,
@@ -97,6 +99,23 @@ pub struct CollisionSystems;
 
 impl Plugin for CollisionPlugin {
     fn build(&self, app: &mut App) {
+        let is_repeat = app.is_repeat::<Self>();
+        // A schedule that the host has chosen wins over the default, whichever is added first.
+        if is_repeat
+            && (self.schedule == Simulation.intern()
+                || app.world().resource::<ChosenSchedule>().0 == self.schedule)
+        {
+            return;
+        }
+        let is_chosen = resource_equals(ChosenSchedule(self.schedule));
+        app.insert_resource(ChosenSchedule(self.schedule))
+            .add_systems(
+                self.schedule,
+                collide.run_if(is_chosen).in_set(CollisionSystems),
+            );
+        if is_repeat {
+            return;
+        }
         app.add_plugins((
             CorePlugin,
             state::plugin,
@@ -113,8 +132,7 @@ impl Plugin for CollisionPlugin {
         .register_type::<ReportStay>()
         .register_type::<Swept>()
         .add_observer(dispatch::clear_contacts)
-        .add_schedule(pass_schedule())
-        .add_systems(self.schedule, collide.in_set(CollisionSystems));
+        .add_schedule(pass_schedule());
         #[cfg(feature = "schema")]
         app.add_plugins(schema::plugin);
         if self.schedule == Simulation.intern() {
@@ -147,7 +165,14 @@ impl Plugin for CollisionPlugin {
                 .add_message::<Crushed>();
         }
     }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
 }
+
+#[derive(Resource, PartialEq)]
+struct ChosenSchedule(InternedScheduleLabel);
 
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct CollisionPass;

@@ -50,6 +50,8 @@ pub struct Clock {
     delta: Duration,
     #[serde(skip)]
     stalled: bool,
+    #[serde(skip)]
+    stopped: bool,
     #[serde(skip, default = "default_catch_up")]
     max_catch_up: u32,
 }
@@ -69,6 +71,7 @@ impl Default for Clock {
             requested_steps: 0,
             delta: Duration::ZERO,
             stalled: false,
+            stopped: false,
             max_catch_up: default_catch_up(),
         }
     }
@@ -110,7 +113,17 @@ impl Clock {
 
     /// Whether the coming tick has been [dropped](Self::stall).
     pub fn is_stalled(&self) -> bool {
-        self.stalled
+        self.stalled || self.stopped
+    }
+
+    /// Drops every tick from now on, or lets them run again. A pause, by contrast, lets ticks run.
+    pub fn set_stopped(&mut self, is_stopped: bool) {
+        self.stopped = is_stopped;
+    }
+
+    /// Whether ticks are [stopped](Self::set_stopped).
+    pub fn is_stopped(&self) -> bool {
+        self.stopped
     }
 
     /// When ticks run and step.
@@ -209,6 +222,7 @@ impl Clock {
         *clock = Self {
             delta: clock.delta,
             stalled: clock.stalled,
+            stopped: clock.stopped,
             max_catch_up: clock.max_catch_up,
             ..other
         };
@@ -220,7 +234,7 @@ impl Clock {
 
     /// Returns the `Time` that the tick's systems see, or `None` if the tick was stalled.
     pub(crate) fn begin_tick(&mut self) -> Option<Time> {
-        if std::mem::take(&mut self.stalled) {
+        if std::mem::take(&mut self.stalled) || self.stopped {
             return None;
         }
         self.tick = self.tick.saturating_add(1);

@@ -30,6 +30,12 @@ impl Fault {
             cause: cause.into(),
         }
     }
+
+    /// The app lacks a plugin that `user` needs.
+    pub fn missing_plugin(plugin: &str, user: &str) -> Self {
+        let cause = format!("{user} needs `{plugin}`; add that to the app");
+        Self::new("missing-plugin", plugin, cause)
+    }
 }
 
 impl fmt::Display for Fault {

@@ -53,7 +53,7 @@ mod view;
 use bevy::prelude::*;
 
 pub use actor::{Actor, Persistent, Roster, SpawnKey};
-pub use app::{RequirePlugin, Sealed};
+pub use app::{AddedPlugins, RequirePlugin, Sealed};
 pub use clock::{Clock, StepMode};
 pub use enabling::{PendingDespawn, enable};
 pub use fault_reporter::FaultReporter;
@@ -76,16 +76,16 @@ pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{
-    AfterTick, BeforeTick, EndOfTick, FirstSystems, Phase, PositionTweenSystems, Simulation,
-    WorldStep, run_tick,
+    AfterTick, BeforeTick, BetweenTicks, EndOfTick, FirstSystems, Phase, PositionTweenSystems,
+    Simulation, WorldStep, run_tick,
 };
 pub use settings::PlayerSettings;
 pub use stage::Stage;
 pub use state::{
-    Baseline, Checkpoint, LookOnly, Remains, Resimulating, SavedEntity, Snapshot, StateApp,
-    StateClass, StateDef, StateError, StateHash, changes, entity_as_key, has_shared_state,
-    hash_value, is_restoring, json, register_reflected, restore, saved_names, snapshot,
-    state_class, state_hash, state_names,
+    AssetLinks, Baseline, Checkpoint, LookOnly, Remains, Resimulating, SavedEntity, Snapshot,
+    StateApp, StateClass, StateDef, StateError, StateHash, changes, entity_as_key,
+    has_shared_state, hash_value, is_restoring, json, register_reflected, restore, saved_names,
+    snapshot, state_class, state_hash, state_hashes, state_names,
 };
 #[cfg(all(feature = "fs", not(target_arch = "wasm32")))]
 pub use storage::FolderStorage;
@@ -96,7 +96,7 @@ pub use trace::{Trace, TracedFrame};
 pub use transition::{Covered, Transition, TransitionKind};
 pub use value::{List, Record, Text, Value};
 pub use variables::{ActorVariables, Profile, Tags, Variables};
-pub use view::{CellPoint, Scaling, ScreenPoint, View, WorldPoint};
+pub use view::{CellPoint, Scaling, ScreenPoint, SecondaryViews, View, WorldPoint};
 pub use {rand, serde_json};
 
 /// Runs the [`Simulation`] schedule and keeps its actors, timers and random streams.
@@ -107,7 +107,7 @@ pub struct CorePlugin;
 
 impl Plugin for CorePlugin {
     fn build(&self, app: &mut App) {
-        if app.world().contains_resource::<Clock>() {
+        if app.is_repeat::<Self>() {
             return;
         }
         app.init_resource::<Faults>()
@@ -117,6 +117,7 @@ impl Plugin for CorePlugin {
             .init_resource::<Stage>()
             .init_resource::<Variables>()
             .init_resource::<View>()
+            .init_resource::<SecondaryViews>()
             .init_resource::<GameFiles>()
             .init_resource::<Roster>()
             .register_component_state(
@@ -144,12 +145,20 @@ impl Plugin for CorePlugin {
             )
             .register_resource_state(StateDef::<Random>::shared("kit.random"))
             .register_resource_state(
-                StateDef::<PlayerSettings>::transient("kit.settings").left_by_undo(),
+                StateDef::<PlayerSettings>::transient("kit.settings").owned_by_player(),
             )
             .register_resource_state(
                 StateDef::<View>::transient("kit.view").put_back_by(View::put_back),
             )
+            .register_resource_state(StateDef::<SecondaryViews>::transient("kit.secondary_views"))
             .register_unkept::<Faults>(StateClass::Local);
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !app.world().contains_resource::<Time<Fixed>>() {
+            let fault = Fault::missing_plugin("TimePlugin", "running ticks");
+            app.world_mut().resource_mut::<Faults>().report(fault);
+        }
     }
 
     fn is_unique(&self) -> bool {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use thiserror::Error;
 
+use crate::RequirePlugin;
+
 type Install = dyn Fn(&mut App) -> Result<(), RendererError> + Send + Sync;
 
 /// Why there is no renderer.
@@ -13,7 +15,7 @@ type Install = dyn Fn(&mut App) -> Result<(), RendererError> + Send + Sync;
 #[non_exhaustive]
 pub enum RendererError {
     /// Nothing is registered under the ID.
-    #[error("there is no renderer {id:?}; choose one of: {}", known.join(", "))]
+    #[error("there is no renderer {id:?}; {}", advice(known))]
     Unknown {
         /// The ID that was asked for.
         id: String,
@@ -26,6 +28,14 @@ pub enum RendererError {
     /// Like `CannotStart`, but the app is as it was, so that another renderer can be installed.
     #[error("{0}")]
     Unavailable(String),
+}
+
+fn advice(known: &[String]) -> String {
+    if known.is_empty() {
+        return "add `GlyphstagePlugins`, `WindowRendererPlugin` or `TerminalRendererPlugin` first"
+            .into();
+    }
+    format!("choose one of: {}", known.join(", "))
 }
 
 /// The renderers that an app can be given, by ID.
@@ -75,6 +85,9 @@ impl RendererApp for App {
                 known: renderers.ids().map(String::from).collect(),
             });
         };
-        install(self)
+        install(self)?;
+        // A window has it already, and `GlobalTransform` must be the same without one.
+        self.require_plugin::<TransformPlugin>();
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ pub(crate) fn plugin(app: &mut App) {
         Simulation.intern(),
         EndOfTick.intern(),
         AfterTick.intern(),
+        BetweenTicks.intern(),
     ] {
         app.edit_schedule(label, |schedule| {
             schedule.set_executor(SingleThreadedExecutor::new());
@@ -79,6 +80,11 @@ pub struct EndOfTick;
 /// Runs after each tick, for work that only reads its result: recording and interpolation.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AfterTick;
+
+/// Runs when a tick is over and recorded, for what must not wait for the next frame: a change of
+/// Bevy's `States`.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BetweenTicks;
 
 /// The phases of [`Simulation`], in the order they run.
 ///
@@ -147,6 +153,7 @@ pub fn run_tick(world: &mut World, delta: Duration) {
     world.run_schedule(EndOfTick);
     world.run_schedule(AfterTick);
     *world.resource_mut::<Time>() = host_time;
+    world.run_schedule(BetweenTicks);
 }
 
 #[derive(Resource, Default)]

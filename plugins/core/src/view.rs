@@ -77,6 +77,22 @@ pub struct View {
     pub cuts: u64,
 }
 
+/// The views that show over the main [`View`], each in its own viewport, for a split screen or a
+/// minimap. A later one covers an earlier.
+#[derive(Resource, Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Resource)]
+pub struct SecondaryViews(pub Vec<View>);
+
+impl SecondaryViews {
+    /// How many can show at once.
+    pub const MAX: usize = 8;
+
+    /// The topmost of them that shows the world at a screen point.
+    pub fn at(&self, point: ScreenPoint) -> Option<&View> {
+        self.0.iter().rfind(|view| view.shows(point))
+    }
+}
+
 impl Default for View {
     fn default() -> Self {
         Self::of(&Stage::default())

@@ -20,6 +20,9 @@ pub struct ImportPlugin;
 
 impl Plugin for ImportPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<StageCameraPlugin>()
             .require_plugin::<VisualPlugin>()
             .add_plugins(free_camera::plugin);
@@ -37,5 +40,9 @@ impl Plugin for ImportPlugin {
             reader.scene.lost_a_map = true;
             0
         });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

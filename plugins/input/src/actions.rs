@@ -1,22 +1,23 @@
 //! The state of every action in this tick.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, Clock, PlayerSettings, SceneEnding};
+use leafwing_input_manager::buttonlike::ButtonState;
 use leafwing_input_manager::prelude::ActionState;
 use leafwing_input_manager::{Actionlike, InputControlKind};
 
+use crate::mistakes::WrongNames;
 use crate::steering::{HoldGuess, Repeats};
 use crate::{ActionDef, ActionKind, Bindings, Control, InputFrame, Steering};
 
 const REPEAT_DELAY: Duration = Duration::from_millis(400);
 const REPEAT_INTERVAL: Duration = Duration::from_millis(100);
-/// Bounds the memory and the log of a game that makes up action names as it runs.
-const MAX_UNKNOWN_NAMES: usize = 256;
+
+/// In a frame, the value of a button that is held and has not just been pressed.
+pub(crate) const HELD_ALREADY: Vec2 = Vec2::ONE;
 
 /// An action defined at run time, as leafwing sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
@@ -85,23 +86,10 @@ impl AutoRepeat {
     }
 }
 
-/// The undefined action names that have been warned about.
-///
-/// The set is behind a lock because actions are read through `&self`, from parallel systems.
-#[derive(Default, Clone)]
-struct UnknownNames(Arc<Mutex<BTreeSet<String>>>);
-
-impl UnknownNames {
-    /// Records a name. Returns false if the name is known already, or the set is full.
-    fn insert(&self, name: &str) -> bool {
-        let mut names = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        names.len() < MAX_UNKNOWN_NAMES && !names.contains(name) && names.insert(name.to_owned())
-    }
-}
-
 /// What the player is doing in this tick, by action name.
 ///
-/// An action that is not defined, or not part of the current context, reads as untouched.
+/// An action that is not part of the current context reads as untouched. So does one that is not
+/// defined, which is a [`Fault`](glyphstage_core::Fault).
 #[derive(Resource, Default, Reflect, Clone)]
 #[reflect(Resource)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
@@ -120,8 +108,10 @@ pub struct Actions {
     times_cleared: u64,
     /// Tells the sampler to drop the presses that it has latched.
     pub(crate) cleared: bool,
+    /// Tells the sampler that a scene has ended since the last tick began.
+    pub(crate) has_scene_ended: bool,
     #[reflect(ignore)]
-    unknown_names: UnknownNames,
+    pub(crate) wrong_names: WrongNames,
 }
 
 impl Actions {
@@ -234,7 +224,7 @@ impl Actions {
 
     /// Makes an action read as untouched for the rest of this tick.
     pub fn consume(&mut self, action: &str) {
-        if let Ok(index) = self.index_of(action) {
+        if let Some(index) = self.find(action) {
             self.entries[index].is_consumed = true;
         }
     }
@@ -242,7 +232,7 @@ impl Actions {
     /// Lets an action work in the next tick, whatever the context.
     #[doc(alias = "allow")]
     pub fn admit(&mut self, action: &str) {
-        if let Ok(index) = self.index_of(action) {
+        if let Some(index) = self.find(action) {
             self.entries[index].is_admitted = true;
         }
     }
@@ -344,19 +334,25 @@ impl Actions {
             .binary_search_by(|entry| entry.name.as_str().cmp(action))
     }
 
+    /// Like [`Self::index_of`], and notes a name that is not defined.
+    fn find(&self, action: &str) -> Option<usize> {
+        self.index_of(action)
+            .inspect_err(|_| self.wrong_names.insert(action))
+            .ok()
+    }
+
     /// Looks up an action for reading. Returns `None` if the action is consumed or not defined.
     fn entry(&self, action: &str) -> Option<&ActionEntry> {
-        let Ok(index) = self.index_of(action) else {
-            if self.unknown_names.insert(action) {
-                warn!("no action is named {action:?}");
-            }
-            return None;
-        };
-        Some(&self.entries[index]).filter(|entry| !entry.is_consumed)
+        Some(&self.entries[self.find(action)?]).filter(|entry| !entry.is_consumed)
     }
 
     fn button(&self, action: &str) -> Option<&ActionId> {
-        self.id(action).filter(|id| id.kind == ActionKind::Button)
+        let id = self.id(action)?;
+        if id.kind != ActionKind::Button {
+            self.wrong_names.insert(action);
+            return None;
+        }
+        Some(id)
     }
 }
 
@@ -419,6 +415,10 @@ pub(crate) fn apply_frame(
         }
         entry.repeat.advance(value, time.delta());
         match entry.id.kind {
+            ActionKind::Button if value == HELD_ALREADY => {
+                state.press(&entry.id);
+                state.button_data_mut_or_default(&entry.id).state = ButtonState::Pressed;
+            }
             ActionKind::Button if value.x > 0.0 => state.press(&entry.id),
             ActionKind::Button => state.release(&entry.id),
             ActionKind::Axis => state.set_value(&entry.id, value.x),
@@ -439,20 +439,6 @@ pub(crate) fn clear_when_pause_changes(clock: Res<Clock>, mut actions: ResMut<Ac
 
 pub(crate) fn clear_when_scene_ends(_: On<SceneEnding>, mut actions: ResMut<Actions>) {
     actions.contexts.clear();
+    actions.has_scene_ended = true;
     actions.clear();
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_unknown_name_is_reported_once_up_to_a_limit() {
-        let names = UnknownNames::default();
-        assert!(names.insert("jmup"));
-        assert!(names.insert("fier"));
-        assert!(!names.insert("jmup"));
-        let more = (0..1000).filter(|number| names.insert(&format!("action {number}")));
-        assert_eq!(more.count(), MAX_UNKNOWN_NAMES - 2);
-    }
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_core::RequirePlugin;
-use leafwing_input_manager::Actionlike;
+use leafwing_input_manager::prelude::{Actionlike, InputMap};
 
 use crate::controller::link_action;
 use crate::{ActionDef, Actions, ActionsPlugin};
@@ -24,6 +24,19 @@ pub trait ActionApp: glyphstage_core::Sealed {
         &mut self,
         controller: &str,
         actions: impl IntoIterator<Item = (A, ActionDef)>,
+    ) -> &mut Self;
+
+    /// Like [`Self::add_controller`], with the default bindings from a leafwing [`InputMap`], for the
+    /// pad in one slot or for any. The actions work in the context [`Actions::FIELD`].
+    ///
+    /// # Panics
+    /// If the map has a triple axis, the mouse's motion, a chord of more than four, or a kind of input
+    /// that is not leafwing's own.
+    fn add_input_map<A: Actionlike>(
+        &mut self,
+        controller: &str,
+        map: &InputMap<A>,
+        pad: Option<u8>,
     ) -> &mut Self;
 }
 
@@ -52,5 +65,19 @@ impl ActionApp for App {
             link_action(self, controller, action, name);
         }
         self
+    }
+
+    #[track_caller]
+    fn add_input_map<A: Actionlike>(
+        &mut self,
+        controller: &str,
+        map: &InputMap<A>,
+        pad: Option<u8>,
+    ) -> &mut Self {
+        let on_pad = |(action, definition)| (action, ActionDef { pad, ..definition });
+        match crate::input_map::definitions(map) {
+            Ok(actions) => self.add_controller(controller, actions.into_iter().map(on_pad)),
+            Err(cause) => panic!("the input map of {controller:?} cannot be used: {cause}"),
+        }
     }
 }

@@ -74,6 +74,18 @@ impl Bindings {
             .filter_map(move |(name, bound)| has_control(bound).then_some(name))
     }
 
+    /// The keys that end a chord, on a US keyboard.
+    pub fn chord_keys(&self) -> impl Iterator<Item = KeyCode> {
+        let controls = self
+            .all()
+            .flat_map(|(_, bound)| bound.live.values().flatten());
+        controls.filter_map(|control| match control.parts() {
+            [_, .., Control::Key(key)] => Some(*key),
+            [_, .., Control::Char(character)] => crate::Keystroke::typing(*character).key,
+            _ => None,
+        })
+    }
+
     /// Replaces the controls of a lane, and returns what they now conflict with. An empty list
     /// unbinds the lane.
     pub fn rebind(

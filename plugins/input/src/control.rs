@@ -3,9 +3,13 @@
 use std::fmt;
 
 use bevy::prelude::*;
+use leafwing_input_manager::axislike::DualAxisDirection;
+use leafwing_input_manager::prelude::ModifierKey;
 use serde::{Deserialize, Serialize};
 
-/// One key, button or direction of a stick.
+use crate::{Chord, ChordError};
+
+/// One key, button or direction of a stick, or a chord of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Control {
@@ -21,6 +25,12 @@ pub enum Control {
     PadPositive(GamepadAxis),
     /// A gamepad axis pushed left or down.
     PadNegative(GamepadAxis),
+    /// Either key of a pair: `Control`, `Shift`, `Alt` or `Super`.
+    Modifier(ModifierKey),
+    /// A notch of the mouse wheel, which is a tap.
+    Wheel(DualAxisDirection),
+    /// Several controls at once.
+    Chord(Chord),
 }
 
 /// A family of controls that a player uses together.
@@ -35,10 +45,42 @@ pub enum DeviceKind {
 }
 
 impl Control {
+    /// A [`Chord`] of these controls.
+    pub fn chord(parts: impl IntoIterator<Item = Self>) -> Result<Self, ChordError> {
+        Vec::from_iter(parts).try_into().map(Self::Chord)
+    }
+
+    /// The controls of a chord, or else this one.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Chord(chord) => chord.parts(),
+            single => std::slice::from_ref(single),
+        }
+    }
+
+    /// Whether it can be pushed a part of the way.
+    pub(crate) fn is_analogue(self) -> bool {
+        match self {
+            Self::Chord(chord) => chord.last().is_analogue(),
+            _ => matches!(self, Self::PadPositive(_) | Self::PadNegative(_)),
+        }
+    }
+
+    /// The pair of modifier keys that it is one of.
+    pub(crate) fn modifier(self) -> Option<ModifierKey> {
+        use ModifierKey::{Alt, Control, Shift, Super};
+        let has_key =
+            |pair: &ModifierKey| [pair.left(), pair.right()].map(Self::Key).contains(&self);
+        [Control, Alt, Shift, Super].into_iter().find(has_key)
+    }
+
     /// The kind of device that the control is on.
     pub fn device(self) -> DeviceKind {
         match self {
-            Self::Key(_) | Self::Char(_) | Self::Mouse(_) => DeviceKind::Keyboard,
+            Self::Key(_) | Self::Char(_) | Self::Modifier(_) | Self::Mouse(_) | Self::Wheel(_) => {
+                DeviceKind::Keyboard
+            }
+            Self::Chord(chord) => chord.last().device(),
             Self::Pad(_) | Self::PadPositive(_) | Self::PadNegative(_) => DeviceKind::Gamepad,
         }
     }
@@ -48,6 +90,12 @@ impl Control {
         match (self, other) {
             (Self::Key(key), Self::Char(c)) | (Self::Char(c), Self::Key(key)) => {
                 Keystroke::typing(c).key == Some(key)
+            }
+            (Self::Modifier(pair), key @ Self::Key(_))
+            | (key @ Self::Key(_), Self::Modifier(pair)) => key.modifier() == Some(pair),
+            (Self::Chord(a), Self::Chord(b)) => {
+                let is_in_b = |part: &Self| b.parts().iter().any(|other| other.overlaps(*part));
+                a.parts().len() == b.parts().len() && a.parts().iter().all(is_in_b)
             }
             _ => self == other,
         }
@@ -69,6 +117,15 @@ impl fmt::Display for Control {
                 None => write!(f, "{key:?}"),
             },
             Self::Char(character) => write!(f, "{character}"),
+            Self::Modifier(ModifierKey::Control) => f.write_str("Ctrl"),
+            Self::Modifier(pair) => write!(f, "{pair:?}"),
+            Self::Wheel(direction) => {
+                write!(f, "Wheel {}", format!("{direction:?}").to_lowercase())
+            }
+            Self::Chord(chord) => {
+                let labels: Vec<_> = chord.parts().iter().map(Self::to_string).collect();
+                f.write_str(&labels.join("+"))
+            }
             Self::Mouse(button) => write!(f, "{button:?} click"),
             Self::Pad(GamepadButton::South) => f.write_str("A"),
             Self::Pad(GamepadButton::East) => f.write_str("B"),

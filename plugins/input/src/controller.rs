@@ -1,14 +1,18 @@
 //! Actions as a game's own leafwing enum.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
-use glyphstage_core::{Phase, Simulation, WorldStep};
+use glyphstage_core::{Fault, Faults, Phase, Simulation, WorldStep};
+use glyphstage_schema::ErrorMessage;
 use leafwing_input_manager::Actionlike;
 use leafwing_input_manager::action_state::{ActionData, ActionState};
+use serde::{Deserialize, Serialize};
 
 use crate::Actions;
 use crate::sets::ClearOnPause;
 
-/// Fills this entity's leafwing `ActionState` from the controller of this name, on every tick.
+/// Gives this entity a leafwing `ActionState`, and fills it from the controller of this name on every tick.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -24,10 +28,10 @@ use crate::sets::ClearOnPause;
 /// let mut app = App::new();
 /// app.add_controller("left", fire_on(KeyCode::KeyF))
 ///     .add_controller("right", fire_on(KeyCode::KeyJ));
-/// app.world_mut().spawn((Controller::new("left"), ActionState::<Duel>::default()));
+/// app.world_mut().spawn(Controller::new("left"));
 /// ```
-#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
-#[reflect(Component)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Default)]
 pub struct Controller(String);
 
 impl Controller {
@@ -47,12 +51,36 @@ struct Link<A> {
 #[derive(Resource)]
 struct Links<A: Actionlike>(Vec<Link<A>>);
 
+#[derive(Resource, Default)]
+pub(crate) struct ControllerNames(BTreeSet<String>);
+
+pub(crate) fn report_unknown(
+    controllers: Query<&Controller, Changed<Controller>>,
+    names: Res<ControllerNames>,
+    mut faults: ResMut<Faults>,
+) {
+    for Controller(name) in controllers.iter().filter(|it| !names.0.contains(&it.0)) {
+        let message = ErrorMessage::from("it is not defined")
+            .suggesting(name, names.0.iter().map(String::as_str));
+        faults.report(Fault::new(
+            "unknown-controller",
+            format!("controller {name:?}"),
+            message.to_string(),
+        ));
+    }
+}
+
 pub(crate) fn link_action<A: Actionlike>(app: &mut App, controller: &str, action: A, name: String) {
+    app.world_mut()
+        .resource_mut::<ControllerNames>()
+        .0
+        .insert(controller.to_owned());
     if !app.world().contains_resource::<Links<A>>() {
         app.insert_resource(Links::<A>(Vec::new())).add_systems(
             Simulation,
             (
-                copy_action_state::<A>
+                (add_action_state::<A>, copy_action_state::<A>)
+                    .chain()
                     .after(Phase::First)
                     .before(Phase::Input),
                 // Again, in case the input phase cleared the actions.
@@ -65,6 +93,20 @@ pub(crate) fn link_action<A: Actionlike>(app: &mut App, controller: &str, action
         action,
         name,
     });
+}
+
+fn add_action_state<A: Actionlike>(
+    links: Res<Links<A>>,
+    controlled: Query<(Entity, &Controller), Without<ActionState<A>>>,
+    mut commands: Commands,
+) {
+    for (entity, controller) in &controlled {
+        if links.0.iter().any(|link| link.controller == *controller) {
+            commands
+                .entity(entity)
+                .try_insert(ActionState::<A>::default());
+        }
+    }
 }
 
 /// Copies the state of the named actions into each controlled entity's `ActionState`.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::processors::Pipeline;
 use crate::{Control, DeviceKind};
 
 /// What sort of value an action has.
@@ -66,6 +67,10 @@ pub struct ActionDef {
     pub(crate) contexts: Vec<String>,
     pub(crate) pad: Option<u8>,
     pub(crate) normalize: bool,
+    /// Whether its chords hide their controls from other actions, and theirs from this one.
+    pub(crate) can_clash: bool,
+    #[reflect(ignore)]
+    pub(crate) pipelines: Vec<Pipeline>,
 }
 
 impl ActionDef {
@@ -162,7 +167,13 @@ impl ActionDef {
             contexts: Vec::new(),
             pad: None,
             normalize: true,
+            can_clash: true,
+            pipelines: Vec::new(),
         }
+    }
+
+    pub(crate) fn works_in(&self, context: &str) -> bool {
+        self.contexts.is_empty() || self.contexts.iter().any(|allowed| allowed == context)
     }
 
     /// Whether one press of `control` can reach both actions.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
+use leafwing_input_manager::prelude::AxisDeadZone;
 
 use crate::typing::TypedQueue;
 use crate::{DeviceKind, EditKey, Keystroke, PointerKind, PointerPosition, Typed};
@@ -63,6 +64,8 @@ pub struct Devices {
     pub(crate) key_repeat_delay: Option<Duration>,
     pub(crate) last_used: DeviceKind,
     is_in_background: bool,
+    are_keys_taken: bool,
+    is_pointer_taken: bool,
     /// One bit for each slot whose pad has been heard.
     pads: u64,
 }
@@ -78,7 +81,25 @@ impl Devices {
     ///
     /// Text beyond 64 KiB that no tick has taken yet is dropped. More than 8,192 events between two
     /// ticks count as a loss of focus, so that no key is left down.
-    pub fn send(&mut self, event: DeviceEvent) {
+    pub fn send(&mut self, mut event: DeviceEvent) {
+        match &mut event {
+            DeviceEvent::KeyDown(_)
+            | DeviceEvent::KeyHeld(_)
+            | DeviceEvent::Text(_)
+            | DeviceEvent::Composing(_)
+            | DeviceEvent::Edit(_)
+                if self.are_keys_taken =>
+            {
+                return;
+            }
+            DeviceEvent::PadButton(.., value) | DeviceEvent::PadAxis(.., value)
+                if self.are_keys_taken =>
+            {
+                *value = 0.0;
+            }
+            DeviceEvent::MouseDown(_) | DeviceEvent::Wheel(_) if self.is_pointer_taken => return,
+            _ => {}
+        }
         if let DeviceEvent::PadButton(slot, ..) | DeviceEvent::PadAxis(slot, ..) = event {
             if self.is_in_background {
                 return;
@@ -111,6 +132,16 @@ impl Devices {
             );
             self.send(DeviceEvent::FocusLost);
         }
+    }
+
+    /// Reports whether another UI has the keyboard and the pads. While it has, only releases get through.
+    pub fn set_keys_taken(&mut self, are_taken: bool) {
+        self.are_keys_taken = are_taken;
+    }
+
+    /// Reports whether another UI has the mouse. While it has, presses and the wheel do not get through.
+    pub fn set_pointer_taken(&mut self, is_taken: bool) {
+        self.is_pointer_taken = is_taken;
     }
 
     /// Reports a key going down and up again.
@@ -165,13 +196,21 @@ impl Default for PadSettings {
 impl PadSettings {
     /// How far an axis is pushed in its positive direction.
     pub(crate) fn strength(self, value: f32) -> f32 {
-        // Coarse steps keep a trembling thumb from filling recordings with noise.
-        const STEPS: f32 = 128.0;
-        let strength = (value - self.dead_zone) / (1.0 - self.dead_zone);
-        if strength.is_finite() {
-            (strength.clamp(0.0, 1.0) * STEPS).round() / STEPS
+        let dead_zone = if self.dead_zone > 0.0 {
+            self.dead_zone
         } else {
             0.0
-        }
+        };
+        quantized(AxisDeadZone::symmetric(dead_zone).normalize(value))
+    }
+}
+
+/// A value from 0 to 1 in coarse steps, which keep a trembling thumb from filling recordings with noise.
+pub(crate) fn quantized(value: f32) -> f32 {
+    const STEPS: f32 = 128.0;
+    if value.is_finite() {
+        (value.clamp(0.0, 1.0) * STEPS).round() / STEPS
+    } else {
+        0.0
     }
 }

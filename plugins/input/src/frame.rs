@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use glyphstage_core::{CellPoint, ScreenPoint, Stage, View, WorldPoint};
+use glyphstage_core::{CellPoint, ScreenPoint, SecondaryViews, Stage, View, WorldPoint};
 use serde::{Deserialize, Serialize};
 
 use crate::{Actions, Control, DeviceKind, Typed};
@@ -16,6 +16,8 @@ pub enum PointerPosition {
     Cell(CellPoint),
     /// On an exact point.
     Screen(ScreenPoint),
+    /// On an exact point, under a host's camera that shows this point of the world there.
+    Projected(ScreenPoint, WorldPoint),
 }
 
 impl PointerPosition {
@@ -24,7 +26,18 @@ impl PointerPosition {
         match self {
             Self::Cell(cell) => (view.cell_to_screen(cell), view.cell_to_world(cell)),
             Self::Screen(point) => (point, view.screen_to_world(point)),
+            Self::Projected(point, world) => (point, world),
         }
+    }
+
+    /// The point of the world under it in the topmost view, and whether the world shows there.
+    pub fn in_world(self, main: &View, others: &SecondaryViews) -> (WorldPoint, bool) {
+        let point = self.locate(main).0;
+        let view = others.at(point).unwrap_or(main);
+        (
+            self.locate(view).1,
+            matches!(self, Self::Projected(..)) || view.shows(point),
+        )
     }
 }
 
@@ -174,17 +187,20 @@ pub(crate) fn apply_to_view_and_pointer(
     frame: Res<InputFrame>,
     stage: Res<Stage>,
     mut view: ResMut<View>,
+    others: Res<SecondaryViews>,
     mut pointer: ResMut<Pointer>,
 ) {
     view.grid = frame
         .grid
         .map_or(stage.grid, |display_size| display_size.min(stage.grid));
     view.cell_size = stage.cell_size;
-    let location = frame.pointer.map(|position| position.locate(&view));
-    let cell = location.map(|(point, _)| view.screen_to_cell(point));
+    let cell = frame
+        .pointer
+        .map(|at| view.screen_to_cell(at.locate(&view).0));
+    let in_world = frame.pointer.map(|at| at.in_world(&view, &others));
     *pointer = Pointer {
         cell: cell.filter(|&cell| view.contains(cell)),
-        world: location.and_then(|(point, world)| view.shows(point).then_some(world)),
+        world: in_world.and_then(|(point, shows)| shows.then_some(point)),
         held: frame.pointer_held,
         was_held: pointer.held && !frame.focus_lost,
         is_consumed: pointer.is_consumed && pointer.held,

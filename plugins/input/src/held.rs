@@ -2,10 +2,15 @@
 
 use bevy::prelude::*;
 
-use crate::{Control, DeviceEvent, Keystroke, PadSettings};
+use leafwing_input_manager::axislike::DualAxisDirection;
+
+use crate::devices::quantized;
+use crate::{Chord, Control, DeviceEvent, Keystroke, PadSettings, WHEEL_NOTCH};
 
 /// More keys than fingers means that releases are getting lost.
 const MAX_KEYS_DOWN: usize = 32;
+/// The most notches of the wheel that one event counts as.
+const MAX_NOTCHES: Vec2 = Vec2::splat(16.0);
 
 struct HeldPadControl {
     slot: u8,
@@ -23,11 +28,42 @@ pub(crate) enum Mute {
     Everything,
 }
 
+/// Which of the held controls an action hears.
+#[derive(Clone, Copy)]
+pub(crate) struct Listener {
+    /// The slot of its pad, or `None` for any.
+    pub(crate) pad: Option<u8>,
+    /// A control that is muted more than this counts as released.
+    pub(crate) hears: Mute,
+    pub(crate) can_clash: bool,
+}
+
+impl Listener {
+    fn of_all(pad: Option<u8>) -> Self {
+        Self {
+            pad,
+            hears: Mute::Everything,
+            can_clash: false,
+        }
+    }
+
+    fn hears_pad(self, slot: u8) -> bool {
+        self.pad.is_none_or(|own| own == slot)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct HeldControls {
     keys: Vec<(Keystroke, Mute)>,
     mouse: Vec<MouseButton>,
     pads: Vec<HeldPadControl>,
+    /// How far each half of a pad's axis is pushed, with no dead zone.
+    axes: Vec<(u8, Control, f32)>,
+    /// The notches to the right and up that have not been tapped yet.
+    notches: Vec2,
+    wheel: Option<DualAxisDirection>,
+    /// The chords that have been held, and whose last control still is, with their actions' pads.
+    claims: Vec<(Chord, Option<u8>)>,
 }
 
 impl HeldControls {
@@ -59,11 +95,21 @@ impl HeldControls {
                     (Control::PadNegative(axis), -value),
                 ]
                 .map(|(half, value)| {
+                    self.axes
+                        .retain(|&(other, control, _)| (other, control) != (slot, half));
+                    self.axes.push((slot, half, quantized(value)));
                     self.set_pad_strength(slot, half, settings.strength(value), settings)
                 });
                 return positive.or(negative);
             }
-            DeviceEvent::PadLost(slot) => self.pads.retain(|held| held.slot != slot),
+            DeviceEvent::PadLost(slot) => {
+                self.pads.retain(|held| held.slot != slot);
+                self.axes.retain(|&(other, ..)| other != slot);
+            }
+            DeviceEvent::Wheel(cells) if cells.is_finite() => {
+                self.notches = (self.notches + cells * vec2(1.0, -1.0) / WHEEL_NOTCH)
+                    .clamp(-MAX_NOTCHES, MAX_NOTCHES);
+            }
             _ => {}
         }
         None
@@ -84,23 +130,133 @@ impl HeldControls {
         self.keys.clear();
     }
 
-    /// How far a control is pushed, from 0 to 1, on the pad in `slot` or on any. A control that is
-    /// muted more than `heard` counts as released.
-    pub(crate) fn strength(&self, control: Control, slot: Option<u8>, heard: Mute) -> f32 {
+    /// Presses or releases the wheel's control for the next notch. Returns whether it is now held.
+    pub(crate) fn turn_wheel(&mut self) -> bool {
+        use DualAxisDirection::{Down, Left, Right, Up};
+        let steps = [
+            (Up, Vec2::Y),
+            (Down, Vec2::NEG_Y),
+            (Left, Vec2::NEG_X),
+            (Right, Vec2::X),
+        ];
+        let next = steps
+            .into_iter()
+            .find(|(_, step)| self.notches.dot(*step) >= 1.0);
+        let was_held = self.wheel.take().is_some();
+        if let Some((direction, step)) = next.filter(|_| !was_held) {
+            self.wheel = Some(direction);
+            self.notches -= step;
+        }
+        next.is_some()
+    }
+
+    /// Lets those of the bound chords that are held hide their parts.
+    pub(crate) fn claim(&mut self, chords: impl Iterator<Item = (Chord, Option<u8>)>) {
+        let mut claims = std::mem::take(&mut self.claims);
+        claims.retain(|&(chord, pad)| self.is_down(chord.last(), pad));
+        for (chord, pad) in chords {
+            if self.is_down(Control::Chord(chord), pad) && !claims.contains(&(chord, pad)) {
+                claims.push((chord, pad));
+            }
+        }
+        self.claims = claims;
+    }
+
+    /// The modifier key that an event releases, if it has been pressed since the last muting.
+    pub(crate) fn lone_modifier_released_by(&self, event: &DeviceEvent) -> Option<Control> {
+        let DeviceEvent::KeyUp(stroke) = *event else {
+            return None;
+        };
+        let is_fresh = self
+            .keys
+            .iter()
+            .any(|&(held, muted)| held.is_same_key(stroke) && muted == Mute::Nothing);
+        (stroke.key.map(Control::Key)).filter(|key| is_fresh && key.modifier().is_some())
+    }
+
+    /// The chord of a control with the modifier keys that are down, or else the control.
+    pub(crate) fn with_modifiers(&self, control: Control) -> Control {
+        let keys = self
+            .keys
+            .iter()
+            .filter(|(_, muted)| *muted == Mute::Nothing);
+        let modifiers = keys.filter_map(|(held, _)| Control::Key(held.key?).modifier());
+        Control::chord(modifiers.map(Control::Modifier).chain([control])).unwrap_or(control)
+    }
+
+    /// How far a control is pushed, from 0 to 1.
+    pub(crate) fn strength(&self, control: Control, listener: Listener) -> f32 {
+        if self.is_claimed(control, listener) {
+            0.0
+        } else {
+            self.pushed(control, listener)
+        }
+    }
+
+    /// Like [`Self::strength`] for half an axis, with no dead zone.
+    pub(crate) fn raw_strength(&self, control: Control, listener: Listener) -> f32 {
+        let Some((&half, others)) = control.parts().split_last() else {
+            return 0.0;
+        };
+        let is_muted =
+            self.pushed(half, listener) < self.pushed(half, Listener::of_all(listener.pad));
+        if is_muted
+            || !others
+                .iter()
+                .all(|&other| self.is_down(other, listener.pad))
+        {
+            return 0.0;
+        }
+        (self.axes.iter())
+            .filter(|&&(slot, other, _)| other == half && listener.hears_pad(slot))
+            .fold(0.0, |strongest, &(.., value)| value.max(strongest))
+    }
+
+    fn is_down(&self, control: Control, pad: Option<u8>) -> bool {
+        self.pushed(control, Listener::of_all(pad)) > 0.0
+    }
+
+    fn is_claimed(&self, control: Control, listener: Listener) -> bool {
+        let hides = |&(chord, pad): &(Chord, Option<u8>)| {
+            let is_other_pad = control.device() == crate::DeviceKind::Gamepad
+                && pad.is_some_and(|slot| !listener.hears_pad(slot));
+            chord.extends(control) && !is_other_pad
+        };
+        listener.can_clash && self.claims.iter().any(hides)
+    }
+
+    fn pushed(&self, control: Control, listener: Listener) -> f32 {
+        let has_key = |wanted: Control| {
+            (self.keys.iter()).any(|(held, muted)| {
+                *muted <= listener.hears && held.controls().contains(&Some(wanted))
+            })
+        };
         match control {
-            Control::Key(_) | Control::Char(_) => {
-                let has_control = |(held, muted): &(Keystroke, Mute)| {
-                    *muted <= heard && held.controls().contains(&Some(control))
-                };
-                self.keys.iter().any(has_control).into()
+            Control::Key(_) | Control::Char(_) => has_key(control).into(),
+            Control::Modifier(pair) => {
+                (has_key(Control::Key(pair.left())) || has_key(Control::Key(pair.right()))).into()
             }
             Control::Mouse(button) => self.mouse.contains(&button).into(),
-            Control::Pad(_) | Control::PadPositive(_) | Control::PadNegative(_) => self
-                .pads
-                .iter()
-                .filter(|held| held.control == control && held.muted <= heard)
-                .filter(|held| slot.is_none_or(|slot| slot == held.slot))
-                .fold(0.0, |strongest, held| held.strength.max(strongest)),
+            Control::Wheel(direction) => (self.wheel == Some(direction)).into(),
+            Control::Pad(_) | Control::PadPositive(_) | Control::PadNegative(_) => {
+                (self.pads.iter())
+                    .filter(|held| {
+                        held.control == control
+                            && held.muted <= listener.hears
+                            && listener.hears_pad(held.slot)
+                    })
+                    .fold(0.0, |strongest, held| held.strength.max(strongest))
+            }
+            // Only the last part must be pressed afresh, so that Ctrl can stay down from one shortcut to the next.
+            Control::Chord(chord)
+                if chord
+                    .parts()
+                    .iter()
+                    .all(|&part| self.is_down(part, listener.pad)) =>
+            {
+                self.pushed(chord.last(), listener)
+            }
+            Control::Chord(_) => 0.0,
         }
     }
 

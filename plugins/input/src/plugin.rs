@@ -1,12 +1,14 @@
 //! Adds the crate's resources and systems to an app.
 
 use bevy::prelude::*;
-use glyphstage_core::{BeforeTick, CorePlugin, FirstSystems, Phase, Simulation, WorldStep};
+use glyphstage_core::{
+    BeforeTick, CorePlugin, FirstSystems, Phase, RequirePlugin, Simulation, WorldStep,
+};
 
 use crate::sets::ClearOnPause;
 use crate::{
     ActionDef, ActionSystems, Actions, Bindings, Control, Devices, InputFrame, PadSettings,
-    Pointer, actions, bevy_devices, bindings_file, frame, sampler,
+    Pointer, actions, bevy_devices, bindings_file, controller, frame, mistakes, sampler,
 };
 
 /// Turns devices into [`Actions`], and defines the standard ones: `move`, `confirm` and `cancel`.
@@ -15,6 +17,9 @@ pub struct ActionsPlugin;
 
 impl Plugin for ActionsPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.add_plugins((
             CorePlugin,
             bevy_devices::plugin,
@@ -23,6 +28,7 @@ impl Plugin for ActionsPlugin {
         ))
         .init_resource::<Actions>()
         .init_resource::<Bindings>()
+        .init_resource::<controller::ControllerNames>()
         .init_resource::<Devices>()
         .init_resource::<InputFrame>()
         .init_resource::<PadSettings>()
@@ -50,11 +56,21 @@ impl Plugin for ActionsPlugin {
                     .before(Phase::Last),
             ),
         )
-        .add_systems(Last, bindings_file::save_changes)
+        .register_type::<crate::Controller>()
+        .add_systems(
+            Last,
+            bindings_file::save_changes
+                .pipe(mistakes::report)
+                .pipe(controller::report_unknown),
+        )
         .add_observer(actions::clear_when_scene_ends);
         for (name, definition) in standard_actions() {
             Actions::define(app.world_mut(), name, definition);
         }
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

@@ -4,138 +4,45 @@ use std::collections::{BTreeMap, VecDeque};
 
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults};
+use leafwing_input_manager::prelude::ClashStrategy;
 
-use crate::bindings::ActionBindings;
-use crate::held::{HeldControls, Mute};
-use crate::latch::Latch;
+use crate::buffer::{ActionBuffer, DeviceState, MAX_BUTTON_EDGES, SourceValue};
+use crate::held::Mute;
 use crate::{
-    ActionKind, ActionSource, Actions, Bindings, Control, DeviceEvent, DeviceKind, Devices,
-    InputFrame, Lane, PadSettings, PointerEvent, PointerKind, PointerPosition,
+    ActionSource, Actions, Bindings, Control, DeviceEvent, DeviceKind, Devices, InputFrame,
+    PadSettings, PointerEvent, PointerKind, PointerPosition,
 };
-
-/// How many presses and releases of a button may wait for ticks.
-const MAX_BUTTON_EDGES: u16 = 2048;
-/// The same limit for an axis. It is low, so that a short tap still moves, but a stall does not
-/// play stale movement back.
-const MAX_AXIS_EDGES: u16 = 4;
-
-/// The input of one action that is waiting for ticks.
-#[derive(Default)]
-struct ActionBuffer {
-    latches: BTreeMap<Lane, Latch>,
-    /// The value that each [`ActionSource`] has set.
-    sources: Vec<(Entity, Vec2)>,
-}
-
-/// Whether an action is a direction of play, which a clearing interrupts and does not end.
-fn goes_on(bound: &ActionBindings) -> bool {
-    let contexts = &bound.definition.contexts;
-    bound.definition.kind != ActionKind::Button
-        && (contexts.is_empty() || contexts.iter().any(|context| context == Actions::FIELD))
-}
-
-/// How muted a control may be, and still work an action.
-fn heard_by(bound: &ActionBindings, is_in_play: bool) -> Mute {
-    if is_in_play && goes_on(bound) {
-        Mute::Buttons
-    } else {
-        Mute::Nothing
-    }
-}
-
-impl ActionBuffer {
-    /// Brings the latches up to date with what is held.
-    fn update_latches(
-        &mut self,
-        bound: &ActionBindings,
-        held_controls: &HeldControls,
-        heard: Mute,
-        settings: PadSettings,
-    ) {
-        let is_button = bound.definition.kind == ActionKind::Button;
-        for (&lane, controls) in &bound.live {
-            let held = controls
-                .iter()
-                .filter(|&&control| is_button || !is_analogue(control))
-                .any(|&control| {
-                    held_controls.strength(control, bound.definition.pad, heard)
-                        >= settings.threshold
-                });
-            let latch = self.latches.entry(lane).or_default();
-            if is_button {
-                let from_code = self.sources.iter().any(|(_, value)| value.x > 0.0);
-                latch.set(held || from_code, MAX_BUTTON_EDGES);
-            } else {
-                latch.set(held, MAX_AXIS_EDGES);
-            }
-        }
-    }
-
-    /// Consumes one edge of each latch, and returns the action's value for the next tick.
-    fn advance(
-        &mut self,
-        bound: &ActionBindings,
-        held_controls: &HeldControls,
-        heard: Mute,
-    ) -> Vec2 {
-        let is_button = bound.definition.kind == ActionKind::Button;
-        let mut value = Vec2::ZERO;
-        for (lane, controls) in &bound.live {
-            let digital = self.latches.get_mut(lane).is_some_and(Latch::advance);
-            let strongest = controls
-                .iter()
-                .filter(|&&control| !is_button && is_analogue(control))
-                .map(|&control| held_controls.strength(control, bound.definition.pad, heard))
-                .fold(digital.into(), f32::max);
-            value += lane.direction() * strongest;
-        }
-        if !is_button {
-            value += self.sources.iter().map(|(_, value)| value).sum::<Vec2>();
-        }
-        value.clamp(Vec2::NEG_ONE, Vec2::ONE)
-    }
-}
-
-fn is_analogue(control: Control) -> bool {
-    matches!(control, Control::PadPositive(_) | Control::PadNegative(_))
-}
 
 #[derive(Resource, Default)]
 pub(crate) struct Sampler {
-    held_controls: HeldControls,
+    devices: DeviceState,
     buffers: BTreeMap<String, ActionBuffer>,
     pointer: Option<PointerPosition>,
     /// Where the primary button went down and up, for the ticks that have yet to see it.
     clicks: VecDeque<(Option<PointerPosition>, bool)>,
     pointer_held: bool,
-    /// Whether no menu, text field or capture has the keys.
-    is_in_play: bool,
 }
 
 impl Sampler {
-    fn clear(&mut self, bindings: &Bindings) {
-        self.held_controls.mute(Mute::Buttons);
+    fn clear(&mut self, bindings: &Bindings, has_scene_ended: bool) {
+        self.devices.held.mute(Mute::Buttons);
         self.buffers.retain(|name, buffer| {
-            buffer.latches.clear();
-            bindings.get(name).is_some_and(goes_on)
+            (bindings.get(name))
+                .map(|bound| buffer.clear(bound, has_scene_ended))
+                .is_some()
         });
         self.clicks.clear();
         self.pointer_held = false;
     }
 
-    fn update_latches(&mut self, bindings: &Bindings, settings: PadSettings) {
+    fn update_latches(&mut self, bindings: &Bindings) {
         for (name, bound) in bindings.all() {
             if !self.buffers.contains_key(name) {
                 self.buffers
                     .insert(name.to_owned(), ActionBuffer::default());
             }
             if let Some(buffer) = self.buffers.get_mut(name) {
-                buffer.update_latches(
-                    bound,
-                    &self.held_controls,
-                    heard_by(bound, self.is_in_play),
-                    settings,
-                );
+                buffer.update_latches(bound, &self.devices);
             }
         }
     }
@@ -148,7 +55,7 @@ impl Sampler {
                 && controls.any(|control| control.device() == DeviceKind::Gamepad)
                 && let Some(buffer) = self.buffers.get_mut(name)
             {
-                buffer.latches.values_mut().for_each(Latch::skip_to_present);
+                buffer.skip_to_present();
             }
         }
     }
@@ -195,7 +102,7 @@ impl Sampler {
         &mut self,
         devices: &mut Devices,
         bindings: &Bindings,
-        settings: PadSettings,
+        clashes: ClashStrategy,
         actions: &Actions,
         frame: &mut InputFrame,
     ) {
@@ -207,25 +114,39 @@ impl Sampler {
                 devices.last_used = DeviceKind::Keyboard;
                 continue;
             }
-            let pressed = self.held_controls.apply(&event, settings);
+            let held = &mut self.devices.held;
+            let lone_modifier = held.lone_modifier_released_by(&event);
+            let pressed = held.apply(&event, self.devices.settings);
             if let Some(control) = pressed {
                 devices.last_used = control.device();
             }
+            let captured = (pressed.filter(|control| capturing && control.modifier().is_none()))
+                .map(|control| held.with_modifiers(control))
+                .or(lone_modifier.filter(|_| capturing));
             if event == DeviceEvent::FocusLost {
-                self.clear(bindings);
+                self.clear(bindings, false);
                 self.buffers.clear();
-                self.held_controls.mute_and_forget_keys();
+                self.devices.held.mute_and_forget_keys();
                 frame.focus_lost = true;
                 frame.pointer_events.clear();
-            } else if capturing && pressed.is_some() {
-                self.held_controls.mute(Mute::Everything);
+            } else if captured.is_some() {
+                held.mute(Mute::Everything);
                 devices.typed = default();
-                frame.captured = pressed;
+                frame.captured = captured;
                 capturing = false;
-            } else {
+            } else if !(capturing && pressed.is_some()) {
                 frame.pointer_events.extend(self.track_pointer(&event));
                 // Latching after every event, not once per tick, is what keeps a quick tap.
-                self.update_latches(bindings, settings);
+                loop {
+                    let has_more = self.devices.held.turn_wheel();
+                    if clashes != ClashStrategy::PressAll {
+                        self.claim_chords(bindings, actions.context());
+                    }
+                    self.update_latches(bindings);
+                    if !has_more {
+                        break;
+                    }
+                }
             }
             if let DeviceEvent::PadLost(slot) = event {
                 self.drop_edges_from_pad(slot, bindings);
@@ -233,43 +154,56 @@ impl Sampler {
         }
     }
 
+    fn claim_chords(&mut self, bindings: &Bindings, context: &str) {
+        let working = bindings
+            .all()
+            .filter(|(_, bound)| bound.definition.can_clash && bound.definition.works_in(context));
+        let chords = working.flat_map(|(_, bound)| {
+            bound
+                .live
+                .values()
+                .flatten()
+                .filter_map(|control| match control {
+                    Control::Chord(chord) => Some((*chord, bound.definition.pad)),
+                    _ => None,
+                })
+        });
+        self.devices.held.claim(chords);
+    }
+
     fn take_source_changes(
         &mut self,
         sources: &mut Query<(Entity, &mut ActionSource)>,
         bindings: &Bindings,
-        settings: PadSettings,
+        actions: &Actions,
         faults: &mut Faults,
     ) {
         for buffer in self.buffers.values_mut() {
-            buffer
-                .sources
-                .retain(|&(source, _)| sources.contains(source));
+            buffer.keep_sources(|source| sources.contains(source));
         }
-        self.update_latches(bindings, settings);
+        self.update_latches(bindings);
         for (entity, mut source) in sources {
+            let outlasts_scenes = source.outlasts_scenes;
             for (name, value) in source.bypass_change_detection().changes.drain(..) {
-                let fault = |code, cause| Fault::new(code, format!("action {name:?}"), cause);
                 let Some((bound, buffer)) = bindings.get(&name).zip(self.buffers.get_mut(&name))
                 else {
-                    faults.report(fault(
-                        "unknown-action",
-                        "a source set it, but it is not defined",
-                    ));
+                    actions.wrong_names.insert(&name);
                     continue;
                 };
                 if !value.is_finite() {
-                    faults.report(fault("non-finite", "a source set it to a non-finite value"));
+                    let cause = "a source set it to a non-finite value";
+                    faults.report(Fault::new("non-finite", format!("action {name:?}"), cause));
                     continue;
                 }
-                buffer.sources.retain(|&(source, _)| source != entity);
-                buffer
-                    .sources
-                    .push((entity, value.clamp(Vec2::NEG_ONE, Vec2::ONE)));
-                buffer.update_latches(
+                let value = value.clamp(Vec2::NEG_ONE, Vec2::ONE);
+                buffer.set_source(
+                    SourceValue {
+                        source: entity,
+                        value,
+                        outlasts_scenes,
+                    },
                     bound,
-                    &self.held_controls,
-                    heard_by(bound, self.is_in_play),
-                    settings,
+                    &self.devices,
                 );
             }
         }
@@ -285,28 +219,28 @@ pub(crate) fn sample(
     mut sources: Query<(Entity, &mut ActionSource)>,
     bindings: Res<Bindings>,
     settings: Res<PadSettings>,
+    clashes: Option<Res<ClashStrategy>>,
 ) {
     let sampler = &mut *sampler;
     let frame = &mut *frame;
+    let has_scene_ended = std::mem::take(&mut actions.has_scene_ended);
     if std::mem::take(&mut actions.cleared) {
-        sampler.clear(&bindings);
+        sampler.clear(&bindings, has_scene_ended);
     }
-    sampler.is_in_play = actions.context() == Actions::FIELD
+    sampler.devices.settings = *settings;
+    sampler.devices.is_in_play = actions.context() == Actions::FIELD
         && actions.typing().is_none()
         && !actions.is_capturing();
     frame.focus_lost = false;
     frame.captured = None;
     frame.pointer_events.clear();
-    sampler.take_device_events(&mut devices, &bindings, *settings, &actions, frame);
-    sampler.take_source_changes(&mut sources, &bindings, *settings, &mut faults);
+    let clashes = clashes.as_deref().copied().unwrap_or_default();
+    sampler.take_device_events(&mut devices, &bindings, clashes, &actions, frame);
+    sampler.take_source_changes(&mut sources, &bindings, &actions, &mut faults);
 
     frame.values.clear();
     for ((_, bound), buffer) in bindings.all().zip(sampler.buffers.values_mut()) {
-        frame.values.push(buffer.advance(
-            bound,
-            &sampler.held_controls,
-            heard_by(bound, sampler.is_in_play),
-        ));
+        frame.values.push(buffer.advance(bound, &sampler.devices));
     }
     // A tick sees one press or release, at the position where that happened.
     let click = sampler.clicks.pop_front();

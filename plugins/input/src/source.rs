@@ -21,9 +21,18 @@ const MAX_PENDING_CHANGES: usize = 4096;
 #[doc(alias = "virtual input")]
 pub struct ActionSource {
     pub(crate) changes: Vec<(String, Vec2)>,
+    pub(crate) outlasts_scenes: bool,
 }
 
 impl ActionSource {
+    /// A source whose buttons stay held through a change of scene, with no new press.
+    pub fn outlasting_scenes() -> Self {
+        Self {
+            outlasts_scenes: true,
+            ..default()
+        }
+    }
+
     /// Holds a button.
     pub fn press(&mut self, action: &str) {
         self.set_value(action, 1.0);

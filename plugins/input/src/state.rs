@@ -13,12 +13,12 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .undone_by(|world, kept| set_contexts(world, kept.contexts));
     app.register_resource_state(actions)
-        .register_resource_state(StateDef::<Bindings>::transient("kit.bindings").left_by_undo())
+        .register_resource_state(StateDef::<Bindings>::transient("kit.bindings").owned_by_player())
         .register_resource_state(
             StateDef::<InputFrame>::transient("kit.input_frame").left_by_undo(),
         )
         .register_resource_state(StateDef::<Pointer>::transient("kit.pointer").left_by_undo())
-        .register_component_state(StateDef::<Controller>::transient("kit.controller"))
+        .register_component_state(StateDef::<Controller>::look("kit.controller"))
         .register_unkept::<ActionSource>(StateClass::Local)
         .register_unkept::<Devices>(StateClass::Local)
         .register_unkept::<crate::sampler::Sampler>(StateClass::Local);

@@ -61,6 +61,9 @@ pub struct MotionPlugin;
 
 impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         let has_knockback = any_with_component::<Knockback>;
         let knock_back_walkers = knockback::knock_back_walkers.run_if(has_knockback);
         let moving = (
@@ -130,5 +133,9 @@ impl Plugin for MotionPlugin {
                     moving.chain_ignore_deferred().in_set(Phase::Integrate),
                 ),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

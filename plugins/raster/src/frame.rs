@@ -36,14 +36,21 @@ impl Frame {
         RgbaImage::from_raw(self.size.x, self.size.y, self.bytes().to_vec()).unwrap_or_default()
     }
 
-    /// Clears it, and clips it to where the world shows.
-    pub(crate) fn begin(&mut self, size: UVec2, world: Rect) {
+    /// Gives it a size, and clears it.
+    pub(crate) fn begin(&mut self, size: UVec2) {
         self.size = size.min(UVec2::splat(MAX_SIDE));
         self.pixels.clear();
         self.pixels.resize(
             self.size.element_product() as usize,
             opaque(CellColor::DEFAULT_BACKGROUND),
         );
+    }
+
+    pub(crate) fn clear_clip(&mut self) {
+        self.shade(self.clip, |_| opaque(CellColor::DEFAULT_BACKGROUND));
+    }
+
+    pub(crate) fn clip_to(&mut self, world: Rect) {
         self.clip_to_all();
         self.clip = self.clip.intersect(IRect::from_corners(
             pixel_at(world.min),

@@ -44,7 +44,7 @@ pub struct Raster {
     frame: Frame,
     typeface: Typeface,
     text: text::TextCache,
-    tiles: maps::TileCache,
+    tiles_by_view: Vec<maps::TileCache>,
     shapes: sprites::ShapeCache,
 }
 
@@ -62,36 +62,40 @@ impl Raster {
         if self.typeface.follow(stage, files).unwrap_or(false) {
             self.forget();
         }
-        let projection = Projection::new(list.view(fraction), stage.pixel_snap);
-        let view = &projection.view;
-        self.frame.begin(view.screen_size().as_uvec2(), view.area());
-        self.tiles.keep_only(list.maps());
-
-        let mut layers: Vec<_> = canvas.layers().filter(|layer| layer.is_world()).collect();
-        layers.dedup_by_key(|layer| layer.order());
-        let mut layers = layers.into_iter().peekable();
-        let mut pass = Pass {
+        let main = Projection::new(list.view(fraction), stage.pixel_snap);
+        self.frame.begin(main.view.screen_size().as_uvec2());
+        let mut caches = std::mem::take(&mut self.tiles_by_view);
+        caches.resize_with(canvas.views().count(), default);
+        for (index, ((view, canvas), tiles)) in list
+            .views(fraction)
+            .zip(canvas.views())
+            .zip(&mut caches)
+            .enumerate()
+        {
+            self.frame.clip_to(view.area());
+            if index > 0 {
+                self.frame.clear_clip();
+            }
+            tiles.keep_only(list.maps());
+            let projection = &Projection::new(view, stage.pixel_snap);
+            Pass {
+                raster: self,
+                tiles,
+                projection,
+                files,
+                fraction,
+            }
+            .world(list, canvas);
+        }
+        Pass {
             raster: self,
-            projection: &projection,
+            tiles: &mut caches[0],
+            projection: &main,
             files,
             fraction,
-        };
-        for item in list.items(fraction) {
-            while let Some(layer) =
-                layers.next_if(|&layer| DrawOrder::of_layer(layer) < item.order())
-            {
-                pass.world_text(canvas, layer);
-            }
-            match item {
-                DrawItem::Map(map) => pass.map(map),
-                DrawItem::Tile(map, tile) => pass.loose_tile(map, &tile),
-                DrawItem::Sprite(sprite) => pass.sprite(sprite),
-                DrawItem::Fog(fog) => pass.fog(fog),
-                _ => {}
-            }
         }
-        layers.for_each(|layer| pass.world_text(canvas, layer));
-        pass.interface(canvas);
+        .interface(canvas);
+        self.tiles_by_view = caches;
         &self.frame
     }
 
@@ -107,14 +111,38 @@ impl Raster {
     }
 
     fn forget(&mut self) {
-        (self.text, self.tiles) = default();
+        (self.text, self.tiles_by_view) = default();
     }
 }
 
-/// The drawing of one picture.
+/// The drawing of one view, or of the interface.
 struct Pass<'a> {
     raster: &'a mut Raster,
+    tiles: &'a mut maps::TileCache,
     projection: &'a Projection,
     files: &'a GameFiles,
     fraction: f32,
+}
+
+impl Pass<'_> {
+    fn world(&mut self, list: &DrawList, canvas: &Canvas) {
+        let mut layers: Vec<_> = canvas.layers().filter(|layer| layer.is_world()).collect();
+        layers.dedup_by_key(|layer| layer.order());
+        let mut layers = layers.into_iter().peekable();
+        for item in list.items_in(&self.projection.view, self.fraction) {
+            while let Some(layer) =
+                layers.next_if(|&layer| DrawOrder::of_layer(layer) < item.order())
+            {
+                self.world_text(canvas, layer);
+            }
+            match item {
+                DrawItem::Map(map) => self.map(map),
+                DrawItem::Tile(map, tile) => self.loose_tile(map, &tile),
+                DrawItem::Sprite(sprite) => self.sprite(sprite),
+                DrawItem::Fog(fog) => self.fog(fog),
+                _ => {}
+            }
+        }
+        layers.for_each(|layer| self.world_text(canvas, layer));
+    }
 }

@@ -154,7 +154,7 @@ impl Pass<'_> {
         place: impl FnOnce(bool) -> (IRect, UVec2),
     ) {
         let raster = &mut *self.raster;
-        let Some(faces) = raster.tiles.0.get_mut(&map.entity) else {
+        let Some(faces) = self.tiles.0.get_mut(&map.entity) else {
             return;
         };
         let Face { art, stamps } = faces.by_id.entry(id).or_insert_with(|| Face {

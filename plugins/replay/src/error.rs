@@ -10,6 +10,9 @@ use crate::format::{FORMAT_VERSION, MAX_BYTES};
 #[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum ReplayError {
+    /// The app could neither record nor play.
+    #[error("a recording needs `ReplayPlugin`; add that to the app")]
+    MissingPlugin,
     /// The system refused.
     #[error(transparent)]
     Io(#[from] io::Error),

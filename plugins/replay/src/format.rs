@@ -17,7 +17,7 @@ use glyphstage_core::json::{from_json, to_json};
 use glyphstage_core::{PlayerSettings, state_hash};
 use glyphstage_input::InputFrame;
 use glyphstage_save::Delivery;
-use glyphstage_scene::SceneChange;
+use glyphstage_scene::{SceneChange, StateChange};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -80,18 +80,30 @@ pub(crate) struct TickEvents {
     pub(crate) requested_steps: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) scene_changes: Vec<SceneChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) states: Vec<StateChange>,
     /// What the game learnt of its saves, with any that it loaded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) saves: Vec<Delivery>,
+    /// How many of those it had learnt before the last change of state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) saves_before_states: Option<usize>,
 }
 
 impl TickEvents {
+    /// What the game learnt of its saves before the changes of state, and after.
+    pub(crate) fn split_saves(&self) -> (&[Delivery], &[Delivery]) {
+        self.saves
+            .split_at(self.saves_before_states.unwrap_or(0).min(self.saves.len()))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         let Self {
             input,
             pause,
             requested_steps,
             scene_changes,
+            states,
             saves,
             ..
         } = self;
@@ -99,6 +111,7 @@ impl TickEvents {
             && pause.is_none()
             && requested_steps.is_none()
             && scene_changes.is_empty()
+            && states.is_empty()
             && saves.is_empty()
     }
 }

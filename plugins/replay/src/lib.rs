@@ -3,6 +3,7 @@
 //! [`Recorder`] writes a file, [`Recording`] reads one and [`Playback`] plays it. A [`Script`] is
 //! input that a person writes by hand.
 
+mod audit;
 mod controls;
 mod error;
 mod format;
@@ -22,6 +23,7 @@ use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin, StateApp, StateClass
 use glyphstage_input::ActionSystems;
 use glyphstage_save::{SavePlugin, SaveSystems};
 
+pub use audit::ReplayAudit;
 pub use controls::PlaybackControls;
 pub use error::ReplayError;
 pub use format::SIMULATION_VERSION;
@@ -42,15 +44,23 @@ pub struct ReplayPlugin;
 
 impl Plugin for ReplayPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         let recording = resource_exists::<Recorder>;
         let playing = resource_exists::<Playback>;
         let has_controls = resource_exists::<PlaybackControls>;
         app.require_plugin::<SavePlugin>()
+            .add_plugins(audit::plugin)
             .add_systems(
                 BeforeTick,
                 (
                     (
-                        (playback::keep_keyframe, playback::impose_events)
+                        (
+                            playback::keep_keyframe,
+                            playback::impose_states,
+                            playback::impose_events,
+                        )
                             .chain()
                             .run_if(playing),
                         recorder::note_host.run_if(recording),
@@ -108,5 +118,9 @@ impl Plugin for ReplayPlugin {
         app.world_mut()
             .resource_mut::<MainScheduleOrder>()
             .insert_after(Last, AfterLast);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -36,6 +36,8 @@ pub struct Playback {
     has_imposed: bool,
     damaged_after: Option<u64>,
     divergence: Option<u64>,
+    /// The tick that cannot be played, since the state is one in which the game does not run.
+    stopped_before: Option<u64>,
     stops_at_divergence: bool,
     /// By the number of ticks before each. There are none unless it [can seek](Self::allow_seeking).
     #[reflect(ignore)]
@@ -66,6 +68,7 @@ impl Playback {
             has_imposed: false,
             damaged_after: None,
             divergence: None,
+            stopped_before: None,
             stops_at_divergence: true,
             keyframes: BTreeMap::new(),
             keyframe_interval: None,
@@ -102,6 +105,9 @@ impl Playback {
 
     /// `None` while it plays, and then the number of ticks that played, or what went wrong.
     pub fn outcome(&self) -> Option<Result<u64, ReplayError>> {
+        if let Some(tick) = self.stopped_before {
+            return Some(Err(ReplayError::Diverged(self.divergence.unwrap_or(tick))));
+        }
         let is_at_end = self.played == self.recording.ticks();
         match (self.damaged_after, self.divergence) {
             (Some(tick), _) if tick == self.played => Some(Err(ReplayError::Damaged(tick))),
@@ -130,7 +136,7 @@ impl Playback {
     }
 
     pub(crate) fn go_back(world: &mut World, tick: u64, checkpoint: &Checkpoint) {
-        checkpoint.restore(world);
+        glyphstage_scene::RecordedStates::restore(checkpoint, world);
         let mut playback = world.resource_mut::<Self>();
         (playback.played, playback.has_imposed) = (tick, false);
     }
@@ -192,7 +198,30 @@ pub(crate) fn keep_keyframe(world: &mut World) {
     }
 }
 
-/// Does what the host did before the tick.
+/// Changes the states as the host did before the tick, which may start the game.
+pub(crate) fn impose_states(world: &mut World) {
+    let mut playback = world.resource_mut::<Playback>();
+    let is_due = !playback.has_imposed;
+    let events = playback.events().filter(|_| is_due);
+    let events =
+        events.and_then(|(events, tick)| events.last().filter(|events| events.tick == tick));
+    if let Some(events) = events.filter(|events| !events.states.is_empty()) {
+        let (changes, earlier) = (events.states.clone(), events.split_saves().0.to_vec());
+        world.resource_mut::<Saves>().deliveries().extend(earlier);
+        glyphstage_save::deliver(world);
+        glyphstage_scene::StateChange::apply_all(&changes, world);
+    }
+    let is_stopped = world.resource::<Clock>().is_stopped();
+    // The game's end takes back all but the playback, whose next tick would never come.
+    if let Some(mut playback) = world.get_resource_mut::<Playback>()
+        && is_stopped
+        && playback.outcome().is_none()
+    {
+        playback.stopped_before = Some(playback.played + 1);
+    }
+}
+
+/// Does what else the host did before the tick.
 pub(crate) fn impose_events(
     mut playback: ResMut<Playback>,
     mut clock: ResMut<Clock>,
@@ -218,7 +247,7 @@ pub(crate) fn impose_events(
         for change in &events.scene_changes {
             scenes.go_to(change.clone());
         }
-        saves.deliveries().extend_from_slice(&events.saves);
+        saves.deliveries().extend_from_slice(events.split_saves().1);
     }
     playback.has_imposed = true;
 }

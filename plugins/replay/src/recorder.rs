@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Fault, Faults, Random};
+use glyphstage_core::{AddedPlugins, Clock, Fault, Faults, Random};
 use glyphstage_input::{Actions, Bindings, InputFrame};
 use glyphstage_save::{Delivery, Saves};
-use glyphstage_scene::{Game, SceneChange, Scenes};
+use glyphstage_scene::{Game, RecordedStates, SceneChange, Scenes};
 
 use crate::format::{Header, Pause, Sink, TickInput, Writer, short_hash};
 use crate::tape::{CrashRecording, Tape};
@@ -41,6 +41,8 @@ pub struct Recorder {
 
 /// The game, if it has yet to tick.
 pub(crate) fn game_at_start(world: &World) -> Result<Ref<'_, Game>, ReplayError> {
+    AddedPlugins::require(world, "ReplayPlugin", "a recording")
+        .map_err(|_| ReplayError::MissingPlugin)?;
     let game = world.get_resource_ref::<Game>();
     game.filter(|_| world.resource::<Clock>().tick() == 0)
         .ok_or(ReplayError::NotAtStart)
@@ -123,6 +125,7 @@ impl Recorder {
             game_started: game.last_changed(),
         };
         world.insert_resource(recorder);
+        RecordedStates::begin_recording(world);
         Ok(())
     }
 
@@ -157,12 +160,21 @@ impl Drop for Recorder {
     }
 }
 
-pub(crate) fn note_host(recorder: Res<Recorder>, clock: Res<Clock>, scenes: Res<Scenes>) {
+pub(crate) fn note_host(
+    recorder: Res<Recorder>,
+    clock: Res<Clock>,
+    scenes: Res<Scenes>,
+    states: Res<RecordedStates>,
+) {
     let (mut tape, before) = (recorder.tape(), &recorder.after_tick);
     let (events, owners) = (tape.events.get_or_insert_default(), clock.pause_owners());
     events.pause = (*owners != before.pause_owners).then(|| Pause::By(owners.clone()));
     events.requested_steps =
         Some(clock.requested_steps()).filter(|&steps| steps != before.requested_steps);
+    if events.states != states.changes() {
+        events.saves_before_states = Some(events.saves.len()).filter(|&count| count > 0);
+    }
+    events.states = states.changes().to_vec();
     events.scene_changes = scenes
         .waiting()
         .filter(|change| !before.scene_changes.contains(change))

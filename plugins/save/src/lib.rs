@@ -25,7 +25,7 @@ mod words;
 use bevy::prelude::*;
 use glyphstage_core::{AfterTick, BeforeTick, RequirePlugin, StateApp, StateDef};
 use glyphstage_input::ActionSystems;
-use glyphstage_scene::{Game, SceneCause, SceneStarted, ScenesPlugin};
+use glyphstage_scene::{Game, GameEnding, GameStarting, SceneCause, SceneStarted, ScenesPlugin};
 use glyphstage_ui::UiPlugin;
 
 pub use history::{History, Undone};
@@ -35,6 +35,8 @@ pub use quit::Unattended;
 use saved_scene::Leftovers;
 pub use saves::{Delivery, SaveEnded, Saves};
 pub use screens::{LoadScreen, SaveScreen};
+#[doc(hidden)]
+pub use service::deliver;
 pub use slot::{SaveInfo, SaveSlot, SaveStatus};
 pub use update::{SceneMemory, Translation};
 
@@ -57,6 +59,9 @@ pub enum SaveSystems {
 
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         let has_requests = |saves: Res<Saves>| !saves.requests.is_empty();
         let has_deliveries = |saves: Res<Saves>| !saves.deliveries.is_empty();
         let is_starting = |leftovers: Res<Leftovers>| leftovers.hosts.is_none();
@@ -74,6 +79,10 @@ impl Plugin for SavePlugin {
             .register_resource_state(Saves::state_def())
             .register_resource_state(StateDef::<Leftovers>::transient("kit.leftovers"))
             .add_observer(begin_playthrough)
+            .add_observer(|_: On<GameStarting>, saves: ResMut<Saves>| reopen(saves))
+            .add_observer(|_: On<GameEnding>, mut commands: Commands| {
+                commands.queue(end_playthrough);
+            })
             .add_plugins((
                 migrations::plugin,
                 history::plugin,
@@ -83,6 +92,7 @@ impl Plugin for SavePlugin {
             .configure_sets(
                 BeforeTick,
                 (
+                    glyphstage_scene::ApplyStateSystems,
                     SaveSystems::Prepare,
                     SaveSystems::Serve,
                     SaveSystems::Deliver,
@@ -115,6 +125,10 @@ impl Plugin for SavePlugin {
                     .in_set(SaveSystems::Serve),
             );
     }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
 }
 
 /// Another game, or a new version of it, fits other saves and may have another profile.
@@ -126,6 +140,17 @@ fn begin_playthrough(started: On<SceneStarted>, mut saves: ResMut<Saves>) {
     if started.cause == SceneCause::NewGame {
         saves.playthrough = None;
     }
+}
+
+/// A menu can save and leave in one go, so what is to be written must not wait for another tick.
+fn end_playthrough(world: &mut World) {
+    service::serve(world);
+    let _ = world.run_system_cached(profile::write_changes);
+    let mut saves = world.resource_mut::<Saves>();
+    saves
+        .deliveries
+        .retain(|delivery| !matches!(delivery, Delivery::Game(..)));
+    saves.playthrough = None;
 }
 
 fn name_hosts(world: &mut World) {

@@ -160,6 +160,8 @@ impl Load {
                 world.entity_mut(root).insert_if_new(Persistent);
             }
         }
+        // What those name in their own scenes is not a namesake in this one.
+        glyphstage_schema::ReservedActors::release(world);
         scene.spawn(world, |_| {});
         for origin in self.keys.keys().filter(|origin| origin.scene().is_none()) {
             respawn(world, origin);

@@ -174,7 +174,7 @@ impl Saves {
             ..Self::recorded()
         };
         StateDef::copied_by("kit.saves", copy)
-            .left_by_undo()
+            .owned_by_player()
             .put_back_by(|world, kept| {
                 let mut saves = world.resource_mut::<Self>();
                 (saves.listing, saves.remains) = (kept.listing, kept.remains);

@@ -12,8 +12,8 @@ use crate::{SaveInfo, SaveSlot, SaveStatus, Saves};
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<LoadScreen>()
         .register_type::<SaveScreen>()
-        .add_screen("Save", SaveScreen::default())
-        .add_screen("Load", LoadScreen)
+        .init_screen("Save", SaveScreen::default())
+        .init_screen("Load", LoadScreen)
         .add_edit_hook::<SaveScreen>(|&screen, _, entity| {
             // The buttons are built when the component is added.
             let children = entity

@@ -19,8 +19,17 @@ use crate::store::{Listed, Store};
 
 pub(crate) fn serve(world: &mut World) {
     let is_resimulating = world.contains_resource::<Resimulating>();
+    let is_stopped = world.resource::<Clock>().is_stopped();
     let mut saves = world.resource_mut::<Saves>();
-    let requests = std::mem::take(&mut saves.requests);
+    // A load waits for the state that starts the game.
+    let waits = |request: &Request| is_stopped && matches!(request, Request::Load(_));
+    let requests: Vec<_> = saves
+        .requests
+        .extract_if(.., |request| !waits(request))
+        .collect();
+    if requests.is_empty() {
+        return;
+    }
     let Some(mut store) = saves.store.take_if(|_| !is_resimulating) else {
         return;
     };
@@ -210,7 +219,8 @@ pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
     load(world, saved, None)
 }
 
-pub(crate) fn deliver(world: &mut World) {
+/// Tells the game of what has been delivered.
+pub fn deliver(world: &mut World) {
     for delivery in std::mem::take(&mut world.resource_mut::<Saves>().deliveries) {
         match delivery {
             Delivery::Listing(listing) => world.resource_mut::<Saves>().listing = listing,

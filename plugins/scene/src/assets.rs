@@ -1,15 +1,16 @@
 //! Fetches a game's files through Bevy's asset system. They are then loaded as any others are.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, AssetPath, LoadContext, LoadState};
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::StreamExt;
-use glyphstage_core::{BeforeTick, Clock, GameFiles};
+use glyphstage_core::{BeforeTick, Clock, GameFiles, decode_text};
 use glyphstage_schema::Language;
 
-use crate::source::{GAME_FILE, has_suffix};
+use crate::source::{GAME_FILE, has_suffix, is_ron};
 use crate::{Game, GameSource};
 
 const MAX_FILES: usize = 65_536;
@@ -58,7 +59,7 @@ fn name_of(path: &Path) -> String {
 }
 
 impl GameLoader {
-    /// The files that [`GameFiles::list`] would find on a disk, of the kinds that a game can read.
+    /// The files that [`GameFiles::list`] would find on a disk.
     async fn list(&self, root: &AssetPath<'_>, top: &Path) -> Result<Vec<PathBuf>> {
         let reader = self.server.get_source(root.source())?.reader();
         let (mut files, mut folders, mut seen) = (Vec::new(), vec![top.to_owned()], 0);
@@ -79,7 +80,7 @@ impl GameLoader {
                 }
                 if reader.is_directory(&path).await? {
                     folders.push(path);
-                } else if self.suffixes.iter().any(|suffix| has_suffix(&name, suffix)) {
+                } else {
                     files.push(path);
                 }
             }
@@ -101,14 +102,35 @@ impl AssetLoader for GameLoader {
     ) -> Result<GameAsset> {
         let root = context.path().clone();
         let folder = root.path().parent().unwrap_or(Path::new(""));
-        let mut files = Vec::new();
+        let mut listed = Vec::new();
         for path in self.list(&root, folder).await? {
-            let name = path
-                .strip_prefix(folder)?
-                .to_string_lossy()
-                .replace('\\', "/");
+            listed.push((
+                path.strip_prefix(folder)?
+                    .to_string_lossy()
+                    .replace('\\', "/"),
+                path,
+            ));
+        }
+        // A file of another kind is fetched only if RON may name it, so the RON comes first.
+        listed.sort_by_key(|(name, _)| !is_ron(name));
+        let (mut files, mut quoted) = (Vec::new(), BTreeSet::new());
+        for (name, path) in listed {
+            if !(quoted.contains(&name)
+                || self.suffixes.iter().any(|suffix| has_suffix(&name, suffix)))
+            {
+                continue;
+            }
             let path = AssetPath::from(path).with_source(root.source().clone_owned());
-            files.push((name, context.read_asset_bytes(path).await?));
+            let bytes = context.read_asset_bytes(path).await?;
+            if is_ron(&name) {
+                quoted.extend(
+                    decode_text(&bytes)
+                        .unwrap_or_default()
+                        .split(['"', '#'])
+                        .map(String::from),
+                );
+            }
+            files.push((name, bytes));
         }
         let mut source = GameSource::from(GameFiles::from_memory(files));
         let name = name_of(root.path());

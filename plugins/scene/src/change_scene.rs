@@ -58,7 +58,12 @@ fn enter(world: &mut World, scene: PreparedScene, change: SceneChange) {
         reset_variables(world, &change.keep);
         SceneCause::NewGame
     } else {
-        end_scene(world);
+        // A state may have started the game while that was still loading. What its `OnEnter` spawned stays.
+        if world.resource::<Scenes>().current().is_some()
+            || !world.contains_resource::<crate::states::BeforeGame>()
+        {
+            end_scene(world);
+        }
         SceneCause::Change
     };
     scene.spawn(world, |world| {

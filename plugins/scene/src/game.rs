@@ -26,6 +26,7 @@ pub struct Game {
     pub(crate) first_variables: Variables,
     pub(crate) profile: Profile,
     pub(crate) id: Option<String>,
+    pub(crate) seed: Option<u64>,
     pub(crate) step_mode: StepMode,
     #[reflect(ignore)]
     pub(crate) renamed: Renamed,
@@ -40,7 +41,10 @@ pub(crate) struct LatestAttempt(pub(crate) GameSource);
 impl Game {
     /// Makes this the world's game. Its first scene is spawned at startup, or on the next tick.
     pub fn start(self, world: &mut World) {
-        world.insert_resource(Random::new(self.source.seed));
+        let seed = self.source.seed.or(self.seed);
+        world.insert_resource(Random::new(
+            seed.unwrap_or_else(|| world.resource::<Random>().seed()),
+        ));
         world.insert_resource(View::of(&self.stage));
         world.resource_mut::<Scenes>().go_to(self.start.as_str());
         self.declare_variables(world);

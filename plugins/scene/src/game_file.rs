@@ -11,10 +11,11 @@ use crate::renamed::Renamed;
 use crate::source::GAME_FILE;
 
 const MAX_GRID_SIDE: u32 = 512;
-const OWN_FIELDS: [&str; 12] = [
+const OWN_FIELDS: [&str; 13] = [
     "id",
     "title",
     "start",
+    "seed",
     "grid",
     "cell_size",
     "window_scale",
@@ -36,6 +37,7 @@ pub(crate) struct GameFile {
     pub(crate) variables: Variables,
     pub(crate) profile: Profile,
     pub(crate) id: Option<String>,
+    pub(crate) seed: Option<u64>,
     pub(crate) step_mode: StepMode,
     /// Where `stepping` is written.
     pub(crate) stepping_at: Span,
@@ -98,6 +100,7 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
         .optional(node.get("pixel_snap"))
         .unwrap_or(stage.pixel_snap);
 
+    game.seed = reader.optional(node.get("seed"));
     game.start = reader.optional(node.get("start"));
     if let Some((id, field)) = game.start.as_ref().zip(node.get("start")) {
         let verdict = reader.require_scene(field.span, id);

@@ -35,12 +35,13 @@ mod renamed;
 mod scene_file;
 mod source;
 mod spawn;
+mod states;
 #[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
 mod watch;
 mod words;
 
 use bevy::prelude::*;
-use glyphstage_core::{FirstSystems, RequirePlugin, Simulation, StateApp, StateDef};
+use glyphstage_core::{Clock, FirstSystems, RequirePlugin, Simulation, StateApp, StateDef};
 use glyphstage_schema::{SchemaApp, SchemaPlugin};
 
 pub use assets::{GameAsset, GameRoot};
@@ -54,6 +55,10 @@ pub use prefabs::{PrefabCommands, respawn};
 pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};
 pub use source::GameSource;
 pub use spawn::{end_scene_and_persistent, spawned_since};
+pub use states::{
+    ApplyStateSystems, GameEnding, GameStarting, GameStatePlugin, RecordedState, RecordedStates,
+    StateChange, StatesApp,
+};
 #[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
 pub use watch::HotReload;
 
@@ -63,8 +68,11 @@ pub struct ScenesPlugin;
 
 impl Plugin for ScenesPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<SchemaPlugin>()
-            .add_plugins(words::plugin)
+            .add_plugins((states::plugin, words::plugin))
             .add_actor_section("actors", |_| {})
             .init_resource::<Scenes>()
             .init_resource::<builders::Builders>()
@@ -73,7 +81,12 @@ impl Plugin for ScenesPlugin {
             .register_component_state(StateDef::<Origin>::transient("kit.origin"))
             .register_resource_state(StateDef::<InitialScene>::transient("kit.initial_scene"))
             .add_observer(change_scene::note_cover)
-            .add_systems(PreStartup, change_scene::change_scene)
+            .add_systems(
+                PreStartup,
+                change_scene::change_scene.run_if(|clock: Res<Clock>, scenes: Res<Scenes>| {
+                    !clock.is_stopped() && scenes.current().is_none()
+                }),
+            )
             .add_systems(
                 Simulation,
                 change_scene::change_scene.in_set(FirstSystems::SceneChange),
@@ -86,8 +99,15 @@ impl Plugin for ScenesPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        if app.world().contains_resource::<AssetServer>() {
+        let world = app.world();
+        if world.contains_resource::<AssetServer>()
+            && !world.contains_resource::<Assets<GameAsset>>()
+        {
             assets::plugin(app);
         }
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::{FileError, Stage, StepMode};
+use glyphstage_core::{AddedPlugins, FileError, Stage, StepMode};
 use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report, SymbolKind};
 
 use crate::actors::ActorReader;
@@ -14,14 +14,18 @@ use crate::{Game, GameSource, scene_file};
 
 impl Game {
     /// Reads a game, with the components, words, actions and scenes that `world` has registered.
-    ///
-    /// The world must have had [`ScenesPlugin`](crate::ScenesPlugin) added.
     pub fn load(source: &GameSource, world: &World) -> Result<Self, Report> {
         Self::read(source.reopened(), world)
     }
 
     /// Leaves in `source`'s files a record of what was read, even if the game has errors.
     pub(crate) fn read(mut source: GameSource, world: &World) -> Result<Self, Report> {
+        AddedPlugins::require(world, "ScenesPlugin", "loading a game").map_err(|fault| {
+            Problem::in_file(
+                source.files.display(GAME_FILE),
+                ErrorMessage::new(fault.code, fault.cause),
+            )
+        })?;
         let language = world.resource::<Language>();
         check_entry(&source, language)?;
         let types = world.resource::<AppTypeRegistry>().read();
@@ -78,6 +82,7 @@ impl Game {
             first_variables: file.variables,
             profile: file.profile,
             id: file.id,
+            seed: file.seed,
             step_mode: file.step_mode,
             renamed: file.renamed,
             manifests: default(),

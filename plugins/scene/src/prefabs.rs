@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults, Roster, SpawnKey};
+use glyphstage_schema::ErrorMessage;
 
 use crate::Game;
 use crate::origin::{MADE_IN_RUST, Origin, OriginFile};
@@ -27,10 +28,15 @@ impl PrefabCommands for Commands<'_, '_> {
         entity.queue(move |entity: EntityWorldMut| {
             let (entity, world) = (entity.id(), entity.into_world_mut());
             if !instantiate(world, entity, &id, None, at) {
+                let game = world.get_resource::<Game>().into_iter();
+                let known = game
+                    .flat_map(|game| &game.definition.prefab_ids)
+                    .map(String::as_str);
+                let message = ErrorMessage::from("the game has none").suggesting(&id, known);
                 let fault = Fault::new(
                     "unknown-prefab",
                     format!("prefab {id:?}"),
-                    "the game has none",
+                    message.to_string(),
                 );
                 world.resource_mut::<Faults>().report(fault);
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use glyphstage_core::{AfterSceneStart, Fault, Roster};
-use glyphstage_schema::SceneDef;
+use glyphstage_schema::{ErrorMessage, ReservedActors, SceneDef};
 
 use crate::builders::{BuildInputs, Builder, Builders};
 use crate::origin::{MADE_IN_RUST, MADE_ON_START, Origin, OriginFile};
@@ -122,7 +122,12 @@ impl PreparedScene {
             }
             built = Some((builder, inputs));
         } else if definition.is_none() {
-            return Err(fault("unknown-scene", "the game has no such scene"));
+            let known = world
+                .get_resource::<Game>()
+                .into_iter()
+                .flat_map(Game::scene_ids);
+            let message = ErrorMessage::from("the game has no such scene").suggesting(id, known);
+            return Err(fault("unknown-scene", &message.to_string()));
         }
         Ok(Self {
             id: id.to_owned(),
@@ -157,6 +162,7 @@ impl PreparedScene {
             spawner.spawn_fixture(camera);
         }
         spawner.world.flush();
+        ReservedActors::release(spawner.world);
         let entities = spawned_since(spawner.world, before)
             .into_iter()
             .map(|(_, entity)| entity);

@@ -2,6 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use glyphstage_core::Variables;
 use glyphstage_core::{ActorVariables, Persistent, Teleport};
 use glyphstage_schema::{KeptComponent, Language, LoadError, Problem, Report};
 
@@ -81,6 +82,14 @@ impl Game {
 
     fn replace(self, world: &mut World) -> Result<(), Report> {
         let Some(playing) = world.resource::<Scenes>().current.clone() else {
+            // The game before has not begun, and must leave neither its first scene nor its first values.
+            if let Some(old) = world.get_resource::<Self>() {
+                let variables = world
+                    .resource::<Variables>()
+                    .changed_from(&old.first_variables);
+                world.insert_resource(variables);
+                world.insert_resource(Scenes::default());
+            }
             self.start(world);
             return Ok(());
         };

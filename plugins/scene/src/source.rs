@@ -18,7 +18,7 @@ pub struct GameSource {
     pub(crate) map: Option<String>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) scene: Option<String>,
-    pub(crate) seed: u64,
+    pub(crate) seed: Option<u64>,
 }
 
 impl From<GameFiles> for GameSource {
@@ -29,7 +29,7 @@ impl From<GameFiles> for GameSource {
             map: None,
             path: None,
             scene: None,
-            seed: 0,
+            seed: None,
         }
     }
 }
@@ -87,10 +87,11 @@ impl GameSource {
         self
     }
 
-    /// Seeds the game's random numbers. The default is 0.
+    /// Seeds the game's random numbers. Without this, the seed is that of its `game.ron`, or else that
+    /// of the world's `Random`, which is 0 by default.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+        self.seed = Some(seed);
         self
     }
 

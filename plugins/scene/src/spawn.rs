@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use glyphstage_core::{
     Actor, Baseline, Persistent, Random, Roster, SimTimer, SpawnKey, Teleport, owner_of,
 };
-use glyphstage_schema::{ActorDef, ActorSpawned, ComponentDef, WrittenComponents};
+use glyphstage_schema::{ActorDef, ActorSpawned, ComponentDef, ReservedActors, WrittenComponents};
 
 use crate::origin::{Names, Origin, OriginFile};
 
@@ -68,7 +68,7 @@ impl<'w> Spawner<'w> {
     /// Spawns a map or a camera.
     pub(crate) fn spawn_fixture(&mut self, actor: &ActorDef) {
         let name = self.names.of_fixture(actor);
-        let entity = self.world.spawn_empty().id();
+        let entity = ReservedActors::claim(self.world, actor.id.as_deref());
         self.insert_components(entity, actor, actor.transform, &name, None);
     }
 
@@ -84,7 +84,7 @@ impl<'w> Spawner<'w> {
         let name = self
             .names
             .of_actor(actor, parent.map_or("", |(_, name)| name));
-        let entity = self.world.spawn_empty().id();
+        let entity = ReservedActors::claim(self.world, actor.id.as_deref());
         self.insert_components(
             entity,
             actor,

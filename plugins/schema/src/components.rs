@@ -10,6 +10,7 @@ use bevy::reflect::{ReflectRef, TypeRegistration, TypeRegistry};
 
 use crate::de::{ValueBuilder, ValueError};
 use crate::diagnostics::ErrorMessage;
+use crate::links::{Collector, Reference, WorldLinker};
 use crate::registry::Author;
 use crate::syntax::{SyntaxNode, merge};
 
@@ -19,6 +20,8 @@ pub struct ComponentDef {
     value: Arc<dyn Reflect>,
     /// What was written, which an override or an `Edit` is merged with.
     tree: Option<SyntaxNode>,
+    /// The actors and assets that it names, for which the value has placeholders.
+    references: Vec<Reference>,
 }
 
 impl ComponentDef {
@@ -27,6 +30,7 @@ impl ComponentDef {
         Self {
             value: Arc::new(value),
             tree: None,
+            references: Vec::new(),
         }
     }
 
@@ -48,8 +52,35 @@ impl ComponentDef {
     /// Gives an entity a copy of the component.
     pub fn insert(&self, entity: &mut EntityWorldMut, registry: &TypeRegistry) {
         if let Some(reflect) = registry.get_type_data::<ReflectComponent>(self.component_type()) {
-            reflect.insert(entity, self.as_partial_reflect(), registry);
+            let value = self.linked(entity, registry);
+            reflect.insert(entity, (*value).as_partial_reflect(), registry);
         }
+    }
+
+    pub(crate) fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    /// The value, with the entities and handles that its names stand for in an entity's world.
+    pub(crate) fn linked(
+        &self,
+        entity: &mut EntityWorldMut,
+        registry: &TypeRegistry,
+    ) -> Arc<dyn Reflect> {
+        let tree = self.tree.as_ref().filter(|_| !self.references.is_empty());
+        let rebuild = |tree: &SyntaxNode| {
+            entity.world_scope(|world| {
+                let linker = WorldLinker::new(world, &self.references);
+                let built = ValueBuilder(registry, &linker).build(
+                    &tree.contents(),
+                    self.component_type(),
+                    None,
+                );
+                built.ok()?.try_into_reflect().ok()
+            })
+        };
+        tree.and_then(rebuild)
+            .map_or_else(|| self.value.clone(), Arc::from)
     }
 
     /// Reads `Name(…)` as a type, with the fields that it leaves out taken from `base`.
@@ -64,9 +95,10 @@ impl ComponentDef {
             None => node.clone(),
         };
         let default = registry.get_type_data::<ReflectDefault>(type_id);
+        let names = Collector::default();
         let value = match (tree.items(), default) {
             (Some([]), Some(default)) => Ok(default.default()),
-            _ => ValueBuilder(registry)
+            _ => ValueBuilder(registry, &names)
                 .build(&tree.contents(), type_id, None)?
                 .try_into_reflect(),
         };
@@ -76,6 +108,7 @@ impl ComponentDef {
                 return Ok(Self {
                     value: value.into(),
                     tree: Some(tree),
+                    references: names.into_references(),
                 });
             }
             Ok(_) => format!("every number in `{name}` must be finite"),

@@ -20,6 +20,7 @@ mod edit;
 mod expression;
 mod game;
 mod language;
+mod links;
 mod lints;
 mod reader;
 mod registry;
@@ -29,7 +30,9 @@ mod symbols;
 mod syntax;
 
 use bevy::prelude::*;
-use glyphstage_core::{CorePlugin, DisplayPose, Persistent, Player, StateApp, StateDef};
+use glyphstage_core::{
+    CorePlugin, DisplayPose, Persistent, Player, RequirePlugin, StateApp, StateDef,
+};
 
 pub use checks::{CheckApp, CheckContext, WrittenActor, ensure};
 pub use components::{ComponentDef, ComponentRegistry};
@@ -48,6 +51,7 @@ pub use game::GameDef;
 pub use language::{
     ActorSpawned, Import, KeptComponent, Language, SchemaApp, Section, SectionOrder,
 };
+pub use links::ReservedActors;
 pub use reader::Reader;
 pub use registry::Author;
 pub use rules::{
@@ -68,7 +72,10 @@ pub struct SchemaPlugin;
 
 impl Plugin for SchemaPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((CorePlugin, rules::plugin, expression::plugin))
+        if app.is_repeat::<Self>() {
+            return;
+        }
+        app.add_plugins((CorePlugin, links::plugin, rules::plugin, expression::plugin))
             .add_game_section("tables", expression::read_tables)
             .register_component_state(StateDef::<EditLog>::transient("kit.edits").saved())
             .register_component_state(StateDef::<WrittenComponents>::transient("kit.written"))
@@ -80,5 +87,9 @@ impl Plugin for SchemaPlugin {
                 context.symbol(SymbolKind::Tag, Player::TAG, Role::Define);
                 Ok(())
             });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

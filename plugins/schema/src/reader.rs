@@ -13,7 +13,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::components::{ComponentDef, ComponentRegistry};
 use crate::de::{check_name, from_node};
 use crate::definition::{ActorDef, SceneDef};
-use crate::diagnostics::{ErrorMessage, Problem, Source};
+use crate::diagnostics::{
+    ErrorMessage, Problem, Source, require_plugin_of_field, require_plugin_of_type,
+};
 use crate::expression::resolve_all;
 use crate::game::GameDef;
 use crate::lints;
@@ -268,10 +270,12 @@ impl Reader<'_> {
         self.accept(node.span, check_name(node, name))?;
         for field in fields {
             if !(known.contains(&&*field.name) || self.is_full()) {
-                self.error(
-                    field.name_span,
-                    ErrorMessage::unknown("unknown-field", "field", &field.name, known),
-                );
+                let is_of_plugins = matches!(name, "Game" | "Scene" | "Actor" | "Prefab");
+                let message = match require_plugin_of_field(self.world, &field.name) {
+                    Err(missing) if is_of_plugins => missing,
+                    _ => ErrorMessage::unknown("unknown-field", "field", &field.name, known),
+                };
+                self.error(field.name_span, message);
             }
         }
         Some(())
@@ -306,7 +310,9 @@ impl Reader<'_> {
             return None;
         }
         let found = self.components.find(node);
-        self.accept(node.span, found)
+        let type_id = self.accept(node.span, found)?;
+        let verdict = require_plugin_of_type(self.world, self.types.get_type_info(type_id)?);
+        self.accept(node.span, verdict).map(|()| type_id)
     }
 
     /// Reads a component, merged over `base` if it overrides one.
@@ -317,9 +323,11 @@ impl Reader<'_> {
     ) -> Option<ComponentDef> {
         let type_id = self.component_type(node)?;
         let component = ComponentDef::read(self.types, type_id, node, base);
-        component
+        let component = component
             .map_err(|error| self.error(error.span, error.message))
-            .ok()
+            .ok()?;
+        self.check_references(component.references());
+        Some(component)
     }
 }
 

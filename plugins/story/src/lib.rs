@@ -59,6 +59,9 @@ pub struct RuleSystems;
 
 impl Plugin for StoryPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<ScenesPlugin>()
             .require_plugin::<CollisionPlugin>()
             .require_plugin::<StageCameraPlugin>()
@@ -92,6 +95,10 @@ impl Plugin for StoryPlugin {
                     .chain_ignore_deferred()
                     .in_set(RuleSystems),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use bevy::prelude::KeyCode;
 use glyphstage_input::{DeviceEvent, EditKey, Keystroke};
 
 use crate::keys::{KeyPhase, KeyReport};
@@ -42,6 +43,8 @@ pub(crate) struct Keyboard {
     /// A report that is a new tap, or else the first repeat of a stale key. It waits to see which.
     doubtful: Option<(KeyReport, Instant)>,
     times_cleared: u64,
+    /// Whether Shift and Control count as down, where they are reported only with other keys.
+    modifiers: [bool; 2],
 }
 
 impl Keyboard {
@@ -111,7 +114,12 @@ impl Keyboard {
                 .recent
                 .retain(|recent| !recent.stroke.is_same_key(key.stroke)),
             KeyPhase::Press if self.has_releases => send(DeviceEvent::KeyDown(key.stroke)),
-            KeyPhase::Press => self.infer_press(key.stroke, at, send),
+            KeyPhase::Press => {
+                self.release_silent_keys(at, send);
+                let is_capital = key.stroke.character.is_some_and(char::is_uppercase);
+                self.set_modifiers([key.shift_held || is_capital, key.control_held], send);
+                self.infer_press(key.stroke, at, send);
+            }
         }
         let edit = key.stroke.key.map(EditKey::new);
         if let Some(edit) = edit.filter(|edit| EditKey::KEYS.contains(&edit.key)) {
@@ -141,11 +149,25 @@ impl Keyboard {
             }
             silence < INITIAL_DELAY.end
         });
+        if !self.recent.iter().any(|recent| recent.is_down) {
+            self.set_modifiers([false; 2], send);
+        }
+    }
+
+    fn set_modifiers(&mut self, now: [bool; 2], send: &mut impl FnMut(DeviceEvent)) {
+        let keys = [KeyCode::ShiftLeft, KeyCode::ControlLeft].map(Keystroke::key);
+        let before = std::mem::replace(&mut self.modifiers, now);
+        for ((key, was_down), is_down) in keys.into_iter().zip(before).zip(now) {
+            match (was_down, is_down) {
+                (false, true) => send(DeviceEvent::KeyDown(key)),
+                (true, false) => send(DeviceEvent::KeyUp(key)),
+                _ => {}
+            }
+        }
     }
 
     /// Decides whether a key that is reported again is a new tap or a repeat.
     fn infer_press(&mut self, stroke: Keystroke, at: Instant, send: &mut impl FnMut(DeviceEvent)) {
-        self.release_silent_keys(at, send);
         let last = self
             .recent
             .extract_if(.., |recent| recent.stroke.is_same_key(stroke))

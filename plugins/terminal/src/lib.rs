@@ -36,7 +36,14 @@ pub struct TerminalRendererPlugin;
 
 impl Plugin for TerminalRendererPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.register_renderer("terminal", install);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

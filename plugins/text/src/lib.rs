@@ -24,6 +24,9 @@ pub struct TemplatesPlugin;
 
 impl Plugin for TemplatesPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<SchemaPlugin>()
             .require_plugin::<CellsPlugin>()
             .require_plugin::<ActionsPlugin>()
@@ -31,5 +34,9 @@ impl Plugin for TemplatesPlugin {
             .register_unkept::<live::Failures>(StateClass::Local)
             .add_systems(Compose, live::report.after(ComposeSystems::Interface))
             .add_systems(Last, live::report);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -53,6 +53,9 @@ pub struct TilemapsPlugin;
 
 impl Plugin for TilemapsPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<CellsPlugin>()
             .add_plugins(schema::plugin)
             .init_resource::<Fog>()
@@ -71,5 +74,9 @@ impl Plugin for TilemapsPlugin {
                     .chain()
                     .in_set(ComposeSystems::Terrain),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -25,8 +25,8 @@ mod value;
 
 use bevy::prelude::*;
 use glyphstage_core::{
-    CorePlugin, OwnerApp, Phase, PositionTweenSystems, Simulation, SimulationMessageApp, StateApp,
-    StateClass, StateDef, WorldStep, is_restoring,
+    CorePlugin, OwnerApp, Phase, PositionTweenSystems, RequirePlugin, Simulation,
+    SimulationMessageApp, StateApp, StateClass, StateDef, WorldStep, is_restoring,
 };
 
 use playback::Batch;
@@ -47,6 +47,9 @@ pub struct PresentationTweenSystems;
 
 impl Plugin for TweenPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         let advance = |batch| {
             let system = move |world: &mut World| playback::advance(world, batch);
             system.run_if(any_with_component::<Tweening>)
@@ -80,5 +83,9 @@ impl Plugin for TweenPlugin {
                     advance(Batch::On(TweenClock::Presentation)).in_set(PresentationTweenSystems),
                 ),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

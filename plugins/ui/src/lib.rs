@@ -89,6 +89,9 @@ pub struct UiPlugin;
 
 impl Plugin for UiPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<CellsPlugin>()
             .require_plugin::<ActionsPlugin>()
             .require_plugin::<TemplatesPlugin>()
@@ -120,6 +123,10 @@ impl Plugin for UiPlugin {
             .add_systems(AfterSceneStart, update_ui.in_set(SceneStartSystems::Layout))
             .add_systems(Compose, paint::paint.in_set(ComposeSystems::Interface))
             .add_systems(Last, settings_file::save_changes);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

@@ -27,6 +27,9 @@ pub trait ScreenApp: Sealed {
     /// Has `Open(Name)` spawn a copy of `screen`. A pause menu opens `Save`, `Load`, `Settings` and
     /// `Controls`, so adding one of those again replaces the kit's.
     fn add_screen(&mut self, name: &str, screen: impl Bundle + Clone) -> &mut Self;
+
+    /// Like [`Self::add_screen`], unless there is a screen of that name.
+    fn init_screen(&mut self, name: &str, screen: impl Bundle + Clone) -> &mut Self;
 }
 
 impl ScreenApp for App {
@@ -34,6 +37,18 @@ impl ScreenApp for App {
         let insert = move |entity: &mut EntityWorldMut| _ = entity.insert(screen.clone());
         let mut screens = self.world_mut().get_resource_or_init::<Screens>();
         screens.0.insert(name.to_owned(), Arc::new(insert));
+        self
+    }
+
+    fn init_screen(&mut self, name: &str, screen: impl Bundle + Clone) -> &mut Self {
+        if !self
+            .world_mut()
+            .get_resource_or_init::<Screens>()
+            .0
+            .contains_key(name)
+        {
+            self.add_screen(name, screen);
+        }
         self
     }
 }

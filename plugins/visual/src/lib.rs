@@ -49,6 +49,9 @@ pub struct VisualPlugin;
 
 impl Plugin for VisualPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<CellsPlugin>()
             .require_plugin::<TemplatesPlugin>()
             .require_plugin::<MotionPlugin>()
@@ -97,5 +100,9 @@ impl Plugin for VisualPlugin {
                         .in_set(ComposeSystems::Overlays),
                 ),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }

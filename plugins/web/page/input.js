@@ -11,6 +11,8 @@ export class Input {
   #field = document.getElementById("typing");
   /** Whether the game's UI has a use for Tab. Otherwise that key leaves the game. */
   wantsTab = false;
+  /** The codes of the keys that the game uses in chords. Other shortcuts are left to the browser. */
+  chordKeys = [];
 
   constructor(display) {
     for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => this.#key(event, display));
@@ -46,9 +48,12 @@ export class Input {
     const isCharacter = [...key].length === 1;
     // Control with Alt types characters on some keyboards.
     const isShortcut = isCharacter && (metaKey || (ctrlKey && !altKey));
-    if (isDown && (isShortcut || (key === "Tab" && !this.wantsTab))) return;
+    if (isDown && key === "Tab" && !this.wantsTab) return;
     if (!event.repeat) this.send({ Key: [code, key, isDown] });
-    if (!isDown) return;
+    // macOS reports no release of a key that was pressed with Command.
+    if (isDown && isCharacter && metaKey) this.send({ Key: [code, key, false] });
+    if (isShortcut && event.target !== this.#field && this.chordKeys.includes(code)) event.preventDefault();
+    if (!isDown || isShortcut) return;
     this.send({ Edit: [key, shiftKey, ctrlKey] });
     // The field gives its text itself, which suits dead keys and input methods.
     if (event.target === this.#field && (isCharacter || ["Dead", "Process", "Unidentified"].includes(key))) return;

@@ -13,7 +13,7 @@ export class Reader {
   }
 
   /** Takes the `Interface` of `report.rs`. */
-  show({ nodes, toast, is_typing }) {
+  show({ nodes, toast, is_typing, chord_keys }) {
     const holdsFocus = document.hasFocus() && !document.activeElement?.closest("nav");
     const old = this.#elements;
     this.#elements = new Map();
@@ -25,6 +25,7 @@ export class Reader {
 
     const focused = all.find((node) => node.is_focused);
     this.#input.wantsTab = Boolean(focused);
+    this.#input.chordKeys = chord_keys;
     this.#field.hidden = !is_typing;
     setAttributes(this.#field, { "aria-label": focused?.name, "aria-description": focused?.value });
     const target = is_typing ? this.#field : (this.#elements.get(focused?.id) ?? this.#game);

@@ -29,6 +29,8 @@ pub(crate) struct Interface {
     nodes: Vec<AccessNode>,
     toast: Option<String>,
     actions: Vec<(String, ActionKind)>,
+    /// The keys that end a chord, which the browser must not take as its own shortcuts.
+    chord_keys: Vec<KeyCode>,
     is_typing: bool,
     whole_scale: bool,
 }
@@ -64,6 +66,10 @@ impl Interface {
             actions: actions
                 .defined()
                 .map(|(name, kind)| (name.to_owned(), kind))
+                .collect(),
+            chord_keys: world
+                .resource::<glyphstage_input::Bindings>()
+                .chord_keys()
                 .collect(),
             is_typing: actions.typing().is_some(),
             whole_scale: world.resource::<Stage>().whole_scale,

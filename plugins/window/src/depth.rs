@@ -1,10 +1,12 @@
-//! Gives maps, loose tiles and planes of text their depths, between those of the actors' sprites.
+//! Gives maps, loose tiles, planes of text and attachments their depths, between those of the actors' sprites.
 
+use bevy::math::FloatOrd;
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
 use glyphstage_visual::DrawList;
 
-use crate::art::sprites::gap_for;
+use crate::art::sprites::gap_after;
+use crate::attachments::Attachments;
 
 /// The draw order and position of one of the renderer's entities, other than an actor's sprite.
 #[derive(Component, Clone, Copy, PartialEq)]
@@ -27,21 +29,55 @@ impl DrawSlot {
     }
 }
 
-/// Spreads the slots that fall between the same two sprites evenly over the depths between them.
-pub(crate) fn assign_depths(list: Res<DrawList>, mut slots: Query<(&DrawSlot, &mut Transform)>) {
-    let mut slots: Vec<_> = slots
-        .iter_mut()
-        .map(|(slot, transform)| (slot, gap_for(&list, slot.order.0), transform))
-        .collect();
-    slots.sort_unstable_by_key(|(slot, ..)| slot.order);
-    for in_gap in slots.chunk_by_mut(|a, b| a.1 == b.1) {
-        let [back, front] = in_gap[0].1;
+/// Something that needs a depth.
+struct Entry<'a> {
+    /// How many sprites are behind it.
+    rank: usize,
+    /// An attachment's offset breaks ties before a slot's number does.
+    order: (DrawOrder, FloatOrd, u64),
+    target: Target<'a>,
+}
+
+enum Target<'a> {
+    Slot(&'a DrawSlot, Mut<'a, Transform>),
+    Attachment(&'a mut f32),
+}
+
+/// Spreads what falls between the same two sprites evenly over the depths between them.
+pub(crate) fn assign_depths(
+    list: Res<DrawList>,
+    mut slots: Query<(&DrawSlot, &mut Transform)>,
+    mut attachments: ResMut<Attachments>,
+) {
+    let slots = slots.iter_mut().map(|(slot, transform)| Entry {
+        rank: list.sprites_behind(slot.order.0),
+        order: (slot.order.0, FloatOrd(0.0), slot.order.1),
+        target: Target::Slot(slot, transform),
+    });
+    let attachments = attachments.iter_mut().map(|it| Entry {
+        rank: if it.offset < 0.0 {
+            list.sprites_strictly_behind(it.order)
+        } else {
+            list.sprites_behind(it.order)
+        },
+        order: (it.order, FloatOrd(it.offset), 0),
+        target: Target::Attachment(&mut it.depth),
+    });
+    let mut entries: Vec<_> = slots.chain(attachments).collect();
+    entries.sort_unstable_by_key(|entry| entry.order);
+    for in_gap in entries.chunk_by_mut(|a, b| a.rank == b.rank) {
+        let [back, front] = gap_after(&list, in_gap[0].rank);
         let count = in_gap.len() as f32;
-        for (rank, equals) in (1..).zip(in_gap.chunk_by_mut(|a, b| a.0.order == b.0.order)) {
-            let depth = back.lerp(front, rank as f32 / (count + 1.0));
-            for (slot, _, transform) in equals {
-                let translated = Transform::from_translation(slot.corner.extend(depth));
-                transform.set_if_neq(translated.with_scale(slot.scale.extend(1.0)));
+        for (place, equals) in (1..).zip(in_gap.chunk_by_mut(|a, b| a.order == b.order)) {
+            let depth = back.lerp(front, place as f32 / (count + 1.0));
+            for entry in equals {
+                match &mut entry.target {
+                    Target::Slot(slot, transform) => {
+                        let translated = Transform::from_translation(slot.corner.extend(depth));
+                        transform.set_if_neq(translated.with_scale(slot.scale.extend(1.0)));
+                    }
+                    Target::Attachment(own) => **own = depth,
+                }
             }
         }
     }

@@ -16,6 +16,24 @@ pub(crate) struct GridFit {
 }
 
 impl GridFit {
+    /// Where the whole grid goes, if some of its cells are fitted to `room`.
+    pub(crate) fn of_cells(
+        view: &View,
+        cells: IRect,
+        room: URect,
+        whole_scale: bool,
+    ) -> Option<Self> {
+        let mut part = *view;
+        part.grid = cells.size().as_uvec2();
+        let fit = Self::new(&part, room.size(), whole_scale)?;
+        let cell = fit.size / part.grid.as_vec2();
+        Some(Self {
+            corner: room.min.as_vec2() + fit.corner - (cells.min.as_vec2() * cell).round(),
+            size: (view.grid.as_vec2() * cell).round(),
+            ..fit
+        })
+    }
+
     /// The largest fit in which a cell is a whole number of pixels, so that text is crisp.
     pub(crate) fn new(view: &View, available: UVec2, whole_scale: bool) -> Option<Self> {
         let available = available.as_vec2();

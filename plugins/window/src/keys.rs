@@ -7,11 +7,13 @@ use bevy::render::view::screenshot::{Screenshot, save_to_disk};
 use bevy::window::{PrimaryWindow, WindowMode};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<WindowKeys>()
-        .add_systems(Update, (toggle_fullscreen, take_screenshot));
+    let keys = toggle_fullscreen.pipe(take_screenshot);
+    app.add_systems(Update, keys.run_if(resource_exists::<WindowKeys>));
 }
 
 /// The keys that the window itself handles. `None` leaves a key to the game.
+///
+/// In a host's window there are none, unless the host inserts this resource.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource)]
 #[non_exhaustive]

@@ -1,12 +1,12 @@
 //! The cell grid over a host's own camera.
 
-use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, compose};
-use glyphstage_core::{RequirePlugin, Stage, View};
+use glyphstage_core::{Fault, Faults, RequirePlugin, Stage, View};
 
 use crate::fit::GridFit;
+use crate::pointer::{PointerArea, PointerPlugin};
 use crate::text::{FillGrids, GridPicture, TextPlugin};
 
 /// Draws each [`GridOverlay`], in an app that has Bevy's `DefaultPlugins` and a camera of its own.
@@ -15,21 +15,33 @@ pub struct GridOverlayPlugin;
 
 impl Plugin for GridOverlayPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<TextPlugin>()
+            .require_plugin::<PointerPlugin>()
             .add_observer(remove_plane)
             .add_systems(
-                Update,
-                (add_planes, compose_canvas, fill_planes)
+                PostUpdate,
+                (add_planes, compose_canvas, fill_planes, place_planes)
                     .chain()
                     .run_if(any_with_component::<GridOverlay>)
                     .in_set(FillGrids),
-            )
-            .add_systems(
-                PostUpdate,
-                place_planes
-                    .after(CameraUpdateSystems)
-                    .before(TransformSystems::Propagate),
             );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}
+
+/// Runs in an app that has only [`WindowRendererPlugin`](crate::WindowRendererPlugin).
+pub(crate) fn report_unused(
+    overlays: Query<(), Added<GridOverlay>>,
+    faults: Option<ResMut<Faults>>,
+) {
+    if let Some(mut faults) = faults.filter(|_| !overlays.is_empty()) {
+        faults.report(Fault::missing_plugin("GridOverlayPlugin", "`GridOverlay`"));
     }
 }
 
@@ -71,6 +83,7 @@ fn remove_plane(
     {
         commands.entity(plane).try_despawn();
     }
+    commands.entity(removed.entity).try_remove::<PointerArea>();
 }
 
 fn compose_canvas(world: &mut World) {
@@ -111,6 +124,7 @@ fn place_planes(
     stage: Res<Stage>,
     cameras: Query<(&Camera, &Projection)>,
     mut planes: Query<(&ChildOf, &mut Transform), With<OverlayPlane>>,
+    mut commands: Commands,
 ) {
     for (child_of, mut transform) in &mut planes {
         if let Ok((camera, Projection::Orthographic(orthographic))) = cameras.get(child_of.parent())
@@ -122,6 +136,19 @@ fn place_planes(
             // Just behind the near plane, so that the grid is in front of everything else.
             transform.translation = corner.extend(-orthographic.near - 0.01);
             transform.scale = (fit.size / view.grid.as_vec2() * pixel).extend(1.0);
+            let viewport = camera
+                .physical_viewport_rect()
+                .unwrap_or_default()
+                .as_rect();
+            let fit = GridFit {
+                corner: viewport.min + fit.corner,
+                ..fit
+            };
+            commands.entity(child_of.parent()).insert(PointerArea {
+                fit,
+                viewport,
+                world: None,
+            });
         }
     }
 }

@@ -108,6 +108,7 @@ fn bevy_plugins(app: &App) -> PluginGroupBuilder {
         unless_added::<FrameCountPlugin>,
         unless_added::<InputPlugin>,
         unless_added::<LogPlugin>,
+        unless_added::<bevy::state::app::StatesPlugin>,
         unless_added::<TaskPoolPlugin>,
         unless_added::<TimePlugin>,
         unless_added::<TransformPlugin>,

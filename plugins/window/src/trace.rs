@@ -13,7 +13,7 @@ use crate::text::FillGrids;
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<InFlight>()
         .add_systems(PreUpdate, record_input)
-        .add_systems(Update, record_composed.after(FillGrids));
+        .add_systems(PostUpdate, record_composed.after(FillGrids));
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         render_app
             .init_resource::<InFlight>()

@@ -4,7 +4,7 @@ use glyphstage::prelude::*;
 use glyphstage::scene::SceneChangeFailed;
 
 use crate::support::{
-    assert_near, assert_on_screen, faults, game_of, go_to, scene_of, tagged, variable_of,
+    assert_near, assert_on_screen, faults_of, game_of, go_to, scene_of, tagged, variable_of,
     with_defaults,
 };
 
@@ -131,7 +131,7 @@ fn rust_builds_scenes_and_one_that_fails_leaves_the_old_one_playing() {
     assert_eq!(before.map(|it| it.is_some()), [true, true, false]);
     assert_eq!(cast(go_to(&mut game, "mine")), before);
     assert_eq!(
-        faults(game.world()),
+        faults_of(&mut game),
         [r#"scene "mine": the roof fell in [scene]"#]
     );
     assert_on_screen(game.step(30), "Cannot change scene");

@@ -1,7 +1,9 @@
 use bevy::prelude::*;
 use glyphstage::prelude::*;
 
-use crate::support::{assert_near, faults, game_of, problems, tagged, variable_of, with_defaults};
+use crate::support::{
+    assert_near, faults_of, game_of, problems, tagged, variable_of, with_defaults,
+};
 
 const MONSTER: (&str, &str) = (
     "monster.prefab.ron",
@@ -73,7 +75,7 @@ fn a_legend_and_rust_spawn_them() {
         );
     }
     assert_eq!(
-        faults(game.world()),
+        faults_of(&mut game),
         [r#"prefab "dragon": the game has none [unknown-prefab]"#]
     );
 }

@@ -4,7 +4,7 @@ use glyphstage::prelude::*;
 use glyphstage::scene::Game;
 
 use super::{MARKET, files, market, run, start};
-use crate::support::{assert_on_screen, faults, problems};
+use crate::support::{assert_on_screen, faults_of, problems};
 
 /// `§` marks where the one error must be.
 #[track_caller]
@@ -188,7 +188,7 @@ fn what_fails_in_play_stops_its_rule_and_is_named() {
         let mut game = run(&format!(
             "Lock, Set(\"before\"),\n{command}, Set(\"after\")"
         ));
-        let found = faults(game.world());
+        let found = faults_of(&mut game);
         assert!(
             found.len() == 1 && found[0].contains(message),
             "{command}: {found:?}"
@@ -220,13 +220,18 @@ fn a_rule_that_has_failed_can_run_again() {
         "",
         r#"Scene(rules: [(when: Tick, do: [Add("n"), Add("sum", "6 / (n - 2)")])])"#,
     );
-    assert_eq!(game.step(4).variable("sum"), 3);
+    assert_eq!(
+        game.expect_fault("division-by-zero")
+            .step(4)
+            .variable("sum"),
+        3
+    );
 }
 
 #[test]
 fn an_error_ends_the_pause_that_its_rule_began() {
-    let game = run(r#"Pause, Set("v", "bag[9]"), Resume"#);
-    assert_eq!(faults(game.world()).len(), 1);
+    let mut game = run(r#"Pause, Set("v", "bag[9]"), Resume"#);
+    assert_eq!(faults_of(&mut game).len(), 1);
     assert!(!game.world().resource::<Clock>().is_paused());
 }
 
@@ -250,7 +255,7 @@ fn a_pickup_leaves_a_list_alone() {
         game.step(3).value("bag").to_string(),
         run("").value("bag").to_string()
     );
-    assert!(faults(game.world())[0].contains("`bag` is none"));
+    assert!(faults_of(&mut game)[0].contains("`bag` is none"));
 }
 
 #[test]

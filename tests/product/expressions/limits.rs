@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 
 use super::{files, market, run, start};
-use crate::support::{assert_on_screen, faults, game_of, problems, tagged};
+use crate::support::{assert_on_screen, faults, faults_of, game_of, problems, tagged};
 
 #[test]
 fn an_expression_or_a_value_past_its_limits_is_refused() {
@@ -70,7 +70,7 @@ fn a_value_cannot_grow_past_its_limits() {
             "limited to 65536 bytes",
         ),
     ] {
-        let found = faults(run(commands).world());
+        let found = faults_of(&mut run(commands));
         assert!(
             found.len() == 1 && found[0].contains(message),
             "{commands}: {found:?}"
@@ -99,7 +99,7 @@ fn a_rule_that_runs_away_is_stopped_and_the_others_go_on() {
             [1, 30],
             "{commands}"
         );
-        let found = faults(game.world());
+        let found = faults_of(&mut game);
         assert!(
             found.len() == 1
                 && found[0].starts_with("rule \"wild\" at main.scene.ron:1: it has been stopped"),
@@ -124,7 +124,7 @@ fn a_pile_that_a_runaway_rule_has_spawned_goes_with_it() {
     let slime = r#"Prefab(tags: ["slime"], components: [Collider(response: Solid), CollisionBody], rules: [(when: Start, do: [Spawn("slime"), Spawn("slime")])])"#;
     let scene = r#"Scene(rules: [(when: Start, do: Spawn("slime", At(0, 0)))])"#;
     let mut game = game_of(&[("main.scene.ron", scene), ("slime.prefab.ron", slime)]);
-    assert_on_screen(game.step(30), "Endless rule");
+    assert_on_screen(game.expect_fault("endless-rule").step(30), "Endless rule");
     assert_eq!(tagged(&game, "slime").len(), 1);
 }
 
@@ -171,10 +171,10 @@ fn many_actors_cannot_each_hold_a_huge_value() {
         r#"Spawn(prefab: "bat", at: "hero", variables: {"v": "big"})"#,
         r#"Spawn(prefab: "bat", at: "hero", as: "it"), Set("it.v", "big")"#,
     ] {
-        let game = run(&format!(
+        let mut game = run(&format!(
             r#"Let("big", "range(200000)"), Repeat(50, [{give}])"#
         ));
-        let found = faults(game.world());
+        let found = faults_of(&mut game);
         assert!(
             found.len() == 1 && found[0].contains("4194304 parts in all"),
             "{found:?}"

@@ -3,7 +3,7 @@
 use glyphstage::prelude::*;
 
 use super::{MARKET, check, run, start};
-use crate::support::{assert_on_screen, faults};
+use crate::support::{assert_on_screen, faults_of};
 
 #[test]
 fn a_field_has_a_width_and_decimals() {
@@ -131,7 +131,7 @@ fn a_value_that_fails_shows_as_a_mark_and_is_reported() {
     );
     check(&mut game, "wait 2\nexpect screen shows 'first herb of 5'");
     assert_on_screen(game.step(9), "first ? of 5");
-    let found = faults(game.world());
+    let found = faults_of(&mut game);
     assert!(
         found.len() == 1 && found[0].contains("main.scene.ron:2:34"),
         "{found:?}"

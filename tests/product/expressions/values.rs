@@ -7,7 +7,7 @@ use glyphstage::schema::Kinds;
 use rand::RngExt;
 
 use super::{MARKET, check, files, run, start};
-use crate::support::{faults, problems, seeded, source};
+use crate::support::{faults, faults_of, problems, seeded, source};
 
 /// Each line is an expression, `=>`, and its value as it would be written.
 #[track_caller]
@@ -221,7 +221,7 @@ fn whole_number_arithmetic_agrees_with_rusts() {
         );
     }
     assert_eq!(
-        faults(game.world()).len(),
+        faults_of(&mut game).len(),
         cases.iter().filter(|it| it.1.is_none()).count()
     );
 }
@@ -300,6 +300,6 @@ fn a_game_adds_functions_and_fields_which_see_the_world_as_it_is() {
     assert_eq!(game.step(1).value("a").to_string(), "[8, 2.0, 'mine']");
     assert_eq!([game.variable("b"), game.variable("d")], [3, 0]);
     assert!(
-        faults(game.world())[0].contains("no such variable, in `twice('')` at main.scene.ron:2:")
+        faults_of(&mut game)[0].contains("no such variable, in `twice('')` at main.scene.ron:2:")
     );
 }

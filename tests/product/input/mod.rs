@@ -1,22 +1,27 @@
 //! Actions, from the devices to the game.
 
 mod bindings;
+mod chords;
 mod edges;
 mod gamepads;
+mod input_maps;
 mod players;
 mod scripts;
 
 use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
 use bevy::prelude::*;
-use glyphstage::input::{DeviceEvent, Devices};
+use glyphstage::input::{ActionKind, DeviceEvent, Devices};
 use glyphstage::prelude::*;
 
 use crate::support::game_with;
 
 /// Counts each button's presses in the variable `+name`, and its releases in `-name`.
 fn count_edges(actions: Res<Actions>, mut variables: ResMut<Variables>) {
-    for (name, _) in actions.defined() {
+    for (name, _) in actions
+        .defined()
+        .filter(|(_, kind)| *kind == ActionKind::Button)
+    {
         variables.add(&format!("+{name}"), actions.just_pressed(name).into());
         variables.add(&format!("-{name}"), actions.just_released(name).into());
     }

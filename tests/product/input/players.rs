@@ -5,7 +5,7 @@ use glyphstage::prelude::*;
 use leafwing_input_manager::prelude::*;
 
 use super::{Player, game_with_actions, key_button};
-use crate::support::{faults, game_with, source};
+use crate::support::{faults_of, game_with, source};
 
 #[derive(Actionlike, Clone, Debug, PartialEq, Eq, Hash, Reflect)]
 enum Duel {
@@ -81,7 +81,7 @@ fn a_source_fakes_no_keys_and_lets_go_when_despawned() {
             .count(),
         0
     );
-    assert!(faults(game.world())[0].starts_with(r#"action "fly""#));
+    assert!(faults_of(&mut game)[0].starts_with(r#"action "fly""#));
     game.world_mut().despawn(pilot);
     assert!(game.step(1).actions().just_released("jump"));
 }

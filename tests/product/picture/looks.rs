@@ -5,7 +5,7 @@ use glyphstage::cells::CellColor;
 use glyphstage::visual::Source;
 
 use super::{assert_refused, game_of, source_of};
-use crate::support::{at, faults};
+use crate::support::{at, faults_of};
 use glyphstage::prelude::*;
 
 #[test]
@@ -90,7 +90,7 @@ fn a_bad_depth_or_source_is_reported_with_no_renderer() {
         .spawn((Actor::new("kite"), Glyph::new("k"), too_high));
     game.world_mut()
         .spawn(HudText::new("H", GridPlace::TopLeft));
-    let faults = faults(game.step(3).world());
+    let faults = faults_of(game.step(3));
     assert_eq!(faults.len(), 2);
     assert_eq!(
         faults[0],

@@ -11,6 +11,7 @@ mod map_entities;
 mod maps;
 #[cfg(feature = "window")]
 mod sprites;
+mod views;
 
 use glyphstage::prelude::*;
 

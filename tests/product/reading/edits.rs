@@ -5,7 +5,7 @@ use glyphstage::prelude::*;
 use glyphstage::visual::Source;
 
 use crate::support::{
-    assert_near, assert_on_screen, faults, game_of, png, problems, save_and_load, signal,
+    assert_near, assert_on_screen, faults, faults_of, game_of, png, problems, save_and_load, signal,
 };
 
 #[derive(Reflect, Clone, Debug, Default, PartialEq)]
@@ -130,7 +130,7 @@ fn an_edit_can_leave_out_what_the_actor_has_and_is_a_fault_if_it_has_not() {
             .source,
         Source::Sheet(expected)
     );
-    assert!(faults(signal(&mut game, "bare").world())[0].contains("needs its `image`"));
+    assert!(faults_of(signal(&mut game, "bare"))[0].contains("needs its `image`"));
     assert!(
         problems(&source("Renderable(source: Sheet(frame: 3), opacty: 1)"))[0]
             .contains("`opacity`")

@@ -5,7 +5,7 @@ use glyphstage::prelude::*;
 
 use super::{play, variables};
 use crate::support::{
-    assert_on_screen, faults, game_of, go_to, is_on_screen, problems, signal, tagged,
+    assert_on_screen, faults_of, game_of, go_to, is_on_screen, problems, signal, tagged,
 };
 
 #[derive(Resource, Default)]
@@ -150,7 +150,7 @@ fn a_rule_that_sets_itself_off_without_end_is_stopped_and_named() {
         ));
         let after = signal(game.step(1), "go").step(1).variable("n");
         assert_eq!(game.step(30).variable("n"), after + 30, "{endless}");
-        let faults = faults(game.world());
+        let faults = faults_of(&mut game);
         assert!(
             faults.len() == 1 && faults[0].starts_with(r#"rule "echo" at main.scene.ron:1: "#),
             "{faults:?}"
@@ -166,7 +166,7 @@ fn a_prefab_that_spawns_itself_without_end_is_stopped() {
     let scene = r#"Scene(actors: [(prefab: "cell")])"#;
     let mut game = game_of(&[("cell.prefab.ron", cell), ("main.scene.ron", scene)]);
     assert_eq!(tagged(game.step(3), "cell").len(), 1);
-    assert!(faults(game.world())[0].starts_with("rule at cell.prefab.ron:1: "));
+    assert!(faults_of(&mut game)[0].starts_with("rule at cell.prefab.ron:1: "));
 }
 
 #[test]

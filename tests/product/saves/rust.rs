@@ -227,9 +227,9 @@ fn a_later_resource_goes_infinity_stays_and_what_cannot_be_saved_is_a_fault() {
         game.actor("archer").get(),
         Some(&Range(Some(f32::INFINITY)))
     );
-    assert_eq!(faults(game.world()), [""; 0]);
+    assert_eq!(faults_of(&mut game), [""; 0]);
     game.world_mut().spawn(Range(None));
-    assert!(faults(game.step(1).world())[0].contains("no `SpawnKey`"));
+    assert!(faults_of(game.step(1))[0].contains("no `SpawnKey`"));
 }
 
 #[derive(Component, Reflect, Default, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use glyphstage::input::{DeviceEvent, EditKey, Keystroke};
 use glyphstage::prelude::*;
 
 use super::{Player, game};
-use crate::support::faults;
+use crate::support::faults_of;
 
 const GRID: &str = r#"(components: [Layout(flow: Grid(2))], children: [
     (id: "a", components: [Button(text: "a")]), (id: "b", components: [Button(text: "b")]),
@@ -132,6 +132,6 @@ fn a_control_that_fades_in_takes_the_focus_once_it_shows() {
 
 #[test]
 fn a_modal_inside_a_node_is_reported() {
-    let game = game(20, 3, "(children: [Modal])");
-    assert!(faults(game.world())[0].contains("a modal cannot be inside another node"));
+    let mut game = game(20, 3, "(children: [Modal])");
+    assert!(faults_of(&mut game)[0].contains("a modal cannot be inside another node"));
 }

@@ -7,7 +7,7 @@ use glyphstage::motion::Obstacle;
 use glyphstage::prelude::*;
 
 use super::{HERO, cell, facing, game, log};
-use crate::support::faults;
+use crate::support::faults_of;
 
 const DOWN_RIGHT: Vec2 = vec2(1.0, -1.0);
 
@@ -136,5 +136,5 @@ fn a_walker_off_the_map_is_named() {
     Teleport(vec2(-100.0, 0.0)).apply(game.actor("h"));
     game.hold("move", Vec2::X).step(5);
     let fault = r#"actor "h": a GridWalker must be on the first map [off-map]"#;
-    assert_eq!(faults(game.world()), [fault]);
+    assert_eq!(faults_of(&mut game), [fault]);
 }

@@ -1,6 +1,8 @@
 //! The program in a real window, each test on an X server of its own.
 
 mod desktop;
+mod host_cameras;
+mod host_example;
 mod maps;
 mod pixels;
 mod raster;
@@ -33,7 +35,10 @@ fn a_session_in_a_window_plays_and_verifies_elsewhere() {
     );
     let start = wait_until(
         || desktop.picture(),
-        |picture| picture.is(8, 8, WALL) && picture.bounds(&HERO).is_some(),
+        |picture| {
+            let has_text = picture.ink(COIN_COUNT).contains(&true);
+            has_text && picture.is(8, 8, WALL) && picture.bounds(&HERO).is_some()
+        },
     );
     assert!(start.is(8, 200, WALL) && start.is(24, 200, FLOOR) && start.is(639, 200, FLOOR));
     assert_eq!(start.bounds(&HERO), Some(URect::new(34, 50, 46, 62)));

@@ -53,7 +53,9 @@ fn assert_alike(folder: &Path, most_pixels: usize) {
 #[test]
 #[ignore = "needs Xvfb"]
 fn the_raster_draws_what_the_window_draws() {
-    for (scene, most_pixels) in [(GALLERY, 60), (FOGGY, 0)] {
+    let views = "views: [(at: (40, -40), viewport: (at: (22, 1), size: (16, 6))), (at: (70, -41), zoom: 3, viewport: (at: (1, 8), size: (9, 3)))], maps:";
+    let with_views = FOGGY.replace("maps:", views);
+    for (scene, most_pixels) in [(GALLERY, 60), (FOGGY, 0), (&with_views, 0)] {
         let folder = tempfile::tempdir().unwrap();
         write_game(folder.path(), "grid: (40, 12), cell_size: (8, 16)", scene);
         assert_alike(folder.path(), most_pixels);

@@ -26,9 +26,16 @@ pub struct SpeakerPlugin;
 
 impl Plugin for SpeakerPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_repeat::<Self>() {
+            return;
+        }
         app.require_plugin::<CuePlugin>()
             .init_resource::<GameFiles>()
             .add_systems(Last, play_cues);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

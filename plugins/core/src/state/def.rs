@@ -38,6 +38,7 @@ pub struct StateDef<T: Component> {
     pub(super) map_entities: Option<MapFn<T>>,
     pub(super) put_back: Option<fn(&mut World, T)>,
     pub(super) undo: Undo<T>,
+    pub(super) is_players: bool,
     can_be_off: bool,
 }
 
@@ -78,6 +79,7 @@ impl<T: Component> StateDef<T> {
             map_entities: None,
             put_back: None,
             undo: Undo::Restore,
+            is_players: false,
             can_be_off: false,
         }
     }
@@ -231,6 +233,12 @@ impl<T: Component> StateDef<T> {
     pub fn left_by_undo(mut self) -> Self {
         self.undo = Undo::Leave;
         self
+    }
+
+    /// Has both an undo and the end of a game leave a resource as it is, as they do the settings.
+    pub fn owned_by_player(mut self) -> Self {
+        self.is_players = true;
+        self.left_by_undo()
     }
 
     /// Has an undo give a resource its copy by `undo`, which can keep a part of it.

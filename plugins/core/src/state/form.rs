@@ -329,14 +329,15 @@ pub(crate) fn entities_to_keys(world: &World) -> impl FnMut(Entity) -> Entity {
     }
 }
 
+/// The entity that stands for a saved one, during a load.
+pub(super) fn loaded_entity(world: &World, key: SpawnKey) -> Entity {
+    let Loading(entities) = world.resource();
+    *entities.get(&key).unwrap_or(&Entity::PLACEHOLDER)
+}
+
 /// The reverse of [`entities_to_keys`], during a load.
 pub(crate) fn keys_to_entities(world: &World) -> impl FnMut(Entity) -> Entity {
-    let Loading(entities) = world.resource();
-    |key| {
-        *entities
-            .get(&SpawnKey(key.index_u32().into()))
-            .unwrap_or(&Entity::PLACEHOLDER)
-    }
+    |key| loaded_entity(world, SpawnKey(key.index_u32().into()))
 }
 
 /// Saves an `Entity` field as its `SpawnKey`; see [`StateDef::with_entities`].

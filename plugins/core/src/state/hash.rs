@@ -52,7 +52,12 @@ pub(super) fn hash_rows<T>(hash: impl Fn(&T) -> u64 + Send + Sync + 'static) -> 
 }
 
 #[derive(Resource, Default)]
-struct Hashers(Vec<Box<dyn FnMut(&World, Moment) -> u64 + Send + Sync>>);
+struct Hashers(
+    Vec<(
+        Arc<str>,
+        Box<dyn FnMut(&World, Moment) -> u64 + Send + Sync>,
+    )>,
+);
 
 pub(super) fn add_resource<R: Resource>(world: &mut World, def: &Arc<StateDef<R>>) {
     let Some(HashRows { one, .. }) = &def.hash else {
@@ -67,7 +72,7 @@ pub(super) fn add_resource<R: Resource>(world: &mut World, def: &Arc<StateDef<R>
     world
         .get_resource_or_init::<Hashers>()
         .0
-        .push(Box::new(of_world));
+        .push((def.name.as_str().into(), Box::new(of_world)));
 }
 
 pub(super) fn add_component<C: Component>(world: &mut World, def: &Arc<StateDef<C>>) {
@@ -75,6 +80,7 @@ pub(super) fn add_component<C: Component>(world: &mut World, def: &Arc<StateDef<
         return;
     }
     let (name, def) = (xxh3_64(def.name.as_bytes()), def.clone());
+    let label = def.name.as_str().into();
     let mut rows = Rows::<C, Without<LookOnly>>::new(world);
     // The hash, how many rows it stands for, and when it was taken.
     let mut latest: Option<(u64, usize, Moment)> = None;
@@ -100,17 +106,32 @@ pub(super) fn add_component<C: Component>(world: &mut World, def: &Arc<StateDef<
     world
         .get_resource_or_init::<Hashers>()
         .0
-        .push(Box::new(of_world));
+        .push((label, Box::new(of_world)));
+}
+
+fn hash_each(world: &mut World, mut take: impl FnMut(&Arc<str>, u64)) {
+    let mut all = std::mem::take(&mut *world.get_resource_or_init::<Hashers>());
+    let now = Moment::now(world);
+    for (name, hash) in &mut all.0 {
+        take(name, hash(world, now));
+    }
+    *world.resource_mut() = all;
 }
 
 /// Hashes all [shared](StateClass::Shared) state.
 pub fn state_hash(world: &mut World) -> StateHash {
-    let mut all = std::mem::take(&mut *world.get_resource_or_init::<Hashers>());
-    let now = Moment::now(world);
-    let hashes = all.0.iter_mut().map(|hash| hash(world, now));
-    let hash = StateHash(hashes.fold(0, u64::wrapping_add));
-    *world.resource_mut() = all;
-    hash
+    let mut sum = 0_u64;
+    hash_each(world, |_, hash| sum = sum.wrapping_add(hash));
+    StateHash(sum)
+}
+
+/// Hashes each shared type by itself, and gives its registered name too, always in the same order.
+pub fn state_hashes(world: &mut World) -> Vec<(Arc<str>, StateHash)> {
+    let mut hashes = Vec::new();
+    hash_each(world, |name, hash| {
+        hashes.push((name.clone(), StateHash(hash)));
+    });
+    hashes
 }
 
 /// Whether an entity has any shared state besides its place.

@@ -3,16 +3,14 @@
 use std::any::TypeId;
 
 use bevy::prelude::*;
-use bevy::reflect::serde::{
-    ReflectSerializerProcessor, TypedReflectDeserializer, TypedReflectSerializer,
-};
-use bevy::reflect::{TypeRegistration, TypeRegistry};
-use serde::Serializer;
+use bevy::reflect::TypeRegistration;
+use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
 use serde::de::DeserializeSeed;
 use serde_json::{Result, Value};
 
 use super::form::{Erased, Form, Stored};
 use super::json::{self, Reader, to_json};
+use super::links::Links;
 use super::registry::Registry;
 use super::{StateClass, checkpoint};
 
@@ -50,27 +48,10 @@ pub fn register_reflected(world: &mut World, type_id: TypeId) {
 }
 
 /// A copy that is of the value's own type if it can be, and otherwise has all its reflected fields.
-pub(super) fn duplicate(value: &dyn Reflect) -> Box<dyn PartialReflect> {
+pub(super) fn duplicate(value: &dyn PartialReflect) -> Box<dyn PartialReflect> {
     value
         .reflect_clone()
         .map_or_else(|_| value.to_dynamic(), PartialReflect::into_partial_reflect)
-}
-
-/// An `Entity` would name another in the next run.
-struct NoEntities;
-
-impl ReflectSerializerProcessor for NoEntities {
-    fn try_serialize<S: Serializer>(
-        &self,
-        value: &dyn PartialReflect,
-        _: &TypeRegistry,
-        serializer: S,
-    ) -> std::result::Result<std::result::Result<S::Ok, S>, S::Error> {
-        if value.represents::<Entity>() {
-            return Err(serde::ser::Error::custom("it holds an entity"));
-        }
-        Ok(Err(serializer))
-    }
 }
 
 struct ReflectedForm {
@@ -80,24 +61,28 @@ struct ReflectedForm {
 }
 
 impl ReflectedForm {
-    /// Gives `None` for what cannot be saved, such as a handle, which then comes from the files.
-    fn write(&self, value: &dyn PartialReflect) -> Option<Value> {
+    /// Gives `None` for what cannot be saved, such as a handle to an asset made in play, which then comes from the files.
+    fn write(&self, world: &World, value: &dyn PartialReflect) -> Option<Value> {
         to_json(&TypedReflectSerializer::with_processor(
             value,
             &self.types.read(),
-            &NoEntities,
+            &Links(world),
         ))
         .ok()
     }
 
-    fn write_baseline(&self, baseline: Option<&Erased>) -> Option<Value> {
-        self.write(&**baseline?.downcast_ref::<Box<dyn PartialReflect>>()?)
+    fn write_baseline(&self, world: &World, baseline: Option<&Erased>) -> Option<Value> {
+        self.write(
+            world,
+            &**baseline?.downcast_ref::<Box<dyn PartialReflect>>()?,
+        )
     }
 
-    fn read(&self, json: &Value) -> Result<Box<dyn PartialReflect>> {
+    fn read(&self, world: &World, json: &Value) -> Result<Box<dyn PartialReflect>> {
         let types = self.types.read();
         let value =
-            TypedReflectDeserializer::new(&self.registration, &types).deserialize(Reader(json))?;
+            TypedReflectDeserializer::with_processor(&self.registration, &types, &mut Links(world))
+                .deserialize(Reader(json))?;
         let whole = self
             .registration
             .data::<ReflectFromReflect>()
@@ -114,7 +99,9 @@ impl Form for ReflectedForm {
     }
 
     fn copy(&self, entity: EntityRef) -> Option<Box<Erased>> {
-        Some(Box::new(duplicate(self.component.reflect(entity)?)))
+        Some(Box::new(duplicate(
+            self.component.reflect(entity)?.as_partial_reflect(),
+        )))
     }
 
     fn store(
@@ -129,8 +116,8 @@ impl Form for ReflectedForm {
         };
         Ok(Some(
             match (
-                self.write(value.as_partial_reflect()),
-                self.write_baseline(baseline),
+                self.write(world, value.as_partial_reflect()),
+                self.write_baseline(world, baseline),
             ) {
                 (None, _) => Stored::Unchanged,
                 (Some(value), None) => Stored::Whole(value),
@@ -153,10 +140,10 @@ impl Form for ReflectedForm {
         baseline: Option<&Erased>,
         stored: Stored<&Value>,
     ) -> Result<()> {
-        let (json, misfit) = match (stored, self.write_baseline(baseline)) {
+        let (json, misfit) = match (stored, self.write_baseline(world, baseline)) {
             (Stored::Whole(json), _) => (json.clone(), None),
             (Stored::Patch(patch), Some(baseline)) => {
-                json::patch_what_fits(baseline, patch, |json| self.read(json).map(drop))
+                json::patch_what_fits(baseline, patch, |json| self.read(world, json).map(drop))
             }
             (Stored::Unchanged, Some(baseline))
                 if self.component.contains(world.entity(entity)) =>
@@ -167,11 +154,11 @@ impl Form for ReflectedForm {
         };
         let present = self.component.reflect(world.entity(entity));
         if present
-            .and_then(|present| self.write(present.as_partial_reflect()))
+            .and_then(|present| self.write(world, present.as_partial_reflect()))
             .as_ref()
             != Some(&json)
         {
-            let value = self.read(&json)?;
+            let value = self.read(world, &json)?;
             self.component
                 .insert(&mut world.entity_mut(entity), &*value, &self.types.read());
         }
@@ -180,7 +167,8 @@ impl Form for ReflectedForm {
 
     fn remove(&self, world: &mut World, entity: Entity) {
         let present = self.component.reflect(world.entity(entity));
-        if present.is_some_and(|present| self.write(present.as_partial_reflect()).is_some()) {
+        if present.is_some_and(|present| self.write(world, present.as_partial_reflect()).is_some())
+        {
             self.component.remove(&mut world.entity_mut(entity));
         }
     }

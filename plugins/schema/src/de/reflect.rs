@@ -18,10 +18,12 @@ use bevy::reflect::tuple_struct::DynamicTupleStruct;
 use bevy::reflect::{
     NamedField, ReflectRef, TypeInfo, TypeRegistration, TypeRegistry, UnnamedField,
 };
+use glyphstage_core::AssetLinks;
 
 use super::error::ValueError;
 use super::serde::{check_name, expected_fields, expected_variant, tuple_items, with_deserializer};
 use crate::diagnostics::ErrorMessage;
+use crate::links::Linker;
 use crate::syntax::{SyntaxNode, SyntaxValue};
 
 type Built = Result<Box<dyn PartialReflect>, ValueError>;
@@ -29,7 +31,7 @@ type Built = Result<Box<dyn PartialReflect>, ValueError>;
 type Fallback<'v> = Option<&'v dyn PartialReflect>;
 
 #[derive(Clone, Copy)]
-pub(crate) struct ValueBuilder<'r>(pub(crate) &'r TypeRegistry);
+pub(crate) struct ValueBuilder<'r>(pub(crate) &'r TypeRegistry, pub(crate) &'r dyn Linker);
 
 fn is_option(info: &TypeInfo) -> bool {
     let path = info.type_path_table();
@@ -73,6 +75,18 @@ impl ValueBuilder<'_> {
         let fail = |message: ErrorMessage| ValueError::new(node.span, message);
         let registration = self.0.get(type_id);
         let registration = registration.ok_or_else(|| fail("its type is not registered".into()))?;
+        if type_id == TypeId::of::<Entity>() {
+            let id = node
+                .as_text()
+                .ok_or_else(|| fail(ErrorMessage::expected("an actor's ID in quotes")))?;
+            return Ok(Box::new(self.1.actor(id, node.span)));
+        }
+        if AssetLinks::is_handle(registration.type_info()) {
+            let handle = node
+                .as_text()
+                .and_then(|path| self.1.asset(registration, path, node.span));
+            return handle.ok_or_else(|| fail(ErrorMessage::expected("a file's path in quotes")));
+        }
         if let Some(serde) = registration.data::<ReflectDeserialize>() {
             let value = with_deserializer(node, |deserializer| serde.deserialize(deserializer))?;
             return Ok(value.into_partial_reflect());

@@ -11,8 +11,9 @@ use bevy::prelude::*;
 use super::ComponentEdit;
 use crate::checks::CheckContext;
 use crate::components::ComponentDef;
-use crate::de::ValueError;
+use crate::de::{ValueBuilder, ValueError};
 use crate::game::GameDef;
+use crate::links::Collector;
 use crate::reader::Reader;
 use crate::syntax::{Body, SyntaxNode};
 
@@ -24,6 +25,11 @@ const MAX_TRIES: usize = 256;
 struct Undecided(Vec<(ComponentEdit, Option<ValueError>)>);
 
 pub(super) fn against_default(reader: &mut Reader, edit: &ComponentEdit) {
+    // Building goes through every field that is written before it misses any.
+    let names = Collector::default();
+    let _ = ValueBuilder(reader.types(), &names).build(&edit.node.contents(), edit.type_id, None);
+    reader.check_references(&names.into_references());
+
     let Err(mut error) = try_on(reader, edit, None).map_err(Some) else {
         return;
     };

@@ -6,6 +6,7 @@ use bevy::reflect::map::Map;
 use bevy::reflect::{ReflectMut, ReflectRef, TypeRegistry};
 
 use crate::de::ValueBuilder;
+use crate::links::Collector;
 use crate::syntax::{SyntaxNode, SyntaxValue};
 
 /// Gives `None` if the tree does not name parts of these values, so that the whole must be replaced.
@@ -106,7 +107,9 @@ fn copy_entries(
     };
     let key_type = source.get_represented_map_info()?.key_ty().id();
     for (key, value) in entries.iter() {
-        let key = ValueBuilder(types).build(key, key_type, None).ok()?;
+        let key = ValueBuilder(types, &Collector::default())
+            .build(key, key_type, None)
+            .ok()?;
         let new = source.get(&*key)?;
         match target.get_mut(&*key) {
             Some(old) => copy(old, new, value, types)?,

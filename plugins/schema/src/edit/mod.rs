@@ -126,11 +126,12 @@ impl ComponentEdit {
         types: &TypeRegistry,
     ) -> Option<()> {
         let reflect = types.get_type_data::<ReflectComponent>(self.type_id)?;
+        let source = merged.linked(entity, types);
         let live = reflect.reflect(&*entity)?;
         if self.node.items().is_some_and(<[SyntaxNode]>::is_empty) {
             return Some(());
         }
-        let (source, node) = (merged.as_partial_reflect(), self.node.contents());
+        let (source, node) = ((*source).as_partial_reflect(), self.node.contents());
         // Inserting a copy tells the component's observers, which changing it in place would not.
         if let Ok(mut copy) = live.reflect_clone() {
             copy_written(copy.as_partial_reflect_mut(), source, &node, types)?;

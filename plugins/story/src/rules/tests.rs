@@ -30,6 +30,7 @@ fn the_manual_lists_every_word_with_its_arguments_and_no_other() {
             .unwrap();
         let cells = section
             .lines()
+            .take_while(|&line| line != "### Choices")
             .filter_map(|row| row.strip_prefix("| `")?.split(" | ").next());
         let mut words: Vec<_> = cells.flat_map(|cell| cell.split('`').step_by(2)).collect();
         words.retain(|word| !word.is_empty());

@@ -160,7 +160,9 @@ fn confirm(world: &mut World) {
 }
 
 fn is_active(actions: &Actions, name: &str) -> bool {
-    actions.axis_pair(name) != Vec2::ZERO || actions.just_released(name)
+    actions.axis_pair(name) != Vec2::ZERO
+        || (actions.kind(name) == Some(glyphstage_input::ActionKind::Button)
+            && actions.just_released(name))
 }
 
 /// Marks as consumed the UI's actions that are in use, and the game's that share their controls.

@@ -8,7 +8,7 @@ mod world_pointer;
 
 use bevy::prelude::*;
 use glyphstage_core::{Phase, SceneEnding, Simulation, SimulationMessageApp, StateApp};
-use glyphstage_input::{ActionApp, ActionDef, InputFrame};
+use glyphstage_input::{ActionApp, ActionDef, Actions, InputFrame};
 
 use crate::schedule::HandleInput;
 use crate::{AutoFocus, Focus, InputDisabled, Modal, ReadOnly, UiSystems, focus, scrolling};
@@ -18,8 +18,10 @@ pub(crate) use pointer::PointerState;
 pub use world_pointer::{PointerPhase, WorldPointer};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_action(NAVIGATE, ActionDef::directions().in_context(Focus::CONTEXT))
-        .init_resource::<Focus>()
+    if app.world().resource::<Actions>().kind(NAVIGATE).is_none() {
+        app.add_action(NAVIGATE, ActionDef::directions().in_context(Focus::CONTEXT));
+    }
+    app.init_resource::<Focus>()
         .init_resource::<PointerState>()
         .init_resource::<keys::KeyState>()
         .register_type::<AutoFocus>()

@@ -103,6 +103,10 @@ impl PointerState {
     }
 }
 
+fn is_over_world(world: &World, position: PointerPosition) -> bool {
+    position.in_world(world.resource(), world.resource()).1
+}
+
 fn to_cells(world: &World, position: PointerPosition) -> Vec2 {
     let view = world.resource::<View>();
     let cells = *position.locate(view).0 / view.cell_size.as_vec2();
@@ -246,8 +250,7 @@ fn hover(world: &mut World, pointer: u8, position: Option<PointerPosition>) {
     };
     let under = hit_test(world, to_cells(world, position));
     world.resource_mut::<PointerState>().hovered = under.ok().flatten();
-    let view = world.resource::<View>();
-    if under == Ok(None) && view.shows(position.locate(view).0) {
+    if under == Ok(None) && is_over_world(world, position) {
         emit_world_pointer(world, pointer, PointerPhase::Move, position);
     }
 }
@@ -255,8 +258,7 @@ fn hover(world: &mut World, pointer: u8, position: Option<PointerPosition>) {
 fn press(world: &mut World, pointer: u8, position: PointerPosition) {
     cancel(world, pointer);
     let point = to_cells(world, position);
-    let view = world.resource::<View>();
-    let is_in_view = view.shows(position.locate(view).0);
+    let is_in_view = is_over_world(world, position);
     let target = match hit_test(world, point) {
         Ok(Some(node)) if is_reachable(world, node) => press_node(world, node, point),
         Ok(None) if is_in_view => {
@@ -404,8 +406,7 @@ fn release(world: &mut World, pointer: u8, position: PointerPosition) {
     match press.target {
         PressTarget::World => {
             emit_world_pointer(world, pointer, PointerPhase::Up, position);
-            let view = world.resource::<View>();
-            if view.shows(position.locate(view).0) && hit_test(world, point) == Ok(None) {
+            if is_over_world(world, position) && hit_test(world, point) == Ok(None) {
                 emit_world_pointer(world, pointer, PointerPhase::Click, position);
             }
         }

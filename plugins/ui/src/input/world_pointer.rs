@@ -1,7 +1,7 @@
 //! Pointer events that no node takes, and that go to the world.
 
 use bevy::prelude::*;
-use glyphstage_core::{View, WorldPoint};
+use glyphstage_core::WorldPoint;
 use glyphstage_input::PointerPosition;
 use serde::{Deserialize, Serialize};
 
@@ -44,9 +44,7 @@ pub(super) fn emit_world_pointer(
     phase: PointerPhase,
     at: PointerPosition,
 ) {
-    let view = world.resource::<View>();
-    let (on_screen, point) = at.locate(view);
-    let is_inside = view.shows(on_screen);
+    let (point, is_inside) = at.in_world(world.resource(), world.resource());
     emit(
         world,
         WorldPointer {

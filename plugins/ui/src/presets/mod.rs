@@ -60,8 +60,8 @@ pub(crate) fn plugin(app: &mut App) {
                 .with_entities(|target, map| target.0 = map(target.0)),
         )
         .register_resource_state(StateDef::<Toasts>::look("kit.toasts"))
-        .add_screen("Settings", SettingsScreen)
-        .add_screen("Controls", ControlsScreen)
+        .init_screen("Settings", SettingsScreen)
+        .init_screen("Controls", ControlsScreen)
         .add_observer(toasts::show_notice)
         .add_observer(controls::build.run_if(not(is_restoring)))
         .add_observer(settings::build.run_if(not(is_restoring)))

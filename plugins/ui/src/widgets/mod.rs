@@ -49,7 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_edit_hook::<MenuList>(|_, _, node| {
             _ = node
                 .get_mut::<MenuList>()
-                .map(|mut list| list.items_mut().len())
+                .map(|mut list| list.items_mut().len());
         })
         .register_component_state(StateDef::<Bar>::look("kit.bar"))
         .register_component_state(StateDef::<Button>::look("kit.button"))

@@ -13,7 +13,7 @@ pub struct Interpolation {
 
 impl Interpolation {
     /// A pose that is the same in both ticks.
-    pub(crate) fn at_rest(now: Affine2) -> Self {
+    pub fn at_rest(now: Affine2) -> Self {
         Self {
             axes: [now.matrix2; 2],
             positions: [now.translation; 2],
@@ -22,7 +22,7 @@ impl Interpolation {
 
     /// Adds the pose of a new tick, and drops the oldest.
     #[inline]
-    pub(crate) fn push(&mut self, next: Affine2) {
+    pub fn push(&mut self, next: Affine2) {
         let (from, to) = (self.axes[1], next.matrix2);
         // Interpolating the axes through a flip or a sharp turn would squash the sprite flat
         // half-way, so such a change shows at once.

@@ -9,7 +9,8 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems, DrawOrder};
 use glyphstage_core::{
-    AfterTick, Clock, SceneEnding, SpawnKey, StateApp, StateClass, StepMode, Teleported, View,
+    AfterTick, Clock, SceneEnding, SecondaryViews, SpawnKey, StateApp, StateClass, StepMode,
+    Teleported, View,
 };
 use glyphstage_tilemap::{Fog, LooseTile};
 
@@ -18,14 +19,12 @@ pub use maps::{DrawnMap, MapContent};
 pub use sprites::DrawnSprite;
 
 pub(crate) fn plugin(app: &mut App) {
-    let follows_ticks = |list: Res<DrawList>| list.follows_ticks;
+    let is_current = |list: Res<DrawList>| list.follows_ticks && !list.views_now.is_empty();
     app.init_resource::<DrawList>()
         .register_unkept::<DrawList>(StateClass::Local)
         .add_systems(
             Compose,
-            update()
-                .run_if(not(follows_ticks))
-                .in_set(ComposeSystems::Art),
+            update().run_if(not(is_current)).in_set(ComposeSystems::Art),
         );
 }
 
@@ -51,8 +50,9 @@ pub struct DrawList {
     revision: u64,
     maps: Vec<DrawnMap>,
     fog: Fog,
-    view_before: Option<View>,
-    view_now: Option<View>,
+    views_before: Vec<View>,
+    /// The main view and then the others. From the end of a scene to the next update there is none.
+    views_now: Vec<View>,
     /// The entities that have teleported since the last tick ended. Their jump is not interpolated.
     teleported: EntityHashSet,
     follows_ticks: bool,
@@ -94,7 +94,7 @@ impl DrawList {
             _ = list.teleported.insert(teleported.entity);
         })
         // The view must not slide from the old scene's position to the new one's.
-        .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.view_now = None)
+        .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.views_now.clear())
         .add_systems(PostStartup, update())
         .add_systems(AfterTick, update());
     }
@@ -102,6 +102,7 @@ impl DrawList {
     /// How far the present frame is from the last tick but one to the last.
     pub fn fraction(clock: &Clock, fixed: &Time<Fixed>) -> f32 {
         match clock.mode() {
+            _ if clock.is_stopped() => 1.0,
             StepMode::Variable { .. } => 1.0,
             _ => fixed.overstep_fraction(),
         }
@@ -110,7 +111,11 @@ impl DrawList {
     /// Everything from the back to the front, at a fraction of the way from the last tick but one to
     /// the last. Loose tiles that are out of view are left out.
     pub fn items(&self, fraction: f32) -> Vec<DrawItem<'_>> {
-        let view = self.view(fraction);
+        self.items_in(&self.view(fraction), fraction)
+    }
+
+    /// Like [`Self::items`], for any of the [`Self::views`].
+    pub fn items_in(&self, view: &View, fraction: f32) -> Vec<DrawItem<'_>> {
         let in_view = Rect::from_center_size(view.center, view.extent());
         let mut items: Vec<_> = self.maps.iter().map(DrawItem::Map).collect();
         for map in &self.maps {
@@ -134,16 +139,25 @@ impl DrawList {
         items
     }
 
-    /// The view at a fraction of the way from the last tick but one to the last.
+    /// The main view at a fraction of the way from the last tick but one to the last.
     pub fn view(&self, fraction: f32) -> View {
-        let mut view = self.view_now.unwrap_or_default();
-        if let Some(before) = self.view_before
-            && before.cuts == view.cuts
-        {
-            view.center = before.center + (view.center - before.center) * fraction;
-            view.zoom = before.zoom + (view.zoom - before.zoom) * fraction;
-        }
-        view
+        self.views(fraction).next().unwrap_or_default()
+    }
+
+    /// Like [`Self::view`], followed by the [`SecondaryViews`], each of which covers those before it.
+    pub fn views(&self, fraction: f32) -> impl Iterator<Item = View> {
+        self.views_now
+            .iter()
+            .enumerate()
+            .map(move |(index, &(mut view))| {
+                if let Some(before) = self.views_before.get(index)
+                    && before.cuts == view.cuts
+                {
+                    view.center = before.center + (view.center - before.center) * fraction;
+                    view.zoom = before.zoom + (view.zoom - before.zoom) * fraction;
+                }
+                view
+            })
     }
 
     /// The actors that show, in no order; see [`DrawnSprite::rank`].
@@ -155,6 +169,12 @@ impl DrawList {
     pub fn sprites_behind(&self, order: DrawOrder) -> usize {
         self.ranking
             .partition_point(|&index| self.sprites[index as usize].order <= order)
+    }
+
+    /// Like [`Self::sprites_behind`], without a sprite of this very order.
+    pub fn sprites_strictly_behind(&self, order: DrawOrder) -> usize {
+        self.ranking
+            .partition_point(|&index| self.sprites[index as usize].order < order)
     }
 
     /// A number that changes when a sprite comes, goes or changes its looks.
@@ -173,9 +193,17 @@ impl DrawList {
     }
 }
 
-fn update_view(mut list: ResMut<DrawList>, view: Res<View>, fog: Res<Fog>) {
+fn update_view(
+    mut list: ResMut<DrawList>,
+    view: Res<View>,
+    others: Res<SecondaryViews>,
+    fog: Res<Fog>,
+) {
     list.teleported.clear();
-    list.view_before = list.view_now.replace(*view).filter(|_| list.follows_ticks);
+    list.views_before = std::mem::replace(&mut list.views_now, [&[*view], &others.0[..]].concat());
+    if !list.follows_ticks || list.views_before.len() != list.views_now.len() {
+        list.views_before.clear();
+    }
     if fog.is_changed() {
         list.fog.clone_from(&fog);
     }

@@ -142,7 +142,7 @@ impl Chunk {
             let page_tilemap = self.by_page.entry(page).or_insert_with(|| {
                 // The new tilemap has no slot yet, so the chunk must be placed again.
                 self.slot = None;
-                PageTilemap::spawn(atlas, page, commands)
+                PageTilemap::spawn(atlas, page, map, commands)
             });
             let index = (offset.y * SIDE + offset.x) as usize;
             let entity = *page_tilemap.tiles[index].get_or_insert_with(|| {
@@ -152,7 +152,7 @@ impl Chunk {
                     texture_index: TileTextureIndex(frame),
                     ..default()
                 };
-                commands.spawn(bundle).id()
+                commands.spawn((bundle, map.output.owns())).id()
             });
             show_frame(entity, frame, frames);
             pages[index] = Some(page);
@@ -201,10 +201,10 @@ impl Chunk {
 }
 
 impl PageTilemap {
-    fn spawn(atlas: &TileAtlas, page: usize, commands: &mut Commands) -> Self {
+    fn spawn(atlas: &TileAtlas, page: usize, map: &VisibleMap, commands: &mut Commands) -> Self {
         let tile_size = TilemapTileSize::from(atlas.metrics.pixels.as_vec2());
         // The `TileStorage` is only for looking tiles up, so it stays empty.
-        let tilemap = commands.spawn(TilemapBundle {
+        let mut tilemap = commands.spawn(TilemapBundle {
             grid_size: tile_size.into(),
             size: TilemapSize::new(SIDE, SIDE),
             texture: TilemapTexture::Single(atlas.pages[page].clone()),
@@ -217,7 +217,7 @@ impl PageTilemap {
             ..default()
         });
         Self {
-            tilemap: tilemap.id(),
+            tilemap: tilemap.insert(map.output.owns()).id(),
             tiles: [None; CELLS],
         }
     }
@@ -267,6 +267,7 @@ mod tests {
             tiles.fill(edited, tile).unwrap();
             let [min, max] = [seen.min, seen.max].map(|at| at.as_vec2() * vec2(1.0, -1.0));
             let map = VisibleMap {
+                output: crate::cameras::Output::PLACEHOLDER,
                 entity: Entity::PLACEHOLDER,
                 key: default(),
                 tiles: &tiles,

@@ -11,50 +11,57 @@ use glyphstage_core::cells_of;
 use glyphstage_tilemap::ColorMap;
 use glyphstage_visual::{DrawList, MapContent};
 
+use crate::cameras::{Output, ViewTransform};
 use crate::depth::DrawSlot;
-use crate::view_transform::ViewTransform;
 
 /// The cells beyond the view that a mesh includes, so that a pan seldom needs a new mesh.
 const MARGIN: u32 = 8;
 /// Bounds the mesh when a far zoom shows a great deal of a fine map.
 const MAX_CELLS_ACROSS: u32 = 512;
 
+/// For each map: its mesh's entity, the cells in that mesh, and the colours that they had.
+#[derive(Component, Default)]
+pub(crate) struct ColorMeshes(EntityHashMap<(Entity, URect, Arc<ColorMap>)>);
+
 pub(crate) fn show(
     list: Res<DrawList>,
-    view_transform: Res<ViewTransform>,
+    mut cameras: Query<(&Output, &ViewTransform, &mut ColorMeshes)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
-    mut drawn: Local<EntityHashMap<(Entity, URect, Arc<ColorMap>)>>,
     mut commands: Commands,
 ) {
-    let mut unused = std::mem::take(&mut *drawn);
-    for drawn_map in list.maps() {
-        let (entity, MapContent::Colors(map)) = (drawn_map.entity, &drawn_map.content) else {
-            continue;
-        };
-        let origin = view_transform.position_of(drawn_map).truncate();
-        let needed = cells_in_view(map, view_transform.area(), origin);
-        let (mesh_entity, mut built, old) = unused.remove(&entity).unwrap_or_else(|| {
-            let material = MeshMaterial2d(materials.add(ColorMaterial::default()));
-            let mesh_entity = commands.spawn((material, NoFrustumCulling));
-            (mesh_entity.id(), URect::EMPTY, map.clone())
-        });
-        let mut mesh_entity = commands.entity(mesh_entity);
-        if !Arc::ptr_eq(map, &old) || built.union(needed) != built {
-            built = URect {
-                min: needed.min.saturating_sub(UVec2::splat(MARGIN)),
-                max: (needed.max + MARGIN).min(map.colors.size()),
+    for (&output, view_transform, mut drawn) in &mut cameras {
+        let mut unused = std::mem::take(&mut drawn.0);
+        for drawn_map in super::maps_of(&list, output, view_transform) {
+            let (entity, MapContent::Colors(map)) = (drawn_map.entity, &drawn_map.content) else {
+                continue;
             };
-            match mesh_of(map, built) {
-                Some(mesh) => mesh_entity.insert(Mesh2d(meshes.add(mesh))),
-                None => mesh_entity.remove::<Mesh2d>(),
-            };
+            let origin = view_transform.position_of(drawn_map).truncate();
+            let needed = cells_in_view(map, view_transform.area, origin);
+            let (mesh_entity, mut built, old) = unused.remove(&entity).unwrap_or_else(|| {
+                let material = MeshMaterial2d(materials.add(ColorMaterial::default()));
+                let mesh_entity = commands.spawn((material, NoFrustumCulling, output.owns()));
+                (mesh_entity.id(), URect::EMPTY, map.clone())
+            });
+            let mut mesh_entity = commands.entity(mesh_entity);
+            if !Arc::ptr_eq(map, &old) || built.union(needed) != built {
+                built = URect {
+                    min: needed.min.saturating_sub(UVec2::splat(MARGIN)),
+                    max: (needed.max + MARGIN).min(map.colors.size()),
+                };
+                match mesh_of(map, built) {
+                    Some(mesh) => mesh_entity.insert(Mesh2d(meshes.add(mesh))),
+                    None => mesh_entity.remove::<Mesh2d>(),
+                };
+            }
+            mesh_entity.insert(DrawSlot::new(drawn_map.order(), origin, Vec2::ONE));
+            drawn
+                .0
+                .insert(entity, (mesh_entity.id(), built, map.clone()));
         }
-        mesh_entity.insert(DrawSlot::new(drawn_map.order(), origin, Vec2::ONE));
-        drawn.insert(entity, (mesh_entity.id(), built, map.clone()));
-    }
-    for (_, (mesh_entity, ..)) in unused {
-        commands.entity(mesh_entity).try_despawn();
+        for (_, (mesh_entity, ..)) in unused {
+            commands.entity(mesh_entity).try_despawn();
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use glyphstage_tilemap::{LooseTile, TileFace};
 
 use super::maps::VisibleMap;
 use super::tile_atlas::AtlasBuilder;
+use crate::cameras::ViewTransform;
 use crate::depth::DrawSlot;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
-use crate::view_transform::ViewTransform;
 
 /// Bounds the entities when a far zoom shows a whole forest.
 const MAX_SPRITES: usize = 1 << 15;
@@ -76,7 +76,10 @@ impl LooseTiles {
             slot.order.1 = 1 + (u64::from(tile.cell.y) << 32 | u64::from(tile.cell.x));
 
             let old = unused.remove(&tile.cell);
-            let entity = old.map_or_else(|| commands.spawn(Anchor::TOP_LEFT).id(), |old| old.0);
+            let entity = old.map_or_else(
+                || commands.spawn((Anchor::TOP_LEFT, map.output.owns())).id(),
+                |old| old.0,
+            );
             if old != Some((entity, id, slot)) {
                 let sprite = Sprite {
                     image: face_texture.image.clone(),

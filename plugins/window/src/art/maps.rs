@@ -12,10 +12,11 @@ use glyphstage_visual::{DrawList, MapContent};
 use super::chunks::{Chunks, TileFrames};
 use super::loose_tiles::LooseTiles;
 use super::tile_atlas::{AtlasBuilder, AtlasSize};
-use crate::view_transform::ViewTransform;
+use crate::cameras::{Output, ViewTransform};
 
 /// A map as this frame shows it.
 pub(super) struct VisibleMap<'a> {
+    pub(super) output: Output,
     pub(super) entity: Entity,
     pub(super) key: SpawnKey,
     pub(super) tiles: &'a TileGrid,
@@ -31,7 +32,10 @@ impl VisibleMap<'_> {
     }
 }
 
-pub(crate) struct MapEntities {
+#[derive(Component, Default)]
+pub(crate) struct DrawnMaps(EntityHashMap<MapEntities>);
+
+struct MapEntities {
     tileset: Arc<Tileset>,
     atlas_size: AtlasSize,
     chunks: Chunks,
@@ -40,57 +44,60 @@ pub(crate) struct MapEntities {
 
 pub(crate) fn show(
     list: Res<DrawList>,
-    view_transform: Res<ViewTransform>,
+    mut cameras: Query<(&Output, &ViewTransform, &mut DrawnMaps)>,
     mut frames: TileFrames,
-    mut drawn: Local<EntityHashMap<MapEntities>>,
     mut builder: AtlasBuilder,
     mut commands: Commands,
 ) {
-    let mut unused = std::mem::take(&mut *drawn);
-    for drawn_map in list.maps() {
-        let (entity, MapContent::Tiles(tiles, tileset)) = (drawn_map.entity, &drawn_map.content)
-        else {
-            continue;
-        };
-        let metrics_for =
-            |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), &view_transform);
-        let is_current = !builder.typeface.is_changed()
-            && unused.get(&entity).is_some_and(|old| {
-                Arc::ptr_eq(&old.tileset, tileset)
-                    && old.chunks.atlas.metrics == metrics_for(old.atlas_size)
+    for (&output, view_transform, mut drawn) in &mut cameras {
+        let mut unused = std::mem::take(&mut drawn.0);
+        for drawn_map in super::maps_of(&list, output, view_transform) {
+            let (entity, MapContent::Tiles(tiles, tileset)) =
+                (drawn_map.entity, &drawn_map.content)
+            else {
+                continue;
+            };
+            let metrics_for =
+                |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), view_transform);
+            let is_current = !builder.typeface.is_changed()
+                && unused.get(&entity).is_some_and(|old| {
+                    Arc::ptr_eq(&old.tileset, tileset)
+                        && old.chunks.atlas.metrics == metrics_for(old.atlas_size)
+                });
+            // A stale entry stays in `unused`, so that its entities are despawned below.
+            let kept = if is_current {
+                unused.remove(&entity)
+            } else {
+                None
+            };
+            let mut shown = kept.unwrap_or_else(|| {
+                let atlas_size = AtlasSize::of(tileset);
+                MapEntities {
+                    tileset: tileset.clone(),
+                    atlas_size,
+                    chunks: Chunks::new(builder.atlas(entity, tileset, metrics_for(atlas_size))),
+                    loose: LooseTiles::default(),
+                }
             });
-        // A stale entry stays in `unused`, so that its entities are despawned below.
-        let kept = if is_current {
-            unused.remove(&entity)
-        } else {
-            None
-        };
-        let mut shown = kept.unwrap_or_else(|| {
-            let atlas_size = AtlasSize::of(tileset);
-            MapEntities {
-                tileset: tileset.clone(),
-                atlas_size,
-                chunks: Chunks::new(builder.atlas(entity, tileset, metrics_for(atlas_size))),
-                loose: LooseTiles::default(),
-            }
-        });
-        let map = VisibleMap {
-            entity,
-            key: drawn_map.key,
-            tiles,
-            tileset,
-            position: view_transform.position_of(drawn_map),
-            in_view: view_transform.area(),
-            time: drawn_map.time,
-        };
-        shown.chunks.update(&map, &mut frames, &mut commands);
-        shown
-            .loose
-            .update(&map, &view_transform, &mut builder, &mut commands);
-        drawn.insert(entity, shown);
-    }
-    for (_, gone) in unused {
-        gone.chunks.despawn(&mut commands);
-        gone.loose.despawn(&mut commands);
+            let map = VisibleMap {
+                output,
+                entity,
+                key: drawn_map.key,
+                tiles,
+                tileset,
+                position: view_transform.position_of(drawn_map),
+                in_view: view_transform.area,
+                time: drawn_map.time,
+            };
+            shown.chunks.update(&map, &mut frames, &mut commands);
+            shown
+                .loose
+                .update(&map, view_transform, &mut builder, &mut commands);
+            drawn.0.insert(entity, shown);
+        }
+        for (_, gone) in unused {
+            gone.chunks.despawn(&mut commands);
+            gone.loose.despawn(&mut commands);
+        }
     }
 }

@@ -11,3 +11,24 @@ mod texture_cache;
 mod tile_atlas;
 
 pub(crate) use bevy_ecs_tilemap::TilemapPlugin;
+
+use glyphstage_visual::{DrawList, DrawnMap};
+
+use crate::cameras::{Output, ViewTransform};
+
+fn shows_world(output: Output, view_transform: &ViewTransform) -> bool {
+    output.view().is_some() && view_transform.is_shown
+}
+
+/// The maps that a camera draws.
+fn maps_of<'a>(
+    list: &'a DrawList,
+    output: Output,
+    view_transform: &ViewTransform,
+) -> &'a [DrawnMap] {
+    if shows_world(output, view_transform) {
+        list.maps()
+    } else {
+        &[]
+    }
+}

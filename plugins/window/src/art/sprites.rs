@@ -3,15 +3,13 @@
 use std::mem::replace;
 
 use bevy::camera::visibility::NoFrustumCulling;
-use bevy::ecs::system::NonSendMarker;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
-use glyphstage_cells::DrawOrder;
 use glyphstage_visual::{DrawList, DrawnSprite};
 
 use super::texture_cache::{SpriteDesc, TextureCache};
-use crate::view_transform::ViewTransform;
+use crate::cameras::{Output, ViewTransform};
 
 /// Sprites are spread from 0 up to this depth.
 const DEPTH_RANGE: f32 = 900.0;
@@ -30,17 +28,16 @@ struct SpriteProxy {
     is_text: bool,
 }
 
-#[derive(Resource, Default)]
+#[derive(Component, Default)]
 pub(crate) struct SpriteProxies {
     by_slot: Vec<Option<SpriteProxy>>,
-    /// That of the draw list, when the proxies last matched it.
-    revision: u64,
+    /// That of the draw list when the proxies last matched it, or `None` while they show nothing.
+    revision: Option<u64>,
     cell_pixels: UVec2,
 }
 
-/// The depths of the two sprites between which something of this order belongs.
-pub(crate) fn gap_for(list: &DrawList, order: DrawOrder) -> [f32; 2] {
-    let rank = list.sprites_behind(order);
+/// The depths of the two sprites around something that has `rank` sprites behind it.
+pub(crate) fn gap_after(list: &DrawList, rank: usize) -> [f32; 2] {
     let [back, front] = [rank, rank + 1].map(|rank| rank as f32 * depth_step(list));
     [
         if rank == 0 { -MAX_DEPTH } else { back },
@@ -78,69 +75,100 @@ fn describe(
 /// Spawns, rebuilds and despawns sprites to match the draw list.
 pub(crate) fn update_sprites(
     list: Res<DrawList>,
-    view_transform: Res<ViewTransform>,
-    mut proxies: ResMut<SpriteProxies>,
+    mut cameras: Query<(&Output, &ViewTransform, &mut SpriteProxies)>,
     mut textures: TextureCache,
     mut sprites: Query<&mut Sprite, With<ActorSprite>>,
     mut commands: Commands,
 ) {
-    let cell_pixels = view_transform.fit.cell_pixels.max(UVec2::ONE);
-    let is_resized = replace(&mut proxies.cell_pixels, cell_pixels) != cell_pixels;
     let is_reloaded = textures.invalidate_on_reload();
-    let is_text_stale = textures.invalidate_on_font_change() || is_resized;
-    if replace(&mut proxies.revision, list.revision()) == list.revision()
-        && !(is_reloaded || is_text_stale)
-    {
-        return;
-    }
-    let mut is_used = vec![false; proxies.by_slot.len()];
-    for drawn in list.sprites() {
-        let slot = drawn.slot as usize;
-        if slot >= is_used.len() {
-            is_used.resize(slot + 1, false);
-            proxies.by_slot.resize_with(slot + 1, || None);
+    let has_new_font = textures.invalidate_on_font_change();
+    for (&output, view_transform, mut proxies) in &mut cameras {
+        let cell_pixels = view_transform.fit.cell_pixels.max(UVec2::ONE);
+        let is_text_stale =
+            replace(&mut proxies.cell_pixels, cell_pixels) != cell_pixels || has_new_font;
+        let revision = super::shows_world(output, view_transform).then(|| list.revision());
+        if replace(&mut proxies.revision, revision) != revision || is_reloaded || is_text_stale {
+            let wanted = if revision.is_some() {
+                list.sprites()
+            } else {
+                &[]
+            };
+            let is_stale = |proxy: &SpriteProxy| is_reloaded || (is_text_stale && proxy.is_text);
+            proxies.rebuild(
+                wanted,
+                is_stale,
+                output,
+                &mut textures,
+                &mut sprites,
+                &mut commands,
+            );
         }
-        let proxy = &mut proxies.by_slot[slot];
-        let own = proxy.as_ref().filter(|it| it.actor == drawn.entity);
-        is_used[slot] = own.is_some();
-        if own.is_some_and(|it| {
-            it.revision == drawn.revision && !(is_reloaded || (is_text_stale && it.is_text))
-        }) {
-            continue;
-        }
-        let Some(desc) = describe(
-            drawn,
-            own.is_some_and(|it| !it.is_text),
-            cell_pixels,
-            &mut textures,
-        ) else {
-            continue;
-        };
-        let size = desc.sprite.custom_size.unwrap_or_default();
-        let sprite = if let Some((old, mut sprite)) = proxy
-            .as_ref()
-            .and_then(|it| Some((it.sprite, sprites.get_mut(it.sprite).ok()?)))
-        {
-            *sprite = desc.sprite;
-            old
-        } else {
-            let bundle = (ActorSprite, NoFrustumCulling, Anchor::TOP_LEFT, desc.sprite);
-            // Without a `Transform`, Bevy's propagation leaves the `GlobalTransform` to `place_sprites`.
-            commands.spawn(bundle).remove::<Transform>().id()
-        };
-        is_used[slot] = true;
-        *proxy = Some(SpriteProxy {
-            actor: drawn.entity,
-            sprite,
-            revision: drawn.revision,
-            corner: desc.corner,
-            size,
-            is_text: desc.is_text,
-        });
     }
-    for (proxy, is_used) in proxies.by_slot.iter_mut().zip(is_used) {
-        if let Some(gone) = proxy.take_if(|_| !is_used) {
-            commands.entity(gone.sprite).try_despawn();
+}
+
+impl SpriteProxies {
+    fn rebuild(
+        &mut self,
+        wanted: &[DrawnSprite],
+        is_stale: impl Fn(&SpriteProxy) -> bool,
+        output: Output,
+        textures: &mut TextureCache,
+        sprites: &mut Query<&mut Sprite, With<ActorSprite>>,
+        commands: &mut Commands,
+    ) {
+        let mut is_used = vec![false; self.by_slot.len()];
+        for drawn in wanted {
+            let slot = drawn.slot as usize;
+            if slot >= is_used.len() {
+                is_used.resize(slot + 1, false);
+                self.by_slot.resize_with(slot + 1, || None);
+            }
+            let proxy = &mut self.by_slot[slot];
+            let own = proxy.as_ref().filter(|it| it.actor == drawn.entity);
+            is_used[slot] = own.is_some();
+            if own.is_some_and(|it| it.revision == drawn.revision && !is_stale(it)) {
+                continue;
+            }
+            let Some(desc) = describe(
+                drawn,
+                own.is_some_and(|it| !it.is_text),
+                self.cell_pixels,
+                textures,
+            ) else {
+                continue;
+            };
+            let size = desc.sprite.custom_size.unwrap_or_default();
+            let sprite = if let Some((old, mut sprite)) = proxy
+                .as_ref()
+                .and_then(|it| Some((it.sprite, sprites.get_mut(it.sprite).ok()?)))
+            {
+                *sprite = desc.sprite;
+                old
+            } else {
+                let bundle = (
+                    ActorSprite,
+                    NoFrustumCulling,
+                    Anchor::TOP_LEFT,
+                    desc.sprite,
+                    output.owns(),
+                );
+                // Without a `Transform`, Bevy's propagation leaves the `GlobalTransform` to `place_sprites`.
+                commands.spawn(bundle).remove::<Transform>().id()
+            };
+            is_used[slot] = true;
+            *proxy = Some(SpriteProxy {
+                actor: drawn.entity,
+                sprite,
+                revision: drawn.revision,
+                corner: desc.corner,
+                size,
+                is_text: desc.is_text,
+            });
+        }
+        for (proxy, is_used) in self.by_slot.iter_mut().zip(is_used) {
+            if let Some(gone) = proxy.take_if(|_| !is_used) {
+                commands.entity(gone.sprite).try_despawn();
+            }
         }
     }
 }
@@ -148,12 +176,9 @@ pub(crate) fn update_sprites(
 /// Positions and culls the sprites.
 ///
 /// The sprites have no hierarchy and lie in one plane, so they skip Bevy's transform propagation
-/// and frustum test. `NonSendMarker` keeps this system on the main thread, which has the proxies in
-/// its cache and is otherwise idle here.
+/// and frustum test.
 pub(crate) fn place_sprites(
-    _: NonSendMarker,
-    proxies: Res<SpriteProxies>,
-    view_transform: Res<ViewTransform>,
+    cameras: Query<(&ViewTransform, &SpriteProxies)>,
     list: Res<DrawList>,
     mut sprites: Query<
         (&mut GlobalTransform, &mut Visibility),
@@ -161,39 +186,41 @@ pub(crate) fn place_sprites(
     >,
 ) {
     let depth_step = depth_step(&list);
-    let in_cells = Mat2::from_diagonal(view_transform.view.cell_extent());
-    let in_view = view_transform.area();
-    for drawn in list.sprites() {
-        let Some(Some(proxy)) = proxies.by_slot.get(drawn.slot as usize) else {
-            continue;
-        };
-        let Ok((mut transform, mut visibility)) = sprites.get_mut(proxy.sprite) else {
-            continue;
-        };
-        let pose = drawn.pose.at(view_transform.fraction);
-        let axes = if proxy.is_text {
-            in_cells
-        } else {
-            pose.matrix2
-        };
-        let corner = pose.translation + axes * proxy.corner;
-        let corner = if drawn.is_followed || drawn.pose.is_moving() {
-            view_transform.snap.to_view(corner)
-        } else {
-            view_transform.snap.to_world(corner)
-        };
-        let center = corner + axes * (proxy.size * vec2(0.5, -0.5));
-        let reach = (axes.abs() * proxy.size + in_view.size()) / 2.0;
-        visibility.set_if_neq(if (center - in_view.center()).abs().cmple(reach).all() {
-            Visibility::Inherited
-        } else {
-            Visibility::Hidden
-        });
-        transform.set_if_neq(GlobalTransform::from(Affine3A::from_cols(
-            axes.x_axis.extend(0.0).into(),
-            axes.y_axis.extend(0.0).into(),
-            Vec3A::Z,
-            corner.extend((drawn.rank + 1) as f32 * depth_step).into(),
-        )));
+    for (view_transform, proxies) in &cameras {
+        let in_cells = Mat2::from_diagonal(view_transform.view.cell_extent());
+        let in_view = view_transform.area;
+        for drawn in list.sprites() {
+            let Some(Some(proxy)) = proxies.by_slot.get(drawn.slot as usize) else {
+                continue;
+            };
+            let Ok((mut transform, mut visibility)) = sprites.get_mut(proxy.sprite) else {
+                continue;
+            };
+            let pose = drawn.pose.at(view_transform.fraction);
+            let axes = if proxy.is_text {
+                in_cells
+            } else {
+                pose.matrix2
+            };
+            let corner = pose.translation + axes * proxy.corner;
+            let corner = if drawn.is_followed || drawn.pose.is_moving() {
+                view_transform.snap.to_view(corner)
+            } else {
+                view_transform.snap.to_world(corner)
+            };
+            let center = corner + axes * (proxy.size * vec2(0.5, -0.5));
+            let reach = (axes.abs() * proxy.size + in_view.size()) / 2.0;
+            visibility.set_if_neq(if (center - in_view.center()).abs().cmple(reach).all() {
+                Visibility::Inherited
+            } else {
+                Visibility::Hidden
+            });
+            transform.set_if_neq(GlobalTransform::from(Affine3A::from_cols(
+                axes.x_axis.extend(0.0).into(),
+                axes.y_axis.extend(0.0).into(),
+                Vec3A::Z,
+                corner.extend((drawn.rank + 1) as f32 * depth_step).into(),
+            )));
+        }
     }
 }

@@ -10,8 +10,8 @@ use image::{RgbaImage, imageops};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::image_files::ImageFiles;
+use crate::cameras::ViewTransform;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
-use crate::view_transform::ViewTransform;
 
 /// The faces on one page. Each face takes a layer of a texture array, and every GPU allows this
 /// many.

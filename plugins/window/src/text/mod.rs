@@ -3,6 +3,8 @@
 mod atlas;
 mod grid;
 
+use bevy::asset::AssetEventSystems;
+use bevy::camera::CameraUpdateSystems;
 use bevy::prelude::*;
 use glyphstage_cells::CellsPlugin;
 use glyphstage_core::{Fault, Faults, GameFiles, RequirePlugin, Stage};
@@ -22,13 +24,22 @@ impl Plugin for TextPlugin {
         app.require_plugin::<CellsPlugin>()
             .init_resource::<GameFiles>()
             .init_resource::<Typeface>()
+            .configure_sets(
+                PostUpdate,
+                FillGrids
+                    .after(CameraUpdateSystems)
+                    .after(glyphstage_camera::CameraSystems),
+            )
             .add_systems(
-                Update,
+                PostUpdate,
                 (
                     load_font
                         .run_if(resource_changed::<Stage>)
                         .before(FillGrids),
-                    grid::draw.after(FillGrids),
+                    grid::draw
+                        .after(FillGrids)
+                        .before(AssetEventSystems)
+                        .before(TransformSystems::Propagate),
                 ),
             );
     }

@@ -8,10 +8,11 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::rows::{Moment, Rows};
-use super::{Part, Restore};
+use super::{Part, Purpose, Restore};
 use crate::SpawnKey;
 use crate::state::StateDef;
 use crate::state::form::Erased;
+use crate::state::links::map_entities;
 use crate::state::reflected::duplicate;
 
 pub(super) struct Column<T> {
@@ -184,7 +185,7 @@ impl<T: Component> ComponentPart<T> {
 }
 
 impl<T: Component> Part for ComponentPart<T> {
-    fn take(&mut self, world: &World, now: Moment, _: bool) -> Option<Arc<Erased>> {
+    fn take(&mut self, world: &World, now: Moment, _: Purpose) -> Option<Arc<Erased>> {
         Some(self.column(world, now)?)
     }
 
@@ -209,6 +210,21 @@ impl<T: Component> Part for ComponentPart<T> {
     }
 }
 
+impl Restore {
+    /// A copy of a value, if it names an entity that has come back as another.
+    fn with_successors(&self, value: &dyn PartialReflect) -> Option<Box<dyn PartialReflect>> {
+        if self.successors.is_empty() {
+            return None;
+        }
+        let (mut copy, mut differs) = (duplicate(value), false);
+        map_entities(&mut *copy, &mut |entity| {
+            differs |= self.map(entity) != entity;
+            self.map(entity)
+        });
+        differs.then_some(copy)
+    }
+}
+
 /// A component that is known only by reflection.
 pub(super) struct ReflectedPart {
     pub(super) component: ReflectComponent,
@@ -217,11 +233,15 @@ pub(super) struct ReflectedPart {
 }
 
 impl Part for ReflectedPart {
-    fn take(&mut self, world: &World, _: Moment, _: bool) -> Option<Arc<Erased>> {
+    fn take(&mut self, world: &World, _: Moment, _: Purpose) -> Option<Arc<Erased>> {
         let copy = |entity| {
             Some((
                 entity,
-                duplicate(self.component.reflect(world.entity(entity))?),
+                duplicate(
+                    self.component
+                        .reflect(world.entity(entity))?
+                        .as_partial_reflect(),
+                ),
             ))
         };
         let (entities, values) = self.holders.iter(world).filter_map(copy).unzip();
@@ -244,13 +264,19 @@ impl Part for ReflectedPart {
                 continue;
             };
             present.remove(&entity.id());
-            if entity
-                .get_change_ticks_by_id(self.id)
-                .is_none_or(|ticks| is_new(ticks.changed))
+            let mapped = restore.with_successors(&**value);
+            if mapped.is_some()
+                || entity
+                    .get_change_ticks_by_id(self.id)
+                    .is_none_or(|ticks| is_new(ticks.changed))
             {
                 restore.has_restructured = true;
                 // Applying a value would leave the extra items of a list, so it is inserted.
-                self.component.insert(&mut entity, &**value, &types.read());
+                self.component.insert(
+                    &mut entity,
+                    &**mapped.as_ref().unwrap_or(value),
+                    &types.read(),
+                );
             }
         }
         for entity in present {

@@ -55,9 +55,17 @@ fn copy_children(children: &Children) -> Children {
     Children::from_collection_risky(children.to_vec())
 }
 
+/// What a checkpoint is for, which decides the resources that it leaves alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Replay,
+    Undo,
+    NewGame,
+}
+
 /// One registered type's share of taking and restoring checkpoints.
 trait Part: Send + Sync {
-    fn take(&mut self, world: &World, now: Moment, is_for_undo: bool) -> Option<Arc<Erased>>;
+    fn take(&mut self, world: &World, now: Moment, purpose: Purpose) -> Option<Arc<Erased>>;
     fn restore(&mut self, world: &mut World, copy: Option<&Erased>, restore: &mut Restore);
 }
 
@@ -127,7 +135,7 @@ struct Restore {
     now: Moment,
     /// The entities that have come back as others.
     successors: EntityHashMap<Entity>,
-    is_undo: bool,
+    purpose: Purpose,
     has_restructured: bool,
 }
 
@@ -169,7 +177,7 @@ struct Contents {
     latest_keys: [SpawnKey; 2],
     taken_at: Moment,
     step_began: Moment,
-    is_for_undo: bool,
+    purpose: Purpose,
 }
 
 fn census(world: &mut World) -> Arc<Census> {
@@ -184,16 +192,21 @@ fn census(world: &mut World) -> Arc<Census> {
 impl Checkpoint {
     /// Copies the state, the input and the count of ticks included, to play the same ticks again.
     pub fn take(world: &mut World) -> Self {
-        Self::new(world, false)
+        Self::new(world, Purpose::Replay)
     }
 
     /// Copies the state but for what an undo leaves alone: the input, the count of ticks, and the
     /// player's settings and profile.
     pub fn take_for_undo(world: &mut World) -> Self {
-        Self::new(world, true)
+        Self::new(world, Purpose::Undo)
     }
 
-    fn new(world: &mut World, is_for_undo: bool) -> Self {
+    /// Copies the state but for what is [the player's](StateDef::owned_by_player), to begin again from.
+    pub fn take_for_new_game(world: &mut World) -> Self {
+        Self::new(world, Purpose::NewGame)
+    }
+
+    fn new(world: &mut World, purpose: Purpose) -> Self {
         world.flush();
         let (census, now) = (census(world), Moment::now(world));
         let children = world.resource_scope(|world, mut structure: Mut<Structure>| {
@@ -203,7 +216,7 @@ impl Checkpoint {
         let take_all = |parts: &mut [Box<dyn Part>]| {
             parts
                 .iter_mut()
-                .map(|part| part.take(world, now, is_for_undo))
+                .map(|part| part.take(world, now, purpose))
                 .collect()
         };
         let contents = Contents {
@@ -214,7 +227,7 @@ impl Checkpoint {
             latest_keys: world.resource::<Roster>().latest_keys(),
             taken_at: now,
             step_began: world.resource::<Progress>().step_began,
-            is_for_undo,
+            purpose,
         };
         *world.resource_mut() = parts;
         Self(Arc::new(contents))
@@ -232,7 +245,7 @@ impl Checkpoint {
             since: self.0.step_began,
             now: self.0.taken_at,
             successors: default(),
-            is_undo: self.0.is_for_undo,
+            purpose: self.0.purpose,
             has_restructured: false,
         };
         for _ in 0..MAX_PASSES {

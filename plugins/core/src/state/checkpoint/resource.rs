@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::rows::Moment;
-use super::{Part, Restore};
+use super::{Part, Purpose, Restore};
 use crate::state::StateDef;
 use crate::state::form::Erased;
 
@@ -22,9 +22,19 @@ pub(super) struct ResourcePart<R: Resource> {
     pub(super) latest: Option<(Arc<R>, Moment)>,
 }
 
+impl<R: Resource> ResourcePart<R> {
+    fn is_left_alone(&self, purpose: Purpose) -> bool {
+        match purpose {
+            Purpose::Replay => false,
+            Purpose::Undo => matches!(self.def.undo, Undo::Leave),
+            Purpose::NewGame => self.def.is_players,
+        }
+    }
+}
+
 impl<R: Resource> Part for ResourcePart<R> {
-    fn take(&mut self, world: &World, now: Moment, is_for_undo: bool) -> Option<Arc<Erased>> {
-        if is_for_undo && matches!(self.def.undo, Undo::Leave) {
+    fn take(&mut self, world: &World, now: Moment, purpose: Purpose) -> Option<Arc<Erased>> {
+        if self.is_left_alone(purpose) {
             return None;
         }
         let latest = self.latest.take();
@@ -39,8 +49,8 @@ impl<R: Resource> Part for ResourcePart<R> {
 
     fn restore(&mut self, world: &mut World, copy: Option<&Erased>, restore: &mut Restore) {
         let put_back = match self.def.undo {
-            Undo::Leave if restore.is_undo => return,
-            Undo::By(undo) if restore.is_undo => undo,
+            _ if self.is_left_alone(restore.purpose) => return,
+            Undo::By(undo) if restore.purpose == Purpose::Undo => undo,
             _ => self.def.put_back.unwrap_or(World::insert_resource),
         };
         let Some(copy) = copy.and_then(|copy| copy.downcast_ref()) else {

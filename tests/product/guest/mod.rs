@@ -1,14 +1,15 @@
 //! The kit beside a host's own code.
 
+mod links;
+mod mistakes;
+mod plugins;
+mod states;
+
 use bevy::app::{FixedMain, FixedMainScheduleOrder, MainScheduleOrder};
 use bevy::ecs::schedule::{InternedScheduleLabel, LogLevel, ScheduleBuildSettings, ScheduleLabel};
 use bevy::prelude::*;
-use glyphstage::cells::CellsPlugin;
-use glyphstage::core::{AfterTick, BeforeTick, RendererApp, run_tick};
+use glyphstage::core::{AfterTick, BeforeTick, RendererApp};
 use glyphstage::prelude::*;
-use glyphstage::{
-    audio, camera, import, input, motion, replay, save, scene, story, tilemap, tween, visual,
-};
 use leafwing_input_manager::prelude::*;
 
 #[derive(Actionlike, Clone, Debug, PartialEq, Eq, Hash, Reflect)]
@@ -90,33 +91,6 @@ fn the_check_of_order_finds_an_ambiguity_in_each_schedule() {
 }
 
 #[test]
-fn each_plugin_added_alone_runs_a_tick_without_panicking() {
-    let plugins: [fn(&mut App) -> &mut App; 15] = [
-        |app| app.add_plugins(CellsPlugin),
-        |app| app.add_plugins(input::ActionsPlugin),
-        |app| app.add_plugins(CollisionPlugin::default()),
-        |app| app.add_plugins(camera::StageCameraPlugin),
-        |app| app.add_plugins(tilemap::TilemapsPlugin),
-        |app| app.add_plugins(motion::MotionPlugin),
-        |app| app.add_plugins(visual::VisualPlugin),
-        |app| app.add_plugins(tween::TweenPlugin),
-        |app| app.add_plugins(ui::UiPlugin),
-        |app| app.add_plugins(audio::SoundPlugin),
-        |app| app.add_plugins(scene::ScenesPlugin),
-        |app| app.add_plugins(import::ImportPlugin),
-        |app| app.add_plugins(save::SavePlugin),
-        |app| app.add_plugins(story::StoryPlugin),
-        |app| app.add_plugins(replay::ReplayPlugin),
-    ];
-    for add in plugins {
-        let mut app = App::new();
-        add(app.add_plugins(MinimalPlugins)).update();
-        run_tick(app.world_mut(), default());
-        assert_eq!(app.world().resource::<Clock>().tick(), 1);
-    }
-}
-
-#[test]
 fn a_host_keeps_its_own_rate_and_leafwing_actions() {
     let mut app = App::new();
     app.add_plugins((
@@ -169,14 +143,14 @@ mod preludes_do_not_clash {
         Chase, Clip, ClipFinished, Clock, Collider, ColliderShape, CollisionBody, CollisionPlugin,
         CollisionResponse, CollisionSystems, ColorMap, Committed, Compose, ContactEnter,
         ContactExit, ContactStay, Contacts, Control, Controller, DisplayPose, Facing, GameFiles,
-        GameSource, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridPlace, GridWalker, Ground,
-        Harness, HudText, Knockback, Lane, Layer, Lifetime, Motion, Music, Off, Patrol, Persistent,
-        Phase, PrefabCommands, Random, Renderable, ReportStay, Roster, Route, RouteEnded,
-        RouteStep, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, SceneApp, SceneChange,
-        SceneStarted, Scenes, Sheet, Sight, Signal, SimTimer, Simulation, Sound, SpatialFilter,
-        SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera, StateApp, StepMode, Stepped,
-        StyledText, Swept, Tags, Teleport, Terrain, TileFace, TileGrid, TileId, TileLook, TileRule,
-        TileSheet, Tileset, TimerFired, TimerOf, Tween, TweenEnded, TweenOf, UiValue, ValueChanged,
-        Variables, View, Wander, WorldPoint, YSort, ui,
+        GameSource, GameStatePlugin, Gate, Geometry, Glyph, GlyphstagePlugins, Grid, GridPlace,
+        GridWalker, Ground, Harness, HudText, Knockback, Lane, Layer, Lifetime, Motion, Music, Off,
+        Patrol, Persistent, Phase, PrefabCommands, Random, Renderable, ReportStay, Roster, Route,
+        RouteEnded, RouteStep, RuleApp, RuleCall, SaveApp, SaveSlot, Saves, SceneApp, SceneChange,
+        SceneStarted, Scenes, SecondaryCamera, Sheet, Sight, Signal, SimTimer, Simulation, Sound,
+        SpatialFilter, SpatialQuery, SpawnKey, Spot, SpriteAnimation, StageCamera, StateApp,
+        StatesApp, StepMode, Stepped, StyledText, Swept, Tags, Teleport, Terrain, TileFace,
+        TileGrid, TileId, TileLook, TileRule, TileSheet, Tileset, TimerFired, TimerOf, Tween,
+        TweenEnded, TweenOf, UiValue, ValueChanged, Variables, View, Wander, WorldPoint, YSort, ui,
     };
 }
