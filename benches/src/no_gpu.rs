@@ -49,17 +49,15 @@ pub fn app(size: UVec2) -> Result<App> {
         .disable::<PipelinedRenderingPlugin>()
         .disable::<WinitPlugin>()
         .disable::<bevy::log::LogPlugin>();
-    let redirect = move |added: On<Add, Camera2d>,
-                         mut images: ResMut<Assets<Image>>,
-                         mut commands: Commands| {
-        let format = wgpu::TextureFormat::Rgba8UnormSrgb;
-        let image = images.add(Image::new_target_texture(size.x, size.y, format, None));
-        let target = RenderTarget::Image(image.into());
-        commands.entity(added.entity).insert(target);
-    };
     let mut app = App::new();
-    app.add_plugins(plugins)
-        .add_observer(redirect)
+    app.add_plugins(plugins);
+    let image =
+        Image::new_target_texture(size.x, size.y, wgpu::TextureFormat::Rgba8UnormSrgb, None);
+    let target = RenderTarget::Image(app.world_mut().add_asset(image).into());
+    let redirect = move |added: On<Add, Camera2d>, mut commands: Commands| {
+        commands.entity(added.entity).insert(target.clone());
+    };
+    app.add_observer(redirect)
         .insert_resource(Time::<Fixed>::from_hz(60.0))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     Ok(app)
