@@ -35,7 +35,6 @@ pub use quit::Unattended;
 use saved_scene::Leftovers;
 pub use saves::{Delivery, SaveEnded, Saves};
 pub use screens::{LoadScreen, SaveScreen};
-#[doc(hidden)]
 pub use service::deliver;
 pub use slot::{SaveInfo, SaveSlot, SaveStatus};
 pub use update::{SceneMemory, Translation};

@@ -219,7 +219,9 @@ pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
     load(world, saved, None)
 }
 
-/// Tells the game of what has been delivered.
+/// Tells the game of the waiting [`Delivery`]s, and loads a save that is among them.
+///
+/// That happens before each tick. A playback also calls this ahead of a change of state.
 pub fn deliver(world: &mut World) {
     for delivery in std::mem::take(&mut world.resource_mut::<Saves>().deliveries) {
         match delivery {

@@ -2,7 +2,7 @@
 
 use bevy::camera::visibility::{RenderLayers, VisibilityClass};
 use bevy::ecs::entity::EntityHashMap;
-use bevy::math::{Affine2, Affine3A};
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 use glyphstage_camera::{CameraFollow, DrawnTarget};
 use glyphstage_cells::DrawOrder;
@@ -11,6 +11,7 @@ use glyphstage_tilemap::Seen;
 use glyphstage_visual::{DrawList, Glyph, Interpolation, Renderable, YSort};
 
 use crate::cameras::{ATTACHMENT_LAYER, Output, Role, StageOutput, ViewTransform};
+use crate::depth::at_depth;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Attachments>()
@@ -93,17 +94,6 @@ pub(crate) fn follow_drawn_targets(
     }
 }
 
-fn in_three_dimensions(
-    Affine2 {
-        matrix2,
-        translation,
-    }: Affine2,
-) -> Affine3A {
-    let [x, y, at] =
-        [matrix2.x_axis, matrix2.y_axis, translation].map(|column| column.extend(0.0).into());
-    Affine3A::from_cols(x, y, Vec3A::Z, at)
-}
-
 pub(crate) fn gather(
     carriers: Query<
         (Entity, &SpawnKey, Has<YSort>, Has<Off<YSort>>),
@@ -177,7 +167,7 @@ pub(crate) fn gather(
                 ),
                 offset: to_actor.translation.z,
                 depth: 0.0,
-                transform: (in_three_dimensions(to_world) * to_actor).into(),
+                transform: (at_depth(to_world, 0.0) * to_actor).into(),
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Gives maps, loose tiles, planes of text and attachments their depths, between those of the actors' sprites.
 
-use bevy::math::FloatOrd;
+use bevy::math::{Affine2, Affine3A, FloatOrd};
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
 use glyphstage_visual::DrawList;
@@ -27,6 +27,13 @@ impl DrawSlot {
             scale,
         }
     }
+}
+
+/// A pose in the plane, put at a depth.
+#[inline]
+pub(crate) fn at_depth(pose: Affine2, depth: f32) -> Affine3A {
+    let [x, y] = [pose.matrix2.x_axis, pose.matrix2.y_axis].map(|axis| axis.extend(0.0).into());
+    Affine3A::from_cols(x, y, Vec3A::Z, pose.translation.extend(depth).into())
 }
 
 /// Something that needs a depth.

@@ -3,13 +3,14 @@
 use std::mem::replace;
 
 use bevy::camera::visibility::NoFrustumCulling;
-use bevy::math::Affine3A;
+use bevy::math::Affine2;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use glyphstage_visual::{DrawList, DrawnSprite};
 
 use super::texture_cache::{SpriteDesc, TextureCache};
 use crate::cameras::{Output, ViewTransform};
+use crate::depth::at_depth;
 
 /// Sprites are spread from 0 up to this depth.
 const DEPTH_RANGE: f32 = 900.0;
@@ -215,12 +216,9 @@ pub(crate) fn place_sprites(
             } else {
                 Visibility::Hidden
             });
-            transform.set_if_neq(GlobalTransform::from(Affine3A::from_cols(
-                axes.x_axis.extend(0.0).into(),
-                axes.y_axis.extend(0.0).into(),
-                Vec3A::Z,
-                corner.extend((drawn.rank + 1) as f32 * depth_step).into(),
-            )));
+            let depth = (drawn.rank + 1) as f32 * depth_step;
+            transform
+                .set_if_neq(at_depth(Affine2::from_mat2_translation(axes, corner), depth).into());
         }
     }
 }
