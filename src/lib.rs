@@ -60,6 +60,8 @@ pub use launcher::{Launcher, run};
 
 /// Loading a game and changing its scenes, with what the importers put on their actors.
 pub mod scene {
+    #[cfg(feature = "ldtk")]
+    pub use glyphstage_import::LdtkEntity;
     #[cfg(feature = "tiled")]
     pub use glyphstage_import::{TiledObject, TiledProperties};
     pub use glyphstage_scene::*;

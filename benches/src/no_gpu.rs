@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::asset::UnapprovedPathMode;
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -44,6 +45,10 @@ pub fn app(size: UVec2) -> Result<App> {
         })
         .set(WindowPlugin {
             primary_window: Some(window),
+            ..default()
+        })
+        .set(AssetPlugin {
+            unapproved_path_mode: UnapprovedPathMode::Allow,
             ..default()
         })
         .disable::<PipelinedRenderingPlugin>()

@@ -18,7 +18,7 @@ pub(super) struct Arguments {
 pub(super) enum Command {
     /// Play a game (the default)
     Play {
-        /// A game's folder, a scene file or a Tiled map [default: the program's own game]
+        /// A game's folder, a scene file or a file from Tiled or LDtk [default: the program's own game]
         path: Option<PathBuf>,
         #[command(flatten)]
         options: PlayOptions,
@@ -29,7 +29,7 @@ pub(super) enum Command {
     Replay(ReplayOptions),
     /// Report every fault in a game, with its file, line and column
     Check {
-        /// A game's folder, a scene file or a Tiled map [default: the program's own game]
+        /// A game's folder, a scene file or a file from Tiled or LDtk [default: the program's own game]
         path: Option<PathBuf>,
     },
     /// Play each script under a game's tests folder, and check what it expects
@@ -71,7 +71,7 @@ pub(super) struct PlayOptions {
 
 #[derive(Args)]
 pub(super) struct SimOptions {
-    /// A game's folder, a scene file or a Tiled map [default: the program's own game]
+    /// A game's folder, a scene file or a file from Tiled or LDtk [default: the program's own game]
     pub(super) path: Option<PathBuf>,
     /// How many ticks to run, at 60 to the second
     #[arg(long, value_name = "N")]

@@ -3,6 +3,7 @@
 mod actors;
 mod architecture;
 mod authoring;
+mod autotiles;
 mod bundled;
 mod checkpoints;
 mod cli;
@@ -10,6 +11,7 @@ mod collision;
 mod export;
 mod expressions;
 mod guest;
+mod imports;
 mod input;
 mod manual;
 mod picture;

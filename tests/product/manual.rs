@@ -52,8 +52,13 @@ pub(crate) fn samples(page: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
 pub(crate) fn props() -> Files {
     let island = format!(
         r#"<map version="1.10" orientation="orthogonal" width="40" height="30" tilewidth="16" tileheight="16">
-        <layer id="1" name="Ground" width="40" height="30"><data encoding="csv">{}</data></layer></map>"#,
+        <layer id="1" name="Ground" width="40" height="30"><data encoding="csv">{}</data></layer><objectgroup name="Cliffs"><object width="8" height="8"/></objectgroup></map>"#,
         vec!["0"; 1200].join(",")
+    );
+    let level = format!(
+        r#"{{"defs": {{"layers": [{{"identifier": "Walls"}}]}}, "levels": [{{"identifier": "Level_0", "pxWid": 128, "pxHei": 128, "layerInstances": [
+        {{"__identifier": "Collisions", "__type": "IntGrid", "__cWid": 8, "__cHei": 8, "__gridSize": 16, "layerDefUid": 0, "intGridCsv": {:?}}}]}}]}}"#,
+        [[0; 32], [1; 32]].concat()
     );
     let texts = [
         ("game.ron", "Game()"),
@@ -61,10 +66,20 @@ pub(crate) fn props() -> Files {
         ("room.scene.ron", "Scene()"),
         ("arrow.prefab.ron", "Prefab()"),
         ("maps/island.tmx", &island),
+        ("maps/harbour.tmx", &island),
+        (
+            "maps/isles.world",
+            r#"{"maps": [{"fileName": "harbour.tmx"}]}"#,
+        ),
+        ("world.ldtk", &level),
     ];
     let texts = texts.map(|(name, text)| (name.to_owned(), text.into()));
     let images = ["hero.png", "items.png"].map(|name| (name.to_owned(), png(64, 64)));
-    texts.into_iter().chain(images).collect()
+    texts
+        .into_iter()
+        .chain(images)
+        .chain([("hero.aseprite".to_owned(), crate::imports::aseprite::file())])
+        .collect()
 }
 
 fn start(files: &Files) -> Result<Harness, glyphstage::scene::Report> {

@@ -59,7 +59,12 @@ fn loaded(game: &Path, save: &str) -> Harness {
 #[track_caller]
 fn assert_holds_every_value(game: &mut Harness, save: &str) {
     let text = fs::read_to_string(fixture(save)).unwrap();
-    let stored: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    let mut stored: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    // Emberwick's third map held only the art of its edges, which autotiles draw.
+    let entities = stored["state"]["entities"].as_object_mut().unwrap();
+    entities.retain(|_, entity| {
+        !(save.starts_with("emberwick") && entity["kit.origin"]["name"] == "/map#2")
+    });
     let state = serde_json::to_value(snapshot(game.world_mut()).unwrap()).unwrap();
     for part in ["entities", "resources"] {
         // A collider that has not moved since the last pass needs no centre.

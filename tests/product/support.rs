@@ -292,3 +292,39 @@ impl Drop for Owned {
         let _ = self.0.wait();
     }
 }
+
+/// The picture that the raster draws now.
+pub(crate) fn raster_of(game: &mut Harness) -> image::RgbaImage {
+    glyphstage::raster::Raster::default()
+        .draw(game.world_mut())
+        .to_image()
+}
+
+/// The colour that the raster draws at a point of the world.
+pub(crate) fn color_at(game: &mut Harness, point: (f32, f32)) -> [u8; 3] {
+    let at = game
+        .world()
+        .resource::<View>()
+        .world_to_screen(WorldPoint(point.into()));
+    let [red, green, blue, _] = raster_of(game)[(at.x as u32, at.y as u32)].0;
+    [red, green, blue]
+}
+
+/// Saves a game, and loads that into another version of it.
+pub(crate) fn load_into(game: &mut Harness, newer: &GameSource) -> Harness {
+    let text = Saves::export(game.world_mut()).unwrap();
+    let mut game = Harness::new(newer, ()).unwrap();
+    Saves::import(game.world_mut(), text).unwrap();
+    Saves::deliver_now(game.world_mut());
+    game
+}
+
+/// A PNG of a row of tiles of 16×16, each of one colour.
+pub(crate) fn swatches(colors: &[[u8; 3]]) -> Vec<u8> {
+    let pixels = image::RgbImage::from_fn(16 * colors.len() as u32, 16, |x, _| {
+        colors[x as usize / 16].into()
+    });
+    let mut file = std::io::Cursor::new(Vec::new());
+    pixels.write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
+}

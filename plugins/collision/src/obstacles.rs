@@ -30,16 +30,19 @@ pub(crate) struct Tile {
     pub(crate) map_key: SpawnKey,
     row: u32,
     column: u32,
+    /// Which of the tile's shapes it is.
+    pub(crate) part: u16,
     pub(crate) map: Entity,
 }
 
 impl Tile {
     #[inline]
-    pub(crate) fn new(map: &Map, cell: UVec2) -> Self {
+    pub(crate) fn new(map: &Map, cell: UVec2, part: u16) -> Self {
         Self {
             map_key: map.key,
             row: cell.y,
             column: cell.x,
+            part,
             map: map.entity,
         }
     }
@@ -121,7 +124,7 @@ impl<'a> Maps<'a> {
     ) {
         for (map, (tiles, terrain)) in self.each() {
             let layout = tiles.layout(map.corner);
-            let bounds = layout.bounds();
+            let bounds = terrain.around(layout.bounds(), tiles);
             let whole = WorldShape::aligned_box(bounds.center(), bounds.half_size());
             let Some(arrival) = cast(shape, direction, limit, &whole.into()) else {
                 continue;
@@ -136,7 +139,8 @@ impl<'a> Maps<'a> {
                 let end = limit.min(distance(step + stride));
                 let area = swept_bounds(shape, direction, distance(step), end);
                 // Strides grow over empty chunks, and shrink again at the next that is not.
-                let is_empty = terrain.is_empty_in(tiles, layout.cells_in(area));
+                let is_empty =
+                    terrain.is_empty_in(tiles, layout.cells_in(terrain.around(area, tiles)));
                 if is_empty {
                     step += stride;
                     stride *= 2;
@@ -176,17 +180,19 @@ fn tiles_in<'a>(
         if chunk.0 != place {
             chunk = (place, tiles.chunk(place));
         }
-        let Some(rule) = terrain.rule_of(cell, chunk.1.and_then(|chunk| chunk.tile(cell))) else {
-            return ControlFlow::Continue(());
-        };
-        visit(Obstacle {
-            target: Target::Tile(Tile::new(map, cell)),
-            shape: rule.placed(layout.center_of(cell), tiles.tile_size()),
-            travel: map.travel,
-            filter: rule.filter(),
-        })
+        for (part, rule) in
+            (0..=u16::MAX).zip(terrain.parts_of(cell, chunk.1.and_then(|chunk| chunk.tile(cell))))
+        {
+            visit(Obstacle {
+                target: Target::Tile(Tile::new(map, cell, part)),
+                shape: rule.placed(layout.center_of(cell), tiles),
+                travel: map.travel,
+                filter: rule.filter(),
+            })?;
+        }
+        ControlFlow::Continue(())
     };
-    let cells = layout.cells_in(area);
+    let cells = layout.cells_in(terrain.around(area, tiles));
     if cells.is_empty() {
         return ControlFlow::Continue(());
     }

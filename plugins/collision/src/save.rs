@@ -1,5 +1,7 @@
 //! Saves and restores the state that one pass hands on to the next.
 
+use std::collections::BTreeMap;
+
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::math::Affine2;
@@ -11,8 +13,8 @@ use crate::Collider;
 use crate::contact_cache::{ContactData, Pair};
 use crate::filter::Filter;
 use crate::geometry::OwnedShape;
-use crate::obstacles::Tile;
-use crate::proxies::Status;
+use crate::obstacles::{Map, Tile};
+use crate::proxies::{Proxies, Status};
 use crate::sync::sync_proxies;
 use crate::tracking::{Arrival, Origin, Stale};
 use crate::world::CollisionWorld;
@@ -23,6 +25,9 @@ pub(crate) struct SavedContacts {
     pairs: Vec<([SpawnKey; 2], ContactData)>,
     /// The collider, the map and the cell.
     tiles: Vec<([SpawnKey; 2], UVec2, ContactData)>,
+    /// For each of `tiles` that is not with its tile's first shape: its index, and that of the shape.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    parts: BTreeMap<usize, u16>,
     /// Where the last pass left each collider or map that has only been moved since.
     centers: Vec<(SpawnKey, Vec2)>,
     /// How the last pass saw each collider that has changed in another way. `None` if it was off.
@@ -94,9 +99,13 @@ pub(crate) fn store(world: &World) -> SavedContacts {
         }
         is_same
     });
+    let tiles: Vec<_> = tiles.collect();
+    let parts = tiles.iter().map(|((_, tile), _)| tile.part).enumerate();
     SavedContacts {
         pairs: pairs.collect(),
+        parts: parts.filter(|&(_, part)| part > 0).collect(),
         tiles: tiles
+            .into_iter()
             .map(|&((slot, tile), data)| ([proxies.key(slot), tile.map_key], tile.cell(), data))
             .collect(),
         centers,
@@ -202,13 +211,7 @@ pub(crate) fn restore(world: &mut World, saved: SavedContacts) {
         .pairs
         .into_iter()
         .filter_map(|([a, b], data)| Some((Pair::new(proxies.find(a)?, proxies.find(b)?), data)));
-    let tiles = saved
-        .tiles
-        .into_iter()
-        .filter_map(|([key, map_key], cell, data)| {
-            let map = maps.iter().find(|map| map.key == map_key)?;
-            Some(((proxies.find(key)?, Tile::new(map, cell)), data))
-        });
+    let tiles = saved_tiles(saved.tiles, &saved.parts, proxies, maps);
     caches.pairs.restore(pairs);
     caches.tiles.restore(tiles);
 }
@@ -230,4 +233,20 @@ fn to_world(world: &World, entity: Entity) -> Option<Affine2> {
     lineage
         .map_while(|entity| world.get(entity).map(planar))
         .reduce(|inner, outer| outer * inner)
+}
+
+fn saved_tiles(
+    tiles: Vec<([SpawnKey; 2], UVec2, ContactData)>,
+    parts: &BTreeMap<usize, u16>,
+    proxies: &Proxies,
+    maps: &[Map],
+) -> impl Iterator<Item = ((u32, Tile), ContactData)> {
+    tiles
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, ([key, map_key], cell, data))| {
+            let map = maps.iter().find(|map| map.key == map_key)?;
+            let tile = Tile::new(map, cell, parts.get(&index).copied().unwrap_or(0));
+            Some(((proxies.find(key)?, tile), data))
+        })
 }

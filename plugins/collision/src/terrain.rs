@@ -69,25 +69,38 @@ impl TileRule {
             return Ok(());
         };
         Collider::from(shape).check(&Transform::IDENTITY)?;
-        let Rect { min, max } = shape.bounds();
-        let reach = (min + self.offset).abs().max((max + self.offset).abs());
-        if reach.cmple(tile_size * 0.5001).all() {
+        if self
+            .reach()
+            .is_some_and(|reach| reach.cmple(tile_size * 0.5001).all())
+        {
             Ok(())
         } else {
             Err(ColliderError::OutsideTile)
         }
     }
 
-    /// The shape of a tile with this centre and size.
+    /// How far its shape reaches from the tile's centre.
+    fn reach(&self) -> Option<Vec2> {
+        let Rect { min, max } = self.shape?.bounds();
+        Some((min + self.offset).abs().max((max + self.offset).abs()))
+    }
+
+    /// The shape of a tile with this centre.
     #[inline]
-    pub(crate) fn placed(&self, center: Vec2, tile_size: Vec2) -> Convex<'_> {
-        let mut placed = Convex::from(match &self.shape {
-            Some(shape) => WorldShape::upright(shape, center + self.offset),
-            None => WorldShape::aligned_box(center, tile_size / 2.0),
-        });
-        if let Some(ColliderShape::Polygon { points }) = &self.shape {
-            placed.points = points;
-        }
+    pub(crate) fn placed<'a>(&'a self, center: Vec2, tiles: &'a TileGrid) -> Convex<'a> {
+        let (shape, points): (_, &[Vec2]) = match (&self.shape, tiles.cell_polygon()) {
+            (Some(ColliderShape::Polygon { points }), _) => {
+                (WorldShape::polygon(points, center + self.offset), points)
+            }
+            (Some(shape), _) => (WorldShape::upright(shape, center + self.offset), &[]),
+            (None, Some(points)) => (WorldShape::polygon(points, center), points),
+            (None, None) => (
+                WorldShape::aligned_box(center, tiles.tile_size() / 2.0),
+                &[],
+            ),
+        };
+        let mut placed = Convex::from(shape);
+        placed.points = points;
         placed.one_way = self.one_way;
         placed
     }
@@ -122,6 +135,12 @@ pub struct Terrain {
     rules: Vec<Option<TileRule>>,
     /// By row, then by column.
     overrides: BTreeMap<u32, BTreeMap<u32, Option<TileRule>>>,
+    /// By tile, the rules after its first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more_parts: Vec<Vec<TileRule>>,
+    /// How far from its cell's centre a shape of [`Self::set_parts`] reaches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reach: Option<Vec2>,
 }
 
 impl Terrain {
@@ -137,6 +156,66 @@ impl Terrain {
         let index = usize::from(tile.0);
         self.rules.resize(self.rules.len().max(index + 1), None);
         self.rules[index] = rule;
+        if let Some(more) = self.more_parts.get_mut(index) {
+            more.clear();
+        }
+    }
+
+    /// Gives every tile with this ID several shapes, which may reach outside its cell. Each makes its
+    /// own contacts. Paths and sight count them in the tile's own cell.
+    pub fn set_parts(&mut self, tile: TileId, parts: &[TileRule]) {
+        self.set_rule(tile, parts.first().copied());
+        if let [_, more @ ..] = parts
+            && !more.is_empty()
+        {
+            let index = usize::from(tile.0);
+            self.more_parts
+                .resize(self.more_parts.len().max(index + 1), Vec::new());
+            self.more_parts[index] = more.to_vec();
+        }
+        for reach in parts.iter().filter_map(TileRule::reach) {
+            self.reach = Some(self.reach.unwrap_or_default().max(reach));
+        }
+    }
+
+    /// [`Self::rule_of`], and then the tile's other [parts](Self::set_parts).
+    #[inline]
+    pub fn parts_of(&self, cell: UVec2, tile: Option<TileId>) -> impl Iterator<Item = &TileRule> {
+        let more = tile.and_then(|tile| self.more_parts.get(usize::from(tile.0)));
+        let more = more.filter(|_| {
+            !self
+                .overrides
+                .get(&cell.y)
+                .is_some_and(|row| row.contains_key(&cell.x))
+        });
+        self.rule_of(cell, tile)
+            .into_iter()
+            .chain(more.into_iter().flatten())
+    }
+
+    /// Whether any kind of tile is solid.
+    pub fn has_walls(&self) -> bool {
+        self.rules
+            .iter()
+            .flatten()
+            .any(|rule| rule.response == CollisionResponse::Solid)
+    }
+
+    /// `area`, with a margin for the shapes that reach into it from the cells around.
+    #[inline]
+    pub(crate) fn around(&self, area: Rect, tiles: &TileGrid) -> Rect {
+        self.reach.map_or(area, |reach| {
+            let inside = if tiles.orientation().is_orthogonal() {
+                tiles.tile_size() / 2.0
+            } else {
+                Vec2::ZERO
+            };
+            let margin = (reach - inside).max(Vec2::ZERO);
+            Rect {
+                min: area.min - margin,
+                max: area.max + margin,
+            }
+        })
     }
 
     /// Gives one cell, even an empty one, a rule of its own. With `None` it does not collide.

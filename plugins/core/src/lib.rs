@@ -69,8 +69,8 @@ pub use messages::{SimulationMessageApp, clear_messages};
 pub use notice::Notice;
 pub use off::Off;
 pub use placement::{
-    DisplayPose, FollowOffset, Glide, Placements, Teleport, Teleported, placement_of, planar,
-    rotation_about_z,
+    DisplayPose, FollowOffset, Glide, Placements, Seamless, Teleport, Teleported, placement_of,
+    planar, rotation_about_z,
 };
 pub use player::{Player, TagLookup};
 pub use random::{Random, RandomStream};
@@ -90,7 +90,7 @@ pub use state::{
 #[cfg(all(feature = "fs", not(target_arch = "wasm32")))]
 pub use storage::FolderStorage;
 pub use storage::{FileFormat, FormatError, MemoryStorage, Storage, StoredFile};
-pub use tiles::{TileChunk, TileGrid, TileId, TileLayout, TileSymbols};
+pub use tiles::{Orientation, Stagger, TileChunk, TileGrid, TileId, TileLayout, TileSymbols};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
 pub use transition::{Covered, Transition, TransitionKind};

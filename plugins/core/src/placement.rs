@@ -205,3 +205,7 @@ pub struct Teleported {
     /// The entity that moved.
     pub entity: Entity,
 }
+
+/// While an entity has this, a [`Teleport`] is one that a player should not notice, so it keeps its speed.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Seamless;

@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::Orientation;
+
 /// What the game asks of a renderer.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Resource)]
@@ -29,8 +31,15 @@ impl Stage {
     pub const MAX_CELL_SIDE: u32 = 256;
 
     /// The cell of a game that does not choose one: half a tile wide, and one tile tall.
-    pub fn cell_size_for(tile_size: Vec2) -> UVec2 {
-        let cell = (tile_size / vec2(2.0, 1.0)).round().as_uvec2();
+    ///
+    /// A diamond or a hexagon needs more cells to show its shape, so there it is half a tile tall.
+    pub fn cell_size_for(tile_size: Vec2, orientation: Orientation) -> UVec2 {
+        let cell = if orientation.is_orthogonal() {
+            tile_size / vec2(2.0, 1.0)
+        } else {
+            tile_size.y / vec2(4.0, 2.0)
+        };
+        let cell = cell.round().as_uvec2();
         cell.clamp(UVec2::ONE, UVec2::splat(Self::MAX_CELL_SIDE))
     }
 }

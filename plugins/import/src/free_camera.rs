@@ -4,13 +4,17 @@ use bevy::prelude::*;
 use glyphstage_camera::StageCamera;
 use glyphstage_core::{Phase, Simulation, TileChunk, View};
 use glyphstage_input::Actions;
+use glyphstage_scene::Scenes;
 use glyphstage_schema::{ActorDef, SceneDef};
+
+use crate::Neighbors;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Simulation, pan_and_zoom.in_set(Phase::LateUpdate));
 }
 
-/// Pans by `move` within this area, zooms in by `confirm` and out by `cancel`.
+/// Pans by `move` within this area, zooms in by `confirm` and out by `cancel`. It goes to another level
+/// at an edge.
 #[derive(Component, Clone, Copy)]
 struct FreeCamera(Rect);
 
@@ -53,12 +57,23 @@ fn pan_and_zoom(
     time: Res<Time>,
     actions: Res<Actions>,
     view: Res<View>,
+    (neighbors, mut scenes): (Query<&Neighbors>, Option<ResMut<Scenes>>),
     mut cameras: Query<(&FreeCamera, &mut StageCamera, &mut Transform)>,
 ) {
     for (FreeCamera(area), mut camera, mut transform) in &mut cameras {
         let speed = view.extent().min_element();
         let step = actions.axis_pair("move") * speed * time.delta_secs();
         let at = (transform.translation.xy() + step).clamp(area.min, area.max);
+        if let Some((neighbors, scenes)) = neighbors.iter().next().zip(scenes.as_mut()) {
+            let wanted = transform.translation.xy() + step;
+            let level = neighbors
+                .beyond(wanted)
+                .map(|(level, _)| level)
+                .or(neighbors.in_turn(wanted));
+            if let Some(id) = level.and_then(|level| level.scenes.first()) {
+                scenes.go_to(id.as_str());
+            }
+        }
         transform.translation = at.extend(transform.translation.z);
         for (action, factor) in [("confirm", 2.0), ("cancel", 0.5)] {
             if actions.just_pressed(action) {

@@ -1,18 +1,31 @@
 //! Brings other programs' maps into scenes. Each format is a Cargo feature.
 
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+mod common;
 mod free_camera;
+#[cfg(feature = "ldtk")]
+mod ldtk;
+mod neighbors;
 #[cfg(feature = "tiled")]
-mod tmx;
+mod tiled;
 
 use bevy::prelude::*;
 use glyphstage_camera::StageCameraPlugin;
 use glyphstage_core::RequirePlugin;
-use glyphstage_schema::SchemaApp;
+use glyphstage_schema::{FileFormat, SchemaApp};
 use glyphstage_visual::VisualPlugin;
 
 pub use free_camera::add_free_camera;
+#[cfg(feature = "ldtk")]
+pub use ldtk::LdtkEntity;
+pub use neighbors::{Level, Neighbors};
 #[cfg(feature = "tiled")]
-pub use tmx::{TiledObject, TiledProperties};
+pub use tiled::{TiledObject, TiledProperties};
+
+const FORMATS: [(&str, &[&str]); 2] = [
+    ("tiled", &[".tmx", ".tmj", ".json", ".world"]),
+    ("ldtk", &[".ldtk"]),
+];
 
 /// Registers the importers. One whose feature is off says so when a game needs it.
 #[derive(Default)]
@@ -25,21 +38,31 @@ impl Plugin for ImportPlugin {
         }
         app.require_plugin::<StageCameraPlugin>()
             .require_plugin::<VisualPlugin>()
-            .add_plugins(free_camera::plugin);
-        #[cfg(feature = "tiled")]
-        app.register_type::<TiledObject>()
-            .register_type::<TiledProperties>()
-            .add_file_suffixes(&[".tsx", ".tx"])
-            .add_importer("tiled", ".tmx", tmx::import);
-        #[cfg(not(feature = "tiled"))]
-        app.add_importer("tiled", ".tmx", |reader, map| {
-            reader.file_error(
-                map.path,
-                "this program was built without the feature `tiled`",
-            );
-            reader.scene.lost_a_map = true;
-            0
-        });
+            .add_plugins((free_camera::plugin, neighbors::plugin));
+        for (section, suffixes) in FORMATS {
+            let suffixes = suffixes.iter().map(|&suffix| suffix.to_owned()).collect();
+            let format = FileFormat {
+                suffixes,
+                options: &["solid"],
+                levels: |_, _, _| Vec::new(),
+            };
+            match section {
+                #[cfg(feature = "tiled")]
+                "tiled" => tiled::register(app, format),
+                #[cfg(feature = "ldtk")]
+                "ldtk" => ldtk::register(app, format),
+                _ => {
+                    app.add_importer(section, format, move |reader, map| {
+                        reader.file_error(
+                            map.path,
+                            format!("this program was built without the feature `{section}`"),
+                        );
+                        reader.scene.lost_a_map = true;
+                        0
+                    });
+                }
+            }
+        }
     }
 
     fn is_unique(&self) -> bool {

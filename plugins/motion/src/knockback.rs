@@ -1,5 +1,6 @@
 //! A shove that stops at walls.
 
+use bevy::math::FloatOrd;
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, SpatialFilter, SpatialQuery};
 use glyphstage_core::{Off, Placements, SpawnKey};
@@ -55,10 +56,18 @@ pub(crate) fn knock_back_walkers(
 ) {
     for (entity, knockback, &facing, routed) in &mut walkers {
         commands.entity(entity).remove::<Knockback>();
-        if let Some(direction) = Facing::of(knockback.offset) {
-            let tile = obstacle_query.obstacles().layout().tile_size();
-            let tiles =
-                (knockback.offset.length() / (tile * *direction.direction()).length()).round();
+        if let Some(mut direction) = Facing::of(knockback.offset) {
+            let layout = obstacle_query.obstacles().layout();
+            let step = |side: Facing| layout.step_from(Vec2::ZERO, side.step());
+            if !(layout.orientation().is_orthogonal() || layout.orientation().is_hexagonal()) {
+                let agreement =
+                    |side: &Facing| FloatOrd(step(*side).normalize_or_zero().dot(knockback.offset));
+                direction = Facing::ALL
+                    .into_iter()
+                    .max_by_key(agreement)
+                    .unwrap_or(direction);
+            }
+            let tiles = (knockback.offset.length() / step(direction).length()).round();
             let mut route = Route::new([
                 RouteStep::Go(direction, tiles as u32),
                 RouteStep::Face(facing),

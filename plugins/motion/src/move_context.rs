@@ -155,12 +155,13 @@ impl MoveContext<'_, '_> {
             return false;
         };
         let probe = |step| self.obstacles.probe(self.mover, from, step);
-        if step.cmpeq(IVec2::ZERO).any() || probe(step).is_ok() {
+        let orientation = floor.layout().orientation();
+        if step.cmpeq(IVec2::ZERO).any() || orientation.is_hexagonal() || probe(step).is_ok() {
             return false;
         }
         let along = self.without_diagonal(step);
         let is_wall = |offset: IVec2| {
-            let cell = floor.cell(from.as_ivec2() + offset);
+            let cell = floor.cell(orientation.step(from.as_ivec2(), offset));
             cell.is_some_and(|cell| {
                 floor
                     .wall_in(floor.room_in(cell), self.mover.mask)
@@ -228,11 +229,13 @@ impl MoveContext<'_, '_> {
             return Progress::Underway;
         }
         let layout = self.obstacles.layout();
-        let step = layout.along(point).floor() - layout.along(self.here).floor();
-        if step.abs().max_element() != 1.0 {
+        let Some(step) = layout
+            .orientation()
+            .direction(layout.place_at(self.here), layout.place_at(point))
+        else {
             return Progress::Blocked;
-        }
-        match self.step(step.as_ivec2(), step_time) {
+        };
+        match self.step(step, step_time) {
             Ok(()) => Progress::Reached,
             Err(bump) => {
                 if let Some(bump) = bump {

@@ -5,6 +5,7 @@
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use glyphstage_collision::{Collider, CollisionBody};
+use glyphstage_core::Orientation;
 use glyphstage_tilemap::{Floor, FloorVersion, FlowField, PathSearch};
 
 use crate::Motion;
@@ -129,15 +130,15 @@ impl Cells<'_> {
         *(self.costs.entry(cell)).or_insert_with(|| self.obstacles.fixed_cost(self.profile, cell))
     }
 
-    fn open_neighbors(&mut self, cell: UVec2) -> impl Iterator<Item = UVec2> + use<> {
-        let open = |side| {
-            cell.checked_add_signed(side)
-                .filter(|&next| self.cost(next).is_some())
-        };
-        [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
-            .map(open)
-            .into_iter()
-            .flatten()
+    fn orientation(&self) -> Orientation {
+        self.obstacles.layout().orientation()
+    }
+
+    fn open_neighbors(&mut self, cell: UVec2) -> Vec<UVec2> {
+        let orientation = self.orientation();
+        let around = (orientation.sides().iter())
+            .filter_map(|&side| UVec2::try_from(orientation.step(cell.as_ivec2(), side)).ok());
+        around.filter(|&next| self.cost(next).is_some()).collect()
     }
 
     /// The open cells by which a path leaves or reaches a cell, which may be blocked itself.
@@ -145,7 +146,7 @@ impl Cells<'_> {
         if self.cost(cell).is_some() {
             vec![cell]
         } else {
-            self.open_neighbors(cell).collect()
+            self.open_neighbors(cell)
         }
     }
 }
@@ -187,6 +188,7 @@ impl Paths<'_> {
         let search = PathSearch {
             diagonals: self.cells.profile.diagonals,
             limit,
+            orientation: self.cells.orientation(),
         };
         search.find(from, to, |cell| {
             let cost = self.cells.cost(cell);
@@ -208,6 +210,7 @@ impl Paths<'_> {
         }
         let search = PathSearch {
             diagonals: self.cells.profile.diagonals,
+            orientation: self.cells.orientation(),
             ..default()
         };
         let (field, used) = self

@@ -71,7 +71,7 @@ impl ObstacleQuery<'_, '_> {
                 return None;
             }
             let position = self.placements.to_world(entity)?.translation;
-            let first = floor.as_ref()?.layout().along(position).floor();
+            let first = floor.as_ref()?.layout().place_at(position).as_dvec2();
             let [min, max] = [first, first + gate.size.as_dvec2()].map(DVec2::as_uvec2);
             Some((key, (entity, URect { min, max })))
         };
@@ -208,8 +208,9 @@ impl Obstacles<'_> {
         from: UVec2,
         step: IVec2,
     ) -> Result<UVec2, (IVec2, Obstacle)> {
+        let orientation = self.layout().orientation();
         let clear = |offset: IVec2| {
-            let place = from.as_ivec2() + offset;
+            let place = orientation.step(from.as_ivec2(), offset);
             let floor = self.floor.as_ref().ok_or((place, Obstacle::Edge))?;
             let cell = floor.cell(place).ok_or((place, Obstacle::Edge))?;
             let obstacle = self
@@ -225,7 +226,7 @@ impl Obstacles<'_> {
         };
         let to = clear(step)?;
         // A diagonal step may not cut a corner.
-        if step.cmpne(IVec2::ZERO).all() {
+        if step.cmpne(IVec2::ZERO).all() && !orientation.is_hexagonal() {
             clear(step.with_y(0))?;
             clear(step.with_x(0))?;
         }

@@ -57,7 +57,12 @@ impl Planner<'_, '_> {
 
     /// The point one tile away.
     pub(crate) fn beside(&self, side: Facing) -> Vec2 {
-        self.here + *side.direction() * self.tile_size()
+        self.here
+            + if self.is_walker() {
+                self.obstacles.layout().step_from(self.here, side.step())
+            } else {
+                *side.direction() * self.tile_size()
+            }
     }
 
     /// The way from the mover to a point, as far as the mover can travel it.
@@ -217,7 +222,13 @@ impl Planner<'_, '_> {
             Gait::Grid { diagonals } => (UVec2::ONE, diagonals),
             Gait::Free(_) | Gait::Sideways => {
                 let tiles = (self.body().size() / self.tile_size() - 0.001).ceil();
-                (tiles.as_uvec2().clamp(UVec2::ONE, UVec2::splat(256)), true)
+                // Only rectangles make up a larger rectangle.
+                let most = if self.obstacles.layout().orientation().is_orthogonal() {
+                    256
+                } else {
+                    1
+                };
+                (tiles.as_uvec2().clamp(UVec2::ONE, UVec2::splat(most)), true)
             }
         };
         Profile {
@@ -232,7 +243,7 @@ impl Planner<'_, '_> {
     fn body(&self) -> Rect {
         match self.gait {
             Gait::Free(Some(body)) => body,
-            _ => Rect::from_center_size(Vec2::ZERO, self.tile_size() * 0.75),
+            _ => Rect::from_center_size(Vec2::ZERO, self.obstacles.layout().inner_size() * 0.75),
         }
     }
 
@@ -301,6 +312,7 @@ impl Planner<'_, '_> {
             };
             return PathSearch {
                 diagonals: self.profile().diagonals,
+                orientation: floor.layout().orientation(),
                 ..default()
             }
             .find(from, to, cost);

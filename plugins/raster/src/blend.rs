@@ -1,4 +1,4 @@
-//! Blends colours in linear light, as a GPU does.
+//! Blends colours in sRGB, as image editors do, and tints them in linear light, as a GPU does.
 
 use std::sync::LazyLock;
 
@@ -29,23 +29,21 @@ pub(crate) static GAMMA: LazyLock<Gamma> = LazyLock::new(|| {
     }
 });
 
-impl Gamma {
-    #[inline]
-    pub(crate) fn blend(&self, under: &mut Pixel, over: Pixel) {
-        match u32::from(over[3]) {
-            0 => {}
-            255 => *under = over,
-            alpha => {
-                for (under, over) in under[..3].iter_mut().zip(over) {
-                    let [back, front] =
-                        [*under, over].map(|level| self.to_linear[usize::from(level)]);
-                    *under =
-                        self.to_srgb[((front * alpha + back * (255 - alpha) + 127) / 255) as usize];
-                }
+#[inline]
+pub(crate) fn blend(under: &mut Pixel, over: Pixel) {
+    match u32::from(over[3]) {
+        0 => {}
+        255 => *under = over,
+        alpha => {
+            for (under, over) in under[..3].iter_mut().zip(over) {
+                *under = ((u32::from(over) * alpha + u32::from(*under) * (255 - alpha) + 127) / 255)
+                    as u8;
             }
         }
     }
+}
 
+impl Gamma {
     #[inline]
     pub(crate) fn tint(&self, mut pixel: Pixel, tint: LinearRgba) -> Pixel {
         for (level, factor) in pixel[..3].iter_mut().zip(tint.to_f32_array_no_alpha()) {
@@ -61,10 +59,14 @@ pub(crate) fn opaque([red, green, blue]: [u8; 3]) -> Pixel {
     [red, green, blue, u8::MAX]
 }
 
-/// The colour and the opacity of the fog over a cell, for blending in linear light.
-pub fn fog_color(seen: Seen) -> [u8; 4] {
-    // A terminal's colours are blended in sRGB. The gamma curve makes the fog equally dark in both.
-    let opacity = 1.0 - Srgba::gamma_function(1.0 - seen.dimming());
+/// The colour and the opacity of the fog over a cell, for blending in sRGB or else in linear light.
+pub fn fog_color(seen: Seen, is_srgb: bool) -> [u8; 4] {
+    // The gamma curve makes the fog equally dark in both.
+    let opacity = if is_srgb {
+        seen.dimming()
+    } else {
+        1.0 - Srgba::gamma_function(1.0 - seen.dimming())
+    };
     let [red, green, blue] = CellColor::DEFAULT_BACKGROUND;
     [red, green, blue, (opacity * 255.0).round() as u8]
 }
@@ -74,14 +76,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_colour_blended_with_itself_stays_and_half_of_white_is_half_the_light() {
+    fn a_colour_blended_with_itself_stays_and_half_of_white_is_mid_grey() {
         for level in 0..=255 {
             let mut pixel = opaque([level; 3]);
-            GAMMA.blend(&mut pixel, [level, level, level, 100]);
+            blend(&mut pixel, [level, level, level, 100]);
             assert_eq!(pixel, opaque([level; 3]));
         }
         let mut pixel = opaque([0; 3]);
-        GAMMA.blend(&mut pixel, [255, 255, 255, 128]);
-        assert_eq!(pixel, opaque([188; 3]));
+        blend(&mut pixel, [255, 255, 255, 128]);
+        assert_eq!(pixel, opaque([128; 3]));
     }
 }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use glyphstage_cells::CellColor;
 use image::RgbaImage;
 
-use crate::blend::{GAMMA, Pixel, opaque};
+use crate::blend::{GAMMA, Pixel, blend, opaque};
 use crate::projection::pixel_at;
 
 /// The most pixels on each side. What a larger grid has beyond them is cut off.
@@ -72,13 +72,13 @@ impl Frame {
     /// Blends what `color` gives for each pixel of an area.
     #[inline]
     pub(crate) fn shade(&mut self, area: IRect, mut color: impl FnMut(IVec2) -> Pixel) {
-        let (area, gamma) = (area.intersect(self.clip), &*GAMMA);
+        let area = area.intersect(self.clip);
         if area.is_empty() {
             return;
         }
         for y in area.min.y..area.max.y {
             for (x, pixel) in (area.min.x..).zip(self.span(y, area.min.x, area.max.x)) {
-                gamma.blend(pixel, color(ivec2(x, y)));
+                blend(pixel, color(ivec2(x, y)));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Draws maps and the fog.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bevy::ecs::entity::EntityHashMap;
@@ -77,12 +78,14 @@ impl Pass<'_> {
     fn position_of(&self, map: &DrawnMap) -> Vec2 {
         self.projection
             .snap
-            .to_world(map.pose.at(self.fraction).translation)
+            .to_world(map.position_in(&self.projection.view, self.fraction))
     }
 
     pub(crate) fn map(&mut self, map: &DrawnMap) {
         match &map.content {
-            MapContent::Tiles(tiles, tileset) => self.tiles(map, tiles, tileset),
+            MapContent::Tiles(tiles, tileset) if tiles.orientation().is_orthogonal() => {
+                self.tiles(map, tiles, tileset);
+            }
             MapContent::Colors(colors) => self.colors(self.position_of(map), colors),
             _ => {}
         }
@@ -128,7 +131,7 @@ impl Pass<'_> {
         let Some(face) = tile.look.faces().get(index) else {
             return;
         };
-        let shift = self.position_of(map) - map.pose.at(self.fraction).translation;
+        let shift = self.position_of(map) - map.position_in(&self.projection.view, self.fraction);
         let (projection, extent) = (self.projection, self.projection.view.cell_size.as_vec2());
         self.face(map, (tile.tile, index), face, |has_art| {
             let area = if has_art {
@@ -176,7 +179,9 @@ impl Pass<'_> {
                 .typeface
                 .tile_text(face, cells.min(size), size / cells.min(size))
         };
-        let image = art.clone().unwrap_or_else(text);
+        let image = art
+            .as_ref()
+            .map_or_else(|| Cow::Owned(text()), Cow::Borrowed);
         if size.as_ivec2() != area.size() {
             let to_screen = Affine2::from_scale_angle_translation(
                 area.size().as_vec2(),
@@ -187,7 +192,12 @@ impl Pass<'_> {
                 .frame
                 .draw_image(&image, whole(&image), to_screen, LinearRgba::WHITE);
         }
-        let stamp = Stamp::new(&imageops::resize(&image, size.x, size.y, imageops::Nearest));
+        let stamp = Stamp::new(&imageops::resize(
+            &*image,
+            size.x,
+            size.y,
+            imageops::Nearest,
+        ));
         stamp.draw(&mut raster.frame, area.min);
         stamps.truncate(SIZES_KEPT - 1);
         stamps.insert(0, stamp);
@@ -212,7 +222,7 @@ impl Pass<'_> {
         let corner =
             first + layout.along(first).fract_gl().as_vec2() * layout.tile_size() * vec2(-1.0, 1.0);
         let [columns, rows] = self.grid(corner, layout.tile_size(), UVec2::MAX);
-        let colors = [Seen::Never, Seen::Before, Seen::Now].map(fog_color);
+        let colors = [Seen::Never, Seen::Before, Seen::Now].map(|seen| fog_color(seen, true));
         for (row, top, bottom) in rows {
             for &(column, left, right) in &columns {
                 let offset = (uvec2(column, row).as_vec2() + 0.5) * layout.tile_size();

@@ -4,8 +4,7 @@ use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_pictures::Picture;
-use glyphstage_visual::{DrawnSprite, Glyph, Renderable};
+use glyphstage_visual::{DrawnSprite, Glyph, Renderable, ResolvedArt};
 use image::{Rgba, RgbaImage};
 
 use crate::frame::whole;
@@ -37,8 +36,13 @@ impl Pass<'_> {
 
     /// Gives `None` if the art cannot be shown. The simulation reports that fault.
     fn art(&mut self, sprite: &DrawnSprite, art: &Renderable) -> Option<()> {
-        let region = art.source.region(self.files).ok()?;
-        let (pose, area) = (sprite.pose.at(self.fraction), art.area(region));
+        let ResolvedArt {
+            image,
+            area,
+            center,
+            ..
+        } = art.resolve(self.files).ok()?;
+        let pose = sprite.pose_in(&self.projection.view, self.fraction);
         let corner = self.corner_of(sprite, pose.transform_point2(vec2(area.min.x, area.max.y)));
         let axes = Mat2::from_diagonal(self.projection.scale)
             * pose.matrix2
@@ -49,13 +53,16 @@ impl Pass<'_> {
         let tint = art.tint().to_linear();
         let tint = tint.with_alpha(tint.alpha * sprite.opacity);
         let raster = &mut *self.raster;
-        if let Some((path, region)) = art.source.path().zip(region) {
-            raster.frame.draw_image(
-                Picture::read(self.files, path).ok()?.pixels(),
-                region,
-                to_screen,
-                tint,
-            );
+        if let Some(((picture, region), center)) = image.as_ref().zip(center) {
+            for (part, to_unit) in nine_slices(*region, center, area.size()) {
+                raster
+                    .frame
+                    .draw_image(picture.pixels(), part, to_screen * to_unit, tint);
+            }
+        } else if let Some((picture, region)) = image {
+            raster
+                .frame
+                .draw_image(picture.pixels(), region, to_screen, tint);
         } else {
             let shape = Shape::of(&art.source);
             let draw = || {
@@ -76,7 +83,7 @@ impl Pass<'_> {
         let (view, text) = (&self.projection.view, StyledText::parse(&glyph.text));
         let cells = text.size().max(IVec2::ONE).as_vec2();
         let offset = ((cells - 1.0) * glyph.anchor.fraction() + 0.5) * vec2(-1.0, 1.0);
-        let position = sprite.pose.at(self.fraction).translation;
+        let position = sprite.pose_in(view, self.fraction).translation;
         let corner = pixel_at(self.corner_of(sprite, position + offset * view.cell_extent()));
         let (size, opacity) = (
             view.cell_size.as_ivec2(),
@@ -95,4 +102,25 @@ impl Pass<'_> {
             }
         }
     }
+}
+
+/// The parts of a region, each with where it goes in the unit square. As in Bevy, the corners shrink
+/// if the whole does.
+fn nine_slices(region: URect, center: URect, size: Vec2) -> impl Iterator<Item = (URect, Affine2)> {
+    let pixel = (size / region.size().as_vec2()).min_element().min(1.0) / size;
+    let from = [region.min, center.min, center.max, region.max];
+    let to = [
+        Vec2::ZERO,
+        (center.min - region.min).as_vec2() * pixel,
+        1.0 - (region.max - center.max).as_vec2() * pixel,
+        Vec2::ONE,
+    ];
+    (0..9).map(move |index| {
+        let (x, y) = (index % 3, index / 3);
+        let [min, max] = [0, 1].map(|end| vec2(to[x + end].x, to[y + end].y));
+        (
+            URect::new(from[x].x, from[y].y, from[x + 1].x, from[y + 1].y),
+            Affine2::from_scale_angle_translation(max - min, 0.0, min),
+        )
+    })
 }

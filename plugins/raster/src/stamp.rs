@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use image::RgbaImage;
 
 use crate::Frame;
-use crate::blend::{GAMMA, Pixel};
+use crate::blend::{Pixel, blend};
 
 /// A stretch of a row that is all opaque, or all partly so.
 struct Run {
@@ -49,7 +49,7 @@ impl Stamp {
 
     /// Draws it with its top left at `corner`.
     pub(crate) fn draw(&self, frame: &mut Frame, corner: IVec2) {
-        let (clip, gamma) = (frame.clip, &*GAMMA);
+        let clip = frame.clip;
         for run in &self.runs {
             let start = corner + run.start;
             let (from, to) = (
@@ -67,7 +67,7 @@ impl Stamp {
                 target
                     .iter_mut()
                     .zip(source)
-                    .for_each(|(under, &over)| gamma.blend(under, over));
+                    .for_each(|(under, &over)| blend(under, over));
             }
         }
     }

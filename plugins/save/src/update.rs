@@ -39,6 +39,8 @@ type NameMap = BTreeMap<String, Option<String>>;
 /// What the names in a save have become.
 pub struct Translation<'a> {
     game: &'a Game,
+    /// Today's IDs of the scenes that an editor knows by IDs of its own.
+    levels: BTreeMap<String, &'a str>,
     scenes: BTreeMap<String, NameMap>,
     prefabs: BTreeMap<String, NameMap>,
     /// For the actors that are now written in another scene, by their old scene and name.
@@ -53,21 +55,46 @@ pub(crate) struct Known {
 
 impl<'a> Translation<'a> {
     fn new(saved: &SavedScene, game: &'a Game) -> Self {
+        let levels = saved
+            .scenes
+            .iter()
+            .filter_map(|(id, old)| Some((id.clone(), old.level_in(game)?)));
+        let mut translation = Self {
+            game,
+            levels: levels.collect(),
+            scenes: BTreeMap::new(),
+            prefabs: BTreeMap::new(),
+            moved: BTreeMap::new(),
+        };
         let maps = |kind, manifests: &BTreeMap<String, Manifest>| {
             let map = |(id, old): (&String, &Manifest)| {
                 Some((
                     id.clone(),
-                    old.names_in(&game.manifest(kind, game.current_name(kind, id)?), game),
+                    old.names_in(
+                        &game.manifest(kind, translation.current_name(kind, id)?),
+                        game,
+                    ),
                 ))
             };
             manifests.iter().filter_map(map).collect()
         };
-        Self {
-            game,
-            scenes: maps(SymbolKind::Scene, &saved.scenes),
-            prefabs: maps(SymbolKind::Prefab, &saved.prefabs),
-            moved: BTreeMap::new(),
-        }
+        (translation.scenes, translation.prefabs) = (
+            maps(SymbolKind::Scene, &saved.scenes),
+            maps(SymbolKind::Prefab, &saved.prefabs),
+        );
+        translation
+    }
+
+    fn current_name<'n>(&self, kind: SymbolKind, old: &'n str) -> Option<&'n str>
+    where
+        'a: 'n,
+    {
+        let level = self
+            .levels
+            .get(old)
+            .copied()
+            .filter(|_| kind == SymbolKind::Scene);
+        level.or_else(|| self.game.current_name(kind, old))
     }
 
     fn name(&self, map: Option<&NameMap>, old: &str) -> Option<String> {
@@ -109,7 +136,7 @@ impl<'a> Translation<'a> {
                     return moved.clone();
                 }
                 (
-                    OriginFile::Scene(self.game.current_name(SymbolKind::Scene, id)?.to_owned()),
+                    OriginFile::Scene(self.current_name(SymbolKind::Scene, id)?.to_owned()),
                     self.scenes.get(id),
                 )
             }
@@ -132,7 +159,7 @@ impl<'a> Translation<'a> {
     /// written. One from a scene that has gone stays as it is.
     pub fn lasting_name(&self, old: &str) -> Option<String> {
         let (scene, name) = old.split_once('/')?;
-        if self.game.current_name(SymbolKind::Scene, scene).is_none()
+        if self.current_name(SymbolKind::Scene, scene).is_none()
             && !self
                 .moved
                 .contains_key(&(scene.to_owned(), name.to_owned()))
@@ -153,9 +180,7 @@ impl<'a> Translation<'a> {
             SymbolKind::ActorVariable,
             SymbolKind::Prefab,
         ];
-        let new = kinds
-            .iter()
-            .find_map(|&kind| self.game.current_name(kind, old));
+        let new = kinds.iter().find_map(|&kind| self.current_name(kind, old));
         new.unwrap_or(old).to_owned()
     }
 
@@ -166,12 +191,7 @@ impl<'a> Translation<'a> {
                 self.edited_fields(value);
                 continue;
             };
-            let rename = |kind| {
-                self.game
-                    .current_name(kind, text)
-                    .unwrap_or(text)
-                    .to_owned()
-            };
+            let rename = |kind| self.current_name(kind, text).unwrap_or(text).to_owned();
             *text = match field.as_str() {
                 "scene" => rename(SymbolKind::Scene),
                 "prefab" => rename(SymbolKind::Prefab),
@@ -215,7 +235,7 @@ impl<'a> Translation<'a> {
 
     /// Renames both parts of `coins` or `hero.health`.
     fn variable_path(&self, old: &str) -> String {
-        let rename = |kind, name| self.game.current_name(kind, name).unwrap_or(name);
+        let rename = |kind, name| self.current_name(kind, name).unwrap_or(name);
         match old.rsplit_once('.') {
             Some((holder, name)) => format!(
                 "{}.{}",
@@ -235,10 +255,7 @@ impl<'a> Translation<'a> {
         if let Value::Object(variables) = variables {
             let rename = |(name, value): (String, Value)| {
                 (
-                    self.game
-                        .current_name(kind, &name)
-                        .unwrap_or(&name)
-                        .to_owned(),
+                    self.current_name(kind, &name).unwrap_or(&name).to_owned(),
                     value,
                 )
             };
@@ -271,7 +288,6 @@ impl<'a> Translation<'a> {
                     .is_some_and(|scene| scene.ids.contains(id))
             };
             if self
-                .game
                 .current_name(SymbolKind::Scene, old_scene)
                 .is_some_and(|scene| has_it(&scene))
             {
@@ -344,11 +360,7 @@ impl<'a> Translation<'a> {
     fn scene_changes(&self, scenes: &mut Value) {
         let rename = |kind, name: Option<&mut Value>| {
             if let Some(Value::String(name)) = name {
-                *name = self
-                    .game
-                    .current_name(kind, name)
-                    .unwrap_or(name)
-                    .to_owned();
+                *name = self.current_name(kind, name).unwrap_or(name).to_owned();
             }
         };
         rename(SymbolKind::Scene, scenes.get_mut("current"));
@@ -390,18 +402,18 @@ impl SavedScene {
     /// Gives everything today's name, drops what is no longer written, and fills in what the files say.
     pub(crate) fn translate(&mut self, world: &World) -> Result<Known, String> {
         let game = world.get_resource::<Game>().ok_or("there is no game")?;
-        let playing = game
+        let (mut translation, mut known) = (Translation::new(self, game), Known::default());
+        let playing = translation
             .current_name(SymbolKind::Scene, &self.scene)
             .ok_or_else(|| format!("the game has no scene {:?}", self.scene))?
             .to_owned();
         self.relocate(&playing, game);
-        let (mut translation, mut known) = (Translation::new(self, game), Known::default());
         for (kind, maps) in [
             (SymbolKind::Scene, &translation.scenes),
             (SymbolKind::Prefab, &translation.prefabs),
         ] {
             for (id, map) in maps {
-                let id = game.current_name(kind, id).unwrap_or(id).to_owned();
+                let id = translation.current_name(kind, id).unwrap_or(id).to_owned();
                 known
                     .names
                     .entry((kind, id))
@@ -420,7 +432,7 @@ impl SavedScene {
             .filter_map(|origin| translation.origin(origin))
             .collect();
         self.scenes
-            .retain(|id, _| game.current_name(SymbolKind::Scene, id).is_none());
+            .retain(|id, _| translation.current_name(SymbolKind::Scene, id).is_none());
         self.scene = playing;
         if let Some(inputs) = &mut self.build_inputs {
             inputs.1 = translation.whole_variables(json!(inputs.1))?;

@@ -8,6 +8,7 @@ use glyphstage_core::{
 };
 
 use crate::changes::Cover;
+use crate::crossing::Crossing;
 use crate::spawn::end_scene_and_persistent;
 use crate::{
     Game, PreparedScene, SceneCause, SceneChange, SceneChangeFailed, SceneStarted, Scenes,
@@ -53,6 +54,9 @@ pub(crate) fn change_scene(world: &mut World) {
 }
 
 fn enter(world: &mut World, scene: PreparedScene, change: SceneChange) {
+    let crossing = change
+        .shift
+        .map(|shift| Crossing::begin(world, shift.as_vec2()));
     let cause = if change.is_new_game {
         end_scene_and_persistent(world);
         reset_variables(world, &change.keep);
@@ -67,6 +71,9 @@ fn enter(world: &mut World, scene: PreparedScene, change: SceneChange) {
         SceneCause::Change
     };
     scene.spawn(world, |world| {
+        if let Some(crossing) = crossing {
+            crossing.end(world, &change.scene);
+        }
         if let Some(id) = &change.spawn_point {
             arrive_at(world, id);
         }

@@ -22,6 +22,10 @@ pub struct SceneChange {
     pub is_new_game: bool,
     /// The variables that a new game keeps, such as a best score.
     pub keep: Vec<String>,
+    /// For a scene that lies next to this one. The players come along as they are, as the persistent
+    /// actors do, and all are moved by this much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shift: Option<IVec2>,
 }
 
 impl SceneChange {
@@ -33,6 +37,7 @@ impl SceneChange {
             transition: TransitionKind::Cut,
             is_new_game: false,
             keep: Vec::new(),
+            shift: None,
         }
     }
 

@@ -21,8 +21,10 @@ mod assets;
 mod builders;
 mod change_scene;
 mod changes;
+mod crossing;
 mod game;
 mod game_file;
+mod imports;
 mod load;
 mod manifest;
 #[cfg(feature = "fs")]

@@ -9,7 +9,8 @@ use glyphstage_schema::{ErrorMessage, GameDef, Language, Problem, Reader, Report
 use crate::actors::ActorReader;
 use crate::builders::Builders;
 use crate::game_file::{self, GameFile};
-use crate::source::{GAME_FILE, SCENE_SUFFIX, has_suffix, id_of, is_ron};
+use crate::imports::{Imports, importer_of};
+use crate::source::{GAME_FILE, SCENE_SUFFIX, id_of, is_ron};
 use crate::{Game, GameSource, scene_file};
 
 impl Game {
@@ -30,7 +31,7 @@ impl Game {
         check_entry(&source, language)?;
         let types = world.resource::<AppTypeRegistry>().read();
         let mut reader = Reader::new(source.files.clone(), world, &types);
-        let scene_paths = by_id(&mut reader, source.scene_paths(), "scene");
+        let mut scene_paths = by_id(&mut reader, source.scene_paths(), "scene");
         let prefab_paths = by_id(&mut reader, source.prefab_paths(), "prefab");
         let game = &mut reader.game;
         game.built_in_rust = world.resource::<Builders>().ids().collect();
@@ -38,6 +39,8 @@ impl Game {
             .cloned()
             .collect();
         game.prefab_ids = prefab_paths.keys().cloned().collect();
+
+        let imports = Imports::survey(&mut reader, language, &mut scene_paths, &mut source.scene);
 
         let mut file = GameFile::default();
         if let Some(path) = &source.lone_scene {
@@ -50,8 +53,9 @@ impl Game {
         let mut actors = ActorReader::new(&mut reader, language, prefab_paths);
         actors.read_prefabs();
         for (id, path) in &scene_paths {
-            scene_file::read(&mut actors, id, path);
+            scene_file::read(&mut actors, &imports, id, path);
         }
+        imports.read_unnamed(&mut reader, scene_file::finish);
 
         let is_stepped = reader.game.asks_for_steps || !reader.game.built_in_rust.is_empty();
         if file.step_mode == StepMode::Manual && !is_stepped {
@@ -96,17 +100,16 @@ fn check_entry(source: &GameSource, language: &Language) -> Result<(), Report> {
         Err(Problem::in_file(source.files.display(path), ErrorMessage::new("file", cause)).into())
     };
     if let Some(path) = source.opened_file().filter(|path| !is_ron(path))
-        && !language
-            .importers()
-            .any(|(suffix, _)| has_suffix(path, suffix))
+        && importer_of(language, path).is_none()
     {
-        let maps = language
+        let suffixes = language
             .importers()
-            .map(|(suffix, _)| format!(" or a `{suffix}` map"));
+            .flat_map(|(_, importer)| &importer.format.suffixes);
+        let maps = suffixes.map(|suffix| format!(", `{suffix}`"));
         return fail(
             path,
             format!(
-                "expected a game's folder, a `{SCENE_SUFFIX}` file{}",
+                "expected a game's folder, or a file that ends in one of `{SCENE_SUFFIX}`{}",
                 maps.collect::<String>()
             ),
         );
@@ -175,6 +178,6 @@ fn cell_size(game: &GameDef, start: &str) -> Option<UVec2> {
             .into_iter()
             .chain(game.scenes.values());
         let (tiles, _) = scenes.find_map(|scene| scene.floor())?;
-        Some(Stage::cell_size_for(tiles.tile_size()))
+        Some(Stage::cell_size_for(tiles.tile_size(), tiles.orientation()))
     })
 }

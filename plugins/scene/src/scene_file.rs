@@ -2,24 +2,28 @@
 
 use std::sync::Arc;
 
-use glyphstage_schema::{
-    ActorDef, ErrorMessage, FileId, Import, Role, Section, Span, SymbolKind, SyntaxNode,
-};
+use glyphstage_schema::{ActorDef, ErrorMessage, Reader, Role, Section, Span, SymbolKind};
 
 use crate::actors::ActorReader;
-use crate::source::{has_suffix, is_ron};
+use crate::imports::{Imports, read_as_scene};
+use crate::source::is_ron;
 
 /// Reads a scene's file, which can be of another format, and adds the scene to the game.
-pub(crate) fn read(actors: &mut ActorReader, id: &str, path: &str) {
+pub(crate) fn read(actors: &mut ActorReader, imports: &Imports, id: &str, path: &str) {
     actors.reader.scene.id = Some(id.into());
     let whole = if is_ron(path) {
-        sections(actors, path)
+        sections(actors, imports, path)
     } else {
-        import_as_scene(actors, path)
+        read_as_scene(actors.reader, actors.language, path)
     };
-    let reader = &mut *actors.reader;
+    finish(actors.reader, whole);
+}
+
+/// Adds the scene that has been read to the game. `whole` is its place, unless it could not be read.
+pub(crate) fn finish(reader: &mut Reader, whole: Option<Span>) {
+    let id = reader.scene.id.clone().unwrap_or_default();
     if let Some(whole) = whole {
-        reader.symbol(whole, SymbolKind::Scene, id, Role::Define);
+        reader.symbol(whole, SymbolKind::Scene, &id, Role::Define);
         let count: usize = reader
             .scene
             .actors
@@ -37,10 +41,10 @@ pub(crate) fn read(actors: &mut ActorReader, id: &str, path: &str) {
         reader.scene.lost_a_map = true;
     }
     let scene = std::mem::take(&mut reader.scene);
-    reader.game.scenes.insert(id.to_owned(), Arc::new(scene));
+    reader.game.scenes.insert(id.to_string(), Arc::new(scene));
 }
 
-fn sections(actors: &mut ActorReader, path: &str) -> Option<Span> {
+fn sections(actors: &mut ActorReader, imports: &Imports, path: &str) -> Option<Span> {
     let node = actors.reader.open_ron(path)?;
     let sections = actors.language.scene_sections();
     let names: Vec<_> = sections.iter().map(|&(name, _)| name).collect();
@@ -59,53 +63,19 @@ fn sections(actors: &mut ActorReader, path: &str) -> Option<Span> {
                     actors.reader.scene.actors.push(actor);
                 }
             }
-            (Some(value), Section::Import(suffix)) => {
-                if import_named(actors, value, suffix).is_none() {
+            (Some(value), Section::Import) => {
+                let importer = actors
+                    .language
+                    .importers()
+                    .find(|&(section, _)| section == name);
+                if importer
+                    .and_then(|(_, importer)| imports.read_section(actors.reader, importer, value))
+                    .is_none()
+                {
                     actors.reader.scene.lost_a_map = true;
                 }
             }
         }
     }
     Some(node.span)
-}
-
-fn import_named(actors: &mut ActorReader, node: &SyntaxNode, suffix: &str) -> Option<()> {
-    let path: String = actors.reader.value(node)?;
-    let file = actors.reader.open_text(&path);
-    let file = file.map_err(|error| ErrorMessage::new("file", format_args!("{path}: {error}")));
-    let file = actors.reader.accept(node.span, file)?;
-    import(actors, &path, file, false, |own| own == suffix);
-    Some(())
-}
-
-fn import_as_scene(actors: &mut ActorReader, path: &str) -> Option<Span> {
-    let file = actors.reader.open_text(path);
-    let file = file
-        .map_err(|error| actors.reader.file_error(path, error))
-        .ok()?;
-    import(actors, path, file, true, |suffix| has_suffix(path, suffix));
-    Some(Span::new(file, 0..0))
-}
-
-fn import(
-    actors: &mut ActorReader,
-    path: &str,
-    file: FileId,
-    is_whole_scene: bool,
-    is_its_suffix: impl Fn(&str) -> bool,
-) {
-    if let Some((_, import)) = actors
-        .language
-        .importers()
-        .find(|(suffix, _)| is_its_suffix(suffix))
-    {
-        import(
-            actors.reader,
-            &Import {
-                path,
-                file,
-                is_whole_scene,
-            },
-        );
-    }
 }

@@ -76,6 +76,7 @@ impl RuleCommand for GoTo {
             transition: context.get(&self.transition)?,
             is_new_game: self.is_new_game,
             keep: self.keep.clone(),
+            shift: None,
         };
         let game = context.world().get_resource::<Game>();
         if game.is_some_and(|game| !game.definition.scene_ids.contains(&change.scene)) {

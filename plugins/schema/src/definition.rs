@@ -33,6 +33,8 @@ pub struct ActorDef {
     pub id: Option<String>,
     /// What tells it in a save from other actors with no ID in the same place, such as its prefab.
     pub kind: String,
+    /// What the editor that it is imported from knows it by. A save follows this before all else.
+    pub editor_id: Option<String>,
     /// The ID of the prefab that it is made from.
     pub prefab: Option<Arc<str>>,
     /// What else is written of it, such as its rules. With these a save tells it from its like.
@@ -126,6 +128,8 @@ impl MapDef {
 pub struct SceneDef {
     /// The scene's ID. There is none while a prefab or `game.ron` is being read.
     pub id: Option<Arc<str>>,
+    /// What an editor knows it by, if it is a level that takes its ID from there. A save follows this.
+    pub editor_id: Option<String>,
     /// The scene's maps.
     pub maps: Vec<MapDef>,
     /// The scene's actors.
@@ -134,6 +138,8 @@ pub struct SceneDef {
     pub cameras: Vec<ActorDef>,
     /// The IDs of its maps and actors, at any level.
     pub ids: BTreeSet<String>,
+    /// Those of `ids` that an importer has made up, which give way to one that the scene writes.
+    pub provisional_ids: BTreeSet<String>,
     /// Whether a map was left out for its errors, so that what refers to it is not blamed too.
     pub lost_a_map: bool,
     /// The same, for an actor.
@@ -141,6 +147,22 @@ pub struct SceneDef {
 }
 
 impl SceneDef {
+    /// Takes an ID for a map or an actor, and returns whether it was free or only provisional.
+    pub fn claim_id(&mut self, id: &str) -> bool {
+        if !self.provisional_ids.remove(id) {
+            return self.ids.insert(id.to_owned());
+        }
+        for actor in self
+            .maps
+            .iter_mut()
+            .map(|map| &mut map.actor)
+            .chain(&mut self.actors)
+        {
+            actor.id.take_if(|own| own == id);
+        }
+        true
+    }
+
     /// The first map of tiles, and its corner. Tiles and walkers are placed on it.
     pub fn floor(&self) -> Option<(&TileGrid, Vec2)> {
         self.maps

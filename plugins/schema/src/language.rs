@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use glyphstage_core::Sealed;
 
 use crate::definition::ActorDef;
+use crate::importer::{FileFormat, Import, Importer};
 use crate::reader::Reader;
 use crate::registry::{Author, Registry};
-use crate::syntax::{FileId, SyntaxNode};
+use crate::syntax::SyntaxNode;
 
 type ReadNode = dyn Fn(&mut Reader, &SyntaxNode) + Send + Sync;
 type ReadActorField = dyn Fn(&mut Reader, &SyntaxNode, &mut ActorDef) + Send + Sync;
-type ReadImport = dyn Fn(&mut Reader, &Import) + Send + Sync;
 /// Puts a component back on the entity that stands for the one it was copied from.
 pub type KeptComponent = Box<dyn Fn(&mut EntityWorldMut)>;
 
@@ -37,18 +37,8 @@ pub enum Section {
     Custom(Box<ReadNode>),
     /// As a list of actors, each of which this function then adjusts.
     Actors(Box<dyn Fn(&mut ActorDef) + Send + Sync>),
-    /// As the path of a file for the importer of this suffix.
-    Import(String),
-}
-
-/// A file that an importer is to add to [`Reader::scene`].
-pub struct Import<'a> {
-    /// The file's path in the game.
-    pub path: &'a str,
-    /// The file's text, in the game's sources.
-    pub file: FileId,
-    /// Whether the file is being played by itself, and not named by a scene.
-    pub is_whole_scene: bool,
+    /// As a file for the importer that has the section's name.
+    Import,
 }
 
 /// What an app's plugins have added with [`SchemaApp`]. The loader knows nothing else of them.
@@ -57,7 +47,7 @@ pub struct Language {
     scene_sections: Registry<(SectionOrder, Section)>,
     game_sections: Registry<Box<ReadNode>>,
     actor_fields: Registry<Box<ReadActorField>>,
-    importers: Registry<Box<ReadImport>>,
+    importers: Registry<Importer>,
     file_suffixes: BTreeSet<String>,
     looks: BTreeSet<TypeId>,
     kept_on_reload: Vec<fn(EntityRef) -> Option<KeptComponent>>,
@@ -86,11 +76,9 @@ impl Language {
         self.actor_fields.iter().map(|(name, read)| (name, &**read))
     }
 
-    /// The importers, by the suffix of their files.
-    pub fn importers(&self) -> impl Iterator<Item = (&str, &ReadImport)> {
-        self.importers
-            .iter()
-            .map(|(suffix, read)| (suffix, &**read))
+    /// The importers, by their sections.
+    pub fn importers(&self) -> impl Iterator<Item = (&str, &Importer)> {
+        self.importers.iter()
     }
 
     /// The suffixes, in lower case, of the files that a game can read.
@@ -159,14 +147,14 @@ pub trait SchemaApp: Sealed {
         read: impl Fn(&mut Reader, &SyntaxNode, &mut ActorDef) + Send + Sync + 'static,
     ) -> &mut Self;
 
-    /// Lets `Scene(section: "path")` bring in a text file of another format, and lets a file that
-    /// ends in `suffix` be played by itself.
+    /// Lets `Scene(section: "path")` or `Scene(section: (file: "path"))` bring in a text file of
+    /// another format, and lets such a file be played by itself.
     ///
     /// `import` gives a hash of what the file says, for the game's content hash.
     fn add_importer(
         &mut self,
         section: &str,
-        suffix: &str,
+        format: impl Into<FileFormat>,
         import: impl Fn(&mut Reader, &Import) -> u64 + Send + Sync + 'static,
     ) -> &mut Self;
 
@@ -238,18 +226,27 @@ impl SchemaApp for App {
     fn add_importer(
         &mut self,
         section: &str,
-        suffix: &str,
+        format: impl Into<FileFormat>,
         import: impl Fn(&mut Reader, &Import) -> u64 + Send + Sync + 'static,
     ) -> &mut Self {
-        let (author, suffix) = (author_of(&import), suffix.to_lowercase());
+        let (author, format) = (author_of(&import), format.into());
         let read = move |reader: &mut Reader, file: &Import| {
             let digest = import(reader, file);
             reader.add_content(file.path, digest);
         };
         let mut language = language(self);
-        language.importers.insert(&suffix, author, Box::new(read));
-        language.file_suffixes.insert(suffix.clone());
-        let by_path = (SectionOrder::Imports, Section::Import(suffix));
+        language
+            .file_suffixes
+            .extend(format.suffixes.iter().cloned());
+        language.importers.insert(
+            section,
+            author,
+            Importer {
+                format,
+                read: Box::new(read),
+            },
+        );
+        let by_path = (SectionOrder::Imports, Section::Import);
         language.scene_sections.insert(section, author, by_path);
         self
     }

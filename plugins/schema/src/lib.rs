@@ -19,6 +19,7 @@ mod diagnostics;
 mod edit;
 mod expression;
 mod game;
+mod importer;
 mod language;
 mod links;
 mod lints;
@@ -48,9 +49,8 @@ pub use expression::{
     tile_value,
 };
 pub use game::GameDef;
-pub use language::{
-    ActorSpawned, Import, KeptComponent, Language, SchemaApp, Section, SectionOrder,
-};
+pub use importer::{FileFormat, Import, Importer};
+pub use language::{ActorSpawned, KeptComponent, Language, SchemaApp, Section, SectionOrder};
 pub use links::ReservedActors;
 pub use reader::Reader;
 pub use registry::Author;

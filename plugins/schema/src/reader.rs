@@ -37,10 +37,12 @@ pub struct Reader<'w> {
     types: &'w TypeRegistry,
     components: ComponentRegistry,
     files: GameFiles,
+    texts: BTreeMap<String, FileId>,
     trees: BTreeMap<String, Option<SyntaxNode>>,
     /// Text that the parser has reported, where more errors would only repeat that.
     damage: BTreeMap<FileId, Vec<Span>>,
     late_checks: Vec<(Span, LateCheck)>,
+    late_lints: Vec<(Span, LateCheck)>,
     /// What needs both the whole game and the reader.
     pub(crate) last_passes: Vec<fn(&mut Reader)>,
     data: BTreeMap<TypeId, Box<dyn Any>>,
@@ -56,9 +58,11 @@ impl<'w> Reader<'w> {
             types,
             components: ComponentRegistry::new(types),
             files,
+            texts: BTreeMap::new(),
             trees: BTreeMap::new(),
             damage: BTreeMap::new(),
             late_checks: Vec::new(),
+            late_lints: Vec::new(),
             last_passes: Vec::new(),
             data: BTreeMap::new(),
         }
@@ -79,6 +83,11 @@ impl<'w> Reader<'w> {
             }
         }
         if is_whole {
+            for (span, lint) in std::mem::take(&mut self.late_lints) {
+                if let Err(message) = lint(&self.game) {
+                    self.warn(span, message);
+                }
+            }
             for (span, message) in lints::unmatched_names(&self.game.symbols) {
                 self.warn(span, message);
             }
@@ -118,8 +127,14 @@ impl<'w> Reader<'w> {
 impl Reader<'_> {
     /// Reads a text file into the game's sources. Follow it with [`Self::add_content`].
     pub fn open_text(&mut self, path: &str) -> Result<FileId, FileError> {
+        if let Some(&file) = self.texts.get(path) {
+            return Ok(file);
+        }
         let source = Source::new(self.files.display(path), self.files.read_text(path)?);
-        Ok(self.game.sources.add(source))
+        Ok(*self
+            .texts
+            .entry(path.to_owned())
+            .or_insert(self.game.sources.add(source)))
     }
 
     /// Adds a hash of what a file says to the game's content hash. The file's folder does not count.
@@ -220,6 +235,15 @@ impl Reader<'_> {
         check: impl FnOnce(&GameDef) -> Result<(), ErrorMessage> + 'static,
     ) {
         self.late_checks.push((at, Box::new(check)));
+    }
+
+    /// Like [`Self::check_later`], for a warning. It is not run if the game has errors.
+    pub fn lint_later(
+        &mut self,
+        at: Span,
+        lint: impl FnOnce(&GameDef) -> Result<(), ErrorMessage> + 'static,
+    ) {
+        self.late_lints.push((at, Box::new(lint)));
     }
 }
 
@@ -353,7 +377,7 @@ impl Reader<'_> {
         let at = node?.span;
         if self.scene.id.is_none() {
             self.error(at, "a prefab can be used many times, so it has no IDs");
-        } else if !self.scene.ids.insert(id.clone()) {
+        } else if !self.scene.claim_id(&id) {
             self.error(
                 at,
                 ErrorMessage::new(

@@ -88,9 +88,9 @@ pub(crate) fn unstick(
             collider.filter(|_| body.is_some_and(is_dynamic)),
         ) {
             (Some((walker, floor)), _) => {
-                let tile = floor.layout().tile_size();
+                let tile = floor.layout().inner_size();
                 let is_free = |place: Vec2| {
-                    let cell = floor.layout().along(place).floor().as_ivec2();
+                    let cell = floor.layout().place_at(place);
                     floor.is_open(cell, walker.mask)
                         && is_clear(ColliderShape::Circle { radius: SKIN }, place, walker.mask)
                         && (place == at || !taken.contains(&place))

@@ -109,12 +109,24 @@ impl TileFace {
                 let row = &rows[(sample.offset.y as usize).checked_rem(rows.len())?];
                 row[(sample.offset.x as usize).checked_rem(row.len())?]
             }
-            FaceText::Blocks(colors) => half_blocks([-0.25, 0.25].map(|down| {
-                let at =
-                    (sample.center + vec2(0.0, down * sample.height)) * colors.size().as_vec2();
-                *colors.get(at.as_uvec2().min(colors.size() - 1))?
-            })),
+            FaceText::Blocks(_) => half_blocks(
+                [-0.25, 0.25]
+                    .map(|down| self.color_at(sample.center + vec2(0.0, down * sample.height))),
+            ),
         }
+    }
+
+    /// The colour of its blocks at a fraction of the way across and down.
+    #[inline]
+    pub(crate) fn color_at(&self, fraction: Vec2) -> Option<[u8; 3]> {
+        let FaceText::Blocks(colors) = &self.text else {
+            return None;
+        };
+        *colors.get(
+            (fraction * colors.size().as_vec2())
+                .as_uvec2()
+                .min(colors.size() - 1),
+        )?
     }
 }
 

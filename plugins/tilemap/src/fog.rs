@@ -159,9 +159,19 @@ impl Eye {
 }
 
 impl Fog {
-    /// Where the fog's cells are in the world, unless there is no fog.
+    /// A grid of rectangles that can each be drawn in one shade, unless there is no fog. Those are the
+    /// floor's cells, or small parts of them if they have another shape.
     pub fn layout(&self) -> Option<TileLayout> {
-        self.layout
+        self.layout.map(|floor| {
+            if floor.orientation().is_orthogonal() {
+                return floor;
+            }
+            TileLayout::new(
+                Vec2::ZERO,
+                UVec2::ZERO,
+                (floor.tile_size() / 16.0).ceil().max(Vec2::splat(2.0)),
+            )
+        })
     }
 
     /// What the player knows of a cell.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, DrawOrder, Painter};
 use glyphstage_collision::{CollisionResponse, Terrain};
@@ -11,8 +12,8 @@ use glyphstage_core::{
     WorldPoint,
 };
 
-use crate::face::FaceSample;
-use crate::{Fog, LooseTile, Tileset};
+use crate::face::{FaceSample, half_blocks};
+use crate::{Fog, ImageLayer, LooseTile, Parallax, Scroll, Tileset};
 
 /// What one column or row of cells covers of a map, along that axis.
 struct Span {
@@ -149,6 +150,72 @@ impl MapRenderer<'_> {
         }
     }
 
+    /// Draws a map of diamonds or hexagons. Their blocks are gathered by half cells, since neighbours
+    /// share cells along every slanted edge.
+    fn draw_slanted(&self, tiles: &[&LooseTile], painter: &mut Painter) {
+        let (cells, quarter) = (self.view.cells(), self.view.cell_extent().with_x(0.0) / 4.0);
+        let mut halves = HashMap::<IVec2, [Option<[u8; 3]>; 2]>::new();
+        let mut glyphs = Vec::new();
+        for tile in tiles {
+            let Some(face) = tile.look.faces().get(tile.look.index_at(self.time)) else {
+                continue;
+            };
+            let is_text = face.glyph_size().is_some();
+            let area = if is_text {
+                tile.bounds
+            } else {
+                tile.art_area(face)
+            };
+            let [first, last, middle] = [
+                vec2(area.min.x, area.max.y),
+                vec2(area.max.x, area.min.y),
+                area.center(),
+            ]
+            .map(|at| *self.view.world_to_cell(WorldPoint(at)));
+            let shown = IRect {
+                min: first,
+                max: last.saturating_add(IVec2::ONE),
+            }
+            .intersect(cells);
+            for at in (shown.min.y..shown.max.y)
+                .flat_map(|row| (shown.min.x..shown.max.x).map(move |column| ivec2(column, row)))
+            {
+                let center = *self.view.cell_to_world(CellPoint(at));
+                if !is_text {
+                    for (half, point) in
+                        [center + quarter, center - quarter].into_iter().enumerate()
+                    {
+                        let fraction =
+                            (point - vec2(area.min.x, area.max.y)) / area.size() * vec2(1.0, -1.0);
+                        if let Some(color) =
+                            face.color_at(fraction).filter(|_| area.contains(point))
+                        {
+                            halves.entry(at).or_default()[half] = Some(color);
+                        }
+                    }
+                } else if at == middle || self.layout.cell_at(center) == Some(tile.cell) {
+                    let sample = FaceSample {
+                        offset: (at - first).as_uvec2(),
+                        center: Vec2::ZERO,
+                        height: 1.0,
+                    };
+                    glyphs.extend(face.cell_at(sample).map(|cell| (at, cell)));
+                }
+            }
+        }
+        let blocks = halves
+            .into_iter()
+            .filter_map(|(at, halves)| Some((at, half_blocks(halves)?)));
+        for (at, cell) in blocks.chain(glyphs) {
+            if let Some(cell) = self
+                .fog
+                .dim_cell(*self.view.cell_to_world(CellPoint(at)), cell)
+            {
+                painter.put(CellPoint(at), cell);
+            }
+        }
+    }
+
     fn draw_loose(&self, tile: &LooseTile, painter: &mut Painter) {
         let Some(face) = tile.look.faces().get(tile.look.index_at(self.time)) else {
             return;
@@ -182,15 +249,25 @@ impl MapRenderer<'_> {
 pub(crate) fn draw_maps(
     (view, clock, fog): (Res<View>, Res<Clock>, Res<Fog>),
     maps: Query<(Entity, &SpawnKey, &TileGrid, &Tileset, Option<&Terrain>), Without<Off<Tileset>>>,
+    images: Query<(Entity, &SpawnKey, &ImageLayer), Without<Off<ImageLayer>>>,
+    parallaxes: Query<&Parallax, Without<Off<Parallax>>>,
     placements: Placements,
     mut canvas: ResMut<Canvas>,
 ) {
     let extent = view.cell_extent();
     let in_view = Rect::from_center_size(view.center, view.extent() + 4.0 * extent);
-    for (entity, &key, tiles, tileset, terrain) in &maps {
+    let images = images.iter().map(|(entity, key, image)| {
+        let (tiles, tileset) = image.as_map();
+        ((entity, key, &**tiles, &**tileset, None), Some(image))
+    });
+    for ((entity, &key, tiles, tileset, terrain), image) in
+        maps.iter().map(|map| (map, None)).chain(images)
+    {
         let position = placements.position(entity).unwrap_or_default();
+        let corner =
+            Scroll::new(parallaxes.get(entity).ok(), image).apply(position.truncate(), &view);
         let map = MapRenderer {
-            layout: tiles.layout(position.truncate()),
+            layout: tiles.layout(corner),
             tiles,
             tileset,
             terrain,
@@ -198,9 +275,20 @@ pub(crate) fn draw_maps(
             fog: &fog,
             time: clock.elapsed(),
         };
-        map.draw(&mut canvas.in_order(DrawOrder::of_map(position.z, key)));
-        for tile in tileset.loose_tiles((tiles, position, key), in_view, extent) {
-            map.draw_loose(&tile, &mut canvas.in_order(tile.order));
+        let loose =
+            tileset.loose_in_cells((tiles, corner.extend(position.z), key), in_view, extent);
+        let is_orthogonal = tiles.orientation().is_orthogonal();
+        let (alone, flat): (Vec<_>, Vec<_>) = loose
+            .iter()
+            .partition(|tile| is_orthogonal || tile.look.is_tall);
+        let painter = &mut canvas.in_order(DrawOrder::of_map(position.z, key));
+        if is_orthogonal {
+            map.draw(painter);
+        } else {
+            map.draw_slanted(&flat, painter);
+        }
+        for tile in alone {
+            map.draw_loose(tile, &mut canvas.in_order(tile.order));
         }
     }
 }

@@ -117,7 +117,7 @@ impl Floor<'_> {
     /// The cell's rim is left out, so that what only touches the cell from next door does not block
     /// it. Test your own obstacles against this area to agree with [`Self::is_open`].
     pub fn room_in(&self, cell: UVec2) -> Rect {
-        Rect::from_center_size(self.layout.center_of(cell), self.layout.tile_size() * ROOM)
+        Rect::from_center_size(self.layout.center_of(cell), self.layout.inner_size() * ROOM)
     }
 
     /// The first map, in spawn order, that has a solid tile in an area of the world.
@@ -145,21 +145,19 @@ impl Floor<'_> {
         let blocks = |rule: &TileRule| is_wall(rule, mask) && counts(rule);
         let found = self.walls.iter().find(|(_, layout, tiles, terrain)| {
             let mut cells = cells_of(layout.cells_in(area));
-            cells.any(|cell| terrain.rule_of(cell, tiles.tile(cell)).is_some_and(blocks))
+            cells.any(|cell| {
+                terrain.rule_of(cell, tiles.tile(cell)).is_some_and(blocks)
+                    && layout.touches(cell, area)
+            })
         });
         found.map(|&(map, ..)| map)
     }
 
     /// Whether a whole solid tile is in a cell, which may be beyond the floor's edge.
     pub(crate) fn is_opaque(&self, place: IVec2, mask: u32) -> bool {
-        let size = self.layout.tile_size();
-        let area = self.cell(place).map_or_else(
-            || {
-                let center =
-                    self.layout.center_of(UVec2::ZERO) + place.as_vec2() * size * vec2(1.0, -1.0);
-                Rect::from_center_size(center, size * ROOM)
-            },
-            |cell| self.room_in(cell),
+        let area = Rect::from_center_size(
+            self.layout.center_of_place(place),
+            self.layout.inner_size() * ROOM,
         );
         let is_whole = |rule: &TileRule| rule.shape.is_none() && rule.one_way.is_none();
         self.wall_where(area, mask, is_whole).is_some()
@@ -174,10 +172,11 @@ impl Floor<'_> {
             .filter(|(.., terrain)| terrain.has_shapes())
         {
             for (cell, tile) in tiles.tiles_in(layout.cells_in(area)) {
-                if let Some(rule) = terrain.rule_of(cell, Some(tile))
-                    && let Some(shape) = rule.shape
-                    && is_wall(rule, mask)
+                for rule in terrain
+                    .parts_of(cell, Some(tile))
+                    .filter(|rule| is_wall(rule, mask))
                 {
+                    let Some(shape) = rule.shape else { continue };
                     let mut collider = Collider::from(shape).with_offset(rule.offset);
                     collider.one_way = rule.one_way;
                     let center = layout.center_of(cell);
@@ -210,7 +209,7 @@ impl Floor<'_> {
             self.is_open(cell.as_ivec2(), mask)
                 .then(|| self.cost_at(self.layout.center_of(cell)))
         };
-        PathSearch::default().find(from, to, cost)
+        self.search().find(from, to, cost)
     }
 
     /// Like [`Self::find_path`], through the cells that `is_open`, and with a limit of your own.
@@ -222,15 +221,40 @@ impl Floor<'_> {
         mut is_open: impl FnMut(UVec2) -> bool,
     ) -> Option<Vec<UVec2>> {
         let cost = |cell: UVec2| (cell.cmplt(self.size).all() && is_open(cell)).then_some(1);
-        PathSearch { limit, ..default() }.find(from, to, cost)
+        PathSearch {
+            limit,
+            ..self.search()
+        }
+        .find(from, to, cost)
+    }
+
+    fn search(&self) -> PathSearch {
+        PathSearch {
+            orientation: self.layout.orientation(),
+            ..default()
+        }
     }
 
     /// The cells that can be seen from `eye` past whole solid tiles; see [`field_of_view`].
     pub fn field_of_view(&self, eye: UVec2, radius: u32, mask: u32) -> Vec<UVec2> {
-        let seen = field_of_view(eye.as_ivec2(), radius, |place| {
+        let (orientation, eye) = (self.layout.orientation(), eye.as_ivec2());
+        // A circle of axial coordinates is an oval of hexagons, so there a wider one is cut down.
+        let is_hexagonal = orientation.is_hexagonal();
+        let reach = if is_hexagonal {
+            radius.saturating_mul(3).div_ceil(2)
+        } else {
+            radius
+        };
+        let seen = field_of_view(orientation.axial_of(eye), reach, |axial| {
+            let place = orientation.cell_of_axial(axial);
             self.cell(place).is_none() || self.is_opaque(place, mask)
         });
-        seen.into_iter().filter_map(|at| self.cell(at)).collect()
+        let places = seen
+            .into_iter()
+            .map(|axial| orientation.cell_of_axial(axial));
+        let near = places
+            .filter(|&place| !is_hexagonal || orientation.distance(eye, place) <= radius.into());
+        near.filter_map(|place| self.cell(place)).collect()
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_collision::Terrain;
-use glyphstage_core::{Off, TileGrid, TileId, TileSymbols};
+use glyphstage_collision::{Terrain, TileRule};
+use glyphstage_core::{Off, TileGrid, TileId, TileSymbols, Value};
 use glyphstage_schema::{ActorDef, MapDef};
 
 use crate::Tileset;
@@ -20,7 +20,7 @@ struct Written {
 /// What a map's file says of its tiles.
 #[derive(Component, Clone, Reflect)]
 #[reflect(opaque, Component)]
-pub struct Legend(Arc<Written>);
+pub struct Legend(Arc<Written>, Arc<[Value]>);
 
 impl Legend {
     /// The tiles and their collision, what each character stands for, and the tags of each [`TileId`].
@@ -30,12 +30,26 @@ impl Legend {
         symbols: BTreeMap<char, Option<TileId>>,
         tags: Vec<Vec<String>>,
     ) -> Self {
-        Self(Arc::new(Written {
-            tiles,
-            terrain,
-            symbols,
-            tags,
-        }))
+        Self(
+            Arc::new(Written {
+                tiles,
+                terrain,
+                symbols,
+                tags,
+            }),
+            Arc::default(),
+        )
+    }
+
+    /// Gives each [`TileId`] a record of properties, for rules to read.
+    #[must_use]
+    pub fn with_properties(self, records: Vec<Value>) -> Self {
+        Self(self.0, records.into())
+    }
+
+    /// A property of a kind of tile.
+    pub fn property(&self, tile: TileId, name: &str) -> Option<&Value> {
+        self.1.get(usize::from(tile.0))?.as_record()?.get(name)
     }
 
     /// The map to spawn, with its top left at `position`.
@@ -51,6 +65,17 @@ impl Legend {
         let bounds = self.0.tiles.layout(position.truncate()).bounds();
         actor.insert(self);
         MapDef { actor, bounds }
+    }
+
+    /// How the tile that the file has at a point from the map's corner collides.
+    pub fn rule_at(&self, point: Vec2) -> Option<TileRule> {
+        let Written { tiles, terrain, .. } = &*self.0;
+        terrain.rule_at(tiles, tiles.layout(Vec2::ZERO).cell_at(point)?)
+    }
+
+    /// Whether any kind of tile is solid.
+    pub fn has_walls(&self) -> bool {
+        self.0.terrain.has_walls()
     }
 
     pub(crate) fn written_tiles(&self) -> &TileGrid {

@@ -17,6 +17,7 @@
 //! ```
 
 mod art;
+mod autotile;
 mod color_map;
 mod face;
 mod fog;
@@ -25,8 +26,10 @@ mod glyphs;
 mod ground;
 mod legend;
 mod line_of_sight;
+mod loose;
 mod paths;
 mod schema;
+mod scroll;
 mod sight;
 mod tileset;
 
@@ -35,6 +38,7 @@ use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
 use glyphstage_core::{Phase, RequirePlugin, Simulation, StateApp, StateDef};
 
 pub use art::{TileArt, TileSheet};
+pub use autotile::{Autotile, Blob};
 pub use color_map::ColorMap;
 pub use face::TileFace;
 pub use fog::{Fog, Seen, Sight};
@@ -42,10 +46,12 @@ pub use geometry::Geometry;
 pub use ground::{Floor, FloorVersion, Ground};
 pub use legend::Legend;
 pub use line_of_sight::LineOfSight;
+pub use loose::{LooseTile, RenderOrder};
 pub use paths::{FlowField, PathSearch, TileCosts};
 pub use schema::tile_has_tag;
+pub use scroll::{ImageLayer, Parallax, Scroll};
 pub use sight::{MAX_SIGHT, field_of_view};
-pub use tileset::{LooseTile, TileLook, Tileset};
+pub use tileset::{TileLook, Tileset};
 
 /// Draws maps on the cell grid, and keeps the [`Fog`].
 #[derive(Default)]
@@ -59,7 +65,10 @@ impl Plugin for TilemapsPlugin {
         app.require_plugin::<CellsPlugin>()
             .add_plugins(schema::plugin)
             .init_resource::<Fog>()
+            .register_type::<Parallax>()
             .register_type::<Sight>()
+            .register_component_state(StateDef::<ImageLayer>::transient("kit.image_layer"))
+            .register_component_state(StateDef::<Parallax>::look("kit.parallax"))
             .register_component_state(StateDef::<ColorMap>::shared("kit.color_map").compared())
             .register_component_state(StateDef::<Legend>::transient("kit.legend"))
             .register_component_state(StateDef::<Tileset>::look("kit.tileset").compared())

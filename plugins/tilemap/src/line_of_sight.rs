@@ -53,8 +53,11 @@ impl LineOfSight<'_, '_> {
     pub fn is_clear(&self, [(first, a), (second, b)]: [(Entity, Vec2); 2], mask: u32) -> bool {
         let floor = self.ground.floor();
         let is_open = floor.as_ref().is_none_or(|floor| {
-            let [from, to] = [a, b].map(|at| floor.layout().along(at).floor().as_ivec2());
-            is_line_open(from, to, |place| floor.is_opaque(place, mask))
+            let orientation = floor.layout().orientation();
+            let [from, to] = [a, b].map(|at| orientation.axial_of(floor.layout().place_at(at)));
+            is_line_open(from, to, |axial| {
+                floor.is_opaque(orientation.cell_of_axial(axial), mask)
+            })
         });
         let hides = |solid: &Occluder| {
             !solid.belongs_to(first) && !solid.belongs_to(second) && solid.hides(a, b)

@@ -1,4 +1,4 @@
-//! Cheapest paths over square cells, for one mover or for many with one goal.
+//! Cheapest paths over a map's cells, for one mover or for many with one goal.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use arrayvec::ArrayVec;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_core::TileId;
+use glyphstage_core::{Orientation, TileId};
 use serde::{Deserialize, Serialize};
 
 use crate::Floor;
@@ -44,6 +44,8 @@ pub struct PathSearch {
     pub diagonals: bool,
     /// The most cells that are expanded: [`Floor::SEARCH_LIMIT`] by default.
     pub limit: usize,
+    /// The shape of the cells: rectangles by default.
+    pub orientation: Orientation,
 }
 
 impl Default for PathSearch {
@@ -51,6 +53,7 @@ impl Default for PathSearch {
         Self {
             diagonals: false,
             limit: Floor::SEARCH_LIMIT,
+            orientation: Orientation::Orthogonal,
         }
     }
 }
@@ -78,6 +81,10 @@ impl PathSearch {
         Some(path.into_iter().skip(1).collect())
     }
 
+    fn cuts_corners(self) -> bool {
+        self.diagonals && !self.orientation.is_hexagonal()
+    }
+
     /// A path with both its ends, or else how many cells were expanded.
     fn astar(
         self,
@@ -95,13 +102,15 @@ impl PathSearch {
             }
         };
         let estimate = |cell: &UVec2| {
-            let gap = (cell.max(to) - cell.min(to)).as_u64vec2();
-            let saved = if self.diagonals {
-                gap.min_element() * u64::from(2 * STRAIGHT - DIAGONAL)
+            let (from, to) = (cell.as_ivec2(), to.as_ivec2());
+            let saved = if self.cuts_corners() {
+                let gap = self.orientation.axial_of(to).as_i64vec2()
+                    - self.orientation.axial_of(from).as_i64vec2();
+                gap.abs().min_element() as u64 * u64::from(2 * STRAIGHT - DIAGONAL)
             } else {
                 0
             };
-            2 * (gap.element_sum() * u64::from(STRAIGHT) - saved)
+            2 * (self.orientation.distance(from, to) * u64::from(STRAIGHT) - saved)
         };
         let found = pathfinding::prelude::astar(&from, successors, estimate, |&cell| cell == to);
         found.map(|(path, _)| path).ok_or(expanded)
@@ -113,17 +122,20 @@ impl PathSearch {
         cell: UVec2,
         cost: &mut impl FnMut(UVec2) -> Option<u8>,
     ) -> ArrayVec<(UVec2, u64), 8> {
-        const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+        let sides = self.orientation.sides();
         let own = u32::from(cost(cell).unwrap_or(1));
         let mut step = |offset: IVec2, length: u32| {
-            let next = cell.checked_add_signed(offset)?;
+            let next = UVec2::try_from(self.orientation.step(cell.as_ivec2(), offset)).ok()?;
             Some((next, u64::from(length * (own + u32::from(cost(next)?)))))
         };
-        let straight = SIDES.map(|side| step(side, STRAIGHT));
-        let mut steps: ArrayVec<_, 8> = straight.into_iter().flatten().collect();
+        let straight = sides
+            .iter()
+            .map(|&side| step(side, STRAIGHT))
+            .collect::<ArrayVec<_, 6>>();
+        let mut steps: ArrayVec<_, 8> = straight.iter().copied().flatten().collect();
         for (first, second) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
-            if self.diagonals && straight[first].is_some() && straight[second].is_some() {
-                steps.extend(step(SIDES[first] + SIDES[second], DIAGONAL));
+            if self.cuts_corners() && straight[first].is_some() && straight[second].is_some() {
+                steps.extend(step(sides[first] + sides[second], DIAGONAL));
             }
         }
         steps

@@ -1,13 +1,14 @@
 //! How each kind of tile on a map looks.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use glyphstage_cells::DrawOrder;
-use glyphstage_core::{SpawnKey, TileGrid, TileId};
+use glyphstage_core::TileId;
 use serde::{Deserialize, Serialize};
 
-use crate::TileFace;
+use crate::autotile::Picker;
+use crate::{Autotile, RenderOrder, TileFace};
 
 /// Forgives the rounding of a tick to whole nanoseconds.
 const TIME_EPSILON: Duration = Duration::from_micros(1);
@@ -18,7 +19,10 @@ pub struct TileLook {
     faces: Vec<TileFace>,
     /// When each face gives way to the next.
     ends: Vec<Duration>,
-    is_tall: bool,
+    pub(crate) is_tall: bool,
+    /// Whether it is loose even if it fills just its cell.
+    #[serde(default)]
+    is_drawn_alone: bool,
 }
 
 impl From<TileFace> for TileLook {
@@ -43,6 +47,7 @@ impl TileLook {
             faces,
             ends,
             is_tall: false,
+            is_drawn_alone: false,
         }
     }
 
@@ -75,13 +80,13 @@ impl TileLook {
         })
     }
 
-    /// Whether the tile is tall, or has art that leaves its cell.
+    /// Whether the tile is tall, has art that leaves its cell, or is an autotile.
     ///
     /// A renderer skips such tiles when it draws the map, and draws them from
     /// [`Tileset::loose_tiles`] instead.
     #[inline]
     pub fn is_loose(&self) -> bool {
-        self.is_tall || self.art_areas().next().is_some()
+        self.is_tall || self.is_drawn_alone || self.art_areas().next().is_some()
     }
 
     fn art_areas(&self) -> impl Iterator<Item = Rect> {
@@ -98,65 +103,92 @@ pub struct Tileset {
     looks: Vec<TileLook>,
     /// How far loose tiles can be from what they cover: in world units as art, and in cells as
     /// text.
-    reach: Option<(Vec2, UVec2)>,
-}
-
-/// A tile that a renderer draws by itself, rather than with the rest of its map, because it is
-/// sorted among actors or reaches outside its cell. See [`Tileset::loose_tiles`].
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct LooseTile<'a> {
-    /// The tile's column and row.
-    pub cell: UVec2,
-    /// The kind of tile.
-    pub tile: TileId,
-    /// How the tile looks.
-    pub look: &'a TileLook,
-    /// The tile's cell in the world.
-    pub bounds: Rect,
-    /// The tile's place in the order of drawing.
-    pub order: DrawOrder,
-}
-
-impl LooseTile<'_> {
-    /// What a face's art covers in the world.
-    pub fn art_area(&self, face: &TileFace) -> Rect {
-        let own = face.art().and_then(|art| art.area);
-        own.map_or(self.bounds, |Rect { min, max }| {
-            Rect::from_corners(self.bounds.min + min, self.bounds.min + max)
-        })
-    }
-
-    /// What a face's text covers in the world, when a cell is `cell_extent` large there.
-    pub fn text_area(&self, face: &TileFace, cell_extent: Vec2) -> Rect {
-        let Some(glyph) = face.glyph_size() else {
-            return self.art_area(face);
-        };
-        let spare = glyph.as_vec2() * cell_extent - self.bounds.size();
-        let spare = spare.max(Vec2::ZERO) * f32::from(self.look.is_tall);
-        let left = (spare.x / cell_extent.x / 2.0).floor() * cell_extent.x;
-        Rect {
-            min: self.bounds.min - vec2(left, 0.0),
-            max: self.bounds.max + spare - vec2(left, 0.0),
-        }
-    }
+    pub(crate) reach: Option<(Vec2, UVec2)>,
+    #[serde(default)]
+    pub(crate) render_order: RenderOrder,
+    /// By the number of the tile whose look they replace.
+    #[serde(default)]
+    pub(crate) blobs: BTreeMap<u16, Picker>,
+    #[serde(default)]
+    pub(crate) duals: Vec<Picker>,
 }
 
 impl Tileset {
     /// The looks of `TileId(0)`, `TileId(1)` and so on.
     pub fn new(looks: impl IntoIterator<Item = impl Into<TileLook>>) -> Self {
-        let looks: Vec<TileLook> = looks.into_iter().map(Into::into).collect();
-        let reach_of = |look: &TileLook| {
+        let mut tileset = Self {
+            looks: looks.into_iter().map(Into::into).collect(),
+            ..default()
+        };
+        tileset.measure(0..tileset.looks.len());
+        tileset
+    }
+
+    /// Has tiles that overlap cover each other strictly in this order. Without it, those that leave
+    /// their cells cover all that do not.
+    #[must_use]
+    pub fn in_order(mut self, order: RenderOrder) -> Self {
+        self.render_order = order;
+        if self
+            .looks
+            .iter()
+            .any(|look| look.is_loose() && !look.is_tall)
+        {
+            self.looks
+                .iter_mut()
+                .for_each(|look| look.is_drawn_alone = true);
+            self.measure(0..self.looks.len());
+        }
+        self
+    }
+
+    /// Has the neighbours of a kind of tile pick its looks, which take IDs after those it has.
+    ///
+    /// Fails if there is no such tile, or if there would be more than 65,536 looks.
+    pub fn add_autotile(&mut self, tile: TileId, autotile: Autotile) -> Result<(), &'static str> {
+        let Autotile {
+            is_dual,
+            cases,
+            mut picker,
+        } = autotile;
+        let (own, first) = (usize::from(tile.0), self.looks.len());
+        if own >= first || first + cases.iter().map(Vec::len).sum::<usize>() > 1 << 16 {
+            return Err("a tileset is limited to 65536 looks, counting those of its autotiles");
+        }
+        picker.joins.push(tile);
+        for looks in cases {
+            let start = self.looks.len();
+            self.looks.extend(looks.into_iter().map(|look| TileLook {
+                is_drawn_alone: true,
+                ..look
+            }));
+            picker.cases.push(
+                (start..self.looks.len())
+                    .map(|id| TileId(id as u16))
+                    .collect(),
+            );
+        }
+        if is_dual {
+            self.duals.push(picker);
+        } else {
+            self.looks[own].is_drawn_alone = true;
+            self.measure([own].into_iter().chain(first..self.looks.len()));
+            self.blobs.insert(tile.0, picker);
+        }
+        Ok(())
+    }
+
+    /// Has `reach` take in these looks.
+    fn measure(&mut self, indices: impl Iterator<Item = usize>) {
+        for look in indices
+            .map(|index| &self.looks[index])
+            .filter(|look| look.is_loose())
+        {
+            let (art, glyph) = self.reach.unwrap_or_default();
             let arts = look.art_areas().map(|art| art.min.abs().max(art.max.abs()));
             let glyphs = look.faces.iter().filter_map(TileFace::glyph_size);
-            (
-                arts.fold(Vec2::ZERO, Vec2::max),
-                glyphs.fold(UVec2::ZERO, UVec2::max),
-            )
-        };
-        let reaches = looks.iter().filter(|look| look.is_loose()).map(reach_of);
-        let reach = reaches.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
-        Self { looks, reach }
+            self.reach = Some((arts.fold(art, Vec2::max), glyphs.fold(glyph, UVec2::max)));
+        }
     }
 
     /// The looks, in the order of their IDs.
@@ -168,45 +200,6 @@ impl Tileset {
     #[inline]
     pub fn look(&self, tile: TileId) -> Option<&TileLook> {
         self.looks.get(usize::from(tile.0))
-    }
-
-    /// The loose tiles that may show in `area` of the world, row by row, for a renderer to draw one
-    /// by one.
-    ///
-    /// The first argument is the map: its tiles, its position in the world and its key.
-    /// `cell_extent` is the size in the world of a cell of text, which decides how far glyphs
-    /// reach.
-    pub fn loose_tiles(
-        &self,
-        (tiles, position, key): (&TileGrid, Vec3, SpawnKey),
-        area: Rect,
-        cell_extent: Vec2,
-    ) -> Vec<LooseTile<'_>> {
-        let Some((art, glyph)) = self.reach else {
-            return Vec::new();
-        };
-        let reach = art.max(glyph.as_vec2() * cell_extent);
-        let layout = tiles.layout(position.truncate());
-        let cells = layout.cells_in(Rect::from_corners(area.min - reach, area.max + reach));
-        let loose = |(cell, tile)| {
-            let look = self.look(tile).filter(|look| look.is_loose())?;
-            let order = if look.is_tall {
-                DrawOrder::of_actor(layout.center_of(cell).extend(position.z), true, key)
-            } else {
-                DrawOrder::of_map(position.z, key)
-            };
-            let bounds = layout.bounds_of(cell);
-            Some(LooseTile {
-                cell,
-                tile,
-                look,
-                bounds,
-                order,
-            })
-        };
-        let mut loose: Vec<_> = tiles.tiles_in(cells).filter_map(loose).collect();
-        loose.sort_unstable_by_key(|tile| (tile.cell.y, tile.cell.x));
-        loose
     }
 
     #[inline]

@@ -62,7 +62,7 @@ fn is_platformer_clip(name: &str) -> bool {
 #[serde(default, deny_unknown_fields)]
 #[require(SpawnKey)]
 pub struct SpriteAnimation {
-    clips: BTreeMap<String, Clip>,
+    pub(crate) clips: BTreeMap<String, Clip>,
     playing: String,
     follows_motion: bool,
     heading: Option<Facing>,

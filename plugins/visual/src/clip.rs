@@ -22,6 +22,9 @@ pub struct Clip {
     pub glyphs: Vec<String>,
     /// Frames per second: 8 by default.
     pub fps: f32,
+    /// In place of `fps`, how long each frame shows, in seconds. A shorter list repeats.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub durations: Vec<f32>,
     /// Whether the clip repeats, as by default, or finishes and stays on its last frame.
     pub looping: bool,
 }
@@ -32,6 +35,7 @@ impl Default for Clip {
             frames: Vec::new(),
             glyphs: Vec::new(),
             fps: 8.0,
+            durations: Vec::new(),
             looping: true,
         }
     }
@@ -51,6 +55,13 @@ impl Clip {
     #[must_use]
     pub fn with_glyphs(mut self, glyphs: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.glyphs = glyphs.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Gives each frame a time of its own.
+    #[must_use]
+    pub fn with_durations(mut self, seconds: impl IntoIterator<Item = f32>) -> Self {
+        self.durations = seconds.into_iter().collect();
         self
     }
 
@@ -87,6 +98,19 @@ impl Clip {
     }
 
     fn frames_elapsed(&self, time: Duration) -> usize {
-        (time.saturating_add(ROUNDING_TOLERANCE).as_secs_f64() * f64::from(self.fps)) as usize
+        let time = time.saturating_add(ROUNDING_TOLERANCE);
+        if self.durations.is_empty() {
+            return (time.as_secs_f64() * f64::from(self.fps)) as usize;
+        }
+        // In whole microseconds, a tenth of a second does not drift.
+        let lengths = (self.durations.iter().cycle().take(self.len()))
+            .map(|&seconds| u128::from(((f64::from(seconds) * 1e6).round() as u64).max(1)));
+        let period: u128 = lengths.clone().sum();
+        let (loops, mut left) = (time.as_micros() / period, time.as_micros() % period);
+        let passed = lengths
+            .take_while(|&length| left.checked_sub(length).map(|rest| left = rest).is_some());
+        (loops as usize)
+            .saturating_mul(self.len())
+            .saturating_add(passed.count())
     }
 }

@@ -6,7 +6,6 @@ use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Painter, StyledText};
 use glyphstage_core::{
     CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, View, WorldPoint, planar,
 };
-use glyphstage_pictures::Picture;
 use glyphstage_tilemap::{Fog, Seen};
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +73,9 @@ pub(crate) fn draw_actors(
             position = placements.position(entity).unwrap_or(position);
             glide = placements.glide(entity);
         }
+        if let Some(parallax) = looks.parallax() {
+            to_world.translation += parallax.offset(&view);
+        }
         let at = to_world.translation;
         if !at.is_finite() || opacity == 0.0 || fog.at(position.truncate()) != Seen::Now {
             continue;
@@ -89,12 +91,10 @@ pub(crate) fn draw_actors(
                 canvas.in_order(order).print(first, &text);
             }
         } else if let Some(art) = looks.art() {
-            let area = art.area(art.source.region(&files).ok().flatten());
-            let color = art
-                .source
-                .path()
-                .and_then(|path| Picture::read(&files, path).ok());
-            let color = color.map_or(Srgba::WHITE, |picture| {
+            let (area, image) = art
+                .resolve(&files)
+                .map_or((art.area(None), None), |art| (art.area, art.image));
+            let color = image.map_or(Srgba::WHITE, |(picture, _)| {
                 Srgba::from_u8_array_no_alpha(picture.mean_color())
             });
             if let Some(block) = block_for(art, color.with_alpha(color.alpha * opacity)) {

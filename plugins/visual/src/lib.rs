@@ -17,6 +17,7 @@ mod renderable;
 mod schema;
 mod sheet;
 mod source;
+mod tags;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
@@ -39,8 +40,8 @@ pub use glyph::Glyph;
 pub use glyphstage_cells::GridPlace;
 pub use hud::HudText;
 pub use looks::{Looks, LooksStamp, YSort};
-pub use renderable::{Anchor, ImageFit, Renderable};
-pub use sheet::{Frame, Sheet};
+pub use renderable::{Anchor, ImageFit, Renderable, ResolvedArt};
+pub use sheet::{Frame, Selection, Sheet};
 pub use source::Source;
 
 /// Draws glyphs, the HUD and the collision overlay on the canvas, and plays sprite animations.
@@ -78,6 +79,7 @@ impl Plugin for VisualPlugin {
             .register_component_state(StateDef::<HudText>::look("kit.hud_text"))
             .register_component_state(StateDef::<YSort>::marker("kit.y_sort"))
             .add_observer(character::expand.run_if(not(is_restoring)))
+            .add_observer(tags::add_clips)
             .add_edit_hook(character::apply_edit)
             .add_systems(Simulation, animation::play.in_set(Phase::LateUpdate))
             .add_systems(

@@ -5,6 +5,7 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use glyphstage_cells::{DrawOrder, Layer};
 use glyphstage_core::{FaultReporter, GameFiles, Off, Placements, SpawnKey};
+use glyphstage_tilemap::Parallax;
 
 use crate::live_glyph::FilledGlyph;
 use crate::{Glyph, Renderable};
@@ -36,6 +37,8 @@ pub struct Looks {
     is_glyph_off: Has<Off<Glyph>>,
     is_art_off: Has<Off<Renderable>>,
     is_y_sorted: Has<YSort>,
+    parallax: Option<&'static Parallax>,
+    is_parallax_off: Has<Off<Parallax>>,
 }
 
 impl<'w> LooksItem<'w, '_> {
@@ -57,6 +60,12 @@ impl<'w> LooksItem<'w, '_> {
             let filled = self.filled.as_deref().map(|filled| &filled.0);
             glyph.as_deref().map(|glyph| filled.unwrap_or(glyph))
         }
+    }
+
+    /// The entity's parallax, unless that is off.
+    #[inline]
+    pub fn parallax(&self) -> Option<Parallax> {
+        self.parallax.filter(|_| !self.is_parallax_off).copied()
     }
 
     /// A change marker for the entity's looks, which is much cheaper than reading them.

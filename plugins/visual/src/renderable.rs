@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::CellColor;
-use glyphstage_core::{SpawnKey, StateDef};
+use glyphstage_core::{GameFiles, SpawnKey, StateDef};
+use glyphstage_pictures::{Picture, PictureError};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Source;
@@ -77,6 +78,18 @@ pub struct Renderable {
     pub anchor: Anchor,
 }
 
+/// All that a renderer needs to draw a [`Renderable`], but its colour and its flips.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ResolvedArt {
+    /// The image and the pixels of it that show, unless it is a shape.
+    pub image: Option<(Picture, URect)>,
+    /// The rectangle that it covers in its entity's own space.
+    pub area: Rect,
+    /// In a nine-slice, the pixels of the image that stretch both ways. The corners round them do not.
+    pub center: Option<URect>,
+}
+
 /// An author names a colour, but Rust and tweens can give any, so a save has it in full.
 pub(crate) fn state_def() -> StateDef<Renderable> {
     StateDef::<Renderable>::look("kit.renderable").saved_with(
@@ -136,6 +149,36 @@ impl Renderable {
             None => Color::srgb_u8(0x7A, 0xE5, 0xC0),
         });
         color.with_alpha(color.alpha() * self.opacity.clamp(0.0, 1.0))
+    }
+
+    /// Finds the art in the game's files.
+    pub fn resolve(&self, files: &GameFiles) -> Result<ResolvedArt, PictureError> {
+        let Some(found) = self.source.find(files)? else {
+            return Ok(ResolvedArt {
+                image: None,
+                area: self.area(None),
+                center: None,
+            });
+        };
+        let mut area =
+            self.area((found.center.is_none() || self.size.is_none()).then_some(found.region));
+        if let Some(pivot) = found.pivot {
+            let fraction = pivot / found.region.size().as_vec2();
+            let fraction = Vec2::select(
+                BVec2::new(self.flip_x, self.flip_y),
+                1.0 - fraction,
+                fraction,
+            );
+            area = Rect::from_center_size(
+                (0.5 - fraction) * area.size() * vec2(1.0, -1.0),
+                area.size(),
+            );
+        }
+        Ok(ResolvedArt {
+            image: Some((found.picture, found.region)),
+            area,
+            center: found.center,
+        })
     }
 
     /// The rectangle that the art covers in its entity's own space. `pixels` is the region of its

@@ -1,14 +1,14 @@
 //! What art is made from.
 
-use crate::sheet::Cut;
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
-use glyphstage_pictures::{Picture, PictureError};
+use glyphstage_pictures::{Picture, PictureError, SpriteSheet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, Sheet};
+use crate::sheet::{Cut, Found};
+use crate::{Frame, Selection, Sheet};
 
 /// What a [`Renderable`](crate::Renderable) shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
@@ -24,21 +24,33 @@ pub enum Source {
     Triangle,
     /// A filled hexagon with a corner at the top.
     Hexagon,
-    /// The whole of a PNG, by its path in the game's folder.
+    /// The whole of an image, by its path in the game's folder.
     Image(String),
-    /// One frame of a PNG.
+    /// One frame of an image.
     Sheet(Sheet),
 }
 
 impl Source {
     /// The pixels of its image that the source shows, unless it is a shape.
     pub fn region(&self, files: &GameFiles) -> Result<Option<URect>, PictureError> {
+        Ok(self.find(files)?.map(|found| found.region))
+    }
+
+    pub(crate) fn find(&self, files: &GameFiles) -> Result<Option<Found>, PictureError> {
         Ok(match self {
-            Self::Sheet(sheet) => Some(sheet.region(files, &sheet.frame)?),
-            Self::Image(path) => Some(URect::from_corners(
-                UVec2::ZERO,
-                Picture::read(files, path)?.size(),
-            )),
+            Self::Sheet(sheet) => Some(sheet.find(files, &sheet.frame)?),
+            Self::Image(path) if SpriteSheet::is_one(path) => {
+                Some(Sheet::aseprite(path, default()).find(files, &default())?)
+            }
+            Self::Image(path) => {
+                let picture = Picture::read(files, path)?;
+                Some(Found {
+                    region: URect::from_corners(UVec2::ZERO, picture.size()),
+                    picture,
+                    pivot: None,
+                    center: None,
+                })
+            }
             _ => None,
         })
     }
@@ -76,6 +88,12 @@ enum RawSource {
         names: BTreeMap<String, u32>,
         #[serde(default)]
         frame: Frame,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        layers: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        slice: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pivot: Option<String>,
     },
 }
 
@@ -96,9 +114,22 @@ impl From<Source> for RawSource {
                 let written = |rect: URect| {
                     [rect.min.x, rect.min.y, rect.width(), rect.height()].map(|it| it as u16)
                 };
-                let (frame_size, rects) = match cut {
-                    Cut::Grid(size) => (Some(size), None),
-                    Cut::Rects(rects) => (None, Some(rects.into_iter().map(written).collect())),
+                let (
+                    frame_size,
+                    rects,
+                    Selection {
+                        layers,
+                        slice,
+                        pivot,
+                    },
+                ) = match cut {
+                    Cut::Grid(size) => (Some(size), None, default()),
+                    Cut::Rects(rects) => (
+                        None,
+                        Some(rects.into_iter().map(written).collect()),
+                        default(),
+                    ),
+                    Cut::Own(selection) => (None, None, selection),
                 };
                 Self::Sheet {
                     image,
@@ -106,6 +137,9 @@ impl From<Source> for RawSource {
                     rects,
                     names,
                     frame,
+                    layers,
+                    slice,
+                    pivot,
                 }
             }
         }
@@ -128,8 +162,24 @@ impl TryFrom<RawSource> for Source {
                 rects,
                 names,
                 frame,
+                layers,
+                slice,
+                pivot,
             } => {
+                let selection = Selection {
+                    layers,
+                    slice,
+                    pivot,
+                };
                 let sheet = match (frame_size, rects) {
+                    (None, None) if SpriteSheet::is_one(&image) => {
+                        Sheet::aseprite(image, selection)
+                    }
+                    _ if selection != Selection::default() => {
+                        return Err(
+                            "`layers`, `slice` and `pivot` are for a file from Aseprite, with no `frame_size` or `rects`",
+                        );
+                    }
                     (Some(size), None) => Sheet::grid(image, size),
                     (None, Some(rects)) => Sheet::rects(image, rects.into_iter().map(to_rect)),
                     _ => return Err("a `Sheet` has either a `frame_size` or `rects`"),

@@ -74,7 +74,8 @@ fn install(app: &mut App) -> Result<(), RendererError> {
         .require_plugin::<ActionsPlugin>();
     if !app.is_plugin_added::<WindowPlugin>() {
         startup::open_window(app)?;
-        app.init_resource::<WindowKeys>();
+        app.init_resource::<WindowKeys>()
+            .insert_resource(cameras::SrgbBlending);
     }
     if app.get_sub_app(RenderApp).is_some() && !app.is_plugin_added::<art::TilemapPlugin>() {
         app.add_plugins(art::TilemapPlugin);

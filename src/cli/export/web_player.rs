@@ -94,7 +94,7 @@ fn kits_player(cache: &Path, source: &GameFiles) -> io::Result<WebPlayer> {
             "--locked",
             "--bin=glyphstage",
             "--no-default-features",
-            "--features=cli,tiled",
+            "--features=cli,importers",
             "--target-dir",
         ])
         .arg(cache.join("target"));

@@ -177,7 +177,7 @@ fn its_importers_files_play_by_themselves_and_count_as_content() {
             .err()
             .unwrap()
             .to_string()
-            .contains("or a `.tmx` map")
+            .contains("`.ldtk`, `.tmx`")
     );
 }
 

@@ -19,7 +19,10 @@ fn a_fault_is_reported_with_its_place_and_cause() {
     };
     let bomb = BASE64_STANDARD.encode(zstd(&vec![0; 1 << 26]));
     let image = |source: &str| {
-        format!(r#"<tileset firstgid="9" tilewidth="8" tileheight="8"><image {source}/></tileset>"#)
+        format!(
+            r#"<tileset firstgid="9" tilewidth="8" tileheight="8"><image {source}/></tileset>{}"#,
+            layer("", "9,0,0,0,0,0")
+        )
     };
     for (body, expected) in [
         (
@@ -66,17 +69,17 @@ fn a_fault_is_reported_with_its_place_and_cause() {
             image(r#"source="../../x.png""#),
             "3:59 ../../x.png: a path must be relative",
         ),
-        (image(""), "3:52 an embedded image is not supported"),
         (
-            r#"<tileset firstgid="9" source="b.tsx"/>"#.into(),
+            r#"<tileset firstgid="9" source="b.tsx"/>"#.to_owned() + &layer("", "9,0,0,0,0,0"),
             "3:23 b.tsx: there is no such file",
         ),
     ] {
         let found = problems(&source(map("", &body), &[]));
         assert!(found[0].starts_with(expected), "{expected}: {found:?}");
     }
-    let slanted = map("", "").replace("orthogonal", "isometric");
-    let refusal = "1:6 isometric maps are not supported, only orthogonal ones";
+    let slanted = map("", "").replace("orthogonal", "round");
+    let refusal =
+        "1:6 `orientation` must be orthogonal or isometric or staggered or hexagonal or oblique";
     assert_eq!(problems(&source(slanted, &[])), [refusal]);
 }
 
@@ -90,16 +93,20 @@ fn a_fault_in_another_file_names_that_file() {
         ),
         ("sets/land.tsx", r#"{"name": "land"}"#),
     ];
-    let report = Harness::new(&source(map("", body), &more), ())
-        .err()
-        .unwrap()
-        .to_string();
+    let report = more
+        .map(|file| {
+            Harness::new(&source(map("", body), &[file]), ())
+                .err()
+                .unwrap()
+                .to_string()
+        })
+        .concat();
     assert!(
         report.contains("maps/loop.tx:1:11: a template cannot use another"),
         "{report}"
     );
     assert!(
-        report.contains("sets/land.tsx:1:1: Tiled's JSON is not supported"),
+        report.contains("sets/land.tsx:1:1: `<tileset>` needs `tilewidth`"),
         "{report}"
     );
 }
@@ -107,22 +114,20 @@ fn a_fault_in_another_file_names_that_file() {
 #[test]
 fn what_is_not_supported_is_named() {
     let body = format!(
-        r#"<imagelayer name="sky"/>
+        r#"<tileset firstgid="20" source="gone.tsx"/>
 {}
-<tileset firstgid="9" tilewidth="8" tileheight="8"><tile id="0"><objectgroup/>
-<properties><property name="slippery" value="1"/><property name="collision" value="maybe"/></properties></tile></tileset>"#,
-        layer(r#"parallaxx="0.5" mode="multiply""#, "1,1,1,1,1,1"),
+<objectgroup><object><text wrap="1">Hello</text>
+<properties><property name="collision" value="maybe"/></properties></object></objectgroup>"#,
+        layer(r#"mode="multiply""#, "1,1,1,1,1,1"),
     );
-    let game = game(map(r##"backgroundcolor="#102030""##, &body));
+    let game = game(map("", &body));
     let left_out = |what| format!("{what} is not supported, and is left out");
     let expected = [
-        left_out("1 a background colour"),
-        left_out("3 an image layer"),
-        left_out("4 parallax"),
+        "3 gone.tsx: there is no such file; it is left out, since the map does not use it".into(),
         left_out("4 a blend mode"),
-        left_out("5 a tile's collision shape, in place of a `collision` property,"),
-        "6 these tile properties do nothing on a tile layer: `slippery`".into(),
-        "6 the property `collision` is left out, since it is not solid, trigger or none".into(),
+        left_out("5 the font and layout of text"),
+        "6 the property `collision` is only a variable, since it is not solid, trigger or none"
+            .into(),
     ];
     assert_eq!(warnings(&game), expected);
 }
@@ -135,6 +140,12 @@ fn a_damaged_map_never_panics() {
     let maps = [
         map("", &(layer("", "1,2,3,0,1,2") + objects)),
         map(r#"infinite="1""#, &layer("", chunk)),
+        map(
+            r#"hexsidelength="8" staggeraxis="x""#,
+            &(layer("", "1,2,3,0,1,2") + objects),
+        )
+        .replace("orthogonal", "hexagonal"),
+        super::json::MAP.to_owned(),
     ];
     let junk = [
         "",
@@ -154,14 +165,14 @@ fn a_damaged_map_never_panics() {
     app.add_plugins(GlyphstagePlugins);
     let (mut random, mut loaded) = (seeded(5), 0);
     for round in 0..1500 {
-        let mut texts = [maps[round % 2].clone(), TILESET.to_owned()];
+        let mut texts = [maps[round % 4].clone(), TILESET.to_owned()];
         let text = &mut texts[random.random_range(0..2)];
         let digits: Vec<_> = text
             .match_indices(char::is_numeric)
             .map(|(at, _)| at)
             .collect();
         let anywhere = random.random_range(0..text.len() - 1);
-        let at = [anywhere, digits[random.random_range(0..digits.len())]][round / 2 % 2];
+        let at = [anywhere, digits[random.random_range(0..digits.len())]][round / 4 % 2];
         text.replace_range(at..=at, junk[random.random_range(0..junk.len())]);
         let [tmx, tileset] = texts;
         match Game::load(&source(tmx, &[("sets/land.tsx", &tileset)]), app.world()) {

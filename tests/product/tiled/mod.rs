@@ -1,8 +1,14 @@
 //! Maps from Tiled.
 
 mod faults;
+mod json;
 mod layers;
 mod objects;
+mod orientations;
+mod pictures;
+mod properties;
+mod walls;
+mod worlds;
 
 use std::io::Cursor;
 
@@ -108,6 +114,23 @@ fn the_commands_take_a_map_by_itself_and_give_it_a_free_camera() {
     assert_eq!(view(&mut game).center, vec2(24.0, -16.0));
     let moved = view(game.hold("move", Vec2::X).tap("confirm").step(60));
     assert_eq!((moved.center, moved.zoom), (vec2(48.0, -16.0), 2.0));
+}
+
+/// A game of one map, in a scene of its own.
+fn playing(map: String, scene: &str) -> Harness {
+    Harness::new(&source(map, &[("main.scene.ron", scene)]), ()).unwrap()
+}
+
+fn is_wall(game: &mut Harness, point: (f32, f32)) -> bool {
+    let find = |In(point): In<Vec2>, space: SpatialQuery| {
+        !space
+            .at_point(point, &SpatialFilter::default().solid())
+            .is_empty()
+    };
+    game.step(1)
+        .world_mut()
+        .run_system_cached_with(find, point.into())
+        .unwrap()
 }
 
 fn zstd(bytes: &[u8]) -> Vec<u8> {

@@ -38,8 +38,8 @@ fn an_object_is_an_actor_at_its_centre() {
         (&*path.class, path.points),
         ("road", vec![Vec2::ZERO, vec2(5.0, -6.0)])
     );
-    let warning = "12 only a rectangle, a circle or a tile collides, and no other object";
-    assert_eq!(warnings(&game), [warning]);
+    assert!(game.actor("path").contains::<Collider>());
+    assert_eq!(warnings(&game), [""; 0]);
 }
 
 #[test]

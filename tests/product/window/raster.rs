@@ -61,3 +61,27 @@ fn the_raster_draws_what_the_window_draws() {
         assert_alike(folder.path(), most_pixels);
     }
 }
+
+/// A layer that is half transparent over an image that repeats with parallax, on diamonds and on rectangles.
+const IMPORTED: &str = r##"<map orientation="isometric" width="3" height="2" tilewidth="16" tileheight="8" backgroundcolor="#402010">
+<tileset firstgid="1" tilewidth="8" tileheight="4" tilerendersize="grid"><image source="hero.png"/></tileset>
+<imagelayer repeatx="1" parallaxx="0.5" opacity="0.7"><image source="hero.png"/></imagelayer>
+<layer width="3" height="2" opacity="0.5"><data encoding="csv">1,2,1,0,2,2147483649</data></layer>
+<objectgroup opacity="0.5" parallaxy="0.5"><object gid="2" x="16" y="8"/></objectgroup></map>"##;
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_window_blends_imported_maps_and_draws_autotiles_as_the_raster_does() {
+    let scene = r#"Scene(tiled: "a.tmx", camera: (at: (20, -12), zoom: 2), maps: [(at: (48, 16), sheet: "hero.png", frame_size: (8, 4),
+        legend: {'.': (), 'a': (frame: 0, dual: [1, [], [], 0, [], [], [], 1, [], [], [], [], [], [], []])}, rows: ["...", ".a.", "..."])])"#;
+    for orientation in ["isometric", "orthogonal"] {
+        let folder = tempfile::tempdir().unwrap();
+        write_game(folder.path(), "grid: (40, 12), cell_size: (8, 16)", scene);
+        std::fs::write(
+            folder.path().join("a.tmx"),
+            IMPORTED.replace("isometric", orientation),
+        )
+        .unwrap();
+        assert_alike(folder.path(), 0);
+    }
+}

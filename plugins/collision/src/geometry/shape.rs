@@ -70,10 +70,13 @@ impl WorldShape {
             ColliderShape::Capsule { radius, height } => {
                 Self::new(Kind::Capsule, center, vec2(radius, height / 2.0))
             }
-            ColliderShape::Polygon { ref points } => {
-                Self::new(Kind::Polygon, center, half_size_of(points))
-            }
+            ColliderShape::Polygon { ref points } => Self::polygon(points, center),
         }
+    }
+
+    /// The bounds of an upright polygon, whose points are kept beside it.
+    pub(crate) fn polygon(points: &[Vec2], center: Vec2) -> Self {
+        Self::new(Kind::Polygon, center, half_size_of(points))
     }
 
     /// A collider as `to_world` places it, or `None` if that scales it to nothing. A polygon is

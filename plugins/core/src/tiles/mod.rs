@@ -3,6 +3,7 @@
 mod chunk;
 mod edits;
 mod layout;
+mod orientation;
 mod stored;
 
 use bevy::platform::collections::HashMap;
@@ -16,6 +17,7 @@ use crate::{Grid, GridError, SpawnKey, StateApp, StateDef, cells_of};
 pub use chunk::TileChunk;
 pub use edits::TileSymbols;
 pub use layout::TileLayout;
+pub use orientation::{Orientation, Stagger};
 
 pub(crate) fn plugin(app: &mut App) {
     let tiles = StateDef::look("kit.tiles").hashed_by(TileGrid::digest);
@@ -57,6 +59,9 @@ pub struct TileId(pub u16);
 pub struct TileGrid {
     size: UVec2,
     tile_size: Vec2,
+    orientation: Orientation,
+    /// Those of a cell, unless it is a rectangle.
+    corners: Vec<Vec2>,
     chunks: HashMap<UVec2, TileChunk>,
 }
 
@@ -66,9 +71,22 @@ impl TileGrid {
 
     /// A map of a copy of `tiles`, each `tile_size` world units large.
     pub fn new(tiles: &Grid<Option<TileId>>, tile_size: Vec2) -> Self {
-        let mut map = Self::empty(tiles.size(), tile_size);
-        let chunk_at = |place| {
-            let chunk = TileChunk::generate(|offset| *tiles.get(place * SIDE + offset)?);
+        Self::generate(tiles.size(), tile_size, |cell| *tiles.get(cell)?)
+    }
+
+    /// A map of what `tile_at` gives for each cell.
+    pub fn generate(
+        size: UVec2,
+        tile_size: Vec2,
+        tile_at: impl Fn(UVec2) -> Option<TileId>,
+    ) -> Self {
+        let mut map = Self::empty(size, tile_size);
+        let chunk_at = |place: UVec2| {
+            let chunk = TileChunk::generate(|offset| {
+                Some(place * SIDE + offset)
+                    .filter(|cell: &UVec2| cell.cmplt(size).all())
+                    .and_then(&tile_at)
+            });
             Some((place, chunk?))
         };
         map.chunks = cells_of(places_of(map.area()))
@@ -82,8 +100,33 @@ impl TileGrid {
         Self {
             size: size.min(UVec2::splat(Self::MAX_SIDE)),
             tile_size,
+            orientation: Orientation::Orthogonal,
+            corners: Vec::new(),
             chunks: HashMap::new(),
         }
+    }
+
+    /// Gives the cells another shape than a rectangle.
+    #[must_use]
+    pub fn with_orientation(mut self, orientation: Orientation) -> Self {
+        self.orientation = orientation;
+        self.corners.clear();
+        if !orientation.is_orthogonal() {
+            self.corners = self.layout(Vec2::ZERO).corners();
+        }
+        self
+    }
+
+    /// The shape of its cells.
+    #[inline]
+    pub fn orientation(&self) -> Orientation {
+        self.orientation
+    }
+
+    /// The corners of a cell from its centre, anticlockwise, unless it is a rectangle.
+    #[inline]
+    pub fn cell_polygon(&self) -> Option<&[Vec2]> {
+        (!self.corners.is_empty()).then_some(&self.corners)
     }
 
     /// Columns and rows.
@@ -104,7 +147,7 @@ impl TileGrid {
     /// Where its cells are in the world, when the map's position is `corner`.
     #[inline]
     pub fn layout(&self, corner: Vec2) -> TileLayout {
-        TileLayout::new(corner, self.size, self.tile_size)
+        TileLayout::new(corner, self.size, self.tile_size).with_orientation(self.orientation)
     }
 
     /// Whether the map has this cell.
@@ -203,10 +246,15 @@ impl TileGrid {
             xxh3_64_with_seed(pair.to_array().map(u32::to_le_bytes).as_flattened(), seed)
         };
         let tile_size = UVec2::from(self.tile_size.to_array().map(f32::to_bits));
+        let shape = if self.orientation.is_orthogonal() {
+            0
+        } else {
+            crate::hash_value(&self.orientation)
+        };
         let chunks = self.chunks.iter();
         chunks
             .map(|(&place, chunk)| hash(place, chunk.digest()))
-            .fold(hash(self.size, hash(tile_size, 0)), u64::wrapping_add)
+            .fold(hash(self.size, hash(tile_size, shape)), u64::wrapping_add)
     }
 }
 

@@ -3,13 +3,15 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{TileGrid, TileId};
+use super::{Orientation, TileGrid, TileId};
 use crate::GridError;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stored {
     size: UVec2,
     tile_size: Vec2,
+    #[serde(default, skip_serializing_if = "Orientation::is_orthogonal")]
+    orientation: Orientation,
     /// Stretches of a row with no gap in them, each with its first cell.
     runs: Vec<(UVec2, Vec<TileId>)>,
 }
@@ -26,6 +28,7 @@ impl From<TileGrid> for Stored {
         Self {
             size: map.size,
             tile_size: map.tile_size,
+            orientation: map.orientation,
             runs,
         }
     }
@@ -35,7 +38,8 @@ impl TryFrom<Stored> for TileGrid {
     type Error = GridError;
 
     fn try_from(stored: Stored) -> Result<Self, GridError> {
-        let mut map = Self::empty(stored.size, stored.tile_size);
+        let mut map =
+            Self::empty(stored.size, stored.tile_size).with_orientation(stored.orientation);
         for (first, run) in stored.runs {
             for (index, tile) in (0..).zip(run) {
                 map.set(first.saturating_add(uvec2(index, 0)), Some(tile))?;

@@ -1,6 +1,7 @@
 //! What a platformer is doing, and the events that tell of it.
 
 use bevy::prelude::*;
+use glyphstage_core::Seamless;
 use glyphstage_core::{FollowOffset, Teleported};
 use serde::{Deserialize, Serialize};
 
@@ -132,9 +133,13 @@ pub struct Landed {
 
 pub(super) fn stop_after_teleport(
     teleported: On<Teleported>,
-    mut platformers: Query<(&mut PlatformerState, &mut FollowOffset)>,
+    mut platformers: Query<(&mut PlatformerState, &mut FollowOffset, Has<Seamless>)>,
 ) {
-    if let Ok((mut state, mut offset)) = platformers.get_mut(teleported.entity) {
-        (*state, *offset) = default();
+    if let Ok((mut state, mut offset, is_seamless)) = platformers.get_mut(teleported.entity) {
+        if is_seamless {
+            (state.last_positions, *offset) = default();
+        } else {
+            (*state, *offset) = default();
+        }
     }
 }

@@ -101,6 +101,10 @@ impl Manifest {
 
     pub(super) fn pair(&self, today: &Self, game: &Game) -> Vec<Option<usize>> {
         let mut pairing = Pairing::new(self.actors.len(), today.actors.len());
+        pairing.by_key(
+            |old| self.actors[old].editor_id.as_ref(),
+            |new| today.actors[new].editor_id.as_ref(),
+        );
         // A prefab's root has no name, and is as sure as an ID.
         let is_named = |actor: &super::Entry| actor.has_id || actor.name.is_empty();
         let ids = today
@@ -126,13 +130,21 @@ impl Manifest {
             }
         }
         let (old, new) = (Side::new(self, game), Side::new(today, game));
+        let is_numbered = [self, today]
+            .iter()
+            .all(|it| it.actors.iter().any(|actor| actor.editor_id.is_some()));
         // Parents come first, so each has its partner by the time that its children are looked at.
         for &parent in old.children.keys() {
             let new_parent = match parent.map(|parent| pairing.partners[parent]) {
                 Some(None) => continue,
                 partner => partner.flatten(),
             };
-            let (mut before, after) = (old.siblings(parent), new.siblings(new_parent));
+            let (mut before, mut after) = (old.siblings(parent), new.siblings(new_parent));
+            // Where an editor has numbered them, one with no partner has been deleted, or is new.
+            if is_numbered {
+                before.retain(|it| self.actors[it.index].editor_id.is_none());
+                after.retain(|it| today.actors[it.index].editor_id.is_none());
+            }
             if parent.is_none() && self.maps != today.maps {
                 follow_the_map(
                     &mut before,

@@ -22,6 +22,8 @@ pub use relocation::Relocation;
 /// The actors that one file writes, with enough of each to tell it from the others.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    editor_id: Option<String>,
     /// The area of each map.
     maps: Vec<Rect>,
     kinds: Vec<Kind>,
@@ -47,6 +49,8 @@ struct Entry {
     name: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_id: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    editor_id: Option<String>,
     kind: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     parent: Option<usize>,
@@ -72,6 +76,7 @@ impl Builder {
         self.manifest.actors.push(Entry {
             name: name.to_owned(),
             has_id,
+            editor_id: actor.editor_id.clone(),
             kind: 0,
             parent,
             at,
@@ -133,6 +138,7 @@ impl Builder {
 impl Manifest {
     fn of_scene(scene: &SceneDef) -> Self {
         let mut builder = Builder::default();
+        builder.manifest.editor_id.clone_from(&scene.editor_id);
         for map in &scene.maps {
             builder.manifest.maps.push(map.bounds);
             builder.add_fixture(&map.actor);
@@ -151,6 +157,15 @@ impl Manifest {
         let mut builder = Builder::default();
         builder.add(prefab, "", None);
         builder.manifest
+    }
+
+    /// The ID that its scene has today, if that is a level which an editor knows by an ID of its own.
+    pub fn level_in<'g>(&self, game: &'g Game) -> Option<&'g str> {
+        let own = self.editor_id.as_ref()?;
+        let mut scenes = game.definition.scenes.iter();
+        scenes
+            .find(|(_, scene)| scene.editor_id.as_ref() == Some(own))
+            .map(|(id, _)| id.as_str())
     }
 
     /// The prefabs that its actors are made from.

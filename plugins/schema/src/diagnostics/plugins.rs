@@ -9,7 +9,7 @@ use super::ErrorMessage;
 const PLUGINS: [(&str, &str, &[&str]); 11] = [
     ("ActionsPlugin", "glyphstage_input", &["actions"]),
     ("CollisionPlugin", "glyphstage_collision", &[]),
-    ("ImportPlugin", "glyphstage_import", &["tiled"]),
+    ("ImportPlugin", "glyphstage_import", &["tiled", "ldtk"]),
     ("MotionPlugin", "glyphstage_motion", &[]),
     ("SavePlugin", "glyphstage_save", &[]),
     (

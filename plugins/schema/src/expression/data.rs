@@ -10,7 +10,7 @@ use crate::diagnostics::ErrorMessage;
 use crate::reader::Reader;
 use crate::rules::{Target, Work};
 use crate::symbols::{Role, SymbolKind};
-use crate::syntax::{SyntaxNode, SyntaxValue};
+use crate::syntax::{Span, SyntaxNode, SyntaxValue};
 
 /// A node as a value, whose parts are still nodes.
 pub(super) enum Shape<'n> {
@@ -112,8 +112,23 @@ impl Reader<'_> {
             let name = self.checked(Some(key), is_valid, "a variable's name has no `.` in it");
             let value = self.constant(value);
             let Some(name) = name else { continue };
-            self.symbol(key.span, kind, &name, Role::Define);
-            let Some(value) = value else { continue };
+            match value {
+                Some(value) => variables.push((key.span, name, value)),
+                None => self.symbol(key.span, kind, &name, Role::Define),
+            }
+        }
+        self.declare_variables(variables, kind)
+    }
+
+    /// Declares variables as a `kind`, each with its place and its first value.
+    pub fn declare_variables(
+        &mut self,
+        written: impl IntoIterator<Item = (Span, String, Value)>,
+        kind: SymbolKind,
+    ) -> Variables {
+        let mut variables = Vec::new();
+        for (at, name, value) in written {
+            self.symbol(at, kind, &name, Role::Define);
             let name = self.intern(&name);
             let names = self.data::<Names>();
             let holds_records = value

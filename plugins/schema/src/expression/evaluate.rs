@@ -398,7 +398,11 @@ impl<'a> Scope<'a> {
         let point = pair(["x", "y"]).or_else(|| {
             let cell = pair(["column", "row"])?;
             let floor = self.cache.index.floor(self.world);
-            Some(floor.center_of(UVec2::ZERO) + cell * floor.tile_size() * vec2(1.0, -1.0))
+            Some(if floor.orientation().is_orthogonal() {
+                floor.center_of(UVec2::ZERO) + cell * floor.tile_size() * vec2(1.0, -1.0)
+            } else {
+                floor.center_of_place(cell.round().as_ivec2())
+            })
         });
         match point {
             Some(point) if point.is_finite() => Ok(Some((None, point))),

@@ -353,7 +353,7 @@ fn unpack(point: &Point) -> (Entity, Vec2) {
 
 impl Cells {
     fn add(&mut self, key: SpawnKey, entity: Entity, at: Vec2) {
-        let cell = self.floor.along(at).floor().as_ivec2();
+        let cell = self.floor.place_at(at);
         self.occupants.entry(cell).or_default().push((key, entity));
         self.cell_of.insert(entity, cell);
     }

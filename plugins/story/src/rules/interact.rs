@@ -49,7 +49,8 @@ fn in_reach(
     lookup: ActorLookup,
     (sight, ground): (LineOfSight, Ground),
 ) -> Vec<(Entity, Vec<RuleRef>)> {
-    let tile = lookup.floor().tile_size();
+    let layout = lookup.floor();
+    let tile = layout.inner_size();
     let outline = |owner| {
         colliders
             .get(owner)
@@ -59,7 +60,11 @@ fn in_reach(
     let rules_for = |player: Entity| {
         let facing = able.get(player).ok()?.copied().unwrap_or_default();
         let at = lookup.position(player)?;
-        let reach = reach(at, facing, colliders.get(player).ok(), tile);
+        let reach = if walkers.contains(player) && !layout.orientation().is_orthogonal() {
+            Rect::from_center_size(at + layout.step_from(at, facing.step()), tile / 2.0)
+        } else {
+            reach(at, facing, colliders.get(player).ok(), tile)
+        };
         let mask = walkers.get(player).map(|walker| walker.mask);
         let mask = mask
             .or_else(|_| colliders.get(player).map(|collider| collider.mask))

@@ -66,7 +66,7 @@ pub(super) fn sharing(
     target: &Target,
 ) -> RuleResult<Vec<(Neighbor, Entity)>> {
     let at = context.position(actor).unwrap_or(Vec2::NAN);
-    let first = context.floor().along(at).floor().as_ivec2();
+    let first = context.floor().place_at(at);
     let size = context
         .component::<Gate>(actor)
         .map_or(UVec2::ONE, |gate| gate.size);

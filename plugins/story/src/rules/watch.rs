@@ -179,11 +179,11 @@ impl Interpreter<'_> {
         let clicks = self
             .clicks
             .take()
-            .unwrap_or_else(|| find_clicks(self.context.world(), floor.tile_size()));
+            .unwrap_or_else(|| find_clicks(self.context.world(), floor.inner_size()));
         for Click { at, actors } in &clicks {
             let on_actor = match who {
                 Target::Own => Some(rule.owner)
-                    .filter(|&it| covers(self.context.world(), it, *at, floor.tile_size())),
+                    .filter(|&it| covers(self.context.world(), it, *at, floor.inner_size())),
                 _ => actors
                     .iter()
                     .copied()
@@ -191,7 +191,7 @@ impl Interpreter<'_> {
             };
             let other = on_actor.or_else(|| self.map_at(who, *at));
             if other.is_some() || *who == Target::Any {
-                let cell = floor.along(*at).floor().as_ivec2();
+                let cell = floor.place_at(*at);
                 let fields: [(_, Value); 4] = [
                     ("x", at.x.into()),
                     ("y", at.y.into()),

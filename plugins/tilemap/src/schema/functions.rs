@@ -31,6 +31,26 @@ pub(super) fn plugin(app: &mut App) {
             };
             Ok(found.is_some_and(is_tagged).into())
         },
+    )
+    .add_rule_function(
+        "tile_property(place: place, name: text, map?: actors)",
+        |call| {
+            let (point, name, world) = (call.point(0)?, call.text(1)?, call.world());
+            let maps = call
+                .optional(2, FunctionCall::actors)?
+                .unwrap_or_else(|| call.maps());
+            let on = |&map: &Entity| {
+                let tiles = world.get::<TileGrid>(map)?;
+                let cell = tiles
+                    .layout(placement_of(world, map)?.translation)
+                    .cell_at(point)?;
+                world
+                    .get::<Legend>(map)?
+                    .property(tiles.tile(cell)?, &name)
+                    .cloned()
+            };
+            Ok(maps.iter().rev().find_map(on).unwrap_or_default())
+        },
     );
 }
 

@@ -66,17 +66,17 @@ pub(super) enum MapSheet {
     Usable(TileSheet, UVec2),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename = "Tile", default)]
 #[expect(
     clippy::struct_excessive_bools,
     reason = "they are the fields of the file"
 )]
-struct RawTile {
-    glyph: Option<String>,
-    glyphs: Vec<String>,
-    frame: Option<u32>,
-    frames: Vec<u32>,
+pub(super) struct RawTile {
+    pub(super) glyph: Option<String>,
+    pub(super) glyphs: Vec<String>,
+    pub(super) frame: Option<u32>,
+    pub(super) frames: Vec<u32>,
     fps: Option<f32>,
     span: Option<UVec2>,
     flip_x: bool,
@@ -90,7 +90,17 @@ struct RawTile {
     offset: Option<Vec2>,
     one_way: Option<OneWay>,
     cost: Option<u8>,
-    // These three are read from the tree, where they have their places.
+    // These are read from the tree, where they have their places.
+    #[serde(rename = "blob")]
+    _blob: IgnoredAny,
+    #[serde(rename = "dual")]
+    _dual: IgnoredAny,
+    #[serde(rename = "lines")]
+    _lines: IgnoredAny,
+    #[serde(rename = "joins")]
+    _joins: IgnoredAny,
+    #[serde(rename = "against")]
+    _against: IgnoredAny,
     #[serde(rename = "tags")]
     _tags: IgnoredAny,
     #[serde(rename = "prefab")]
@@ -108,6 +118,8 @@ pub(super) struct TileKinds {
     pub(super) terrain: Terrain,
     pub(super) costs: Option<TileCosts>,
     pub(super) prefabs: BTreeMap<char, Arc<ActorDef>>,
+    /// Each kind's character and entry, by its ID.
+    pub(super) entries: Vec<(char, RawTile, SyntaxNode)>,
 }
 
 pub(super) fn read_tiles(
@@ -155,6 +167,7 @@ pub(super) fn read_tiles(
             );
             kinds.costs.get_or_insert_default().set(id, cost);
         }
+        kinds.entries.push((symbol, tile, node.clone()));
         Some(id)
     });
     for (symbol, node) in grounds {
@@ -189,7 +202,12 @@ impl RawTile {
         Ok(Some(rule))
     }
 
-    fn look(&self, symbol: char, sheet: &MapSheet, tile_size: Vec2) -> Result<TileLook, String> {
+    pub(super) fn look(
+        &self,
+        symbol: char,
+        sheet: &MapSheet,
+        tile_size: Vec2,
+    ) -> Result<TileLook, String> {
         let mut glyphs = one_or_many(self.glyph.as_ref(), &self.glyphs, "glyph")?;
         let frames = one_or_many(self.frame.as_ref(), &self.frames, "frame")?;
         if glyphs.is_empty() {

@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
-use glyphstage_core::{Grid, MAX_GRID_CELLS, Off, TileGrid};
+use glyphstage_core::{Grid, MAX_GRID_CELLS, Off, Orientation, TileGrid};
 use glyphstage_pictures::{Picture, PictureError};
 use glyphstage_schema::{ActorDef, MapDef, Reader, Span, SyntaxNode};
 
 use super::legend::{self, MapSheet};
-use crate::{ColorMap, Geometry, Legend, TileSheet, Tileset};
+use super::{PARALLAX_RULE, autotiles, is_sound};
+use crate::{ColorMap, Geometry, Legend, TileSheet};
 
 const SIZE_RULE: &str = "each side of a tile must be from 1 to 4096";
-const FIELDS: [&str; 12] = [
+const FIELDS: [&str; 15] = [
     "id",
     "at",
     "depth",
     "visible",
+    "parallax",
+    "orientation",
+    "seed",
     "geometry",
     "tile_size",
     "sheet",
@@ -55,6 +59,9 @@ fn read_map(reader: &mut Reader, node: &SyntaxNode) -> Option<MapDef> {
         Some(_) => read_colors(reader, node, position, is_visible)?,
         None => read_tiles(reader, node, position, is_visible)?,
     };
+    if let Some(parallax) = reader.checked(node.get("parallax"), is_sound, PARALLAX_RULE) {
+        map.actor.insert(parallax);
+    }
     map.actor.id = id;
     map.actor.trees.extend(node.get("legend").cloned());
     Some(map)
@@ -76,9 +83,25 @@ fn read_tiles(
         );
         reader.warn(node.get("tile_size").unwrap_or(node).span, cause);
     }
+    let is_possible = |orientation: &Orientation| orientation.fits(tile_size);
+    let rule = "a hexagon's `side` must fit in its tile, and a `skew` must leave the cells an area";
+    let orientation = reader
+        .checked(node.get("orientation"), is_possible, rule)
+        .unwrap_or_default();
     let sheet = read_sheet(reader, node, tile_size);
     let legend = legend_tree(reader, node).ok()?;
-    let kinds = legend::read_tiles(reader, legend.as_ref(), &sheet, tile_size);
+    let mut kinds = legend::read_tiles(reader, legend.as_ref(), &sheet, tile_size);
+    let seed = reader.optional(node.get("seed")).unwrap_or(0);
+    let tileset = autotiles::read(
+        reader,
+        &mut kinds,
+        &autotiles::Map {
+            sheet: &sheet,
+            tile_size,
+            orientation,
+            seed,
+        },
+    );
     let symbols = kinds
         .symbols
         .keys()
@@ -87,7 +110,8 @@ fn read_tiles(
     let symbols = read_rows(reader, node, &symbols)?;
     let tile_at = |cell| kinds.symbols[&(*symbols.get(cell)?)?];
     let tiles = Grid::generate(symbols.size(), tile_at).map_err(|error| error.to_string());
-    let tiles = TileGrid::new(&reader.accept(node.span, tiles)?, tile_size);
+    let tiles =
+        TileGrid::new(&reader.accept(node.span, tiles)?, tile_size).with_orientation(orientation);
 
     let layout = tiles.layout(position.truncate());
     let placed = symbols
@@ -101,7 +125,7 @@ fn read_tiles(
         reader.scene.actors.push(actor);
     }
     let legend = Legend::new(tiles, kinds.terrain, kinds.symbols, kinds.tags);
-    let mut map = legend.into_map(Tileset::new(kinds.looks), position, is_visible);
+    let mut map = legend.into_map(tileset, position, is_visible);
     if let Some(costs) = kinds.costs {
         map.actor.insert(costs);
     }
@@ -169,13 +193,20 @@ fn read_colors(
         }
     };
     let geometry = reader.checked(node.get("geometry"), is_valid, SIZE_RULE);
-    if let Some(field) = ["tile_size", "sheet", "frame_size"]
-        .into_iter()
-        .find_map(|name| node.get(name))
+    if let Some(field) = [
+        "tile_size",
+        "sheet",
+        "frame_size",
+        "orientation",
+        "parallax",
+        "seed",
+    ]
+    .into_iter()
+    .find_map(|name| node.get(name))
     {
         reader.error(
             field.span,
-            "a map with a `geometry` has only colours, and no `tile_size` or `sheet`",
+            "a map with a `geometry` has only colours, and no `tile_size`, `sheet`, `orientation`, `parallax` or `seed`",
         );
     }
     let legend = legend_tree(reader, node).ok()?;

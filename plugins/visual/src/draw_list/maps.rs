@@ -6,8 +6,8 @@ use std::time::Duration;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
-use glyphstage_core::{Clock, Off, Placements, SpawnKey, TileGrid};
-use glyphstage_tilemap::{ColorMap, Tileset};
+use glyphstage_core::{Clock, Off, Placements, SpawnKey, TileGrid, View};
+use glyphstage_tilemap::{ColorMap, ImageLayer, Parallax, Scroll, Tileset};
 
 use super::{DrawList, Interpolation};
 
@@ -27,6 +27,7 @@ pub struct DrawnMap {
     pub time: Duration,
     /// What it shows.
     pub content: MapContent,
+    scroll: Scroll,
 }
 
 /// What a map shows. Each `Arc` stays the same one for as long as what it holds is unchanged.
@@ -40,6 +41,11 @@ pub enum MapContent {
 }
 
 impl DrawnMap {
+    /// Where it is drawn in a view, with any parallax, at a fraction of the way between the ticks.
+    pub fn position_in(&self, view: &View, fraction: f32) -> Vec2 {
+        self.scroll.apply(self.pose.at(fraction).translation, view)
+    }
+
     /// What it covers and is covered by.
     pub fn order(&self) -> DrawOrder {
         DrawOrder::of_map(self.depth, self.key)
@@ -54,6 +60,8 @@ fn shared<C: Clone>(component: Ref<C>, old: Option<&Arc<C>>) -> Arc<C> {
 pub(super) fn update(
     tile_maps: Query<(Entity, &SpawnKey, Ref<TileGrid>, Ref<Tileset>), Without<Off<Tileset>>>,
     color_maps: Query<(Entity, &SpawnKey, Ref<ColorMap>), Without<Off<ColorMap>>>,
+    images: Query<(Entity, &SpawnKey, &ImageLayer), Without<Off<ImageLayer>>>,
+    parallaxes: Query<&Parallax, Without<Off<Parallax>>>,
     (placements, clock): (Placements, Res<Clock>),
     mut list: ResMut<DrawList>,
 ) {
@@ -87,7 +95,15 @@ pub(super) fn update(
             MapContent::Colors(shared(map, old_colors.get(&entity))),
         )
     });
-    for (entity, key, content) in tiles.chain(colors) {
+    let pictures = images.iter().map(|(entity, &key, image)| {
+        let (tiles, tileset) = image.as_map();
+        (
+            entity,
+            key,
+            MapContent::Tiles(tiles.clone(), tileset.clone()),
+        )
+    });
+    for (entity, key, content) in tiles.chain(colors).chain(pictures) {
         let placed = placements.to_world(entity).zip(placements.position(entity));
         let Some((now, position)) = placed.filter(|(_, position)| position.is_finite()) else {
             continue;
@@ -104,6 +120,10 @@ pub(super) fn update(
             depth: position.z,
             time: clock.elapsed(),
             content,
+            scroll: Scroll::new(
+                parallaxes.get(entity).ok(),
+                images.get(entity).ok().map(|(.., image)| image),
+            ),
         });
     }
 }

@@ -64,7 +64,7 @@ pub struct DrawList {
 pub enum DrawItem<'a> {
     /// A map, without its loose tiles.
     Map(&'a DrawnMap),
-    /// A tile that is tall, or reaches outside its cell, with its map.
+    /// A [loose tile](glyphstage_tilemap::Tileset::loose_tiles), with its map.
     Tile(&'a DrawnMap, LooseTile<'a>),
     /// An actor.
     Sprite(&'a DrawnSprite),
@@ -120,7 +120,7 @@ impl DrawList {
         let mut items: Vec<_> = self.maps.iter().map(DrawItem::Map).collect();
         for map in &self.maps {
             if let MapContent::Tiles(tiles, tileset) = &map.content {
-                let position = map.pose.at(fraction).translation.extend(map.depth);
+                let position = map.position_in(view, fraction).extend(map.depth);
                 let loose = tileset.loose_tiles(
                     (tiles, position, map.key),
                     in_view,

@@ -5,8 +5,8 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_camera::CameraFollow;
 use glyphstage_cells::DrawOrder;
-use glyphstage_core::{DisplayPose, Glide, Placements, planar};
-use glyphstage_tilemap::{Fog, Seen};
+use glyphstage_core::{DisplayPose, Glide, Placements, View, planar};
+use glyphstage_tilemap::{Fog, Parallax, Seen};
 
 use super::{DrawList, Interpolation};
 use crate::{Glyph, Looks, LooksStamp, Renderable};
@@ -31,12 +31,23 @@ pub struct DrawnSprite {
     pub opacity: f32,
     /// Whether a camera follows it or its parent. Snap it to the view's pixels, and it does not jitter.
     pub is_followed: bool,
+    parallax: Option<Parallax>,
     stamp: LooksStamp,
     /// Boxed, since the passes over every sprite seldom read them.
     looks: Box<(Option<Renderable>, Option<Glyph>)>,
 }
 
 impl DrawnSprite {
+    /// Its [pose](Self::pose) in a view, with any parallax, at a fraction of the way between the ticks.
+    #[inline]
+    pub fn pose_in(&self, view: &View, fraction: f32) -> Affine2 {
+        let mut pose = self.pose.at(fraction);
+        if let Some(parallax) = &self.parallax {
+            pose.translation += parallax.offset(view);
+        }
+        pose
+    }
+
     /// Its art.
     pub fn art(&self) -> Option<&Renderable> {
         self.looks.0.as_ref()
@@ -77,6 +88,7 @@ impl DrawList {
             revision: 0,
             opacity: 1.0,
             is_followed: false,
+            parallax: None,
             stamp: default(),
             looks: default(),
         });
@@ -161,7 +173,8 @@ pub(super) fn update(
             (sprite.stamp, sprite.opacity, sprite.revision) = (stamp, opacity, list.revision);
         }
         needs_ranking |= sprite.order != order;
-        (sprite.order, sprite.is_followed) = (order, is_followed);
+        (sprite.order, sprite.is_followed, sprite.parallax) =
+            (order, is_followed, looks.parallax());
     });
     for gone in list
         .sprites

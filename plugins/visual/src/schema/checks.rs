@@ -6,6 +6,7 @@ use glyphstage_collision::{Collider, CollisionBody, CollisionResponse};
 use glyphstage_core::Player;
 use glyphstage_input::{ActionKind, CheckActions};
 use glyphstage_motion::{GridWalker, Motion, Platformer};
+use glyphstage_pictures::SpriteSheet;
 use glyphstage_schema::{
     CheckApp, CheckContext, ErrorMessage, Reader, Role, SymbolKind, WrittenActor, ensure,
 };
@@ -94,6 +95,16 @@ fn check_renderable(art: &Renderable, context: &mut CheckContext) -> Result<(), 
 }
 
 fn check_animation(animation: &SpriteAnimation, context: &mut CheckContext) -> Result<(), String> {
+    let with_tags = (context.sibling()).and_then(|art| animation.with_tags(art, context.files()));
+    let is_unread = |art: &Renderable| {
+        art.source.path().is_some_and(SpriteSheet::is_one)
+            && art.source.region(context.files()).is_err()
+    };
+    // That is the `Renderable`'s fault, and is reported there.
+    if context.sibling().is_some_and(is_unread) {
+        return Ok(());
+    }
+    let animation = with_tags.as_ref().unwrap_or(animation);
     let playing = animation.playing();
     let names = || animation.clips().map(|(name, _)| name);
     ensure(names().next().is_some(), "a `SpriteAnimation` needs a clip")?;
@@ -111,6 +122,12 @@ fn check_animation(animation: &SpriteAnimation, context: &mut CheckContext) -> R
                 "the clip `{name}` needs frames or glyphs, and an `fps` above 0"
             ));
         }
+        ensure(
+            clip.durations
+                .iter()
+                .all(|&seconds| seconds > 0.0 && seconds.is_finite()),
+            "each of a clip's `durations` must be above 0",
+        )?;
         ensure(
             has_glyph || clip.glyphs.is_empty(),
             "a clip with `glyphs` needs a `Glyph`",

@@ -16,7 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
         .mark_as_look::<Renderable>()
         .mark_as_look::<SpriteAnimation>()
         .mark_as_look::<YSort>()
-        .add_file_suffixes(&[".png", ".ttf", ".otf"])
+        .add_file_suffixes(&[".ttf", ".otf"])
         .add_game_section("font", read_font_section)
         .add_command_word("Play(who, clip)", play::Play::read);
 }

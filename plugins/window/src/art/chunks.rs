@@ -70,6 +70,7 @@ impl Chunks {
         let tile_size = map.tiles.tile_size();
         let near = layout.cells_in(map.in_view.inflate(tile_size.max_element()));
         let mut positions = map.tiles.chunks_in(near);
+        positions.retain(|_| layout.orientation().is_orthogonal());
         if positions.len() > MAX_CHUNKS {
             let middle = near.center() / SIDE;
             positions.sort_by_key(|position| position.chebyshev_distance(middle));

@@ -1,5 +1,6 @@
 //! Draws the fog as one sprite, with one pixel for each tile in view.
 
+use bevy::camera::CompositingSpace;
 use bevy::image::ImageSamplerDescriptor;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
@@ -8,7 +9,7 @@ use glyphstage_tilemap::Seen;
 use glyphstage_visual::{DrawItem, DrawList};
 use image::{Rgba, RgbaImage};
 
-use crate::cameras::{Output, ViewTransform};
+use crate::cameras::{Output, ViewTransform, blends_in_srgb};
 use crate::depth::DrawSlot;
 use crate::texture::texture;
 
@@ -20,11 +21,16 @@ pub(crate) struct FogSprite(Option<(Entity, RgbaImage)>);
 
 pub(crate) fn show(
     list: Res<DrawList>,
-    mut cameras: Query<(&Output, &ViewTransform, &mut FogSprite)>,
+    mut cameras: Query<(
+        &Output,
+        &ViewTransform,
+        &mut FogSprite,
+        Option<&CompositingSpace>,
+    )>,
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) {
-    for (&output, view_transform, mut drawn) in &mut cameras {
+    for (&output, view_transform, mut drawn, space) in &mut cameras {
         let fog = list
             .fog()
             .filter(|_| super::shows_world(output, view_transform));
@@ -43,7 +49,7 @@ pub(crate) fn show(
         let corner = top_left + into_tile * vec2(-1.0, 1.0);
         let size = (in_view.size() / pitch).as_uvec2() + 2;
         let shades = [Seen::Never, Seen::Before, Seen::Now]
-            .map(fog_color)
+            .map(|seen| fog_color(seen, blends_in_srgb(space)))
             .map(Rgba);
         let pixels = RgbaImage::from_fn(size.x, size.y, |x, y| {
             let offset = (uvec2(x, y).as_vec2() + 0.5) * pitch;

@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use glyphstage_core::GameFiles;
 use glyphstage_pictures::{Picture, PictureError};
-use glyphstage_visual::Source;
+use glyphstage_visual::{Renderable, ResolvedArt};
 use image::RgbaImage;
 
 #[derive(SystemParam)]
@@ -25,8 +25,7 @@ impl ImageFiles<'_> {
         Ok(Picture::read(&self.files, path)?.pixels().clone())
     }
 
-    /// The part of its image that `source` shows, or `None` for a shape.
-    pub(crate) fn region(&self, source: &Source) -> Result<Option<URect>, PictureError> {
-        source.region(&self.files)
+    pub(crate) fn resolve(&self, art: &Renderable) -> Result<ResolvedArt, PictureError> {
+        art.resolve(&self.files)
     }
 }

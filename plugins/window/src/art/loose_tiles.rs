@@ -1,4 +1,4 @@
-//! Draws tall and oversized tiles, each as a sprite.
+//! Draws loose tiles, each as a sprite.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -26,7 +26,8 @@ struct FaceTexture {
 #[derive(Default)]
 pub(super) struct LooseTiles {
     textures: HashMap<FaceId, FaceTexture>,
-    shown: HashMap<UVec2, (Entity, FaceId, DrawSlot)>,
+    /// By the tile's rank.
+    shown: HashMap<u64, (Entity, FaceId, DrawSlot)>,
     cell_pixels: UVec2,
 }
 
@@ -72,10 +73,10 @@ impl LooseTiles {
                 tile.art_area(face)
             };
             let mut slot = DrawSlot::new(tile.order, vec2(area.min.x, area.max.y), area.size());
-            // Tiles of one order may overlap, so the row and column break the tie.
-            slot.order.1 = 1 + (u64::from(tile.cell.y) << 32 | u64::from(tile.cell.x));
+            // Tiles of one order may overlap, so their ranks break the tie.
+            slot.order.1 = 1 + tile.rank;
 
-            let old = unused.remove(&tile.cell);
+            let old = unused.remove(&tile.rank);
             let entity = old.map_or_else(
                 || commands.spawn((Anchor::TOP_LEFT, map.output.owns())).id(),
                 |old| old.0,
@@ -88,7 +89,7 @@ impl LooseTiles {
                 };
                 commands.entity(entity).insert((sprite, slot));
             }
-            self.shown.insert(tile.cell, (entity, id, slot));
+            self.shown.insert(tile.rank, (entity, id, slot));
         }
         for (entity, ..) in unused.into_values() {
             commands.entity(entity).try_despawn();

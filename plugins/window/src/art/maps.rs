@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::camera::CompositingSpace;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use glyphstage_core::{SpawnKey, TileGrid, TileLayout};
@@ -12,7 +13,7 @@ use glyphstage_visual::{DrawList, MapContent};
 use super::chunks::{Chunks, TileFrames};
 use super::loose_tiles::LooseTiles;
 use super::tile_atlas::{AtlasBuilder, AtlasSize};
-use crate::cameras::{Output, ViewTransform};
+use crate::cameras::{Output, ViewTransform, blends_in_srgb};
 
 /// A map as this frame shows it.
 pub(super) struct VisibleMap<'a> {
@@ -44,12 +45,17 @@ struct MapEntities {
 
 pub(crate) fn show(
     list: Res<DrawList>,
-    mut cameras: Query<(&Output, &ViewTransform, &mut DrawnMaps)>,
+    mut cameras: Query<(
+        &Output,
+        &ViewTransform,
+        &mut DrawnMaps,
+        Option<&CompositingSpace>,
+    )>,
     mut frames: TileFrames,
     mut builder: AtlasBuilder,
     mut commands: Commands,
 ) {
-    for (&output, view_transform, mut drawn) in &mut cameras {
+    for (&output, view_transform, mut drawn, space) in &mut cameras {
         let mut unused = std::mem::take(&mut drawn.0);
         for drawn_map in super::maps_of(&list, output, view_transform) {
             let (entity, MapContent::Tiles(tiles, tileset)) =
@@ -57,8 +63,9 @@ pub(crate) fn show(
             else {
                 continue;
             };
-            let metrics_for =
-                |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), view_transform);
+            let metrics_for = |atlas_size: AtlasSize| {
+                atlas_size.metrics(tiles.tile_size(), view_transform, blends_in_srgb(space))
+            };
             let is_current = !builder.typeface.is_changed()
                 && unused.get(&entity).is_some_and(|old| {
                     Arc::ptr_eq(&old.tileset, tileset)

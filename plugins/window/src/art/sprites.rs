@@ -197,7 +197,7 @@ pub(crate) fn place_sprites(
             let Ok((mut transform, mut visibility)) = sprites.get_mut(proxy.sprite) else {
                 continue;
             };
-            let pose = drawn.pose.at(view_transform.fraction);
+            let pose = drawn.pose_in(&view_transform.view, view_transform.fraction);
             let axes = if proxy.is_text {
                 in_cells
             } else {

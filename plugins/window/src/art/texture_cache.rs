@@ -1,12 +1,14 @@
 //! Makes the sprite for an actor's art or glyph, and caches its texture.
 
+use std::sync::Arc;
+
 use bevy::ecs::system::SystemParam;
 use bevy::image::ImageSamplerDescriptor;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
 use glyphstage_raster::{Shape, Typeface};
-use glyphstage_visual::{Glyph, Renderable};
+use glyphstage_visual::{Glyph, Renderable, ResolvedArt};
 use image::RgbaImage;
 
 use super::image_files::ImageFiles;
@@ -31,9 +33,9 @@ enum TextureKey {
 
 #[derive(SystemParam)]
 pub(crate) struct TextureCache<'w, 's> {
-    /// The texture of each image file, by path. The handles are strong, so that a short-lived actor
-    /// such as a sword swing does not decode and upload its image each time that it is spawned.
-    from_files: Local<'s, HashMap<String, Handle<Image>>>,
+    /// The texture of each picture, by the address of its pixels, which the game's files keep. The
+    /// handles are strong, so that a short-lived actor does not upload its image each time that it is spawned.
+    from_files: Local<'s, HashMap<usize, Handle<Image>>>,
     /// The textures of text and shapes. A game can show any number of different texts, so only
     /// sprites hold these, and each is freed with its last sprite.
     generated: Local<'s, HashMap<TextureKey, AssetId<Image>>>,
@@ -65,16 +67,32 @@ impl TextureCache<'_, '_> {
     /// The sprite for art, or `None` if its source cannot be shown. The simulation reports that
     /// fault.
     pub(crate) fn art(&mut self, art: &Renderable) -> Option<SpriteDesc> {
-        let region = self.image_files.region(&art.source).ok()?;
-        let image = if let Some(path) = art.source.path() {
-            self.file_texture(path)?
+        let ResolvedArt {
+            image,
+            area,
+            center,
+            ..
+        } = self.image_files.resolve(art).ok()?;
+        let region = image.as_ref().map(|&(_, region)| region);
+        let image = if let Some((picture, _)) = image {
+            self.picture_texture(picture.pixels())
         } else if let Some(shape) = Shape::of(&art.source) {
             self.generated_texture(TextureKey::Shape(shape))
         } else {
             // Bevy's default image is plain white, which is all that a box needs.
             Handle::default()
         };
-        let area = art.area(region);
+        let image_mode = region.zip(center).map(|(region, center)| {
+            let [min_inset, max_inset] =
+                [center.min - region.min, region.max - center.max].map(UVec2::as_vec2);
+            SpriteImageMode::Sliced(TextureSlicer {
+                border: BorderRect {
+                    min_inset,
+                    max_inset,
+                },
+                ..default()
+            })
+        });
         Some(SpriteDesc {
             sprite: Sprite {
                 image,
@@ -83,6 +101,7 @@ impl TextureCache<'_, '_> {
                 flip_x: art.flip_x,
                 flip_y: art.flip_y,
                 custom_size: Some(area.size()),
+                image_mode: image_mode.unwrap_or_default(),
                 ..default()
             },
             corner: vec2(area.min.x, area.max.y),
@@ -103,14 +122,15 @@ impl TextureCache<'_, '_> {
         }
     }
 
-    fn file_texture(&mut self, path: &str) -> Option<Handle<Image>> {
-        if let Some(handle) = self.from_files.get(path) {
-            return Some(handle.clone());
-        }
-        let pixels = self.image_files.pixels(path).ok()?;
-        let handle = self.images.add(texture((*pixels).clone(), pixel_art()));
-        self.from_files.insert(path.to_owned(), handle.clone());
-        Some(handle)
+    fn picture_texture(&mut self, pixels: &Arc<RgbaImage>) -> Handle<Image> {
+        let upload = || {
+            self.images
+                .add(texture(RgbaImage::clone(pixels), pixel_art()))
+        };
+        self.from_files
+            .entry(Arc::as_ptr(pixels).addr())
+            .or_insert_with(upload)
+            .clone()
     }
 
     fn generated_texture(&mut self, key: TextureKey) -> Handle<Image> {

@@ -25,6 +25,8 @@ pub(crate) struct TileMetrics {
     cells: UVec2,
     /// The size of one tile in the atlas.
     pub(crate) pixels: UVec2,
+    /// Whether its camera blends in sRGB.
+    is_srgb: bool,
 }
 
 /// The facts about a tileset that decide the size of a tile in its atlas.
@@ -47,7 +49,12 @@ impl AtlasSize {
 
     /// Chooses the sizes for this view. Glyphs are drawn at the size that they show, and art is
     /// enlarged only by a whole factor.
-    pub(crate) fn metrics(self, tile_size: Vec2, view_transform: &ViewTransform) -> TileMetrics {
+    pub(crate) fn metrics(
+        self,
+        tile_size: Vec2,
+        view_transform: &ViewTransform,
+        is_srgb: bool,
+    ) -> TileMetrics {
         let on_screen = tile_size * view_transform.fit.scale;
         let pixels = self.largest_art.map_or(on_screen.round(), |art| {
             let factor = (on_screen / art.as_vec2()).floor() * f32::from(self.has_glyphs);
@@ -59,6 +66,7 @@ impl AtlasSize {
         TileMetrics {
             cells: cells.clamp(UVec2::ONE, pixels),
             pixels,
+            is_srgb,
         }
     }
 }
@@ -85,6 +93,7 @@ impl TileAtlas {
             metrics: TileMetrics {
                 cells: UVec2::ONE,
                 pixels: UVec2::ONE,
+                is_srgb: false,
             },
             pages: (0..count.div_ceil(FACES_PER_PAGE))
                 .map(|_| images.reserve_handle())
@@ -156,7 +165,11 @@ impl AtlasBuilder<'_, '_> {
     }
 
     fn page(&mut self, map: Entity, faces: &[&TileFace], metrics: TileMetrics) -> Handle<Image> {
-        let TileMetrics { cells, pixels } = metrics;
+        let TileMetrics {
+            cells,
+            pixels,
+            is_srgb,
+        } = metrics;
         // Bevy takes a texture of one frame for a plain image, which the tile shader cannot use.
         let count = (faces.len() as u32).max(2);
         let columns = count.min(PAGE_COLUMNS);
@@ -170,8 +183,19 @@ impl AtlasBuilder<'_, '_> {
             imageops::replace(&mut page, &tile, corner.x.into(), corner.y.into());
         }
         let shape = [size.x, pixels.x, pixels.y].map(u64::from);
-        let key = xxh3_64_with_seed(&page, shape[0] << 32 | shape[1] << 16 | shape[2]);
-        let add = || self.images.add(texture(page, pixel_art()));
+        let key = xxh3_64_with_seed(
+            &page,
+            u64::from(is_srgb) << 48 | shape[0] << 32 | shape[1] << 16 | shape[2],
+        );
+        let add = || {
+            let mut image = texture(page, pixel_art());
+            // The tile shader does not encode its output, so for such a camera it must not decode its input.
+            if is_srgb {
+                image.texture_descriptor.format =
+                    image.texture_descriptor.format.remove_srgb_suffix();
+            }
+            self.images.add(image)
+        };
         self.pages.entry(key).or_insert_with(add).clone()
     }
 }

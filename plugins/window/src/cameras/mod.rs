@@ -8,7 +8,7 @@ use bevy::camera::visibility::{Layer, RenderLayers};
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults};
 
-pub(crate) use own::OwnCamera;
+pub(crate) use own::{OwnCamera, SrgbBlending, blends_in_srgb};
 pub(crate) use view_transform::{ViewTransform, aim, measure_free};
 
 use crate::art::{color_maps, fog, maps, sprites};

@@ -1,13 +1,22 @@
 //! Keeps a camera of the renderer's own for each view that no camera of the host shows.
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::camera::{MsaaWriteback, RenderTarget};
+use bevy::camera::{CompositingSpace, MsaaWriteback, RenderTarget};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults};
 use glyphstage_visual::DrawList;
 
 use super::{Role, StageOutput};
+
+/// Has the renderer's own cameras blend in sRGB, as editors do. Only sprites and colour meshes allow
+/// for that, so an app that opens its own window, or has `bevy_ui`, keeps Bevy's linear light.
+#[derive(Resource)]
+pub(crate) struct SrgbBlending;
+
+pub(crate) fn blends_in_srgb(space: Option<&CompositingSpace>) -> bool {
+    space == Some(&CompositingSpace::Srgb)
+}
 
 #[derive(Component)]
 pub(crate) struct OwnCamera(pub(super) Role);
@@ -16,6 +25,7 @@ pub(super) fn spawn_and_despawn(
     list: Res<DrawList>,
     lent: Query<&StageOutput>,
     own: Query<(Entity, &OwnCamera, &RenderTarget)>,
+    (srgb, types): (Option<Res<SrgbBlending>>, Res<AppTypeRegistry>),
     mut faults: ResMut<Faults>,
     mut commands: Commands,
 ) {
@@ -58,6 +68,14 @@ pub(super) fn spawn_and_despawn(
             ..default()
         };
         let look = (Msaa::Off, Tonemapping::None, RenderLayers::none());
-        commands.spawn((OwnCamera(role), Camera2d, camera, target.clone(), look));
+        let mut camera = commands.spawn((OwnCamera(role), Camera2d, camera, target.clone(), look));
+        if srgb.is_some()
+            && types
+                .read()
+                .get_with_type_path("bevy_ui::ui_node::Node")
+                .is_none()
+        {
+            camera.insert(CompositingSpace::Srgb);
+        }
     }
 }

@@ -33,7 +33,7 @@ impl ViewTransform {
     /// Where a map is in this frame, snapped.
     pub(crate) fn position_of(&self, map: &DrawnMap) -> Vec3 {
         self.snap
-            .to_world(map.pose.at(self.fraction).translation)
+            .to_world(map.position_in(&self.view, self.fraction))
             .extend(map.depth)
     }
 

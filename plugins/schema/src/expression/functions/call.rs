@@ -142,6 +142,11 @@ impl<'c, 'a> FunctionCall<'c, 'a> {
         (first, index.floor(self.scope.world))
     }
 
+    /// The scene's maps of tiles, in spawn order.
+    pub fn maps(&mut self) -> Vec<Entity> {
+        self.scope.cache.index.maps(self.scope.world).to_vec()
+    }
+
     /// The stream `rules`. It moves on only for a rule that is really running.
     pub fn random(&mut self) -> &mut RandomStream {
         let copy = || self.scope.world.resource::<Random>().copy_of(RANDOM_STREAM);

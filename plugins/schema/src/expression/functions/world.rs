@@ -42,7 +42,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_rule_function("actors_at(place: place) -> list", |call| {
         let point = call.point(0)?;
-        let cell = call.floor().1.along(point).floor().as_ivec2();
+        let cell = call.floor().1.place_at(point);
         let actors = call
             .scope
             .cache
@@ -82,12 +82,7 @@ fn add_fields(app: &mut App) {
         Some(placement_of(world, actor)?.translation)
     }
     fn cell(world: &World, actor: Entity) -> Option<IVec2> {
-        Some(
-            floor_of(world)
-                .along(position(world, actor)?)
-                .floor()
-                .as_ivec2(),
-        )
+        Some(floor_of(world).place_at(position(world, actor)?))
     }
     app.add_actor_property("x", Kinds::NUMBER, |world, it| {
         Some(position(world, it)?.x.into())
