@@ -1,5 +1,6 @@
-//! Has the program rebuilt when a file is added to the game that it embeds.
+//! Has the program rebuilt when a file is added to a game that it embeds.
 
 fn main() {
     println!("cargo::rerun-if-changed=assets");
+    println!("cargo::rerun-if-changed=src/cli/templates");
 }

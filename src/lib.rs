@@ -91,7 +91,7 @@ pub mod prelude {
     pub use crate::motion::{
         ActionMovement, Bounce, Bumped, Chase, Facing, Gate, GridWalker, Jumped, Knockback, Landed,
         Motion, Patrol, Platformer, PlatformerState, Route, RouteEnded, RouteStep, Spot, Stepped,
-        Wander,
+        TakesTurns, Wander,
     };
     pub use crate::save::{History, SaveApp, SaveSlot, Saves};
     pub use crate::scene::{

@@ -46,6 +46,7 @@ impl Launcher {
         } else {
             Game::load(&source, world)?.start(world);
             open_storage(world);
+            crate::ui::prefer_languages(world, host::languages());
             Recorder::start_in_memory(world)?;
             host::report_panics(world.resource::<Recorder>().for_crash());
         }

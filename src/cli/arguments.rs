@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::new::Template;
+use crate::core::LanguageTag;
+
 /// Plays a game in a window, in a terminal or headless.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -44,6 +47,17 @@ pub(super) enum Command {
         /// A folder that is empty, or is not there yet
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// The kind of game
+        #[arg(long, value_enum, default_value_t)]
+        template: Template,
+    },
+    /// Write or update a game's PO file for a language
+    Translate {
+        /// A game's folder [default: the current folder]
+        path: Option<PathBuf>,
+        /// The language, such as fr or pt-BR
+        #[arg(long, value_name = "TAG")]
+        language: LanguageTag,
     },
 }
 
@@ -103,6 +117,9 @@ pub(super) struct SimOptions {
     /// Draw the last tick to this file, as a window would show it
     #[arg(long, value_name = "FILE")]
     pub(super) png: Option<PathBuf>,
+    /// Show the texts in this language [default: the game's own, or a recording's]
+    #[arg(long, value_name = "TAG")]
+    pub(super) language: Option<LanguageTag>,
     /// Say on standard error which rules are set off, what stops them, and what they change
     #[arg(long)]
     pub(super) trace: bool,

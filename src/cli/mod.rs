@@ -12,6 +12,7 @@ mod renderer;
 mod replay;
 mod sim;
 mod test;
+mod translate;
 
 use std::fmt::Display;
 use std::fs::File;
@@ -46,7 +47,8 @@ impl Launcher {
             Command::Test(options) => self.test(&options),
             Command::Export(options) => self.export(&options),
             Command::Licenses => export::print_licenses(self.game.files()),
-            Command::New { folder } => new::write_game(&folder),
+            Command::New { folder, template } => new::write_game(&folder, template),
+            Command::Translate { path, language } => self.translate(path.as_deref(), language),
         };
         outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }

@@ -5,22 +5,33 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::Path;
 
+use clap::ValueEnum;
+use include_dir::{Dir, include_dir};
+
 use super::{Failure, tell};
+use crate::embed::files_in;
 
 const ID: &str = "\"my-game\"";
 const TITLE: &str = "\"My game\"";
-const FILES: [(&str, &str); 8] = [
-    ("game.ron", include_str!("template/game.ron")),
-    ("tiles.ron", include_str!("template/tiles.ron")),
-    ("hero.prefab.ron", include_str!("template/hero.prefab.ron")),
-    ("coin.prefab.ron", include_str!("template/coin.prefab.ron")),
-    ("hall.scene.ron", include_str!("template/hall.scene.ron")),
-    ("vault.scene.ron", include_str!("template/vault.scene.ron")),
-    ("tests/key.input", include_str!("template/key.input")),
-    ("tests/vault.input", include_str!("template/vault.input")),
-];
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/cli/templates");
 
-pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
+/// A kind of game to start from.
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(super) enum Template {
+    /// Rooms to walk through, people to talk to and a key to find
+    #[default]
+    Adventure,
+    /// A town, a dungeon, a party and battles
+    Rpg,
+    /// Running, jumping and climbing
+    Platformer,
+    /// Generated floors, played by turns
+    Roguelike,
+    /// Crates to push, with undo
+    Puzzle,
+}
+
+pub(super) fn write_game(folder: &Path, template: Template) -> Result<(), Failure> {
     let fail = |error| Failure::in_file(folder, error);
     fs::create_dir_all(folder).map_err(fail)?;
     // What is hidden, such as `.git`, is no part of a game.
@@ -34,12 +45,21 @@ pub(super) fn write_game(folder: &Path) -> Result<(), Failure> {
     let absolute = folder.canonicalize().map_err(fail)?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
     let (title, id) = (format!("{name:?}"), format!("{:?}", make_up_id(&name)));
-    fs::create_dir(folder.join("tests")).map_err(fail)?;
-    for (name, text) in FILES {
+    let prefix = format!("{template:?}/").to_lowercase();
+    for (name, bytes) in files_in(&TEMPLATES) {
+        let Some(name) = name.strip_prefix(&prefix) else {
+            continue;
+        };
+        let mut bytes = bytes.to_vec();
+        if Path::new(name).extension().is_some_and(|it| it == "ron") {
+            bytes = String::from_utf8_lossy(&bytes)
+                .replace(ID, &id)
+                .replace(TITLE, &title)
+                .into();
+        }
         let path = folder.join(name);
-        let written = File::create_new(&path).and_then(|mut file| {
-            file.write_all(text.replace(ID, &id).replace(TITLE, &title).as_bytes())
-        });
+        let written = fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| File::create_new(&path)?.write_all(&bytes));
         written.map_err(|error| Failure::in_file(&path, error))?;
     }
     tell(format!(

@@ -34,6 +34,7 @@ impl Launcher {
                 tell(format!("warning: {warning}"));
             }
         }
+        crate::ui::prefer_languages(world, sys_locale::get_locales());
         match own_folder(dirs::data_dir(), world.resource()) {
             Some(folder) => world.insert_resource(Saves::in_folder(folder)),
             None => {

@@ -71,20 +71,7 @@ impl Launcher {
         };
         let source = prepare_for(&start, source);
         let source = options.seed.into_iter().fold(source, GameSource::with_seed);
-        self.app
-            .init_resource::<TicksRun>()
-            .add_systems(AfterTick, count_tick);
-        if options.contacts {
-            self.app
-                .init_resource::<ContactLog>()
-                .add_observer(note_name)
-                .add_systems(AfterTick, log_contacts.after(count_tick));
-        }
-        if options.trace {
-            self.app
-                .init_resource::<RuleTrace>()
-                .add_systems(AfterTick, tell_trace);
-        }
+        add_observers(&mut self.app, options);
         let mut game =
             self.start_headless(&options.scene.iter().fold(source, GameSource::starting_at))?;
         let mut player = None;
@@ -102,6 +89,9 @@ impl Launcher {
                 player = Some(game.world_mut().spawn(script).id());
             }
             (None, _) => {}
+        }
+        if let Some(language) = options.language {
+            super::translate::speak(game.world_mut(), language)?;
         }
         let scripts_save = (options.input.as_ref().zip(start.save))
             .map(|(script, save)| script.with_file_name(save));
@@ -251,4 +241,15 @@ fn log_contacts(
             .read()
             .map(|enter| entry("enter", enter.entity, enter.contact)),
     );
+}
+
+/// Adds what counts the ticks, and what lists the contacts and traces the rules if those are asked for.
+fn add_observers(app: &mut App, options: &SimOptions) {
+    app.init_resource::<TicksRun>().add_systems(AfterTick, count_tick);
+    if options.contacts {
+        app.init_resource::<ContactLog>().add_observer(note_name).add_systems(AfterTick, log_contacts.after(count_tick));
+    }
+    if options.trace {
+        app.init_resource::<RuleTrace>().add_systems(AfterTick, tell_trace);
+    }
 }

@@ -19,6 +19,34 @@ pub struct Canvas {
     layers: BTreeMap<Layer, LayerWrites>,
     #[reflect(ignore)]
     pub(crate) secondary: Vec<Canvas>,
+    /// The images over the interface, unless the renderer shows none.
+    #[reflect(ignore)]
+    pub(crate) images: Option<Vec<CellImage>>,
+}
+
+/// An image that covers some cells of the interface, such as a portrait.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CellImage {
+    /// The image's path in the game's folder.
+    pub image: String,
+    /// The pixels of it that show.
+    pub region: URect,
+    /// The cells that it is fitted into. The maximum is exclusive.
+    pub cells: IRect,
+}
+
+impl CellImage {
+    /// Where it is in logical pixels: in the middle of its cells, with its proportions kept.
+    pub fn area(&self, cell_size: UVec2) -> Rect {
+        let [min, max] =
+            [self.cells.min, self.cells.max].map(|at| at.as_vec2() * cell_size.as_vec2());
+        let size = self.region.size().as_vec2();
+        let scale = ((max - min) / size).min_element();
+        // Pixel art stays sharp at a whole scale.
+        let size = size * if scale >= 1.0 { scale.floor() } else { scale };
+        let corner = ((min + max - size) / 2.0).floor();
+        Rect::from_corners(corner, corner + size)
+    }
 }
 
 /// The cells that were written to one layer, in the order of writing.
@@ -43,6 +71,16 @@ impl LayerWrites {
 }
 
 impl Canvas {
+    /// The images that a renderer with art draws over the interface.
+    pub fn images(&self) -> &[CellImage] {
+        self.images.as_deref().unwrap_or_default()
+    }
+
+    /// Like [`Self::images`], to add to. There is no list if the renderer shows only cells.
+    pub fn images_mut(&mut self) -> Option<&mut Vec<CellImage>> {
+        self.images.as_mut()
+    }
+
     /// Columns and rows.
     pub fn size(&self) -> UVec2 {
         self.grid.max.as_uvec2()

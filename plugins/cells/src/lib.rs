@@ -32,7 +32,7 @@ use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use glyphstage_core::{CorePlugin, RequirePlugin, SecondaryViews, View};
 
-pub use canvas::Canvas;
+pub use canvas::{Canvas, CellImage};
 pub use cell::{Cell, CellStyle};
 pub use color::CellColor;
 pub use layer::Layer;
@@ -133,7 +133,10 @@ fn run_compose(world: &mut World, art: ArtIsShown) -> &Canvas {
     fn draw(world: &mut World, view: View, is_main: bool) {
         *world.resource_mut::<View>().bypass_change_detection() = view;
         *world.resource_mut() = IsMainView(is_main);
-        world.resource_mut::<Canvas>().reset(&view);
+        let images = world.resource::<ArtIsShown>().0.then(Vec::new);
+        let mut canvas = world.resource_mut::<Canvas>();
+        canvas.reset(&view);
+        canvas.images = images;
         world.run_schedule(Compose);
     }
 

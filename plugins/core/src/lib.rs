@@ -29,6 +29,7 @@ mod fault_reporter;
 mod faults;
 mod files;
 mod grid;
+mod language_tag;
 mod lifecycle;
 mod messages;
 mod notice;
@@ -62,6 +63,7 @@ pub use faults::{Fault, Faults};
 pub use files::read_text;
 pub use files::{FileError, GameFiles, MAX_FILE_BYTES, decode_text, escape_markup, printable};
 pub use grid::{Grid, GridError, MAX_GRID_CELLS, cells_of};
+pub use language_tag::{LanguageTag, LanguageTagError};
 pub use lifecycle::{
     AfterSceneStart, Arrived, OwnerApp, SceneEnding, SceneStartSystems, end_scene, owner_of,
 };
@@ -90,7 +92,9 @@ pub use state::{
 #[cfg(all(feature = "fs", not(target_arch = "wasm32")))]
 pub use storage::FolderStorage;
 pub use storage::{FileFormat, FormatError, MemoryStorage, Storage, StoredFile};
-pub use tiles::{Orientation, Stagger, TileChunk, TileGrid, TileId, TileLayout, TileSymbols};
+pub use tiles::{
+    Generated, Orientation, Stagger, TileChunk, TileGrid, TileId, TileLayout, TileSymbols,
+};
 pub use timer::{OwnedTimers, SimTimer, TimerFired, TimerOf};
 pub use trace::{Trace, TracedFrame};
 pub use transition::{Covered, Transition, TransitionKind};

@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::LanguageTag;
+
 /// The player's settings. A recording carries them, and a save does not.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Reflect)]
 #[reflect(Resource)]
@@ -24,6 +26,9 @@ pub struct PlayerSettings {
     /// The same for effects.
     #[serde(skip_serializing_if = "is_full")]
     pub effects_volume: f32,
+    /// The language of the game's texts, unless it is the one that they are written in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<LanguageTag>,
 }
 
 #[expect(
@@ -43,6 +48,7 @@ impl Default for PlayerSettings {
             keeps_walking: false,
             music_volume: 1.0,
             effects_volume: 1.0,
+            language: None,
         }
     }
 }

@@ -115,6 +115,9 @@ pub struct Actions {
 }
 
 impl Actions {
+    /// The action that pages through descriptions.
+    pub const INFO: &str = "info";
+
     /// The context when no other has been pushed.
     pub const FIELD: &str = "field";
 

@@ -1,13 +1,13 @@
 //! Forwards Bevy's input messages to [`Devices`].
 
 use bevy::input::InputSystems;
-use bevy::input::gamepad::{GamepadConnectionEvent, RawGamepadEvent};
+use bevy::input::gamepad::{GamepadConnection, GamepadConnectionEvent, RawGamepadEvent};
 use bevy::input::keyboard::{Key, KeyboardFocusLost, KeyboardInput};
 use bevy::input::mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel};
 use bevy::prelude::*;
 use bevy::window::WindowFocused;
 
-use crate::{DeviceEvent, Devices, EditKey, Keystroke, WHEEL_NOTCH};
+use crate::{DeviceEvent, Devices, EditKey, Keystroke, PadFamily, WHEEL_NOTCH};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_message::<KeyboardInput>()
@@ -174,8 +174,15 @@ fn forward_pads(
     mut devices: ResMut<Devices>,
 ) {
     // Bevy announces the pads that are there at the start only in this way.
-    for change in connections.read().filter(|change| change.connected()) {
-        slots.get_or_assign(change.gamepad);
+    for change in connections.read() {
+        if let GamepadConnection::Connected { vendor_id, .. } = change.connection
+            && let Some(slot) = slots.get_or_assign(change.gamepad)
+        {
+            devices.set_pad_family(
+                slot,
+                vendor_id.map(PadFamily::of_vendor).unwrap_or_default(),
+            );
+        }
     }
     for event in events.read() {
         let event = match event {
@@ -205,7 +212,7 @@ fn forward_pads(
 #[cfg(test)]
 mod tests {
     use bevy::input::ButtonState;
-    use bevy::input::gamepad::{GamepadConnection, RawGamepadButtonChangedEvent};
+    use bevy::input::gamepad::RawGamepadButtonChangedEvent;
 
     use super::*;
     use crate::{ActionsPlugin, Typed};

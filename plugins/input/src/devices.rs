@@ -1,12 +1,13 @@
 //! The queue through which renderers and tests report what devices do.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::prelude::*;
 use leafwing_input_manager::prelude::AxisDeadZone;
 
 use crate::typing::TypedQueue;
-use crate::{DeviceKind, EditKey, Keystroke, PointerKind, PointerPosition, Typed};
+use crate::{DeviceKind, EditKey, Keystroke, PadFamily, PointerKind, PointerPosition, Typed};
 
 const MAX_QUEUED_EVENTS: usize = 8192;
 
@@ -63,6 +64,10 @@ pub struct Devices {
     pub(crate) display_size: Option<UVec2>,
     pub(crate) key_repeat_delay: Option<Duration>,
     pub(crate) last_used: DeviceKind,
+    /// By slot.
+    pub(crate) pad_families: BTreeMap<u8, PadFamily>,
+    /// That of the pad which was used last.
+    pub(crate) pad_family: PadFamily,
     is_in_background: bool,
     are_keys_taken: bool,
     is_pointer_taken: bool,
@@ -71,6 +76,11 @@ pub struct Devices {
 }
 
 impl Devices {
+    /// Says what kind of pad has been connected in a slot.
+    pub fn set_pad_family(&mut self, slot: u8, family: PadFamily) {
+        self.pad_families.insert(slot, family);
+    }
+
     /// Takes the events that no tick has seen, for a tool that has the devices to itself.
     pub fn take_events(&mut self) -> Vec<DeviceEvent> {
         self.typed = default();

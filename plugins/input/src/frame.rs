@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_core::{CellPoint, ScreenPoint, SecondaryViews, Stage, View, WorldPoint};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actions, Control, DeviceKind, Typed};
+use crate::{Actions, Control, DeviceKind, PadFamily, Typed};
 
 /// Where a device says the pointer is.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -80,6 +80,8 @@ pub struct InputFrame {
     pub(crate) typed: Vec<Typed>,
     pub(crate) pointer_events: Vec<PointerEvent>,
     pub(crate) device: DeviceKind,
+    #[serde(skip_serializing_if = "PadFamily::is_default")]
+    pub(crate) pad_family: PadFamily,
     pub(crate) captured: Option<Control>,
     pub(crate) pointer: Option<PointerPosition>,
     pub(crate) pointer_held: bool,
@@ -91,6 +93,11 @@ pub struct InputFrame {
 }
 
 impl InputFrame {
+    /// The family of the pad that was used last.
+    pub fn pad_family(&self) -> PadFamily {
+        self.pad_family
+    }
+
     /// The actions that are not idle, by name. Serialising a frame leaves them out.
     pub fn values<'a>(&'a self, actions: &'a Actions) -> impl Iterator<Item = (&'a str, Vec2)> {
         let all = actions.defined().zip(&self.values);

@@ -119,6 +119,10 @@ impl Sampler {
             let pressed = held.apply(&event, self.devices.settings);
             if let Some(control) = pressed {
                 devices.last_used = control.device();
+                if let DeviceEvent::PadButton(slot, ..) | DeviceEvent::PadAxis(slot, ..) = event {
+                    devices.pad_family =
+                        devices.pad_families.get(&slot).copied().unwrap_or_default();
+                }
             }
             let captured = (pressed.filter(|control| capturing && control.modifier().is_none()))
                 .map(|control| held.with_modifiers(control))
@@ -248,7 +252,7 @@ pub(crate) fn sample(
     sampler.pointer_held = frame.pointer_held;
 
     devices.typed.take_for_tick(&mut frame.typed);
-    frame.device = devices.last_used;
+    (frame.device, frame.pad_family) = (devices.last_used, devices.pad_family);
     frame.grid = devices.display_size;
     frame.key_repeat_delay = devices.key_repeat_delay;
 }

@@ -9,7 +9,7 @@ use glyphstage_schema::{
     SchemaApp, SyntaxNode, point_value,
 };
 
-use crate::{ActionDef, ActionKind, Actions};
+use crate::{ActionDef, ActionKind, Actions, Bindings, Control};
 
 pub(crate) fn plugin(app: &mut App) {
     let check = |name: &str, context: &mut CheckContext| context.require_action(name, None);
@@ -54,6 +54,13 @@ impl CheckActions for CheckContext<'_, '_> {
         if reader.game.lost_game_file {
             return Ok(());
         }
+        if name == Actions::INFO && !reader.data::<WrittenActions>().0.contains_key(name) {
+            reader
+                .data::<WrittenActions>()
+                .0
+                .insert(name.to_owned(), ActionKind::Button);
+            reader.game.settings.push(Box::new(define_info));
+        }
         let from_rust = reader.world().resource::<Actions>();
         let WrittenActions(written) = reader.data();
         let all = || {
@@ -75,6 +82,26 @@ impl CheckActions for CheckContext<'_, '_> {
             _ => return Ok(()),
         };
         Err(self.fail(message))
+    }
+}
+
+/// Only a game that names `info` has it, and only on controls that do nothing else there.
+fn define_info(world: &mut World) {
+    if world.resource::<Actions>().kind(Actions::INFO).is_none() {
+        let bindings = world.resource::<Bindings>();
+        let is_free = |&control: &Control| {
+            let typed = (control == Control::Key(KeyCode::KeyI)).then_some(Control::Char('i'));
+            typed
+                .into_iter()
+                .chain([control])
+                .all(|it| bindings.actions_on(it).next().is_none())
+        };
+        let controls = [
+            Control::Key(KeyCode::KeyI),
+            Control::Pad(GamepadButton::North),
+        ];
+        let definition = ActionDef::button(controls.into_iter().filter(is_free));
+        Actions::define(world, Actions::INFO, definition);
     }
 }
 

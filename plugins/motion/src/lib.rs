@@ -32,6 +32,7 @@ mod schema;
 mod stride;
 mod task;
 mod time_budget;
+mod turns;
 mod walker;
 
 use bevy::prelude::*;
@@ -52,6 +53,7 @@ pub use platformer::{Jumped, Landed, Platformer, PlatformerState};
 pub use route::{Route, RouteEnded, RouteStep};
 pub use stride::Stride;
 pub use task::Spot;
+pub use turns::{TakesTurns, TurnState, Turns};
 pub use walker::{Bumped, GridWalker, Obstacle, Stepped};
 
 /// Applies [`ActionMovement`] in [`Phase::Update`], and moves all that moves in
@@ -106,7 +108,12 @@ impl Plugin for MotionPlugin {
             .add_observer(task::cancel::<Insert, Route>.run_if(not(is_restoring)))
             .add_observer(facing::face_as_the_spawn_point_does)
             .add_observer(input::stop_being_the_player.run_if(not(is_restoring)))
-            .add_plugins((walker::plugin, platformer::plugin, schema::plugin))
+            .add_plugins((
+                walker::plugin,
+                turns::plugin,
+                platformer::plugin,
+                schema::plugin,
+            ))
             .init_resource::<navigation::Navigation>()
             .register_unkept::<navigation::Navigation>(StateClass::Derived)
             .add_observer(navigation::forget_when_mobility_changes::<Add>)

@@ -46,9 +46,11 @@ pub(crate) struct MoveContext<'a, 's> {
     pub(crate) time_left: f32,
     /// How many grid steps the mover has taken in this tick.
     pub(crate) steps: u32,
+    /// Whether the mover is taking a turn, which a bump ends.
+    pub(crate) is_turn: bool,
 }
 
-impl MoveContext<'_, '_> {
+impl<'s> MoveContext<'_, 's> {
     /// Takes a grid walker's steps as its `Motion` asks for them.
     pub(crate) fn follow_input(&mut self, walker: GridWalker) {
         while self.finish_step()
@@ -58,12 +60,7 @@ impl MoveContext<'_, '_> {
                 .as_mut()
                 .and_then(|stride| stride.take_wanted_step())
         {
-            let step = if walker.diagonals && !self.is_diagonal_walled(step) {
-                step
-            } else {
-                self.without_diagonal(step)
-            };
-            if let Err(bump) = self.step(step, None) {
+            if let Err(bump) = self.step(self.possible(step, walker), None) {
                 let is_first = self
                     .stride
                     .as_mut()
@@ -73,6 +70,43 @@ impl MoveContext<'_, '_> {
                 }
                 return;
             }
+        }
+    }
+
+    /// A step, or the part of a diagonal that the walker takes in its place.
+    fn possible(&self, step: IVec2, walker: GridWalker) -> IVec2 {
+        if walker.diagonals && !self.is_diagonal_walled(step) {
+            step
+        } else {
+            self.without_diagonal(step)
+        }
+    }
+
+    /// Takes one step, or else gives what it has bumped into.
+    pub(crate) fn step_or_bump(&mut self, step: IVec2, walker: GridWalker) -> Option<Obstacle> {
+        let bump = self.step(self.possible(step, walker), None).err()??;
+        self.events.push(MoveEvent::Bumped(bump));
+        Some(bump.obstacle)
+    }
+
+    /// Takes the first step of a path, if there is one.
+    pub(crate) fn step_towards(&mut self, goal: Vec2, random: &mut Random) {
+        let steps = self.planner(random).steps_towards(goal);
+        if let Some(&first) = steps.iter().flatten().next() {
+            self.walk_to(first, None);
+        }
+    }
+
+    fn planner<'p>(&'p mut self, random: &'p mut Random) -> Planner<'p, 's> {
+        Planner {
+            obstacles: self.obstacles,
+            random,
+            facing: &mut self.facing,
+            mover: self.mover,
+            navigation: self.navigation,
+            gait: self.gait,
+            bumped: self.bumped.take(),
+            here: self.here,
         }
     }
 
@@ -91,17 +125,7 @@ impl MoveContext<'_, '_> {
             let Some(outcome) = self.advance_task(task.as_mut()) else {
                 return;
             };
-            let mut planner = Planner {
-                obstacles: self.obstacles,
-                random,
-                facing: &mut self.facing,
-                mover: self.mover,
-                navigation: self.navigation,
-                gait: self.gait,
-                bumped: self.bumped.take(),
-                here: self.here,
-            };
-            match next(outcome, &mut planner) {
+            match next(outcome, &mut self.planner(random)) {
                 Ok(next) => *task = Some(next),
                 Err(completed) => {
                     let entity = self.mover.entity;
@@ -241,6 +265,9 @@ impl MoveContext<'_, '_> {
                 if let Some(bump) = bump {
                     self.bumped = Some(bump.obstacle);
                     self.events.push(MoveEvent::Bumped(bump));
+                }
+                if self.is_turn {
+                    self.time_left = 0.0;
                 }
                 Progress::Blocked
             }

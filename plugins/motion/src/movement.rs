@@ -13,7 +13,10 @@ use crate::navigation::Navigation;
 use crate::obstacles::{Mover, ObstacleQuery};
 use crate::planner::Gait;
 use crate::task::{Behavior, MoveTask};
-use crate::{Chase, Facing, GridWalker, Halted, Motion, Patrol, Platformer, Route, Stride, Wander};
+use crate::{
+    Chase, Facing, GridWalker, Halted, Motion, Patrol, Platformer, Route, Stride, TakesTurns,
+    Wander,
+};
 
 /// A component, and whether it is switched off.
 type Switchable<C> = (Option<&'static mut C>, Has<Off<C>>);
@@ -39,6 +42,22 @@ pub(crate) struct Behaviors {
 }
 
 impl BehaviorsItem<'_, '_> {
+    /// Gives a behaviour one turn. A route goes on in the world's own time.
+    pub(crate) fn take_turn(
+        &mut self,
+        context: &mut MoveContext,
+        random: &mut Random,
+        targets: &mut Targets,
+    ) {
+        if enabled(&mut self.route).is_none() {
+            // The target has moved since a chaser last planned.
+            self.move_task
+                .task
+                .take_if(|(by, _)| *by == Behavior::Chase);
+            self.update(context, random, targets);
+        }
+    }
+
     /// Runs the behaviour with the highest priority. Returns false if the actor has none.
     fn update(
         &mut self,
@@ -111,15 +130,16 @@ pub(crate) struct MoverData {
     entity: Entity,
     key: &'static SpawnKey,
     motion: &'static mut Motion,
-    is_stopped: Has<Off<Motion>>,
-    facing: Switchable<Facing>,
-    walker: Option<(&'static GridWalker, &'static mut Stride)>,
-    is_walker_off: Has<Off<GridWalker>>,
+    pub(crate) is_stopped: Has<Off<Motion>>,
+    pub(crate) facing: Switchable<Facing>,
+    pub(crate) walker: Option<(&'static GridWalker, &'static mut Stride)>,
+    pub(crate) is_walker_off: Has<Off<GridWalker>>,
     collider: Option<&'static Collider>,
     body: Option<&'static CollisionBody>,
     platformer: Option<&'static Platformer>,
     is_platformer_off: Has<Off<Platformer>>,
-    behaviors: Option<Behaviors>,
+    pub(crate) behaviors: Option<Behaviors>,
+    turns: (Has<TakesTurns>, Has<Off<TakesTurns>>),
 }
 
 impl MoverDataItem<'_, '_> {
@@ -161,8 +181,8 @@ impl MoverDataItem<'_, '_> {
 #[derive(Default)]
 pub(crate) struct PendingMoves {
     /// Each walker, its new position if it has stepped, and its glide.
-    walkers: Vec<(Entity, Option<Vec2>, Vec2)>,
-    events: Vec<MoveEvent>,
+    pub(crate) walkers: Vec<(Entity, Option<Vec2>, Vec2)>,
+    pub(crate) events: Vec<MoveEvent>,
 }
 
 pub(crate) fn plan_moves(
@@ -180,13 +200,7 @@ pub(crate) fn plan_moves(
     }
     let placements = &obstacle_query.placements;
     let delta = time.delta_secs();
-    let mut targets = Targets {
-        roster: &roster,
-        tags: &tags,
-        sight: &sight,
-        query: &obstacle_query,
-        tagged: HashMap::new(),
-    };
+    let mut targets = Targets::new(&roster, &tags, &sight, &obstacle_query);
     let mut obstacles = obstacle_query.obstacles();
     navigation.refresh(&obstacles);
     for mut actor in movers.iter_mut().sort::<&SpawnKey>() {
@@ -205,8 +219,12 @@ pub(crate) fn plan_moves(
         };
         let mut stride = stride.map(Mut::into_inner);
         let mut here = start;
+        // Between its turns, a walker only glides or follows a route.
+        let goes_by_turns = walker.is_some() && actor.turns == (true, false);
         if let Some(stride) = &mut stride {
-            stride.begin_tick(actor.motion.direction * f32::from(!actor.is_stopped));
+            stride.begin_tick(
+                actor.motion.direction * f32::from(!(actor.is_stopped || goes_by_turns)),
+            );
             let layout = obstacles.layout();
             match layout.cell_at(start) {
                 Some(cell) => here = layout.center_of(cell),
@@ -227,10 +245,12 @@ pub(crate) fn plan_moves(
             here,
             time_left: delta,
             steps: 0,
+            is_turn: false,
         };
         let has_behavior = match &mut actor.behaviors {
             Some(behaviors) if !actor.is_stopped => {
-                behaviors.update(&mut context, &mut random, &mut targets)
+                (!goes_by_turns || enabled(&mut behaviors.route).is_some())
+                    && behaviors.update(&mut context, &mut random, &mut targets)
             }
             _ => false,
         };
@@ -260,7 +280,7 @@ pub(crate) fn plan_moves(
 }
 
 /// Finds what chasers go after.
-struct Targets<'a> {
+pub(crate) struct Targets<'a> {
     roster: &'a Roster,
     tags: &'a TagLookup<'a, 'a>,
     sight: &'a LineOfSight<'a, 'a>,
@@ -269,7 +289,22 @@ struct Targets<'a> {
     tagged: HashMap<String, Vec<(Entity, Vec2)>>,
 }
 
-impl Targets<'_> {
+impl<'a> Targets<'a> {
+    pub(crate) fn new(
+        roster: &'a Roster,
+        tags: &'a TagLookup<'a, 'a>,
+        sight: &'a LineOfSight<'a, 'a>,
+        query: &'a ObstacleQuery<'a, 'a>,
+    ) -> Self {
+        Self {
+            roster,
+            tags,
+            sight,
+            query,
+            tagged: HashMap::new(),
+        }
+    }
+
     /// Where a chaser's target is, if the chaser is to go after it now.
     fn in_reach(&mut self, chase: &Chase, chaser: Mover, from: Vec2) -> Option<Vec2> {
         let (target, at) = self.locate(&chase.target, chaser.entity, from)?;
@@ -303,7 +338,7 @@ impl Targets<'_> {
     }
 }
 
-fn to_parent(placements: &Placements, entity: Entity, point: Vec2) -> Vec2 {
+pub(crate) fn to_parent(placements: &Placements, entity: Entity, point: Vec2) -> Vec2 {
     let to_parent = placements.parent_to_world(entity).inverse();
     to_parent.transform_point2(point)
 }

@@ -1,8 +1,10 @@
 //! Draws cells.
 
+use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, Layer, Screen};
+use glyphstage_pictures::Picture;
 use image::RgbaImage;
 
 use crate::Pass;
@@ -65,5 +67,17 @@ impl Pass<'_> {
             &canvas.flatten_where(|layer| !layer.is_world()),
             IVec2::ZERO,
         );
+        for shown in canvas.images() {
+            if let Ok(picture) = Picture::read(self.files, &shown.image) {
+                let area = shown.area(self.projection.view.cell_size);
+                let to_screen = Affine2::from_scale_angle_translation(area.size(), 0.0, area.min);
+                self.raster.frame.draw_image(
+                    picture.pixels(),
+                    shown.region,
+                    to_screen,
+                    LinearRgba::WHITE,
+                );
+            }
+        }
     }
 }

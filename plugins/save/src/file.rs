@@ -30,6 +30,8 @@ pub(crate) struct Header {
     pub(crate) playthrough: Option<u64>,
     #[serde(default)]
     pub(crate) needs: Needs,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) summary: String,
     pub(crate) checksum: String,
 }
 
@@ -74,6 +76,7 @@ impl Header {
             played: known.played,
             sequence: known.sequence,
             missing,
+            summary: known.summary.clone(),
         }
     }
 }
@@ -119,7 +122,7 @@ impl SaveFile {
         let added = playthrough.map(|_| serde_json::json!([game, playthrough, needs]).to_string());
         format!(
             "{:016x}",
-            xxh3_64((covered + &added.unwrap_or_default()).as_bytes())
+            xxh3_64((covered + &added.unwrap_or_default() + &self.header.summary).as_bytes())
         )
     }
 }

@@ -128,6 +128,10 @@ impl History {
     /// Begins afresh from a save, which may carry the start of its scene.
     pub(crate) fn resume(&mut self, start: Option<String>) {
         self.kept.clear();
+        self.set_start(start);
+    }
+
+    pub(crate) fn set_start(&mut self, start: Option<String>) {
         self.start = Some(Start {
             checkpoint: None,
             file: start.map(Arc::from),
@@ -140,8 +144,8 @@ struct TickStart(Option<Checkpoint>);
 
 fn forget(started: On<SceneStarted>, mut history: If<ResMut<History>>) {
     match started.cause {
-        SceneCause::Load => {}
-        SceneCause::Change => history.start = None,
+        SceneCause::Load | SceneCause::Resume => {}
+        SceneCause::Change | SceneCause::Return => history.start = None,
         _ => (history.kept, history.start) = default(),
     }
 }
@@ -153,7 +157,7 @@ fn take_tick_start(world: &mut World) {
 }
 
 fn take_start(world: &mut World) {
-    let file = service::encode(world, default()).ok().map(Arc::from);
+    let file = service::encode_start(world).ok().map(Arc::from);
     let checkpoint = Some(Checkpoint::take_for_undo(world));
     world.resource_mut::<History>().start = Some(Start { checkpoint, file });
 }

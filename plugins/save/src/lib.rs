@@ -7,6 +7,7 @@ mod file;
 mod format_2;
 mod history;
 mod hosts;
+mod kept;
 mod load;
 mod migrations;
 mod needs;
@@ -19,6 +20,7 @@ mod screens;
 mod service;
 mod slot;
 mod store;
+mod summary;
 mod update;
 mod words;
 
@@ -85,6 +87,8 @@ impl Plugin for SavePlugin {
             .add_plugins((
                 migrations::plugin,
                 history::plugin,
+                kept::plugin,
+                summary::plugin,
                 screens::plugin,
                 words::plugin,
             ))

@@ -30,6 +30,7 @@ struct Load {
     saved: SavedScene,
     known: Known,
     is_updated: bool,
+    has_game_wide: bool,
     keys: BTreeMap<Origin, SpawnKey>,
     /// The entity that stands for each saved one.
     entities: BTreeMap<SpawnKey, Entity>,
@@ -44,6 +45,23 @@ pub(crate) fn load(
     remains: Option<&Remains>,
 ) -> Result<(), String> {
     let known = saved.translate(world)?;
+    load_translated(
+        world,
+        saved,
+        known,
+        &Vec::from_iter(remains),
+        SceneCause::Load,
+    )
+}
+
+/// Like [`load`], for a scene that has today's names. For any `cause` but a load, the old scene has ended.
+pub(crate) fn load_translated(
+    world: &mut World,
+    mut saved: SavedScene,
+    known: Known,
+    remains: &[&Remains],
+    cause: SceneCause,
+) -> Result<(), String> {
     saved
         .state
         .check(world)
@@ -57,11 +75,12 @@ pub(crate) fn load(
             .filter_map(|(&key, values)| Some((origin_of(values)?, key)))
             .collect(),
         is_updated: saved.content != Some(world.resource::<Game>().content_hash()),
+        has_game_wide: cause != SceneCause::Load,
         entities: BTreeMap::new(),
         saved,
         known,
     };
-    load.clear_world(world);
+    load.clear_world(world, cause);
     load.spawn(world, scene);
     load.redo_edits(world);
 
@@ -79,13 +98,14 @@ pub(crate) fn load(
     let mut from_files: BTreeSet<_> = load.entities.keys().copied().collect();
     load.apply(world, &without_those);
     let before = world.resource::<Roster>().latest();
-    SceneStarted::trigger(world, SceneCause::Load, None);
+    SceneStarted::trigger(world, cause, None);
     if !on_start.is_empty() || load.saved.removed.iter().any(Origin::is_made_on_start) {
         from_files.extend(load.adopt_started(world, before));
         load.apply(world, &load.saved.state.clone());
     }
 
-    for (key, gone) in remains.map_or_else(Vec::new, |remains| remains.entities(world)) {
+    let gone: BTreeMap<_, _> = remains.iter().flat_map(|it| it.entities(world)).collect();
+    for (key, gone) in gone {
         if let Some(&entity) = load
             .entities
             .get(&key)
@@ -119,9 +139,11 @@ fn prepare(world: &mut World, saved: &mut SavedScene) -> Result<PreparedScene, S
 
 impl Load {
     /// Despawns all but the app's own entities, and finds which of those the save has.
-    fn clear_world(&mut self, world: &mut World) {
+    fn clear_world(&mut self, world: &mut World, cause: SceneCause) {
         let hosts = name_hosts(world, false);
-        end_scene_and_persistent(world);
+        if cause == SceneCause::Load {
+            end_scene_and_persistent(world);
+        }
         for (origin, entity) in hosts {
             match self.keys.get(&origin) {
                 Some(&key) => _ = self.entities.insert(key, entity),
@@ -225,12 +247,14 @@ impl Load {
             .get(&file)
             .filter(|_| self.saved.content.is_some())
         {
+            // These have come along as they are, whatever the scene's age.
+            _ if self.has_game_wide && origin.is_game_wide() => false,
             _ if !self.is_updated && made_in_rust.is_empty() => false,
             Some(known) if !written.is_empty() && !known.contains(written) => true,
             Some(_) => {
                 !made_in_rust.is_empty() && is_unlisted && (self.is_updated || written.is_empty())
             }
-            None => is_unlisted,
+            None => is_unlisted || origin.is_game_wide(),
         }
     }
 

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::file::Header;
 use crate::format_2;
+use crate::kept::SceneResources;
 use crate::update::{SceneMemories, SceneMemory};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -85,9 +86,19 @@ pub trait SaveApp: glyphstage_core::Sealed {
     /// Has a save list the actors of the scenes that some state speaks of, so that a load can tell it
     /// what an update has made of them.
     fn add_scene_memory(&mut self, memory: SceneMemory) -> &mut Self;
+
+    /// Says that the resource which is registered under this name belongs to the scene, so that a
+    /// suspended or remembered scene comes back with its own. Any other belongs to the game.
+    fn keep_with_scene(&mut self, name: &str) -> &mut Self;
 }
 
 impl SaveApp for App {
+    fn keep_with_scene(&mut self, name: &str) -> &mut Self {
+        let mut names = self.world_mut().get_resource_or_init::<SceneResources>();
+        names.0.push(name.to_owned());
+        self
+    }
+
     fn add_scene_memory(&mut self, memory: SceneMemory) -> &mut Self {
         self.world_mut()
             .get_resource_or_init::<SceneMemories>()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{Actor, Persistent, SavedEntity, TagLookup};
-use glyphstage_scene::{Game, Manifest, Origin, OriginFile};
+use glyphstage_scene::{Game, Manifest, Origin, OriginFile, Scenes};
 use glyphstage_schema::SymbolKind;
 use serde::{Deserialize, Serialize};
 
@@ -23,13 +23,18 @@ pub(crate) struct Needs {
     /// The prefabs that scenes place, each with the digest of its file. One may be deleted, but a
     /// file that says the same under another name shows that it was only renamed.
     placed: BTreeMap<String, u64>,
+    /// The scenes that are suspended under the one that is playing.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    suspended: BTreeSet<String>,
 }
 
 fn main_actors(
     actors: Query<(Entity, &Actor, &Origin, Has<Persistent>), Allow<Disabled>>,
     tags: TagLookup,
 ) -> BTreeSet<String> {
-    let is_written = |origin: &Origin| origin.scene().is_some() && !origin.is_made_in_rust();
+    let is_written = |origin: &Origin| {
+        origin.scene().is_some() && !origin.is_made_in_rust() && !origin.is_game_wide()
+    };
     let main = actors.iter().filter(|&(entity, _, origin, persists)| {
         is_written(origin) && (persists || tags.is_player(entity))
     });
@@ -52,6 +57,11 @@ impl Needs {
             actors,
             prefabs: saved.prefabs.keys().cloned().collect(),
             placed: placed.filter_map(digest).collect(),
+            suspended: world
+                .resource::<Scenes>()
+                .suspended()
+                .map(String::from)
+                .collect(),
         }
     }
 
@@ -111,13 +121,13 @@ impl Needs {
                 .filter(|id| is_gone(SymbolKind::Prefab, id)),
         );
 
-        let scene = Some(&header.scene).filter(|id| is_gone(SymbolKind::Scene, id));
+        let scenes = self.suspended.iter().chain([&header.scene]);
+        let scenes = scenes.filter(|id| is_gone(SymbolKind::Scene, id));
         let actors = self
             .actors
             .iter()
             .filter(|id| is_gone(SymbolKind::Actor, id));
-        let scene = scene.into_iter().map(|id| format!("scene {id:?}"));
-        scene
+        (scenes.map(|id| format!("scene {id:?}")))
             .chain(prefabs.iter().map(|id| format!("prefab {id:?}")))
             .chain(actors.map(|id| format!("actor {id:?}")))
             .collect()

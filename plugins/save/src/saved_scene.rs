@@ -13,6 +13,7 @@ use glyphstage_schema::SymbolKind;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::History;
 use crate::hosts::name_hosts;
 use crate::update::SceneMemories;
 
@@ -98,6 +99,15 @@ impl SavedScene {
             .map_err(|error| error.to_string())?;
         saved.leave_out_what_the_files_say(world);
         Ok(saved)
+    }
+
+    /// Adds the start of the scene, in a game that can restart.
+    pub(crate) fn with_start(mut self, world: &World) -> Self {
+        let history = world.get_resource::<History>();
+        self.start = history
+            .and_then(|it| it.start.as_ref()?.file.as_deref())
+            .map(String::from);
+        self
     }
 
     fn add_origins(&mut self, world: &mut World) {

@@ -4,14 +4,37 @@ use bevy::prelude::*;
 use glyphstage_cells::{GridPlace, StyledText};
 use glyphstage_core::{StateApp, StateDef, is_restoring};
 use glyphstage_schema::EditApp;
+use glyphstage_text::{TranslationApp, Words};
 use glyphstage_ui::{Button, Committed, InputDisabled, Label, Layout, Modal, Panel, ScreenApp};
 use serde::Deserialize;
 
 use crate::{SaveInfo, SaveSlot, SaveStatus, Saves};
 
+/// The columns that a slot has for its save's summary.
+const SUMMARY_WIDTH: usize = 36;
+
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<LoadScreen>()
         .register_type::<SaveScreen>()
+        .add_texts(&[
+            "Save",
+            "Load",
+            "Saved",
+            "Cannot save",
+            "Cannot load",
+            "Stay",
+            "Quit anyway",
+            "Nothing has been saved yet.",
+        ])
+        .add_texts(&[
+            "Slot",
+            "Quicksave",
+            "Autosave",
+            "empty",
+            "damaged",
+            "from a newer version",
+            "needs",
+        ])
         .init_screen("Save", SaveScreen::default())
         .init_screen("Load", LoadScreen)
         .add_edit_hook::<SaveScreen>(|&screen, _, entity| {
@@ -72,34 +95,56 @@ pub struct LoadScreen;
 #[derive(Component, Clone)]
 struct SlotButton;
 
-fn describe(slot: SaveSlot, save: Option<&SaveInfo>) -> String {
+fn describe(slot: SaveSlot, save: Option<&SaveInfo>, words: &Words) -> String {
     let contents = match save {
-        None => "empty".to_owned(),
-        Some(save) if save.status == SaveStatus::Damaged => "damaged".to_owned(),
-        Some(save) if save.status == SaveStatus::Newer => "from a newer version".to_owned(),
-        Some(save) if save.status == SaveStatus::Unfit => {
-            format!("needs {}", save.missing.join(", "))
+        None => words.get("empty").to_owned(),
+        Some(save) if save.status == SaveStatus::Damaged => words.get("damaged").to_owned(),
+        Some(save) if save.status == SaveStatus::Newer => {
+            words.get("from a newer version").to_owned()
         }
-        Some(SaveInfo { scene, played, .. }) => {
+        Some(save) if save.status == SaveStatus::Unfit => {
+            format!("{} {}", words.get("needs"), save.missing.join(", "))
+        }
+        Some(SaveInfo {
+            scene,
+            played,
+            summary,
+            ..
+        }) => {
             let (minutes, seconds) = (played.as_secs() / 60, played.as_secs() % 60);
-            format!("{scene:17.17} {minutes:4}:{seconds:02}")
+            match summary.as_str() {
+                "" => format!("{scene:17.17} {minutes:4}:{seconds:02}"),
+                summary => {
+                    format!("{summary:SUMMARY_WIDTH$.SUMMARY_WIDTH$} {minutes:4}:{seconds:02}")
+                }
+            }
         }
     };
-    StyledText::escape(&format!("{:11}{contents:25}", slot.to_string()))
+    let name = slot.to_string();
+    let (kind, number) = name.split_at(name.find(' ').unwrap_or(name.len()));
+    StyledText::escape(&format!(
+        "{:10} {contents:25}",
+        words.get(kind).to_owned() + number
+    ))
+}
+
+/// Makes room for summaries, if there are any.
+fn widen(commands: &mut Commands, screen: Entity, saves: &Saves) {
+    if saves.list().iter().any(|save| !save.summary.is_empty()) {
+        commands
+            .entity(screen)
+            .insert(layout().with_width(31 + SUMMARY_WIDTH as u16));
+    }
 }
 
 fn add_slot(
     commands: &mut Commands,
     screen: Entity,
-    (slot, save): (SaveSlot, Option<&SaveInfo>),
+    (slot, text): (SaveSlot, String),
     is_enabled: bool,
     act: fn(&mut Saves, SaveSlot),
 ) {
-    let mut button = commands.spawn((
-        SlotButton,
-        Button::new(describe(slot, save)),
-        ChildOf(screen),
-    ));
+    let mut button = commands.spawn((SlotButton, Button::new(text), ChildOf(screen)));
     button.insert_if(InputDisabled, || !is_enabled);
     button.observe(
         move |pressed: On<Committed>,
@@ -118,27 +163,35 @@ fn build_save_screen(
     added: On<Add, SaveScreen>,
     screens: Query<&SaveScreen, Allow<bevy::ecs::entity_disabling::Disabled>>,
     saves: Res<Saves>,
+    words: Words,
     mut commands: Commands,
 ) {
+    widen(&mut commands, added.entity, &saves);
     let slots = screens.get(added.entity).map_or(0, |screen| screen.slots);
     for slot in (1..=slots).map(SaveSlot::Numbered) {
         let save = saves.list().iter().find(|save| save.slot == slot);
         add_slot(
             &mut commands,
             added.entity,
-            (slot, save),
+            (slot, describe(slot, save, &words)),
             save.is_none_or(|save| save.status != SaveStatus::Newer),
             Saves::save,
         );
     }
 }
 
-fn build_load_screen(added: On<Add, LoadScreen>, saves: Res<Saves>, mut commands: Commands) {
+fn build_load_screen(
+    added: On<Add, LoadScreen>,
+    saves: Res<Saves>,
+    words: Words,
+    mut commands: Commands,
+) {
+    widen(&mut commands, added.entity, &saves);
     for save in saves.list() {
         add_slot(
             &mut commands,
             added.entity,
-            (save.slot, Some(save)),
+            (save.slot, describe(save.slot, Some(save), &words)),
             save.status == SaveStatus::Usable,
             Saves::load,
         );

@@ -8,14 +8,15 @@ use glyphstage_scene::Game;
 
 use crate::file::{Header, SaveFile};
 use crate::history::History;
+use crate::kept::KEPT;
 use crate::load::load;
 use crate::migrations::Migrations;
 use crate::needs::Needs;
-use crate::quit;
 use crate::saved_scene::{CLOCK, SavedScene};
 use crate::saves::{Delivery, Request, SaveEnded, Saves};
 use crate::slot::{SaveSlot, SaveStatus, usable};
 use crate::store::{Listed, Store};
+use crate::{quit, summary};
 
 pub(crate) fn serve(world: &mut World) {
     let is_resimulating = world.contains_resource::<Resimulating>();
@@ -72,21 +73,33 @@ pub(crate) fn serve(world: &mut World) {
 
 /// The text of a save of the world, with the sequence and the playthrough of `header`.
 pub(crate) fn encode(world: &mut World, header: Header) -> Result<String, String> {
+    let saved = SavedScene::of(world)?.with_start(world);
+    let summary = summary::of(world);
+    write(world, &saved, Header { summary, ..header })
+}
+
+/// The text of a scene's start. A restart leaves the kept scenes alone, so it holds none.
+pub(crate) fn encode_start(world: &mut World) -> Result<String, String> {
     let mut saved = SavedScene::of(world)?;
-    let start = world
-        .get_resource::<History>()
-        .and_then(|history| history.start.as_ref()?.file.as_deref());
-    saved.start = start.map(String::from);
+    saved.state.resources.remove(KEPT);
+    write(world, &saved, default())
+}
+
+pub(crate) fn write(
+    world: &mut World,
+    saved: &SavedScene,
+    header: Header,
+) -> Result<String, String> {
     let header = Header {
         version: world.resource::<Migrations>().version(),
         scene: saved.scene.clone(),
         played: world.resource::<Clock>().elapsed(),
         game: world.resource::<Game>().id().map(String::from),
         playthrough: Some(header.playthrough()),
-        needs: Needs::of(&saved, world),
+        needs: Needs::of(saved, world),
         ..header
     };
-    let body = serde_json::to_string(&saved).map_err(|error| error.to_string())?;
+    let body = serde_json::to_string(saved).map_err(|error| error.to_string())?;
     let text = SaveFile { header, body }.encode();
     if text.len() as u64 > MAX_FILE_BYTES {
         return Err(format!(
@@ -187,6 +200,12 @@ fn decode_file(
 fn load_text(world: &mut World, text: &str) -> Result<(), String> {
     let (header, mut saved) = decode(world, text)?;
     let start = saved.start.take();
+    // What this run has kept is no part of a save that has no word of any.
+    saved
+        .state
+        .resources
+        .entry(KEPT.into())
+        .or_insert(serde_json::json!({}));
     let remains = world
         .resource::<Saves>()
         .remains
@@ -200,14 +219,18 @@ fn load_text(world: &mut World, text: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// Goes back to the start of a scene that a save has brought, and leaves the count of ticks alone.
-pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
+/// Reads a scene that a save carries within it. What play has done without since, that can do without too.
+pub(crate) fn decode_inner(world: &World, text: &str) -> Result<SavedScene, String> {
     let mut file = SaveFile::open(text);
-    // What play has done without since the start can be done without at the start too.
     if let Ok(file) = &mut file {
         file.header.needs = default();
     }
-    let (_, mut saved) = decode_file(world, file)?;
+    Ok(decode_file(world, file)?.1)
+}
+
+/// Goes back to the start of a scene that a save has brought, and leaves the count of ticks alone.
+pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
+    let mut saved = decode_inner(world, text)?;
     if let Some(tick) = saved
         .state
         .resources

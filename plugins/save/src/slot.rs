@@ -67,6 +67,9 @@ pub struct SaveInfo {
     /// What an unfit save needs, such as `scene "cave"`.
     #[serde(default)]
     pub missing: Vec<String>,
+    /// What the game's `summary` came to, if it has one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub summary: String,
 }
 
 impl SaveInfo {

@@ -364,6 +364,13 @@ impl<'a> Translation<'a> {
             }
         };
         rename(SymbolKind::Scene, scenes.get_mut("current"));
+        let suspended = scenes
+            .pointer_mut("/stack/suspended")
+            .and_then(Value::as_array_mut);
+        for scene in suspended.into_iter().flatten() {
+            rename(SymbolKind::Scene, scene.get_mut("scene"));
+            self.scene_changes(scene);
+        }
         for change in scenes
             .get_mut("waiting")
             .and_then(Value::as_array_mut)

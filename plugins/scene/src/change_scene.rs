@@ -3,15 +3,17 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{
-    Arrived, Covered, Fault, Faults, Notice, Persistent, Placements, PlayerSettings, Profile,
-    Roster, SpawnKey, TagLookup, Teleport, Transition, TransitionKind, Variables, end_scene,
+    AfterSceneStart, Arrived, Covered, Fault, Faults, Notice, Persistent, Placements,
+    PlayerSettings, Profile, Roster, SpawnKey, TagLookup, Teleport, Transition, TransitionKind,
+    Variables, end_scene,
 };
 
 use crate::changes::Cover;
 use crate::crossing::Crossing;
-use crate::spawn::end_scene_and_persistent;
+use crate::spawn::{end_scene_and_persistent, end_scene_keeping};
 use crate::{
-    Game, PreparedScene, SceneCause, SceneChange, SceneChangeFailed, SceneStarted, Scenes,
+    Game, Origin, PreparedScene, SceneCause, SceneChange, SceneChangeFailed, SceneKeeper,
+    SceneStarted, Scenes,
 };
 
 pub(crate) fn note_cover(_: On<Covered>, mut scenes: ResMut<Scenes>) {
@@ -38,47 +40,112 @@ pub(crate) fn change_scene(world: &mut World) {
     let mut scenes = world.resource_mut::<Scenes>();
     scenes.waiting.pop_front();
     scenes.cover = Cover::Open;
-    match PreparedScene::new(world, &change.scene) {
-        Ok(scene) => enter(world, scene, change),
-        Err(fault) => {
-            let cause = fault.cause.clone();
-            world.trigger(Notice::new(
-                "Cannot change scene",
-                format!("{}: {cause}", fault.subject),
-                8.0,
-            ));
-            world.resource_mut::<Faults>().report(fault);
-            world.trigger(SceneChangeFailed { change, cause });
-        }
+    let Some(change) = scenes.aim(change) else {
+        return;
+    };
+    if let Err(fault) = carry_out(world, &change) {
+        let cause = fault.cause.clone();
+        tell(world, "Cannot change scene", fault);
+        world.resource_mut::<Scenes>().forget_result();
+        world.trigger(SceneChangeFailed { change, cause });
     }
 }
 
-fn enter(world: &mut World, scene: PreparedScene, change: SceneChange) {
+fn tell(world: &mut World, title: &str, fault: Fault) {
+    world.trigger(Notice::new(
+        title,
+        format!("{}: {}", fault.subject, fault.cause),
+        8.0,
+    ));
+    world.resource_mut::<Faults>().report(fault);
+}
+
+fn carry_out(world: &mut World, change: &SceneChange) -> Result<(), Fault> {
+    let fault = |cause: String| Fault::new("scene", format!("scene {:?}", change.scene), cause);
+    let keeper = world.get_resource::<SceneKeeper>().copied();
+    if change.is_push() && keeper.is_none() {
+        return Err(Fault::missing_plugin("SavePlugin", "suspending a scene"));
+    }
+    if change.is_push() && world.resource::<Scenes>().suspended().len() >= Scenes::MAX_SUSPENDED {
+        return Err(fault(format!(
+            "at most {} scenes can be suspended",
+            Scenes::MAX_SUSPENDED
+        )));
+    }
+    // A pop builds its scene afresh only if that cannot be brought back.
+    let prepared = (!change.is_pop())
+        .then(|| PreparedScene::new(world, &change.scene))
+        .transpose()?;
     let crossing = change
         .shift
         .map(|shift| Crossing::begin(world, shift.as_vec2()));
-    let cause = if change.is_new_game {
-        end_scene_and_persistent(world);
-        reset_variables(world, &change.keep);
-        SceneCause::NewGame
-    } else {
-        // A state may have started the game while that was still loading. What its `OnEnter` spawned stays.
-        if world.resource::<Scenes>().current().is_some()
-            || !world.contains_resource::<crate::states::BeforeGame>()
-        {
-            end_scene(world);
-        }
-        SceneCause::Change
-    };
-    scene.spawn(world, |world| {
+    match keeper.map(|keeper| (keeper.keep)(world, change)) {
+        Some(Err(cause)) if change.is_push() => return Err(fault(cause)),
+        Some(Err(cause)) => tell(world, "Cannot remember the scene", fault(cause)),
+        _ => {}
+    }
+    world.resource_mut::<Scenes>().restack(change);
+    let cause = end_old_scene(world, change);
+    let place = |world: &mut World| {
         if let Some(crossing) = crossing {
             crossing.end(world, &change.scene);
         }
         if let Some(id) = &change.spawn_point {
             arrive_at(world, id);
         }
-    });
-    SceneStarted::announce(world, cause, change.spawn_point);
+    };
+    match keeper.map(|keeper| (keeper.restore)(world, change)) {
+        Some(Ok(true)) if change.is_pop() => return Ok(()),
+        Some(Ok(true)) => {
+            place_namesakes(world, &change.scene);
+            place(world);
+            world.flush();
+            world.run_schedule(AfterSceneStart);
+            return Ok(());
+        }
+        Some(Err(cause)) => tell(world, "The scene starts afresh", fault(cause)),
+        _ => {}
+    }
+    let scene = prepared.map_or_else(|| PreparedScene::new(world, &change.scene), Ok)?;
+    scene.spawn(world, place);
+    SceneStarted::announce(world, cause, change.spawn_point.clone());
+    Ok(())
+}
+
+fn end_old_scene(world: &mut World, change: &SceneChange) -> SceneCause {
+    if change.is_new_game {
+        end_scene_and_persistent(world);
+        reset_variables(world, &change.keep);
+        return SceneCause::NewGame;
+    }
+    if change.stacking.is_some() {
+        end_scene_keeping(world, Origin::is_game_wide);
+    } else if world.resource::<Scenes>().current().is_some()
+        || !world.contains_resource::<crate::states::BeforeGame>()
+    {
+        // A state may have started the game while that was still loading. What its `OnEnter` spawned stays.
+        end_scene(world);
+    }
+    SceneCause::Change
+}
+
+/// Puts each persistent actor where a scene writes the actor of its ID.
+fn place_namesakes(world: &mut World, scene: &str) {
+    let scene = world
+        .resource::<Game>()
+        .definition
+        .scenes
+        .get(scene)
+        .cloned();
+    for written in scene.iter().flat_map(|scene| &scene.actors) {
+        let namesake = written
+            .id
+            .as_ref()
+            .and_then(|id| world.resource::<Roster>().find(id));
+        if let Some(actor) = namesake.filter(|&it| world.get::<Persistent>(it).is_some()) {
+            Teleport(written.transform.translation.truncate()).apply(world.entity_mut(actor));
+        }
+    }
 }
 
 fn reset_variables(world: &mut World, keep: &[String]) {

@@ -6,6 +6,8 @@ use bevy::prelude::*;
 use glyphstage_core::TransitionKind;
 use serde::{Deserialize, Serialize};
 
+use crate::stack::{Stack, Stacking};
+
 const MAX_WAITING: usize = 64;
 
 /// Where to go, and how.
@@ -26,6 +28,9 @@ pub struct SceneChange {
     /// actors do, and all are moved by this much.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shift: Option<IVec2>,
+    /// Whether it comes from [`Scenes::push`] or [`Scenes::pop`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stacking: Option<Stacking>,
 }
 
 impl SceneChange {
@@ -38,6 +43,7 @@ impl SceneChange {
             is_new_game: false,
             keep: Vec::new(),
             shift: None,
+            stacking: None,
         }
     }
 
@@ -87,6 +93,8 @@ pub struct Scenes {
     pub(crate) current: Option<String>,
     pub(crate) waiting: VecDeque<SceneChange>,
     pub(crate) cover: Cover,
+    #[serde(default, skip_serializing_if = "Stack::is_unused")]
+    pub(crate) stack: Stack,
 }
 
 impl Scenes {

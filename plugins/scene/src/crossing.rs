@@ -3,22 +3,35 @@
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Persistent, Seamless, Teleport, owner_of};
+use glyphstage_core::{
+    Actor, Persistent, Player, Roster, Seamless, SpawnKey, Tags, Teleport, owner_of,
+};
 
 use crate::change_scene::travellers;
 use crate::{Game, Origin, OriginFile};
 
 /// Each traveller, where it is to arrive, and whether it persists only for this change.
-pub(crate) struct Crossing(Vec<(Entity, Vec2, bool)>);
+pub(crate) struct Crossing(Vec<(SpawnKey, Vec2, bool)>);
+
+fn is_player(world: &World, actor: Entity) -> bool {
+    world.get::<Player>(actor).is_some()
+        || world
+            .get::<Tags>(actor)
+            .is_some_and(|it| it.contains(Player::TAG))
+}
 
 impl Crossing {
     pub(crate) fn begin(world: &mut World, shift: Vec2) -> Self {
-        let all = travellers(world).into_iter().filter_map(|entity| {
+        let mut travellers = travellers(world);
+        travellers.retain(|&it| {
+            !world.get::<Origin>(it).is_some_and(Origin::is_game_wide) || is_player(world, it)
+        });
+        let all = travellers.into_iter().filter_map(|entity| {
             let mut traveller = world.entity_mut(entity);
             let at = traveller.get::<Transform>()?.translation.truncate() + shift;
             let is_guest = !traveller.contains::<Persistent>();
-            traveller.insert((Persistent, Seamless));
-            Some((entity, at, is_guest))
+            traveller.insert(Persistent);
+            Some((*traveller.get()?, at, is_guest))
         });
         Self(all.collect())
     }
@@ -40,10 +53,17 @@ impl Crossing {
             }
         }
         let mut stand_ins = EntityHashSet::new();
-        for (entity, at, is_guest) in self.0 {
-            let Ok(mut traveller) = world.get_entity_mut(entity) else {
+        // Those who were left behind join the one who has walked over.
+        let is_inside = |at: &Vec2| written.maps.iter().any(|map| map.bounds.contains(*at));
+        let leader = self.0.iter().map(|&(_, at, _)| at).find(is_inside);
+        for (key, at, is_guest) in self.0 {
+            let at = leader.filter(|_| !is_inside(&at)).unwrap_or(at);
+            // A remembered scene brings its travellers back as new entities.
+            let Some(entity) = world.resource::<Roster>().entity(key) else {
                 continue;
             };
+            let mut traveller = world.entity_mut(entity);
+            traveller.insert(Seamless);
             if is_guest {
                 traveller.remove::<Persistent>();
                 let id = traveller.get::<Actor>().and_then(Actor::id);

@@ -7,6 +7,7 @@ use glyphstage_schema::{
 };
 use serde::Deserialize;
 
+use crate::game_wide;
 use crate::renamed::Renamed;
 use crate::source::GAME_FILE;
 
@@ -42,6 +43,8 @@ pub(crate) struct GameFile {
     /// Where `stepping` is written.
     pub(crate) stepping_at: Span,
     pub(crate) renamed: Renamed,
+    /// The sections that are read along with the scenes.
+    pub(crate) game_wide: Vec<(&'static str, SyntaxNode)>,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +70,11 @@ impl Setting for StepModeSetting {
 pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile> {
     let node = reader.open_ron(GAME_FILE)?;
     let added = language.game_sections().map(|(name, _)| name);
-    let fields: Vec<_> = OWN_FIELDS.into_iter().chain(added).collect();
+    let mut fields: Vec<_> = OWN_FIELDS.into_iter().chain(added).collect();
+    let of_scenes = language.scene_sections();
+    let mut shared = game_wide::SECTIONS.to_vec();
+    shared.retain(|name| !fields.contains(name) && of_scenes.iter().any(|(own, _)| own == name));
+    fields.extend(&shared);
     reader.record(&node, "Game", &fields)?;
     reader.game.lost_game_file = reader.is_damaged(node.span.file);
 
@@ -120,6 +127,9 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
     game.id = reader.checked(node.get("id"), |id: &String| is_id(id), ID_RULE);
     read_profile(reader, node.get("profile"), &mut game);
     game.renamed = Renamed::read(reader, node.get("renamed"));
+    game.game_wide = (shared.into_iter())
+        .filter_map(|name| Some((name, node.get(name)?.clone())))
+        .collect();
     for (name, read) in language.game_sections() {
         if let Some(section) = node.get(name) {
             read(reader, section);

@@ -22,8 +22,10 @@ mod builders;
 mod change_scene;
 mod changes;
 mod crossing;
+mod extends;
 mod game;
 mod game_file;
+mod game_wide;
 mod imports;
 mod load;
 mod manifest;
@@ -37,6 +39,7 @@ mod renamed;
 mod scene_file;
 mod source;
 mod spawn;
+mod stack;
 mod states;
 #[cfg(all(feature = "watch", not(target_arch = "wasm32")))]
 mod watch;
@@ -57,6 +60,7 @@ pub use prefabs::{PrefabCommands, respawn};
 pub use prepared::{InitialScene, PreparedScene, SceneCause, SceneStarted};
 pub use source::GameSource;
 pub use spawn::{end_scene_and_persistent, spawned_since};
+pub use stack::{SceneKeeper, Stacking};
 pub use states::{
     ApplyStateSystems, GameEnding, GameStarting, GameStatePlugin, RecordedState, RecordedStates,
     StateChange, StatesApp,

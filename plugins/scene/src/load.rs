@@ -11,7 +11,7 @@ use crate::builders::Builders;
 use crate::game_file::{self, GameFile};
 use crate::imports::{Imports, importer_of};
 use crate::source::{GAME_FILE, SCENE_SUFFIX, id_of, is_ron};
-use crate::{Game, GameSource, scene_file};
+use crate::{Game, GameSource, game_wide, scene_file};
 
 impl Game {
     /// Reads a game, with the components, words, actions and scenes that `world` has registered.
@@ -52,9 +52,10 @@ impl Game {
         }
         let mut actors = ActorReader::new(&mut reader, language, prefab_paths);
         actors.read_prefabs();
-        for (id, path) in &scene_paths {
-            scene_file::read(&mut actors, &imports, id, path);
+        for id in scene_paths.keys() {
+            scene_file::read(&mut actors, &imports, &scene_paths, id);
         }
+        game_wide::read(&mut actors, &imports, &file.game_wide);
         imports.read_unnamed(&mut reader, scene_file::finish);
 
         let is_stepped = reader.game.asks_for_steps || !reader.game.built_in_rust.is_empty();

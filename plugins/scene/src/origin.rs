@@ -3,7 +3,7 @@
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::SpawnKey;
-use glyphstage_schema::ActorDef;
+use glyphstage_schema::{ActorDef, GameDef};
 use serde::{Deserialize, Serialize};
 
 /// Marks the name of what an observer or a Rust scene spawned.
@@ -44,6 +44,11 @@ impl Origin {
             OriginFile::Scene(scene) => Some(scene),
             _ => None,
         }
+    }
+
+    /// Whether `game.ron` writes the entity, for every scene.
+    pub fn is_game_wide(&self) -> bool {
+        self.scene() == Some(GameDef::GAME_WIDE)
     }
 
     /// A name that is the same on every visit to its [scene](Self::scene).

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use glyphstage_core::{Fault, Faults, Roster, SpawnKey};
-use glyphstage_schema::ErrorMessage;
+use glyphstage_schema::{ActorDef, ErrorMessage};
 
 use crate::Game;
-use crate::origin::{MADE_IN_RUST, Origin, OriginFile};
+use crate::origin::{MADE_IN_RUST, Names, Origin, OriginFile};
 use crate::spawn::Spawner;
 
 /// Spawns prefabs from Rust.
@@ -76,11 +76,21 @@ fn instantiate(
 /// That brings back a persistent actor that another scene wrote, or an instance of a prefab.
 pub fn respawn(world: &mut World, origin: &Origin) {
     match &origin.file {
+        // These come with any scene.
+        _ if origin.is_game_wide() => {}
         OriginFile::Scene(id) => {
             let scene = world.resource::<Game>().definition.scenes.get(id).cloned();
-            let mut actors = scene.iter().flat_map(|scene| &scene.actors);
-            if let Some(actor) = actors.find(|actor| actor.id.as_ref() == Some(&origin.name)) {
-                Spawner::new(world, origin.file.clone()).spawn(actor, None);
+            let (mut actors, mut names) = (
+                scene.iter().flat_map(|scene| &scene.actors),
+                Names::default(),
+            );
+            // A player who has walked in from the next level needs no ID.
+            let is_it = |actor: &&ActorDef| match &actor.id {
+                None if !origin.name.starts_with('/') => false,
+                _ => names.of_actor(actor, "") == origin.name,
+            };
+            if let Some(actor) = actors.find(is_it) {
+                Spawner::new(world, origin.file.clone()).spawn_as(actor, &origin.name, None);
             }
         }
         OriginFile::Prefab(id, serial) if origin.name.is_empty() => {

@@ -36,6 +36,10 @@ pub enum SceneCause {
     Load,
     /// The game's files were read again.
     Reload,
+    /// The scene that was pushed over it has been popped, and it goes on as it was.
+    Resume,
+    /// The game went there, and it is remembered as it was left.
+    Return,
 }
 
 impl SceneStarted {
@@ -140,6 +144,7 @@ impl PreparedScene {
     ///
     /// `place_actors` runs before the cameras are spawned, so that they start where their targets are.
     pub fn spawn(self, world: &mut World, place_actors: impl FnOnce(&mut World)) {
+        crate::game_wide::spawn(world);
         let before = world.resource::<Roster>().latest();
         let build_inputs = self
             .built

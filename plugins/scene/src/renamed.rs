@@ -123,6 +123,9 @@ impl Renamed {
 impl Game {
     /// What a name in an older save is today, going by `renamed`, unless the game has no such thing.
     pub fn current_name<'a>(&'a self, kind: SymbolKind, old: &'a str) -> Option<&'a str> {
+        if (kind, old) == (SymbolKind::Scene, GameDef::GAME_WIDE) {
+            return Some(old);
+        }
         self.renamed
             .follow(kind, old, |name| exists(&self.definition, kind, name))
     }

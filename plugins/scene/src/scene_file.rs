@@ -1,18 +1,28 @@
 //! Reads a scene, by handing each of its sections to the plugin that owns it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glyphstage_schema::{ActorDef, ErrorMessage, Reader, Role, Section, Span, SymbolKind};
+use glyphstage_schema::{
+    ActorDef, ErrorMessage, Reader, Role, Section, Span, SymbolKind, SyntaxNode,
+};
 
 use crate::actors::ActorReader;
+use crate::extends;
 use crate::imports::{Imports, read_as_scene};
 use crate::source::is_ron;
 
 /// Reads a scene's file, which can be of another format, and adds the scene to the game.
-pub(crate) fn read(actors: &mut ActorReader, imports: &Imports, id: &str, path: &str) {
+pub(crate) fn read(
+    actors: &mut ActorReader,
+    imports: &Imports,
+    paths: &BTreeMap<String, String>,
+    id: &str,
+) {
+    let path = &paths[id];
     actors.reader.scene.id = Some(id.into());
     let whole = if is_ron(path) {
-        sections(actors, imports, path)
+        extends::open(actors.reader, paths, path).and_then(|node| read_tree(actors, imports, &node))
     } else {
         read_as_scene(actors.reader, actors.language, path)
     };
@@ -44,17 +54,30 @@ pub(crate) fn finish(reader: &mut Reader, whole: Option<Span>) {
     reader.game.scenes.insert(id.to_string(), Arc::new(scene));
 }
 
-fn sections(actors: &mut ActorReader, imports: &Imports, path: &str) -> Option<Span> {
-    let node = actors.reader.open_ron(path)?;
+fn read_tree(actors: &mut ActorReader, imports: &Imports, node: &SyntaxNode) -> Option<Span> {
     let sections = actors.language.scene_sections();
-    let names: Vec<_> = sections.iter().map(|&(name, _)| name).collect();
+    let names: Vec<_> = sections
+        .iter()
+        .map(|&(name, _)| name)
+        .chain(["extends"])
+        .collect();
     let errors = actors.reader.error_count();
-    actors.reader.record(&node, "Scene", &names)?;
+    actors.reader.record(node, "Scene", &names)?;
     // A section that is misspelt or cut short may have held maps and actors.
     actors.reader.scene.lost_a_map =
         actors.reader.is_damaged(node.span.file) || actors.reader.error_count() > errors;
-    for (name, section) in sections {
-        match (node.get(name), section) {
+    read_sections(actors, imports, |name| node.get(name));
+    Some(node.span)
+}
+
+/// Reads each section that `get` has by its name.
+pub(crate) fn read_sections<'n>(
+    actors: &mut ActorReader,
+    imports: &Imports,
+    get: impl Fn(&str) -> Option<&'n SyntaxNode>,
+) {
+    for (name, section) in actors.language.scene_sections() {
+        match (get(name), section) {
             (None, _) => {}
             (Some(value), Section::Custom(read)) => read(actors.reader, value),
             (Some(list), Section::Actors(adjust)) => {
@@ -77,5 +100,4 @@ fn sections(actors: &mut ActorReader, imports: &Imports, path: &str) -> Option<S
             }
         }
     }
-    Some(node.span)
 }

@@ -74,6 +74,14 @@ impl<'w> Spawner<'w> {
 
     /// Spawns an actor, unless one with its ID has persisted. That one comes to its place.
     pub(crate) fn spawn(&mut self, actor: &ActorDef, parent: Option<(Entity, &str)>) {
+        let name = self
+            .names
+            .of_actor(actor, parent.map_or("", |(_, name)| name));
+        self.spawn_as(actor, &name, parent.map(|(parent, _)| parent));
+    }
+
+    /// Like [`Self::spawn`], for an actor whose name is known.
+    pub(crate) fn spawn_as(&mut self, actor: &ActorDef, name: &str, parent: Option<Entity>) {
         let at = actor.transform.translation.truncate();
         if let Some(id) = &actor.id
             && let Some(namesake) = self.world.resource::<Roster>().find(id)
@@ -81,17 +89,8 @@ impl<'w> Spawner<'w> {
         {
             return Teleport(at).apply(self.world.entity_mut(namesake));
         }
-        let name = self
-            .names
-            .of_actor(actor, parent.map_or("", |(_, name)| name));
         let entity = ReservedActors::claim(self.world, actor.id.as_deref());
-        self.insert_components(
-            entity,
-            actor,
-            actor.transform,
-            &name,
-            parent.map(|(parent, _)| parent),
-        );
+        self.insert_components(entity, actor, actor.transform, name, parent);
     }
 
     /// Makes `entity` the actor, and spawns its children.
@@ -165,8 +164,17 @@ pub fn spawned_since(world: &mut World, key: SpawnKey) -> Vec<(SpawnKey, Entity)
 
 /// Ends the scene, and with it the actors that would otherwise persist.
 pub fn end_scene_and_persistent(world: &mut World) {
-    let mut all = world.query_filtered::<Entity, (With<Persistent>, Allow<Disabled>)>();
-    for entity in all.iter(world).collect::<Vec<_>>() {
+    end_scene_keeping(world, |_| false);
+}
+
+/// Ends the scene, and with it the persistent actors but for those that `stays` picks.
+pub(crate) fn end_scene_keeping(world: &mut World, stays: fn(&Origin) -> bool) {
+    let mut all =
+        world.query_filtered::<(Entity, Option<&Origin>), (With<Persistent>, Allow<Disabled>)>();
+    let ending = all
+        .iter(world)
+        .filter(|(_, origin)| !origin.is_some_and(stays));
+    for entity in ending.map(|(entity, _)| entity).collect::<Vec<_>>() {
         world.entity_mut(entity).remove::<Persistent>();
     }
     glyphstage_core::end_scene(world);

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use glyphstage_core::TransitionKind;
 use glyphstage_schema::{
-    Arguments, Computed, ComputedEdit, FunctionApp, Role, RuleCommand, RuleContext, RuleError,
-    RuleResult, SymbolKind, SyntaxNode, Target, WordApp,
+    Arguments, Computed, ComputedEdit, Expression, FunctionApp, Local, Role, RuleCommand,
+    RuleContext, RuleError, RuleResult, SymbolKind, SyntaxNode, Target, WordApp,
 };
 
 use crate::{Game, SceneChange, Scenes};
@@ -15,6 +15,20 @@ pub(crate) fn plugin(app: &mut App) {
     })
     .add_command_word("NewGame(scene, at, transition, keep)", |arguments| {
         read_change(arguments, true)
+    })
+    .add_command_word("PushScene(scene, at, transition, as)", |arguments| {
+        let change = read_change(arguments, false);
+        Some(PushScene {
+            result: arguments.optional("as", Arguments::local),
+            push: arguments.hidden_local()?,
+            change: change?,
+        })
+    })
+    .add_command_word("PopScene(result, transition)", |arguments| {
+        Some(PopScene(
+            arguments.optional("result", Arguments::expression),
+            read_transition(arguments),
+        ))
     })
     .add_command_word("Edit(who, component)", |arguments| {
         let who = arguments.who();
@@ -39,9 +53,14 @@ struct GoTo {
     keep: Vec<String>,
 }
 
+fn read_transition(arguments: &mut Arguments) -> Computed<TransitionKind> {
+    let transition = arguments.optional("transition", |it, name| it.computed(name, |_| Ok(())));
+    transition.unwrap_or(TransitionKind::Cut.into())
+}
+
 fn read_change(arguments: &mut Arguments, is_new_game: bool) -> Option<GoTo> {
     let scene = arguments.name("scene", |id, context| context.require_scene(id));
-    let transition = arguments.optional("transition", |it, name| it.computed(name, |_| Ok(())));
+    let transition = read_transition(arguments);
     let mut keep = Vec::new();
     for item in (arguments.optional_node("keep").into_iter()).flat_map(SyntaxNode::one_or_many) {
         if let Some(name) = arguments.reader.value::<String>(item) {
@@ -62,14 +81,14 @@ fn read_change(arguments: &mut Arguments, is_new_game: bool) -> Option<GoTo> {
     Some(GoTo {
         scene: scene?,
         spawn_point,
-        transition: transition.unwrap_or(TransitionKind::Cut.into()),
+        transition,
         is_new_game,
         keep,
     })
 }
 
-impl RuleCommand for GoTo {
-    fn run(&self, context: &mut RuleContext) -> RuleResult {
+impl GoTo {
+    fn change(&self, context: &mut RuleContext) -> RuleResult<SceneChange> {
         let change = SceneChange {
             scene: context.get(&self.scene)?,
             spawn_point: context.get_optional(self.spawn_point.as_ref())?,
@@ -77,13 +96,69 @@ impl RuleCommand for GoTo {
             is_new_game: self.is_new_game,
             keep: self.keep.clone(),
             shift: None,
+            stacking: None,
         };
         let game = context.world().get_resource::<Game>();
         if game.is_some_and(|game| !game.definition.scene_ids.contains(&change.scene)) {
             let cause = format_args!("there is no scene `{}`", change.scene);
             return Err(RuleError::new("unknown-scene", cause));
         }
+        Ok(change)
+    }
+}
+
+impl RuleCommand for GoTo {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let change = self.change(context)?;
         context.world().resource_mut::<Scenes>().go_to(change);
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+struct PushScene {
+    change: GoTo,
+    result: Option<Local>,
+    /// Holds the number of the push that the rule waits for.
+    push: Local,
+}
+
+impl RuleCommand for PushScene {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let change = self.change.change(context)?;
+        let push = context.world().resource_mut::<Scenes>().push(change);
+        *context.run.local_mut(self.push) = push.into();
+        context.wait_until_done(&[]);
+        Ok(())
+    }
+
+    fn is_done(&self, context: &mut RuleContext) -> RuleResult<bool> {
+        let push = context.run.local(self.push).as_whole().unwrap_or_default();
+        Ok(!context.world().resource::<Scenes>().is_pushed(push))
+    }
+
+    fn resume(&self, context: &mut RuleContext) {
+        if let Some(local) = self.result {
+            *context.run.local_mut(local) = context.world().resource::<Scenes>().result().clone();
+        }
+    }
+}
+
+#[derive(Debug)]
+struct PopScene(Option<Expression>, Computed<TransitionKind>);
+
+impl RuleCommand for PopScene {
+    fn run(&self, context: &mut RuleContext) -> RuleResult {
+        let result = self.0.as_ref().map(|it| context.value(it)).transpose()?;
+        let transition = context.get(&self.1)?;
+        let mut scenes = context.world().resource_mut::<Scenes>();
+        if scenes.suspended().len() == 0 {
+            return Err(RuleError::new(
+                "nothing-pushed",
+                "no scene has been suspended by `PushScene`",
+            ));
+        }
+        scenes.pop(result.unwrap_or_default(), transition);
         Ok(())
     }
 }

@@ -44,6 +44,9 @@ pub struct GameDef {
 }
 
 impl GameDef {
+    /// The key in [`Self::scenes`] of the rules, UI and actors that `game.ron` gives to every scene.
+    pub const GAME_WIDE: &str = "game.ron";
+
     /// The actors of every scene, and the prefabs, with all their children. A shared child is there once.
     pub fn all_actors(&self) -> Vec<&ActorDef> {
         let in_scenes = self.scenes.values().flat_map(|scene| &scene.actors);
@@ -66,7 +69,7 @@ impl GameDef {
     ///
     /// Gives `None` if some of their content is not known, so that no name can be called missing.
     pub fn scenes_seen_from(&self, scene: Option<&str>) -> Option<Vec<&SceneDef>> {
-        let scenes: Vec<&SceneDef> = match scene {
+        let scenes: Vec<&SceneDef> = match scene.filter(|&id| id != Self::GAME_WIDE) {
             Some(id) if self.built_in_rust.contains(id) => return None,
             Some(id) => vec![self.scenes.get(id)?],
             None if self.built_in_rust.is_empty() => {

@@ -50,6 +50,7 @@ pub struct Language {
     importers: Registry<Importer>,
     file_suffixes: BTreeSet<String>,
     looks: BTreeSet<TypeId>,
+    pub(crate) last_passes: Vec<fn(&mut Reader)>,
     kept_on_reload: Vec<fn(EntityRef) -> Option<KeptComponent>>,
 }
 
@@ -158,6 +159,9 @@ pub trait SchemaApp: Sealed {
         import: impl Fn(&mut Reader, &Import) -> u64 + Send + Sync + 'static,
     ) -> &mut Self;
 
+    /// Has `read` run for every game, once its scenes and prefabs have been read.
+    fn add_last_pass(&mut self, read: fn(&mut Reader)) -> &mut Self;
+
     /// Has a game that comes through Bevy's asset system fetch the files with these suffixes.
     fn add_file_suffixes(&mut self, suffixes: &[&str]) -> &mut Self;
 
@@ -248,6 +252,11 @@ impl SchemaApp for App {
         );
         let by_path = (SectionOrder::Imports, Section::Import);
         language.scene_sections.insert(section, author, by_path);
+        self
+    }
+
+    fn add_last_pass(&mut self, read: fn(&mut Reader)) -> &mut Self {
+        language(self).last_passes.push(read);
         self
     }
 

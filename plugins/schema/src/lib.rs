@@ -44,9 +44,9 @@ pub use diagnostics::{
 };
 pub use edit::{ComputedEdit, EditApp, EditLog, WrittenComponents};
 pub use expression::{
-    Assignment, Expression, FunctionApp, FunctionCall, Functions, Kinds, Operation, Part,
-    RuleError, RuleResult, Template, TemplateField, Templates, TextUse, Variable, point_value,
-    tile_value,
+    Assignment, Expression, FunctionApp, FunctionCall, Functions, Kinds, LiteralCall, Operation,
+    Part, RuleError, RuleResult, Template, TemplateField, Templates, TextUse, Variable, is_true,
+    point_value, tile_value,
 };
 pub use game::GameDef;
 pub use importer::{FileFormat, Import, Importer};
@@ -63,7 +63,7 @@ pub use stored::StoredRon;
 pub use symbols::{Occurrence, Role, SymbolKind, Symbols};
 pub use syntax::{
     Body, Field, FileId, Group, Pairing, Parsed, Sketch, Span, SyntaxError, SyntaxNode,
-    SyntaxValue, merge, parse,
+    SyntaxValue, extend, merge, parse,
 };
 
 /// Registers the part of the language that belongs to no other plugin. The loader adds it.

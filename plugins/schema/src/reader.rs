@@ -18,6 +18,7 @@ use crate::diagnostics::{
 };
 use crate::expression::resolve_all;
 use crate::game::GameDef;
+use crate::language::Language;
 use crate::lints;
 use crate::symbols::{Occurrence, Role, SymbolKind};
 use crate::syntax::{FileId, Span, SyntaxNode, SyntaxValue, parse};
@@ -71,6 +72,14 @@ impl<'w> Reader<'w> {
     /// Runs the checks that need the whole game, and gives the game.
     pub fn finish(mut self) -> GameDef {
         for pass in std::mem::take(&mut self.last_passes) {
+            pass(&mut self);
+        }
+        for pass in self
+            .world
+            .get_resource::<Language>()
+            .into_iter()
+            .flat_map(|it| &it.last_passes)
+        {
             pass(&mut self);
         }
         resolve_all(&mut self);

@@ -137,6 +137,8 @@ pub(crate) enum MoveEvent {
     Crushed,
     /// A walker's step was refused. Both the walker and the obstacle are told.
     Bumped,
+    /// The same, for the walker alone.
+    BumpedInto,
 }
 
 /// Something that happened to a body as it moved. It never outlasts its tick, so it is not stored.
@@ -226,6 +228,7 @@ fn note_bump(bump: On<Bumped>, mut inbox: ResMut<Inbox>) {
         Obstacle::Wall(map) => (map, Some(bump.cell.as_uvec2())),
         _ => return,
     };
+    inbox.note_move(MoveEvent::BumpedInto, bump.entity, Some((obstacle, cell)));
     inbox.note_move(MoveEvent::Bumped, bump.entity, Some((obstacle, cell)));
     inbox.note_move(MoveEvent::Bumped, obstacle, Some((bump.entity, None)));
 }

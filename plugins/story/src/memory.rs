@@ -25,6 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_resource_state(StateDef::<Memory>::look("kit.memory").hashed_by(Memory::hash))
         .register_component_state(StateDef::<Remembered>::marker("kit.remembered"))
         .register_unkept::<ChangingScene>(StateClass::Derived)
+        .keep_with_scene("kit.arrivals")
         .add_scene_memory(SceneMemory { scenes, translate })
         .add_observer(end_visit)
         .add_observer(note_loss.run_if(not(is_restoring)))
@@ -223,7 +224,14 @@ fn begin_scene(
 ) {
     commands.remove_resource::<ChangingScene>();
     match started.cause {
-        SceneCause::Load => return,
+        SceneCause::Load | SceneCause::Resume => return,
+        SceneCause::Return => {
+            let arrived = actors
+                .iter()
+                .filter(|&(_, actor, persists)| persists || tags.is_player(actor));
+            arrivals.0 = arrived.map(|(&key, ..)| key).collect();
+            return;
+        }
         SceneCause::NewGame => *memory = Memory::default(),
         _ => {}
     }

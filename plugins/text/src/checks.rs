@@ -4,6 +4,8 @@ use glyphstage_cells::StyledText;
 use glyphstage_input::CheckActions;
 use glyphstage_schema::{CheckContext, Part, Template, TextUse};
 
+use crate::translation::note_text;
+
 /// Fails unless every tag of some markup is valid.
 pub fn check_markup(markup: &str) -> Result<(), String> {
     StyledText::check(markup).map_err(|error| error.to_string())
@@ -19,6 +21,11 @@ pub fn check_glyph(text: &str, context: &mut CheckContext) -> Result<(), String>
     check_as(TextUse::Glyph, text, context)
 }
 
+/// Like [`check_template`], for the rows of a list, which can name their `item` and `index`.
+pub fn check_row(text: &str, context: &mut CheckContext) -> Result<(), String> {
+    check_as(TextUse::RowWords, text, context)
+}
+
 /// Checks an expression whose number a component shows.
 pub fn check_number(expression: &str, context: &mut CheckContext) {
     context.template(expression, TextUse::Number);
@@ -27,6 +34,10 @@ pub fn check_number(expression: &str, context: &mut CheckContext) {
 fn check_as(purpose: TextUse, text: &str, context: &mut CheckContext) -> Result<(), String> {
     let template = context.template(text, purpose);
     check_markup(text)?;
+    if purpose != TextUse::Glyph {
+        let at = context.span_of(text);
+        note_text(context.reader(), at, text);
+    }
     template.map_or(Ok(()), |template| check_keys(&template, context))
 }
 

@@ -7,6 +7,7 @@
 mod checks;
 mod live;
 mod rule_text;
+mod translation;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellsPlugin, Compose, ComposeSystems};
@@ -14,9 +15,10 @@ use glyphstage_core::{RequirePlugin, StateApp, StateClass};
 use glyphstage_input::ActionsPlugin;
 use glyphstage_schema::SchemaPlugin;
 
-pub use checks::{check_glyph, check_markup, check_number, check_template};
+pub use checks::{check_glyph, check_markup, check_number, check_row, check_template};
 pub use live::LiveText;
 pub use rule_text::RuleText;
+pub use translation::{PoError, TranslationApp, Translations, Words};
 
 /// Reports what goes wrong in the texts that components show. Plugins that show text add it.
 #[derive(Default)]
@@ -30,6 +32,7 @@ impl Plugin for TemplatesPlugin {
         app.require_plugin::<SchemaPlugin>()
             .require_plugin::<CellsPlugin>()
             .require_plugin::<ActionsPlugin>()
+            .add_plugins(translation::plugin)
             .init_resource::<live::Failures>()
             .register_unkept::<live::Failures>(StateClass::Local)
             .add_systems(Compose, live::report.after(ComposeSystems::Interface))

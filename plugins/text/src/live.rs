@@ -7,10 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_core::{Fault, Faults, Roster, SpawnKey, escape_markup};
+use glyphstage_core::{Fault, Faults, Roster, SpawnKey, Value, escape_markup};
 use glyphstage_input::{Bindings, InputFrame};
-use glyphstage_schema::{Kinds, Part, RuleError, RuleResult, TemplateField, Templates};
+use glyphstage_schema::{
+    Kinds, Part, RuleError, RuleResult, Template, TemplateField, Templates, is_true,
+};
 
+use crate::Translations;
 use crate::checks::action_of;
 
 /// What shows in place of a value that cannot be worked out.
@@ -32,12 +35,18 @@ pub(crate) fn report(failures: Res<Failures>, mut commands: Commands) {
 pub struct LiveText<'a> {
     world: &'a World,
     owner: Option<Entity>,
+    /// The item and the index of a list's row, or else nothing.
+    row: &'a [Value],
 }
 
 impl<'a> LiveText<'a> {
     /// One that shows a world's own.
     pub fn of(world: &'a World) -> Self {
-        Self { world, owner: None }
+        Self {
+            world,
+            owner: None,
+            row: &[],
+        }
     }
 
     /// Makes `self` stand for an entity, and `parent` for its parent.
@@ -47,18 +56,71 @@ impl<'a> LiveText<'a> {
         self
     }
 
+    /// Makes `item` and `index` stand for these two, as in a list's row.
+    #[must_use]
+    pub fn in_row(mut self, row: &'a [Value; 2]) -> Self {
+        self.row = row;
+        self
+    }
+
+    /// The world that it shows.
+    pub fn world(self) -> &'a World {
+        self.world
+    }
+
+    /// Whether its owner is disabled, and so shows nothing.
+    pub fn is_hidden(self) -> bool {
+        self.owner
+            .is_some_and(|owner| self.world.get::<Disabled>(owner).is_some())
+    }
+
     /// The number that an expression comes to. One that fails is reported.
     pub fn number(self, expression: &str) -> Option<f64> {
-        let template = Templates::get(self.world, &format!("{{{expression}}}"));
+        self.evaluate(expression, |it| {
+            it.as_number().ok_or_else(|| Kinds::NUMBER.refuse(&it))
+        })
+    }
+
+    /// The value of an expression, which must be of one of these kinds. One that fails is reported.
+    pub fn value(self, expression: &str, kinds: Kinds) -> Option<Value> {
+        self.evaluate(expression, |it| {
+            if kinds.overlaps(Kinds::of(&it)) {
+                Ok(it)
+            } else {
+                Err(kinds.refuse(&it))
+            }
+        })
+    }
+
+    /// Whether an expression is true. One that fails is reported.
+    pub fn is_true(self, expression: &str) -> Option<bool> {
+        self.evaluate(expression, |it| Ok(is_true(&it, self.world)))
+    }
+
+    fn template(self, text: &str) -> Template {
+        if self.row.is_empty() {
+            Templates::get(self.world, text)
+        } else {
+            Templates::of_row(self.world, text)
+        }
+    }
+
+    fn evaluate<T>(
+        self,
+        expression: &str,
+        convert: impl FnOnce(Value) -> RuleResult<T>,
+    ) -> Option<T> {
+        let template = self.template(&format!("{{{expression}}}"));
         let field = template.parts().iter().find_map(|part| match part {
             Part::Field(field) => Some(field),
             _ => None,
         })?;
-        let value = field.expression.evaluate(self.world, self.owner);
-        let number = value.and_then(|it| it.as_number().ok_or_else(|| Kinds::NUMBER.refuse(&it)));
-        number
-            .map_err(|error| self.note_failure(field, &error))
-            .ok()
+        (field
+            .expression
+            .evaluate_with(self.world, self.owner, self.row))
+        .and_then(convert)
+        .map_err(|error| self.note_failure(field, &error))
+        .ok()
     }
 
     /// Whether a template can change with no change to any variable, as one that shows a position can.
@@ -101,13 +163,18 @@ impl<'a> LiveText<'a> {
         is_live.then_some(markup)
     }
 
-    /// The template as cells.
+    /// The template as cells, in the player's language.
     pub fn resolve(self, template: &str) -> StyledText {
+        let words = Translations::in_use(self.world).and_then(|it| it.text(None, template));
         if !template.contains('{') {
-            return StyledText::parse(template);
+            return StyledText::parse(words.unwrap_or(template));
+        }
+        let mut template = self.template(template);
+        if let Some(words) = words {
+            template = template.reworded(words);
         }
         let mut text = StyledText::default();
-        for part in Templates::get(self.world, template).parts() {
+        for part in template.parts() {
             match part {
                 Part::Literal(markup) => text.push_markup(markup),
                 Part::Reserved(field) => text.push_plain(&self.control(field)),
@@ -122,11 +189,11 @@ impl<'a> LiveText<'a> {
     }
 
     fn control(self, field: &str) -> String {
-        let device = self.world.resource::<InputFrame>().device();
+        let frame = self.world.resource::<InputFrame>();
         let label = self
             .world
             .resource::<Bindings>()
-            .label(action_of(field), device);
+            .label_in(action_of(field), frame);
         label.unwrap_or_else(|| "unbound".into())
     }
 
@@ -134,7 +201,9 @@ impl<'a> LiveText<'a> {
     fn field(self, field: &TemplateField) -> Option<String> {
         let show = || -> RuleResult<_> {
             field.show(
-                &field.expression.evaluate(self.world, self.owner)?,
+                &field
+                    .expression
+                    .evaluate_with(self.world, self.owner, self.row)?,
                 self.world,
             )
         };

@@ -159,6 +159,15 @@ impl Eye {
 }
 
 impl Fog {
+    /// Forgets all that has been seen, as for a new level.
+    pub fn forget(&mut self) {
+        *self = Self {
+            is_active: self.is_active,
+            layout: self.layout,
+            ..default()
+        };
+    }
+
     /// A grid of rectangles that can each be drawn in one shade, unless there is no fog. Those are the
     /// floor's cells, or small parts of them if they have another shape.
     pub fn layout(&self) -> Option<TileLayout> {

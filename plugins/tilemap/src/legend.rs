@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use glyphstage_collision::{Terrain, TileRule};
+use glyphstage_collision::{CollisionResponse, Terrain, TileRule};
 use glyphstage_core::{Off, TileGrid, TileId, TileSymbols, Value};
 use glyphstage_schema::{ActorDef, MapDef};
 
@@ -20,7 +20,7 @@ struct Written {
 /// What a map's file says of its tiles.
 #[derive(Component, Clone, Reflect)]
 #[reflect(opaque, Component)]
-pub struct Legend(Arc<Written>, Arc<[Value]>);
+pub struct Legend(Arc<Written>, Arc<[Value]>, Arc<BTreeMap<char, Arc<str>>>);
 
 impl Legend {
     /// The tiles and their collision, what each character stands for, and the tags of each [`TileId`].
@@ -38,13 +38,32 @@ impl Legend {
                 tags,
             }),
             Arc::default(),
+            Arc::default(),
         )
     }
 
     /// Gives each [`TileId`] a record of properties, for rules to read.
     #[must_use]
     pub fn with_properties(self, records: Vec<Value>) -> Self {
-        Self(self.0, records.into())
+        Self(self.0, records.into(), self.2)
+    }
+
+    pub(crate) fn with_prefabs(self, prefabs: BTreeMap<char, Arc<str>>) -> Self {
+        Self(self.0, self.1, Arc::new(prefabs))
+    }
+
+    /// The ID of the prefab that a character stands for.
+    pub fn prefab(&self, symbol: char) -> Option<&Arc<str>> {
+        self.2.get(&symbol)
+    }
+
+    /// Whether a character stands for a solid tile.
+    pub fn is_solid(&self, symbol: char) -> bool {
+        let rule = self
+            .0
+            .terrain
+            .rule_of(UVec2::MAX, self.tile(symbol).flatten());
+        rule.is_some_and(|rule| rule.response == CollisionResponse::Solid)
     }
 
     /// A property of a kind of tile.

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::tree::Root;
 use crate::{
-    Bar, Button, Checkbox, Dialogue, Focus, HoldButton, Label, MenuList, MessageLog, NumberInput,
-    Panel, Select, Slider, TextInput, UiTree,
+    Bar, Button, Checkbox, Description, Dialogue, Focus, HoldButton, Label, List, MenuList,
+    MessageLog, NumberInput, Panel, Picker, Select, Slider, TextInput, UiTree,
 };
 
 /// The newest messages of a log that are told.
@@ -209,6 +209,22 @@ fn describe_widget(entity: EntityRef, texts: LiveText) -> Option<AccessNode> {
             children: options(list.items(), Some(list.selected), &[], texts),
             ..named(Role::Listbox, "")
         }
+    } else if let Some(list) = entity.get::<List>() {
+        let option = |(row, words, is_enabled): (usize, _, bool)| AccessNode {
+            id: row.to_string(),
+            is_on: Some(row == list.selected),
+            is_disabled: !is_enabled,
+            ..AccessNode::new(Role::Option, words)
+        };
+        AccessNode {
+            children: list.describe(texts).into_iter().map(option).collect(),
+            ..named(Role::Listbox, "")
+        }
+    } else if let Some(description) = entity.get::<Description>() {
+        named(Role::Paragraph, &description.text)
+    } else if let Some(picker) = entity.get::<Picker>() {
+        let place = format!("{} / {}", picker.selected + 1, picker.places.len());
+        named(Role::Combobox, &picker.prompt).holding(&place, None)
     } else if let Some(dialogue) = entity.get::<Dialogue>() {
         describe_dialogue(dialogue, texts)
     } else {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use crate::events::emit;
 use crate::tree::PlacedNode;
 use crate::widget::{EventContext, Response, WidgetInput, WidgetState};
-use crate::{Cancelled, Committed, ReadOnly, UiTree, UiValue, ValueChanged, scrolling};
+use crate::{Cancelled, Committed, List, ReadOnly, UiTree, UiValue, ValueChanged, scrolling};
 
 /// Sends input to a widget, and reports the result to the game.
 pub(crate) fn send(world: &mut World, entity: Entity, input: WidgetInput) -> Response {
@@ -35,7 +35,11 @@ pub(crate) fn send(world: &mut World, entity: Entity, input: WidgetInput) -> Res
         commands: &mut commands,
     };
     let handled = (vtable.handle)(world.entity_mut(entity), input, &mut context);
-    let (response, value) = handled.unwrap_or((Response::Ignored, UiValue::None));
+    let (mut response, value) = handled.unwrap_or((Response::Ignored, UiValue::None));
+    // A widget cannot read the world, where a list's rows are.
+    if response == Response::Commit && List::refuses(world, entity) {
+        response = Response::Handled;
+    }
     let EventContext { reveal, closes, .. } = context;
     if let Some(row) = reveal {
         scrolling::reveal_row(world, entity, row);

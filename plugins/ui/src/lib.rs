@@ -22,6 +22,7 @@
 //! ```
 
 mod accessibility;
+mod bind;
 mod dispatch;
 mod events;
 mod focus;
@@ -62,6 +63,7 @@ use crate::schedule::UiUpdateSystems;
 use crate::update::update_ui;
 
 pub use accessibility::{AccessNode, AccessRole};
+pub use bind::Bind;
 pub use events::{Cancelled, Committed, UiValue, ValueChanged};
 pub use focus::Focus;
 pub use glyphstage_core::{Covered, Transition, TransitionKind};
@@ -71,16 +73,21 @@ pub use layout::{CrossAlign, Flow, Justify, Layout, Length, WorldView};
 pub use markers::{AutoFocus, InputDisabled, ReadOnly};
 pub use modal::{Dismiss, Modal};
 pub use panel::Panel;
-pub use presets::{ControlsScreen, Dialogue, MessageLog, PauseMenu, SettingsScreen, Toast, Toasts};
+pub use presets::{
+    ControlsScreen, Dialogue, FloatingTexts, MessageLog, PauseMenu, Picker, SettingsScreen, Toast,
+    Toasts,
+};
 pub use schedule::{UiSystems, UiUpdate};
+pub use schema::Portraits;
 pub use screens::ScreenApp;
 pub use scroll::Scroll;
-pub use settings_file::SettingsFile;
+pub use settings_file::{SettingsFile, prefer_languages};
 pub use state::is_menu;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
 pub use widgets::{
-    Bar, Button, Checkbox, HoldButton, Label, MenuList, NumberInput, Select, Slider, TextInput,
+    Bar, Button, Checkbox, Description, HoldButton, Icon, Label, List, MenuList, NumberInput,
+    Select, Slider, TextInput,
 };
 
 /// Lays out and draws the UI, handles its input, and defines the action `navigate`.
@@ -99,7 +106,12 @@ impl Plugin for UiPlugin {
             .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()
             .add_plugins((input::plugin, events::plugin, state::plugin, tree::plugin))
-            .add_plugins((widgets::plugin, presets::plugin, schema::plugin))
+            .add_plugins((
+                bind::plugin,
+                widgets::plugin,
+                presets::plugin,
+                schema::plugin,
+            ))
             .register_type::<Layout>()
             .register_type::<Panel>()
             .register_type::<Scroll>()
@@ -116,11 +128,16 @@ impl Plugin for UiPlugin {
             )
             .add_systems(
                 Simulation,
-                (presets::fill_new_toasts, update_ui)
+                (presets::fill_new_toasts, bind::follow, update_ui)
                     .chain()
                     .in_set(UiSystems::Settle),
             )
-            .add_systems(AfterSceneStart, update_ui.in_set(SceneStartSystems::Layout))
+            .add_systems(
+                AfterSceneStart,
+                (bind::follow, update_ui)
+                    .chain()
+                    .in_set(SceneStartSystems::Layout),
+            )
             .add_systems(Compose, paint::paint.in_set(ComposeSystems::Interface))
             .add_systems(Last, settings_file::save_changes);
     }

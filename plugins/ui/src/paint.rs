@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Canvas, Cell, CellColor, Layer};
+use glyphstage_core::Transition;
 use glyphstage_text::LiveText;
 
 use crate::input::PointerState;
@@ -17,6 +18,11 @@ pub(crate) fn paint(world: &mut World) {
     world.resource_scope(|world, mut canvas: Mut<Canvas>| {
         let world = &*world;
         let tree = world.resource::<UiTree>();
+        let is_covered = world.resource::<Transition>().cover() > 0.0;
+        let mut images = canvas
+            .images_mut()
+            .filter(|_| !is_covered)
+            .map(std::mem::take);
         for root in tree.roots() {
             let mut painter = canvas.layer(if root.is_modal {
                 Layer::MODAL
@@ -34,8 +40,13 @@ pub(crate) fn paint(world: &mut World) {
                 opacity: 1.0,
                 backdrop: CellColor::Default,
                 wrapped: None,
+                images: images.take(),
             };
             let visible = root.visible(world);
+            // Art is drawn over all cells, so what a later root covers is left out.
+            if let Some((images, top)) = context.images.as_mut().zip(visible.first()) {
+                images.retain(|image| image.cells.intersect(top.area()).is_empty());
+            }
             let view = visible.iter().rposition(|placed| placed.node.shows_world);
             for (index, placed) in visible.iter().enumerate() {
                 // Nodes behind the world's view leave it unpainted. Nodes in front may cover it.
@@ -49,6 +60,10 @@ pub(crate) fn paint(world: &mut World) {
             for placed in &visible {
                 paint_scroll_bar(world, placed, &mut context);
             }
+            images = context.images;
+        }
+        if let Some((all, images)) = canvas.images_mut().zip(images) {
+            *all = images;
         }
     });
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bevy::prelude::*;
-use glyphstage_cells::{Cell, CellColor, CellStyle, Modifier, Painter, StyledText};
+use glyphstage_cells::{Cell, CellColor, CellImage, CellStyle, Modifier, Painter, StyledText};
 use glyphstage_core::CellPoint;
 use glyphstage_text::LiveText;
 
@@ -41,6 +41,8 @@ pub(crate) struct PaintContext<'a, 'p> {
     pub(crate) backdrop: CellColor,
     /// A label's or a log's text, wrapped to its width.
     pub(crate) wrapped: Option<&'a StyledText>,
+    /// The art so far, unless only cells can be shown.
+    pub(crate) images: Option<Vec<CellImage>>,
 }
 
 impl PaintContext<'_, '_> {

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::{FileFormat, FormatError, PlayerSettings, StoredFile};
 use glyphstage_schema::StoredRon;
+use glyphstage_text::Translations;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +49,20 @@ impl SettingsFile {
         let saved = *world.resource::<PlayerSettings>();
         world.insert_resource(Self { file, saved });
         Ok(())
+    }
+}
+
+/// Picks the game's language that best suits these, the system's, unless the player has chosen one that it has.
+pub fn prefer_languages(world: &mut World, preferred: impl IntoIterator<Item = String>) {
+    let translations = world.resource::<Translations>();
+    let chosen = world.resource::<PlayerSettings>().language;
+    if !translations.has_any() || translations.languages().any(|it| Some(it) == chosen) {
+        return;
+    }
+    let best = translations.best_for(preferred.into_iter().filter_map(|it| it.parse().ok()));
+    world.resource_mut::<PlayerSettings>().language = best;
+    if let Some(mut stored) = world.get_resource_mut::<SettingsFile>() {
+        stored.saved.language = best;
     }
 }
 

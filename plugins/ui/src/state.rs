@@ -7,7 +7,8 @@ use crate::sync::{HasLiveText, ShownDevice};
 use crate::widget::WidgetState;
 use crate::widgets::PopupOf;
 use crate::{
-    AutoFocus, Dialogue, InputDisabled, Layout, Modal, Panel, ReadOnly, Scroll, Themes, WorldView,
+    AutoFocus, Dialogue, InputDisabled, Layout, Modal, Panel, Picker, ReadOnly, Scroll, Themes,
+    WorldView,
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -28,7 +29,10 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Whether an entity is a modal whose controls may work only through code that no save can hold.
 ///
-/// That is any but a dialogue and the list of a select. A save leaves out one that Rust has opened.
+/// That is any but a dialogue, a picker and the list of a select. A save leaves out one that Rust has opened.
 pub fn is_menu(entity: EntityRef) -> bool {
-    entity.contains::<Modal>() && !entity.contains::<Dialogue>() && !entity.contains::<PopupOf>()
+    entity.contains::<Modal>()
+        && !entity.contains::<Dialogue>()
+        && !entity.contains::<Picker>()
+        && !entity.contains::<PopupOf>()
 }

@@ -2,8 +2,10 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{ActorVariables, SpawnKey, Variables, is_restoring};
-use glyphstage_input::{Bindings, DeviceKind, InputFrame};
+use glyphstage_core::{
+    ActorVariables, LanguageTag, PlayerSettings, SpawnKey, Variables, is_restoring,
+};
+use glyphstage_input::{Bindings, DeviceKind, InputFrame, PadFamily};
 use glyphstage_text::LiveText;
 
 use crate::events::emit;
@@ -20,9 +22,9 @@ pub(crate) struct HasLiveText {
     pub(crate) is_volatile: bool,
 }
 
-/// The device whose controls the key hints were last measured for.
+/// The device and the language that the texts were last measured for.
 #[derive(Resource, Clone, Default)]
-pub(crate) struct ShownDevice(DeviceKind);
+pub(crate) struct ShownDevice((DeviceKind, PadFamily, Option<LanguageTag>));
 
 /// How many types of widget have been registered.
 #[derive(Resource, Default)]
@@ -146,7 +148,7 @@ fn report_values_set_by_game(world: &mut World, mut changes: Vec<ValueSetByGame>
 pub(crate) fn refresh_live_text(
     variables: Res<Variables>,
     bindings: Res<Bindings>,
-    frame: Res<InputFrame>,
+    (frame, settings): (Res<InputFrame>, Res<PlayerSettings>),
     actors: Query<(), (Changed<ActorVariables>, Allow<Disabled>)>,
     mut removed: RemovedComponents<ActorVariables>,
     mut device: ResMut<ShownDevice>,
@@ -154,9 +156,13 @@ pub(crate) fn refresh_live_text(
     panels: Query<(Entity, &Panel)>,
     mut dirty: ResMut<DirtyNodes>,
 ) {
-    let device_changed = std::mem::replace(&mut device.0, frame.device()) != frame.device();
+    let shown = (frame.device(), frame.pad_family(), settings.language);
+    let old = std::mem::replace(&mut device.0, shown);
+    let device_changed = old != shown;
     if device_changed || bindings.is_changed() {
-        let with_key_hints = panels.iter().filter(|(_, panel)| panel.help.contains('{'));
+        let with_key_hints = panels
+            .iter()
+            .filter(|(_, panel)| panel.help.contains('{') || old.2 != shown.2);
         dirty.0.extend(with_key_hints.map(|(entity, _)| entity));
     }
     let variables_changed =

@@ -138,6 +138,7 @@ async function start() {
     bundle: () => bundle,
     recording: () => recording,
     folder: () => folder.pathname,
+    languages: () => [...navigator.languages],
     seed: () => crypto.getRandomValues(new Uint32Array(1))[0],
     fail,
     play: (given) => (player = given),

@@ -24,6 +24,7 @@ export class Pads {
       this.#input.send({ PadLost: slot });
     }
     for (const pad of pads) {
+      if (!this.#known.has(pad.index)) this.#input.send({ PadVendor: [pad.index, vendor(pad)] });
       const known = this.#known.get(pad.index) ?? {};
       this.#known.set(pad.index, known);
       const note = (kind, name, value) => {
@@ -34,6 +35,11 @@ export class Pads {
       AXES.forEach(([name, sign], index) => note("PadAxis", name, sign * (pad.axes[index] || 0)));
     }
   }
+}
+
+/** Chromium has "Vendor: 054c" in a pad's ID, and Firefox begins it with "054c-". */
+function vendor(pad) {
+  return parseInt(/(?:Vendor: |^(?=[0-9a-f]+-))([0-9a-f]{1,4})/i.exec(pad.id ?? "")?.[1] ?? "0", 16);
 }
 
 /** A frame that may not use pads throws. */

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::ScreenPoint;
 use glyphstage_input::{
-    ActionSource, DeviceEvent, Devices, EditKey, Keystroke, PointerKind, PointerPosition,
+    ActionSource, DeviceEvent, Devices, EditKey, Keystroke, PadFamily, PointerKind, PointerPosition,
 };
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -25,6 +25,8 @@ pub(crate) enum PageEvent {
     PadButton(u8, GamepadButton, f32),
     PadAxis(u8, GamepadAxis, f32),
     PadLost(u8),
+    /// The USB vendor ID of the pad in a slot.
+    PadVendor(u8, u16),
     Focus(bool),
     /// A control on the screen has given an action a value.
     Action(String, Vec2),
@@ -70,6 +72,12 @@ impl PageEvent {
             Self::PadButton(slot, button, value) => DeviceEvent::PadButton(slot, button, value),
             Self::PadAxis(slot, axis, value) => DeviceEvent::PadAxis(slot, axis, value),
             Self::PadLost(slot) => DeviceEvent::PadLost(slot),
+            Self::PadVendor(slot, vendor) => {
+                world
+                    .resource_mut::<Devices>()
+                    .set_pad_family(slot, PadFamily::of_vendor(vendor));
+                return None;
+            }
             Self::Focus(has_focus) => {
                 world.resource_mut::<Devices>().set_focus(has_focus);
                 return None;

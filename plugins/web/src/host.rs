@@ -15,6 +15,8 @@ extern "C" {
     pub fn recording() -> Option<Vec<u8>>;
     /// The folder that the page is in, which tells apart games that have no ID.
     pub fn folder() -> String;
+    /// The languages that the player prefers, the best first.
+    pub fn languages() -> Vec<String>;
     /// A number that differs from one visit to the next.
     pub fn seed() -> u32;
     /// Shows why the game cannot go on, and offers any recording that led to that.

@@ -121,6 +121,7 @@ fn add_drawing(app: &mut App) {
         art::sprites::update_sprites,
         art::sprites::place_sprites,
         planes::show,
+        art::interface::show,
         attachments::gather,
         depth::assign_depths,
     );

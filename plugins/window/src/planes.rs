@@ -57,6 +57,14 @@ fn letterbox_bars(
         .collect()
 }
 
+/// Whether a camera, which is one of `all`, shows the interface.
+pub(crate) fn has_interface<'a>(output: Output, all: impl IntoIterator<Item = &'a Output>) -> bool {
+    match output.role {
+        Role::View(index) => index == 0 && all.into_iter().all(|it| it.role != Role::Interface),
+        Role::Free | Role::Interface => true,
+    }
+}
+
 /// Keeps for each camera one plane for the interface, and one for each order of the world's layers that is in use.
 pub(crate) fn show(
     (canvas, main, others): (Res<Canvas>, Res<View>, Res<SecondaryViews>),
@@ -69,9 +77,7 @@ pub(crate) fn show(
     mut planes: Query<(&mut GridPicture, &mut DrawSlot), With<TextPlane>>,
     mut commands: Commands,
 ) {
-    let is_interface_apart = cameras
-        .iter()
-        .any(|(output, ..)| output.role == Role::Interface);
+    let outputs: Vec<_> = cameras.iter().map(|(&output, ..)| output).collect();
     for (&output, view_transform, mut plane_of, is_own) in &mut cameras {
         let mut unused = std::mem::take(&mut plane_of.0);
         let mut show = |layer: Layer, screen: Screen, bars, (corner, cell): (Vec2, Vec2)| {
@@ -111,11 +117,7 @@ pub(crate) fn show(
                     show(layer, screen, Vec::new(), (corner, view.cell_extent()));
                 }
             }
-            let has_interface = match output.role {
-                Role::View(index) => index == 0 && !is_interface_apart,
-                Role::Free | Role::Interface => true,
-            };
-            let screen = if has_interface {
+            let screen = if has_interface(output, &outputs) {
                 canvas.flatten_where(|layer| !layer.is_world())
             } else {
                 default()

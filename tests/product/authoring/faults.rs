@@ -58,6 +58,7 @@ fn files_of(folder: &std::path::Path) -> Vec<(String, String)> {
         .read_dir()
         .unwrap()
         .map(|it| it.unwrap().path())
+        .filter(|it| it.extension().is_some_and(|it| it == "ron"))
         .collect();
     paths.sort();
     let read = |path: &std::path::PathBuf| {
@@ -92,7 +93,8 @@ fn a_damaged_game_is_refused_or_plays_and_never_panics() {
         "\"any\"",
         "/*",
     ];
-    let template = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli/template");
+    let template =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli/templates/adventure");
     let games = [files_of(&fixture("arena")), files_of(&template)];
     let mut app = App::new();
     app.add_plugins(GlyphstagePlugins);

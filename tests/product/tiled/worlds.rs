@@ -131,6 +131,8 @@ fn a_player_from_a_map_comes_back_alone_and_not_to_a_backdrop_or_into_an_object(
     );
     game.hold("move", Vec2::Y).step(30);
     walk_until(&mut game, Vec2::X, "main");
+    crate::support::save_and_load(&mut game);
     walk_until(&mut game, Vec2::NEG_X, "cave");
     assert_eq!(crate::support::tagged(&game, "hero").len(), 1);
+    assert_eq!(game.position("twin"), vec2(40.0, -8.0));
 }

@@ -1,5 +1,6 @@
 //! The UI, with its screens as literal rows.
 
+mod data;
 mod focus;
 mod gallery;
 mod layout;

@@ -74,7 +74,7 @@ fn art_and_text_are_drawn_as_the_scene_says() {
         ("a stretched image", 76, 46, RED),
         ("above the feet", 147, 60, MAGENTA),
         ("below the feet", 147, 70, BLACK),
-        ("half of white, blended as light", 180, 20, [188; 3]),
+        ("half of white, blended as in an editor", 180, 20, [128; 3]),
         ("hidden art", 220, 20, BLACK),
         ("the greater depth", 200, 70, [255, 0x88, 0]),
         ("the lesser depth", 192, 70, [0, 0x88, 0x88]),

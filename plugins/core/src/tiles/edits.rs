@@ -11,11 +11,19 @@ use super::{SIDE, TileGrid, TileId};
 use crate::cells_of;
 use crate::state::json::{from_json, to_json};
 
+/// Stands for an empty cell in a row. A legend can give a space a tile.
+const EMPTY: char = '\t';
+
 /// The characters that a map's tiles are written with. A save names tiles by them, since a tile's
 /// ID changes with the legend.
 #[derive(Component, Clone, Debug, Default, Deref, Reflect)]
 #[reflect(opaque, Component)]
 pub struct TileSymbols(pub Arc<BTreeMap<char, Option<TileId>>>);
+
+/// A map whose tiles were all made in play. A save holds every one, so that no update moves a wall.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
+pub struct Generated;
 
 #[derive(Serialize, Deserialize)]
 enum Tile {
@@ -25,6 +33,9 @@ enum Tile {
 
 #[derive(Serialize, Deserialize)]
 struct Patch {
+    /// All the tiles of a [`Generated`] map, as symbols.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<String>,
     edits: Vec<(UVec2, Option<Tile>)>,
     /// The legend's symbols when they were made, in the order of their tiles.
     #[serde(default)]
@@ -57,6 +68,11 @@ fn symbol_today(symbol: char, old: &str, map: EntityRef) -> Option<char> {
 }
 
 pub(super) fn diff(written: &TileGrid, now: &TileGrid, map: EntityRef) -> Option<Value> {
+    if map.contains::<Generated>()
+        && let Some(patch) = as_rows(now, map)
+    {
+        return to_json(&patch).ok();
+    }
     if written.layout(Vec2::ZERO) != now.layout(Vec2::ZERO) {
         return Some(json!({"$set": to_json(now).ok()?}));
     }
@@ -80,14 +96,62 @@ pub(super) fn diff(written: &TileGrid, now: &TileGrid, map: EntityRef) -> Option
         return None;
     }
     let legend = legend.iter().map(|&(_, symbol)| symbol).collect();
-    to_json(&Patch { edits, legend }).ok()
+    to_json(&Patch {
+        rows: Vec::new(),
+        edits,
+        legend,
+    })
+    .ok()
+}
+
+/// A whole map, unless it has a tile with no symbol.
+fn as_rows(tiles: &TileGrid, map: EntityRef) -> Option<Patch> {
+    let legend = legend_of(map);
+    let symbols: BTreeMap<_, _> = legend.iter().copied().collect();
+    let symbol = |cell| {
+        tiles
+            .tile(cell)
+            .map_or(Some(EMPTY), |id| symbols.get(&id).copied())
+    };
+    let row = |y| {
+        (0..tiles.size().x)
+            .map(|x| symbol(uvec2(x, y)))
+            .collect::<Option<String>>()
+    };
+    Some(Patch {
+        rows: (0..tiles.size().y).map(row).collect::<Option<_>>()?,
+        edits: Vec::new(),
+        legend: legend.iter().map(|&(_, symbol)| symbol).collect(),
+    })
+}
+
+fn from_rows(rows: &[String], legend: &str, written: &TileGrid, map: EntityRef) -> TileGrid {
+    let tile = |symbol| {
+        *map.get::<TileSymbols>()?
+            .get(&symbol_today(symbol, legend, map)?)?
+    };
+    let tiles: BTreeMap<_, _> = legend
+        .chars()
+        .map(|symbol| (symbol, tile(symbol)))
+        .collect();
+    let rows: Vec<Vec<_>> = rows.iter().map(|row| row.chars().collect()).collect();
+    let size = uvec2(rows[0].len() as u32, rows.len() as u32);
+    let tile_at = |cell: UVec2| *tiles.get(rows[cell.y as usize].get(cell.x as usize)?)?;
+    TileGrid::generate(size, written.tile_size(), tile_at).with_orientation(written.orientation())
 }
 
 pub(super) fn patch(written: &TileGrid, changes: &Value, map: EntityRef) -> Result<TileGrid> {
     if let Some(whole) = changes.get("$set") {
         return from_json(whole);
     }
-    let Patch { edits, legend } = from_json(changes)?;
+    let Patch {
+        rows,
+        edits,
+        legend,
+    } = from_json(changes)?;
+    if !rows.is_empty() {
+        return Ok(from_rows(&rows, &legend, written, map));
+    }
     let mut tiles = written.clone();
     for (cell, tile) in edits {
         let tile = match tile {

@@ -15,13 +15,14 @@ use crate::grid::cell_count;
 use crate::{Grid, GridError, SpawnKey, StateApp, StateDef, cells_of};
 
 pub use chunk::TileChunk;
-pub use edits::TileSymbols;
+pub use edits::{Generated, TileSymbols};
 pub use layout::TileLayout;
 pub use orientation::{Orientation, Stagger};
 
 pub(crate) fn plugin(app: &mut App) {
     let tiles = StateDef::look("kit.tiles").hashed_by(TileGrid::digest);
     app.register_component_state(tiles.diffed_by(edits::diff, edits::patch))
+        .register_component_state(StateDef::<Generated>::marker("kit.generated"))
         .register_component_state(StateDef::<TileSymbols>::transient("kit.tile_symbols"));
 }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod platformer;
+mod turns;
 mod words;
 
 use bevy::prelude::*;
@@ -10,6 +11,11 @@ use glyphstage_schema::SchemaApp;
 use crate::Facing;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((checks::plugin, platformer::plugin, words::plugin))
-        .keep_on_reload::<Facing>();
+    app.add_plugins((
+        checks::plugin,
+        platformer::plugin,
+        turns::plugin,
+        words::plugin,
+    ))
+    .keep_on_reload::<Facing>();
 }

@@ -17,9 +17,12 @@ pub use check::ScriptFailure;
 enum Step {
     Set(String, Vec2),
     Device(DeviceEvent),
-    /// With the ticks for which it can still wait.
-    Check(Check, u64),
+    /// With the ticks for which it can still wait, and an action to tap meanwhile.
+    Check(Check, u64, Option<(String, Vec2)>),
 }
+
+/// The ticks from one tap of `tap … until` to the next.
+const TAP_PERIOD: u64 = 8;
 
 /// A list of things to do, one to a line. Spawn it, and it begins with the next tick.
 ///
@@ -36,6 +39,7 @@ enum Step {
 /// type Hello, world        # the rest of the line; one tick
 /// expect coins >= 3        # takes no time, and ends the script if it fails
 /// wait until screen shows "Hello" within 5s
+/// tap confirm until gold > 0
 /// ```
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, from_reflect = false)]
@@ -121,8 +125,13 @@ impl Script {
                     }
                 }
                 Step::Device(event) => world.resource_mut::<Devices>().send(event.clone()),
-                Step::Check(check, patience) => {
-                    match check.run(world, &self.source, *patience == 0) {
+                Step::Check(check, patience, tap) => {
+                    let outcome = check.run(world, &self.source, *patience == 0);
+                    if let Some(((action, value), mut source)) = tap.as_ref().zip(world.get_mut::<ActionSource>(entity)) {
+                        let is_down = matches!(outcome, Ok(false)) && patience.is_multiple_of(TAP_PERIOD);
+                        source.set_axis_pair(action, *value * f32::from(is_down));
+                    }
+                    match outcome {
                         Ok(true) => {}
                         Ok(false) => return,
                         Err(failure) => {
@@ -139,7 +148,7 @@ impl Script {
     /// A tick counts towards a wait for something to hold, or else towards the script's own time.
     fn count_tick(&mut self) {
         match self.steps.front_mut() {
-            Some((due, Step::Check(_, patience))) if *due <= self.elapsed => {
+            Some((due, Step::Check(_, patience, _))) if *due <= self.elapsed => {
                 *patience = patience.saturating_sub(1);
             }
             _ => self.elapsed += 1,

@@ -67,6 +67,18 @@ impl Script {
         }
     }
 
+    /// Reads the rest of a line from its word `until`.
+    fn wait_until<'a>(&mut self, line: &'a str, until: &'a str, tap: Option<(String, Vec2)>) -> Result<(), Fault<'a>> {
+        let rest = without_comment(after(line, until));
+        let limit = rest
+            .rsplit_once(" within ")
+            .filter(|(_, time)| time.starts_with(|c: char| c.is_ascii_digit()));
+        let patience = limit.map_or(Ok(PATIENCE), |(_, time)| duration(time.trim()))?;
+        let check = self.check(line, limit.map_or(rest, |(check, _)| check))?;
+        self.add(Step::Check(check, patience, tap), 0);
+        Ok(())
+    }
+
     fn point_at<'a>(&mut self, column: &'a str, row: &'a str) -> Result<(), Fault<'a>> {
         let cell = PointerPosition::Cell(CellPoint(ivec2(whole(column)?, whole(row)?)));
         self.send(DeviceEvent::PointerMoved(Some(cell)), 0);
@@ -89,18 +101,15 @@ impl Script {
         let set = |action: &str, value| Step::Set(action.to_owned(), value);
         match words[..] {
             [] => {}
-            ["wait", until @ "until", ..] => {
-                let rest = without_comment(after(line, until));
-                let limit = rest
-                    .rsplit_once(" within ")
-                    .filter(|(_, time)| time.starts_with(|c: char| c.is_ascii_digit()));
-                let patience = limit.map_or(Ok(PATIENCE), |(_, time)| duration(time.trim()))?;
-                let check = self.check(line, limit.map_or(rest, |(check, _)| check))?;
-                self.add(Step::Check(check, patience), 0);
+            ["wait", until @ "until", ..] => self.wait_until(line, until, None)?,
+            ["tap", action, ref rest @ ..] if rest.contains(&"until") => {
+                let way = rest.split(|word| *word == "until").next().unwrap_or_default();
+                let tap = (action.to_owned(), value(action, way, actions)?);
+                self.wait_until(line, rest[way.len()], Some(tap))?;
             }
             [first @ "expect", ..] => {
                 let check = self.check(line, without_comment(after(line, first)))?;
-                self.add(Step::Check(check, 0), 0);
+                self.add(Step::Check(check, 0, None), 0);
             }
             ["wait", time] => self.ticks = self.ticks.saturating_add(duration(time)?),
             ["hold", action, ref way @ .., "for", time] => {
@@ -133,7 +142,7 @@ impl Script {
                 self.point_at(column, row)?;
                 self.send(DeviceEvent::Wheel(vec2(0.0, whole(rows)? as f32)), 1);
             }
-            ["key", chord] => {
+            ["key", _, ..] => for chord in &words[1..] {
                 let edit = edit_key(chord)?;
                 self.send(DeviceEvent::KeyDown(Keystroke::key(edit.key)), 0);
                 self.send(DeviceEvent::Edit(edit), 1);

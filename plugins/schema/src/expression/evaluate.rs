@@ -56,7 +56,7 @@ impl Expression {
 
 /// 0, what is empty, and an actor that is gone or disabled are false.
 #[inline]
-pub(super) fn is_true(value: &Value, world: &World) -> bool {
+pub fn is_true(value: &Value, world: &World) -> bool {
     match value {
         Value::Whole(number) => *number != 0,
         Value::Decimal(number) => *number != 0.0,

@@ -72,7 +72,8 @@ impl Kinds {
         }
     }
 
-    pub(crate) fn overlaps(self, other: Self) -> bool {
+    /// Whether a value can be of both.
+    pub fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }

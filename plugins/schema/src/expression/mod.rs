@@ -36,6 +36,7 @@ pub(crate) use assign::{Direct, Holder};
 use code::{Code, Compiled, Op};
 pub(crate) use data::read_tables;
 pub use error::{RuleError, RuleResult};
+pub use evaluate::is_true;
 pub(crate) use evaluate::{Scope, absent, actor_value};
 pub(crate) use explain::brief;
 pub(crate) use functions::KITS;
@@ -45,6 +46,7 @@ pub(crate) use lexer::is_name;
 pub(crate) use names::Names;
 pub(crate) use operators::Operator;
 pub(crate) use parser::{Ast, Form, Interner};
+pub use pending::LiteralCall;
 pub(crate) use pending::resolve_all;
 pub(crate) use resolve::{Site, Usage};
 use source_map::SourceMap;
@@ -87,7 +89,7 @@ impl Expression {
         let span = Span::new(FileId::default(), bytes.clone());
         let text = source.text().get(bytes).unwrap_or_default();
         let ast = Ast::of_string(text, &SourceMap::plain(span), &mut Interner::default());
-        let (compiled, error) = resolve::in_play(world, &ast, Usage::Strict);
+        let (compiled, error) = resolve::in_play(world, &ast, Usage::Strict, &default());
         if let Some((at, message)) = error {
             return Err(Box::new(Problem::at(&source, at.range(), message)));
         }
@@ -98,8 +100,19 @@ impl Expression {
 
     /// Works it out with no rule, and changes nothing. `owner` is its `self`.
     pub fn evaluate(&self, world: &World, owner: Option<Entity>) -> RuleResult<Value> {
+        self.evaluate_with(world, owner, &[])
+    }
+
+    /// Like [`Self::evaluate`], with the values of its locals.
+    pub fn evaluate_with(
+        &self,
+        world: &World,
+        owner: Option<Entity>,
+        locals: &[Value],
+    ) -> RuleResult<Value> {
         let mut cache = RuleCache::default();
         let mut scope = Scope::outside_rules(world, owner, &mut cache);
+        scope.locals = locals;
         Ok(self.evaluate_in(&mut scope)?.into_owned())
     }
 

@@ -1,7 +1,7 @@
 //! Keeps a game's expressions while its files are read, and resolves them all at the end.
 
 use bevy::prelude::World;
-use glyphstage_core::Value;
+use glyphstage_core::{Text, Value};
 
 use super::data::Shape;
 use super::names::Known;
@@ -141,6 +141,11 @@ impl RuleScope {
 }
 
 impl Reader<'_> {
+    /// The game's tables, by name.
+    pub fn tables(&mut self) -> impl Iterator<Item = (&String, &Value)> {
+        self.data::<Names>().tables.iter()
+    }
+
     pub(super) fn source_map(&self, span: Span, text: &str) -> SourceMap {
         SourceMap::of_string(span, self.game.sources.text(span), text)
     }
@@ -155,6 +160,7 @@ impl Reader<'_> {
         let source = self.game.sources.shared(ast.span.file);
         let expression = Expression::unresolved(source, ast.span);
         note_record_fields(&ast, self.data());
+        note_literal_calls(&ast, self.data());
         self.data::<Pending>().expressions.push(Entry {
             expression: expression.clone(),
             ast,
@@ -162,6 +168,36 @@ impl Reader<'_> {
         });
         expression
     }
+}
+
+/// A call of a function that is given a text outright. [`Reader::data`] has a `Vec` of all so far.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LiteralCall {
+    /// Where it is written.
+    pub span: Span,
+    /// The function's name.
+    pub function: Text,
+    /// Each argument that is such a text.
+    pub texts: Vec<Option<Text>>,
+}
+
+fn note_literal_calls(ast: &Ast, calls: &mut Vec<LiteralCall>) {
+    let literal = |argument: &Ast| match &argument.form {
+        Form::Literal(Value::Text(text)) => Some(text.clone()),
+        _ => None,
+    };
+    if let Form::Call(function, _, arguments) = &ast.form
+        && arguments.iter().any(|it| literal(it).is_some())
+    {
+        calls.push(LiteralCall {
+            span: ast.span,
+            function: function.clone(),
+            texts: arguments.iter().map(literal).collect(),
+        });
+    }
+    ast.children()
+        .for_each(|child| note_literal_calls(child, calls));
 }
 
 fn note_record_fields(ast: &Ast, names: &mut Names) {

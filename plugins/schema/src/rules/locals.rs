@@ -36,6 +36,16 @@ pub struct Locals {
 }
 
 impl Locals {
+    /// Those that a row of a list has: its `item` and its `index`.
+    pub(crate) fn of_row() -> Self {
+        let names = ["item", "index"].map(Text::from);
+        Self {
+            names: names.clone().map(LocalName::Named).into(),
+            visible: names.into_iter().zip(0..).collect(),
+            loops: 0,
+        }
+    }
+
     pub(crate) fn visible(&self) -> Vec<(Text, usize)> {
         self.visible.clone()
     }

@@ -10,7 +10,7 @@ use super::computed::Computed;
 use super::context::RuleContext;
 use super::locals::Local;
 use crate::expression::{Assignment, Expression, RuleResult};
-use crate::syntax::SyntaxNode;
+use crate::syntax::{Span, SyntaxNode};
 
 /// A word of `do`, as the data that its arguments came to.
 pub trait RuleCommand: Any + Debug + Send + Sync {
@@ -54,6 +54,16 @@ pub struct Call<T> {
     pub node: SyntaxNode,
     /// What its plugin made of it.
     pub data: T,
+}
+
+impl Call<Statement> {
+    /// A statement that a word at this place stands for, though the author has not written it.
+    pub fn implied(at: Span, data: Statement) -> Self {
+        Self {
+            node: SyntaxNode::unit(at),
+            data,
+        }
+    }
 }
 
 /// Conditions that must all hold.

@@ -1,4 +1,4 @@
-//! The one merge, for prefab overrides and for `Edit`.
+//! The one merge, for prefab overrides, scenes that extend others, and `Edit`.
 
 use bevy::platform::collections::HashMap;
 
@@ -23,6 +23,58 @@ pub fn merge(base: &SyntaxNode, over: &SyntaxNode) -> SyntaxNode {
         _ => None,
     };
     merged.unwrap_or_else(|| over.clone())
+}
+
+/// Lays a scene on the one that it extends, or an actor on its namesake there.
+///
+/// It is a [`merge`] in which lists of maps, actors, rules, components and tags are joined. An item
+/// with the `id` of one in the base extends that, a component is merged, and a named rule replaces its namesake.
+pub fn extend(base: &SyntaxNode, over: &SyntaxNode) -> SyntaxNode {
+    let (Some(old), Some(new)) = (base.fields(), over.fields()) else {
+        return over.clone();
+    };
+    let is_place = |field: &Field| matches!(&*field.name, "at" | "tile");
+    let mut old = old.to_vec();
+    old.retain(|field| !(is_place(field) && new.iter().any(is_place)));
+    let mut fields = merge_fields(&old, new);
+    for field in &mut fields {
+        let lists = [base, over].map(|node| node.get(&field.name).map(|list| &list.value));
+        if let [Some(SyntaxValue::List(old)), Some(SyntaxValue::List(new))] = lists
+            && let Some(joined) = join(&field.name, old, new)
+        {
+            field.value.value = SyntaxValue::List(joined.into());
+        }
+    }
+    SyntaxNode::group(
+        over.span,
+        over.name().map(Into::into),
+        Body::Fields(fields.into()),
+    )
+}
+
+/// Joins the lists of a field, if it is one whose items add up.
+fn join(field: &str, old: &[SyntaxNode], new: &[SyntaxNode]) -> Option<Vec<SyntaxNode>> {
+    type Key = fn(&SyntaxNode) -> Option<&str>;
+    type Combine = fn(&SyntaxNode, &SyntaxNode) -> SyntaxNode;
+    let (key, combine): (Key, Combine) = match field {
+        "maps" | "actors" | "ui" | "children" => (|item| item.get("id")?.as_text(), extend),
+        "components" => (SyntaxNode::name, merge),
+        "rules" => (|item| item.get("name")?.as_text(), |_, new| new.clone()),
+        "tags" => (SyntaxNode::as_text, merge),
+        _ => return None,
+    };
+    let keyed = old
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| Some((key(item)?, index)));
+    let (mut indices, mut joined): (HashMap<_, _>, _) = (keyed.collect(), old.to_vec());
+    for item in new {
+        match key(item).and_then(|key| indices.remove(key)) {
+            Some(index) => joined[index] = combine(&old[index], item),
+            None => joined.push(item.clone()),
+        }
+    }
+    Some(joined)
 }
 
 fn merge_bodies(old: &Group, new: &Group) -> Option<Body> {

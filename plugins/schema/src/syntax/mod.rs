@@ -11,7 +11,7 @@ mod span;
 #[cfg(test)]
 mod tests;
 
-pub use merge::merge;
+pub use merge::{extend, merge};
 pub use node::{Body, Field, Group, SyntaxNode, SyntaxValue};
 pub use pairing::Pairing;
 pub use parser::{Parsed, SyntaxError, parse};

@@ -310,6 +310,49 @@ pub(crate) fn from_tick(
     )
 }
 
+/// What the steps of a turn have brought: bumps, arrivals, and the end of a `Walk`.
+pub(crate) fn from_steps(
+    mut owners: Owners,
+    queries: RuleQueries,
+    arrivals: Res<Arrivals>,
+    mut inbox: ResMut<Inbox>,
+) -> Due {
+    let moves = std::mem::take(&mut inbox.moves);
+    gather(
+        &mut owners,
+        |_| true,
+        |visit| {
+            let (rule, own) = (visit.rule, visit.key);
+            if visit
+                .state
+                .run
+                .as_ref()
+                .is_some_and(|run| matches!(run.wait, Some(Wait::Command(_))))
+            {
+                visit.ask(Question::IsDone);
+            }
+            match &rule.trigger {
+                _ if visit.is_disabled => {}
+                Trigger::Move(event, with) => {
+                    for other in moved_by(*event, with, visit.owner, &moves, &queries) {
+                        visit.fire(other);
+                    }
+                }
+                trigger
+                    if trigger
+                        .neighbor()
+                        .is_some_and(|(edge, _)| edge != Edge::During) =>
+                {
+                    let has_arrived =
+                        |other| arrivals.0.contains(&own) || arrivals.0.contains(&other);
+                    look_at_neighbors(visit, &queries, &moves, has_arrived);
+                }
+                _ => {}
+            }
+        },
+    )
+}
+
 /// Counts down the rule's wait and its cooldown. `step` is the tick's `delta` if the world has stepped.
 #[inline]
 fn advance_wait(visit: &mut Visit, step: Option<Duration>, delta: Duration) {

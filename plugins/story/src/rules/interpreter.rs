@@ -11,6 +11,7 @@ use glyphstage_core::{
     StateApp, StateDef, Value,
 };
 use glyphstage_motion::Gate;
+use glyphstage_save::SaveApp;
 use glyphstage_scene::Origin;
 use glyphstage_schema::{
     RuleCache, RuleCondition, RuleContext, RuleError, RuleResult, Run, Wait, Work,
@@ -42,6 +43,7 @@ const FIRING_STEPS: u64 = 8;
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Stopped>()
         .register_resource_state(StateDef::<Stopped>::look("kit.stopped_rules"))
+        .keep_with_scene("kit.stopped_rules")
         .add_observer(|_: On<SceneEnding>, mut stopped: ResMut<Stopped>| stopped.0.clear());
 }
 
@@ -162,7 +164,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn activate(&mut self, due: Due, news: &News) {
+    pub(super) fn activate(&mut self, due: Due, news: &News) {
         for (rule, activation) in due {
             let rule = &rule;
             match activation {

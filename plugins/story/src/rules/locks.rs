@@ -6,7 +6,7 @@ use glyphstage_camera::CameraFollow;
 use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp, StateDef};
 use glyphstage_input::Actions;
 use glyphstage_motion::Halted;
-use glyphstage_save::SaveLoaded;
+use glyphstage_save::{SaveApp, SaveLoaded};
 use glyphstage_ui::UiSystems;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Locks>()
         .register_resource_state(StateDef::<Locks>::look("kit.rule_holds"))
         .register_component_state(StateDef::<PannedCamera>::marker("kit.panned"))
+        .keep_with_scene("kit.rule_holds")
         .add_observer(end_pause)
         .add_observer(end_lost_pause)
         .add_systems(

@@ -26,11 +26,13 @@ pub(crate) mod state;
 mod tests;
 mod trace;
 mod triggers;
+mod turns;
 mod watch;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{StateApp, StateClass};
+use glyphstage_motion::Turns;
 use glyphstage_schema::RuleCache;
 
 use crate::endings::HearsEndings;
@@ -61,7 +63,8 @@ pub(crate) fn run(
     mut cache: Local<RuleCache>,
     owners: &mut QueryState<(), (With<state::Rules>, Allow<Disabled>)>,
 ) {
-    if owners.iter(world).next().is_none() {
+    let has_turns = Turns::are_in_use(world);
+    if owners.iter(world).next().is_none() && !has_turns {
         world.resource_mut::<Inbox>().clear();
         world.resource_mut::<interact::Prompt>().0 = None;
     } else {
@@ -70,6 +73,7 @@ pub(crate) fn run(
         interpreter.run_chain();
         interact::offer(&mut interpreter);
         interpreter.run_tick();
+        interpreter.run_turns(has_turns);
     }
     locks::release(world);
 }

@@ -21,6 +21,7 @@ pub(crate) const WIDGET_VALUE: &str = "value";
 pub(crate) enum Trigger {
     Start,
     Tick,
+    Turn,
     Contact(Edge, Target),
     Step(Edge, Target),
     Pass(Target),
@@ -85,11 +86,12 @@ impl Input {
 
 impl Trigger {
     pub(crate) fn has_other(&self) -> bool {
-        use Trigger::{After, Becomes, Changed, Every, Input, Move, Start, Tick};
+        use Trigger::{After, Becomes, Changed, Every, Input, Move, Start, Tick, Turn};
         !matches!(
             self,
             Start
                 | Tick
+                | Turn
                 | Move(MoveEvent::Jumped, _)
                 | Input(_)
                 | After(_)
@@ -134,6 +136,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((add_places, add_input, add_endings));
     add(app, "Start", |_| Some(Trigger::Start));
     add(app, "Tick", |_| Some(Trigger::Tick));
+    add(app, "Turn", |arguments| {
+        require_a_place(arguments);
+        Some(Trigger::Turn)
+    });
     add(app, "After(seconds)", |arguments| {
         arguments.time("seconds").map(Trigger::After)
     });
@@ -189,6 +195,7 @@ fn add_places(app: &mut App) {
     for (signature, event) in [
         ("Jumped", MoveEvent::Jumped),
         ("Landed(with)", MoveEvent::Landed),
+        ("Bumped(with)", MoveEvent::BumpedInto),
         ("Crushed(with)", MoveEvent::Crushed),
     ] {
         add(app, signature, move |arguments| {

@@ -2,10 +2,13 @@
 
 use bevy::prelude::*;
 use glyphstage_collision::{CollisionResponse, Terrain};
-use glyphstage_core::{TileGrid, TileSymbols, placement_of};
-use glyphstage_schema::{FunctionApp, FunctionCall, RuleResult, Target};
+use glyphstage_core::{TileGrid, TileSymbols, Value, placement_of};
+use glyphstage_schema::{FunctionApp, FunctionCall, RuleResult, Target, tile_value};
 
 use crate::Legend;
+
+/// Keeps the list of `tiles_within` under the limit of a value.
+const MAX_REACH: i64 = 128;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_rule_function("tile_at(place: place, map?: actors) -> text", |call| {
@@ -30,6 +33,29 @@ pub(super) fn plugin(app: &mut App) {
                 )
             };
             Ok(found.is_some_and(is_tagged).into())
+        },
+    )
+    .add_rule_function(
+        "tiles_within(place: place, steps: number) -> list",
+        |call| {
+            let (point, steps, (_, layout)) = (
+                call.point(0)?,
+                call.whole(1)?.clamp(0, MAX_REACH),
+                call.floor(),
+            );
+            let (middle, reach) = (layout.place_at(point), steps as i32);
+            let offsets = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| ivec2(x, y)));
+            let mut offsets: Vec<_> = offsets
+                .filter(|it| it.length_squared() <= reach * (reach + 1))
+                .collect();
+            offsets.sort_by_key(|it| it.length_squared());
+            call.spend(8 * offsets.len())?;
+            let cells = offsets
+                .into_iter()
+                .map(|offset| middle.saturating_add(offset));
+            let on_map =
+                cells.filter(|&cell| layout.cell_at(layout.center_of_place(cell)).is_some());
+            Ok(Value::list(on_map.map(tile_value)))
         },
     )
     .add_rule_function(

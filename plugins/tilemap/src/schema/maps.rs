@@ -12,7 +12,7 @@ use super::{PARALLAX_RULE, autotiles, is_sound};
 use crate::{ColorMap, Geometry, Legend, TileSheet};
 
 const SIZE_RULE: &str = "each side of a tile must be from 1 to 4096";
-const FIELDS: [&str; 15] = [
+const FIELDS: [&str; 16] = [
     "id",
     "at",
     "depth",
@@ -28,6 +28,7 @@ const FIELDS: [&str; 15] = [
     "spacing",
     "legend",
     "rows",
+    "size",
 ];
 
 pub(super) fn read_maps(reader: &mut Reader, list: &SyntaxNode) {
@@ -124,7 +125,12 @@ fn read_tiles(
         actor.transform.translation = layout.center_of(cell).extend(actor.transform.translation.z);
         reader.scene.actors.push(actor);
     }
-    let legend = Legend::new(tiles, kinds.terrain, kinds.symbols, kinds.tags);
+    let prefabs = kinds
+        .prefabs
+        .iter()
+        .filter_map(|(&symbol, it)| Some((symbol, it.prefab.clone()?)));
+    let legend = Legend::new(tiles, kinds.terrain, kinds.symbols, kinds.tags)
+        .with_prefabs(prefabs.collect());
     let mut map = legend.into_map(tileset, position, is_visible);
     if let Some(costs) = kinds.costs {
         map.actor.insert(costs);
@@ -236,6 +242,19 @@ fn read_rows<T: Copy>(
     map: &SyntaxNode,
     legend: &BTreeMap<char, Option<T>>,
 ) -> Option<Grid<Option<T>>> {
+    if let Some(node) = map.get("size") {
+        if map.get("rows").is_some() {
+            reader.error(node.span, "a map has either `rows` or a `size`, not both");
+        }
+        let is_valid =
+            |size: &UVec2| (1..=MAX_GRID_CELLS).contains(&size.as_u64vec2().element_product());
+        let size = reader.checked(
+            Some(node),
+            is_valid,
+            &format!("a map needs 1 to {MAX_GRID_CELLS} tiles"),
+        )?;
+        return Grid::new(size, None).ok();
+    }
     let rows = reader.list(map.get("rows"));
     let first = reader.accept(map.span, rows.first().ok_or("a map needs at least one row"))?;
     let width = reader.value::<String>(first)?.chars().count();

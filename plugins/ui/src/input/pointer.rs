@@ -269,6 +269,8 @@ fn press(world: &mut World, pointer: u8, position: PointerPosition) {
         Ok(_) => PressTarget::Nothing,
         Err(modal) => {
             dispatch::send(world, modal, WidgetInput::Outside);
+            let (point, _) = position.in_world(world.resource(), world.resource());
+            crate::presets::click_candidate(world, modal, *point);
             PressTarget::Nothing
         }
     };

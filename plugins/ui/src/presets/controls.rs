@@ -12,7 +12,7 @@ use crate::{Button, Committed, CrossAlign, Label, Layout, Modal, Panel, Scroll};
 /// How many seconds the screen waits for a control. The limit lets a player with no Escape key back
 /// out.
 const CAPTURE_TIMEOUT: f32 = 5.0;
-const PROMPT: &str = "Choose an action to give it another control.";
+pub(super) const PROMPT: &str = "Choose an action to give it another control.";
 
 fn panel() -> Panel {
     Panel::titled("Controls").with_help("{key:confirm} change  {key:cancel} back")
@@ -94,7 +94,7 @@ pub(super) fn build(
                 .queue(|world: &mut World| world.resource_mut::<Bindings>().restore_all_defaults());
             commands
                 .entity(status)
-                .insert(Label::literal("The default controls are back.").muted());
+                .insert(Label::new("The default controls are back.").muted());
         },
     );
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::paint_context::PaintContext;
 use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 use crate::widgets::{move_cursor, paint_item};
-use crate::{Dismiss, Layout, Modal, Panel, UiTree, UiValue};
+use crate::{Dismiss, Icon, Layout, Modal, Panel, UiTree, UiValue};
 
 const WIDTH: u16 = 50;
 const ROWS: usize = 3;
@@ -53,6 +53,8 @@ pub struct Dialogue {
     pub must_choose: bool,
     /// The speed of typing in graphemes a second: 20 by default, times the player's text speed.
     pub speed: f32,
+    /// The speaker's picture, which stands on the box.
+    pub portrait: Option<Icon>,
     #[serde(skip)]
     #[reflect(ignore, clone)]
     progress: Progress,
@@ -89,6 +91,7 @@ impl Dialogue {
             disabled: Vec::new(),
             must_choose: false,
             speed: 20.0,
+            portrait: None,
             progress: Progress::default(),
         }
     }
@@ -206,6 +209,9 @@ impl Widget for Dialogue {
     }
 
     fn paint(&self, context: &mut PaintContext) {
+        if let Some(portrait) = &self.portrait {
+            paint_portrait(portrait, context);
+        }
         let width = context.size().x;
         let mut left = self.progress.typed as usize;
         for (row, cells) in (0..).zip(self.visible_rows(width).0) {
@@ -255,6 +261,22 @@ impl Widget for Dialogue {
         context.closes = matches!(response, Response::Commit | Response::Cancel);
         response
     }
+}
+
+/// Paints above the box's top left, outside the node's own area.
+fn paint_portrait(portrait: &Icon, context: &mut PaintContext) {
+    let own = (context.area, context.clip);
+    let foot = context.clip.min - ivec2(0, 1);
+    let area = IRect::from_corners(foot, foot + portrait.cells() * ivec2(1, -1));
+    let backing = IRect::from_corners(area.min - ivec2(2, 0), area.max + ivec2(2, 0));
+    (context.area, context.clip) = (backing, backing);
+    context.fill(
+        IRect::from_corners(IVec2::ZERO, backing.size()),
+        Cell::new(" ", context.text_style()),
+    );
+    context.area = area;
+    portrait.paint(context);
+    (context.area, context.clip) = own;
 }
 
 pub(super) fn advance_typing(
@@ -319,6 +341,8 @@ pub(super) struct SavedDialogue {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     must_choose: bool,
     speed: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    portrait: Option<Icon>,
     page: usize,
     row: usize,
     typed: f32,
@@ -333,6 +357,7 @@ pub(super) fn store(dialogue: &Dialogue, _: Entity, _: &World) -> SavedDialogue 
         disabled,
         must_choose,
         speed,
+        portrait,
         progress,
     } = dialogue.clone();
     SavedDialogue {
@@ -342,6 +367,7 @@ pub(super) fn store(dialogue: &Dialogue, _: Entity, _: &World) -> SavedDialogue 
         disabled,
         must_choose,
         speed,
+        portrait,
         page: progress.page,
         row: progress.row,
         typed: progress.typed,
@@ -366,5 +392,6 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: SavedDialogue) {
         disabled: stored.disabled,
         must_choose: stored.must_choose,
         speed: stored.speed,
+        portrait: stored.portrait,
     });
 }

@@ -2,9 +2,11 @@
 
 mod controls;
 mod dialogue;
+mod floating;
 mod load_error;
 mod message_log;
 mod pause_menu;
+mod picker;
 mod screen;
 mod settings;
 mod toasts;
@@ -14,6 +16,8 @@ use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems};
 use glyphstage_core::{Phase, Simulation, StateApp, StateDef, is_restoring};
 
+use glyphstage_text::TranslationApp;
+
 use crate::schedule::HandleInput;
 use crate::sync::register;
 use crate::{ScreenApp, UiSystems, paint};
@@ -22,8 +26,11 @@ pub use controls::ControlsScreen;
 pub(crate) use controls::show_bindings;
 pub use dialogue::Dialogue;
 pub(crate) use dialogue::update_dialogue_queue;
+pub use floating::FloatingTexts;
 pub use message_log::MessageLog;
 pub use pause_menu::PauseMenu;
+pub use picker::Picker;
+pub(crate) use picker::click_candidate;
 pub use settings::SettingsScreen;
 pub(crate) use toasts::fill_new_toasts;
 pub use toasts::{Toast, Toasts};
@@ -31,10 +38,48 @@ pub use toasts::{Toast, Toasts};
 pub(crate) fn plugin(app: &mut App) {
     register::<Dialogue>(app);
     register::<MessageLog>(app);
+    register::<Picker>(app);
+    app.add_plugins(floating::plugin)
+        .register_component_state(
+            StateDef::<Picker>::look("kit.picker").hashed_by(|it| it.selected as u64),
+        )
+        .add_texts(&[
+            "Paused",
+            "Resume",
+            "Settings",
+            "Controls",
+            "Quit",
+            "Back",
+            "{key:cancel} back",
+        ])
+        .add_texts(&[
+            "Language",
+            "Theme",
+            "Dark",
+            "Light",
+            "Text speed",
+            "Slow",
+            "Normal",
+            "Fast",
+            "Instant",
+        ])
+        .add_texts(&[
+            "Reduced motion",
+            "Keep walking until the next key",
+            "Music",
+            "Effects",
+        ])
+        .add_texts(&[
+            controls::PROMPT,
+            "{key:confirm} change  {key:cancel} back",
+            "Restore defaults",
+        ])
+        .add_texts(&["The default controls are back."]);
     let every_tick = (
         controls::finish_capture,
         dialogue::advance_typing,
         toasts::advance,
+        floating::advance,
     );
     app.init_resource::<Toasts>()
         .register_type::<ControlsScreen>()
@@ -77,7 +122,13 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_systems(
             Compose,
-            (toasts::draw, transition::draw, load_error::draw)
+            (
+                floating::draw,
+                picker::draw,
+                toasts::draw,
+                transition::draw,
+                load_error::draw,
+            )
                 .chain()
                 .after(paint::paint)
                 .in_set(ComposeSystems::Interface),

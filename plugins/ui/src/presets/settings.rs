@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use glyphstage_core::PlayerSettings;
 use glyphstage_input::InputFrame;
+use glyphstage_text::Translations;
 
 use super::screen::{add_button, centered, close};
 use crate::{Checkbox, Layout, Modal, Panel, Select, Slider, Themes, UiValue, ValueChanged};
@@ -32,9 +33,24 @@ pub(super) fn build(
     settings: Res<PlayerSettings>,
     themes: Res<Themes>,
     frame: Res<InputFrame>,
+    translations: Res<Translations>,
     mut commands: Commands,
 ) {
     let screen = added.entity;
+    if translations.has_any() {
+        let tags: Vec<_> = translations.languages().collect();
+        let chosen = tags
+            .iter()
+            .position(|&it| Some(it) == settings.language)
+            .unwrap_or(0);
+        let names = tags.iter().map(|&it| Translations::name_of(it));
+        let select = (Select::new("Language", names, chosen), ChildOf(screen));
+        add_control(&mut commands, select, move |settings, value| {
+            if let &UiValue::Index(index) = value {
+                settings.language = tags.get(index).copied();
+            }
+        });
+    }
     let theme = themes.is_light(*settings).into();
     let speed = TEXT_SPEEDS
         .iter()
@@ -107,7 +123,7 @@ fn share(percent: &UiValue) -> f32 {
 fn add_control(
     commands: &mut Commands,
     control: impl Bundle,
-    apply: fn(&mut PlayerSettings, &UiValue),
+    apply: impl Fn(&mut PlayerSettings, &UiValue) + Send + Sync + 'static,
 ) {
     let on_change = move |changed: On<ValueChanged>, mut settings: ResMut<PlayerSettings>| {
         apply(&mut settings, &changed.value);

@@ -149,6 +149,7 @@ pub(super) fn draw(world: &mut World) {
             opacity: 1.0,
             backdrop: CellColor::Default,
             wrapped: None,
+            images: None,
         };
         let panel = Panel::titled(toast.title).with_border(Border::Rounded);
         panel.paint(&mut context);

@@ -1,13 +1,13 @@
 //! What the UI in a scene must satisfy.
 
 use bevy::prelude::*;
-use glyphstage_input::{ActionKind, CheckActions};
-use glyphstage_schema::{CheckApp, CheckContext, ensure};
-use glyphstage_text::{check_number, check_template};
+use glyphstage_input::{ActionKind, Actions, CheckActions};
+use glyphstage_schema::{CheckApp, CheckContext, TextUse, ensure};
+use glyphstage_text::{check_markup, check_number, check_row, check_template};
 
 use crate::{
-    Bar, Button, Checkbox, Dialogue, Flow, HoldButton, Label, Layout, Length, MenuList, MessageLog,
-    NumberInput, Panel, PauseMenu, Select, Slider, TextInput,
+    Bar, Button, Checkbox, Description, Dialogue, Flow, HoldButton, Icon, Label, Layout, Length,
+    List, MenuList, MessageLog, NumberInput, Panel, PauseMenu, Select, Slider, TextInput,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -71,9 +71,26 @@ pub(super) fn plugin(app: &mut App) {
             )?;
             check_widget(list, list.items(), context)
         })
+        .add_component_check(check_list)
+        .add_component_check::<Icon>(|icon, context| {
+            check_icon(icon, context)?;
+            check_widget(icon, [], context)
+        })
+        .add_component_check::<Description>(|description, context| {
+            ensure(
+                description.rows > 0,
+                "a `Description` needs at least one row",
+            )?;
+            context.require_action(Actions::INFO, Some(ActionKind::Button))?;
+            check_widget(description, [&description.text], context)
+        })
         .add_component_check::<MessageLog>(|log, context| check_widget(log, &log.messages, context))
         .add_component_check::<Dialogue>(|dialogue, context| {
             ensure(!dialogue.pages.is_empty(), "a `Dialogue` needs `pages`")?;
+            dialogue
+                .portrait
+                .iter()
+                .try_for_each(|it| check_icon(it, context))?;
             ensure(dialogue.speed >= 0.0, "a speed must not be negative")?;
             check_widget(
                 dialogue,
@@ -85,6 +102,34 @@ pub(super) fn plugin(app: &mut App) {
                 context,
             )
         });
+}
+
+fn check_list(list: &List, context: &mut CheckContext) -> Result<(), String> {
+    ensure(!list.columns.is_empty(), "a `List` needs `columns`")?;
+    ensure(
+        list.headers.is_empty() || list.headers.len() == list.columns.len(),
+        "a `List` needs as many `headers` as `columns`, or none",
+    )?;
+    context.template(&list.items, TextUse::Value);
+    for condition in list.filter.iter().chain(&list.enabled) {
+        context.template(condition, TextUse::RowValue);
+    }
+    list.columns
+        .iter()
+        .try_for_each(|it| check_row(it, context))?;
+    check_widget(list, list.headers.iter().chain([&list.empty]), context)
+}
+
+pub(super) fn check_icon(icon: &Icon, context: &mut CheckContext) -> Result<(), String> {
+    ensure(
+        icon.size.min_element() > 0 && icon.size.max_element() <= Icon::MAX_SIDE,
+        "an icon takes 1 to 512 cells each way",
+    )?;
+    if !icon.image.is_empty() {
+        icon.region(context.files())
+            .map_err(|error| format!("{}: {error}", icon.image))?;
+    }
+    check_markup(&icon.glyph)
 }
 
 fn check_texts<'t>(
@@ -99,12 +144,16 @@ fn check_texts<'t>(
 fn is_widget(component: &dyn Reflect) -> bool {
     let shows = component.is::<Label>()
         || component.is::<Bar>()
+        || component.is::<Icon>()
+        || component.is::<Description>()
         || component.is::<MessageLog>()
         || component.is::<Dialogue>();
     let is_pressed =
         component.is::<Button>() || component.is::<HoldButton>() || component.is::<Checkbox>();
-    let is_chosen =
-        component.is::<Slider>() || component.is::<Select>() || component.is::<MenuList>();
+    let is_chosen = component.is::<Slider>()
+        || component.is::<Select>()
+        || component.is::<MenuList>()
+        || component.is::<List>();
     shows || is_pressed || is_chosen || component.is::<TextInput>() || component.is::<NumberInput>()
 }
 

@@ -1,6 +1,7 @@
 //! The UI's part of a game's files.
 
 mod checks;
+mod portraits;
 mod theme;
 mod words;
 
@@ -9,9 +10,12 @@ use bevy::prelude::*;
 use glyphstage_schema::{ActorSpawned, Attachment, SchemaApp};
 
 use crate::Layout;
+pub use portraits::Portraits;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((checks::plugin, words::plugin))
+        .add_file_suffixes(glyphstage_pictures::Picture::SUFFIXES)
+        .add_game_section("portraits", portraits::read)
         .add_game_section("theme", theme::read)
         .add_actor_section("ui", |root| {
             root.attachments.push(std::sync::Arc::new(RootNode));

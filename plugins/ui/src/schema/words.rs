@@ -1,4 +1,4 @@
-//! The commands `Toast`, `Log`, `Open` and `Close`, and a widget's `value`.
+//! The commands `Toast`, `Float`, `Log`, `Open` and `Close`, and a widget's `value` and `chosen`.
 
 use std::time::Duration;
 
@@ -6,14 +6,14 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{Actor, enable};
 use glyphstage_schema::{
-    Arguments, Computed, ErrorMessage, FunctionApp, Kinds, RuleCommand, RuleContext, RuleResult,
-    Target, WordApp,
+    Arguments, Computed, ErrorMessage, FunctionApp, Kinds, Place, RuleCommand, RuleContext,
+    RuleResult, Target, WordApp,
 };
 use glyphstage_text::RuleText;
 
 use crate::screens::Screens;
 use crate::widget::WidgetState;
-use crate::{Dismiss, Layout, MessageLog, Modal, Toast, Toasts};
+use crate::{Dismiss, FloatingTexts, Layout, List, MessageLog, Modal, Toast, Toasts};
 
 /// Ends the walk up a hierarchy that has been bent into a loop.
 const MAX_DEPTH: usize = 256;
@@ -36,6 +36,21 @@ pub(super) fn plugin(app: &mut App) {
     .add_actor_property("value", Kinds::ANY, |world, widget| {
         world.get::<WidgetState>(widget)?.reported_value.to_value()
     })
+    .add_actor_property("chosen", Kinds::ANY, |world, list| {
+        Some(List::chosen(world, list).unwrap_or_default())
+    })
+    .add_command_word("Float(text, at, seconds)", |arguments| {
+        let at = match arguments.optional_node("at") {
+            Some(_) => arguments.place("at"),
+            None => Some(Place::Actor(arguments.own_or("at", Arguments::target))),
+        };
+        let time = arguments.seconds_or(0.8);
+        Some(UiCommand::Float(
+            RuleText::read(arguments, "text")?,
+            at?,
+            time,
+        ))
+    })
     .add_command_word("Open(what)", read_open)
     .add_command_word("Close(what)", |arguments| {
         Some(UiCommand::Close(
@@ -53,6 +68,7 @@ enum UiCommand {
     },
     /// With no target, to every log.
     Log(RuleText, Option<Target>),
+    Float(RuleText, Place, Computed<Duration>),
     OpenScreen(String),
     Open(Target),
     /// With no target, all that the rule's actor is in.
@@ -95,6 +111,16 @@ impl RuleCommand for UiCommand {
                     .show(toast.lasting(time.as_secs_f32()));
             }
             Self::Log(text, to) => log(context, text, to.as_ref())?,
+            Self::Float(text, at, time) => {
+                let (text, time) = (text.fill(context)?, context.get(time)?);
+                if let Some(at) = context.point(at)? {
+                    context.world().resource_mut::<FloatingTexts>().show(
+                        text,
+                        at,
+                        time.as_secs_f32(),
+                    );
+                }
+            }
             Self::OpenScreen(name) => {
                 Screens::open(name, &mut context.world().spawn(Actor::default()));
             }

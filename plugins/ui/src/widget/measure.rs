@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Cell, StyledText};
-use glyphstage_text::LiveText;
+use glyphstage_text::{LiveText, Translations};
 
 use crate::paint_context::{GUTTER, cells_width, first_row};
 use crate::sync::HasLiveText;
@@ -51,7 +51,8 @@ impl<'a> TextMeasurer<'a> {
     pub(crate) fn new(texts: LiveText<'a>) -> Self {
         Self {
             texts,
-            has_live_text: false,
+            // Any text changes with the language.
+            has_live_text: texts.world().resource::<Translations>().has_any(),
             is_volatile: false,
         }
     }
@@ -60,6 +61,12 @@ impl<'a> TextMeasurer<'a> {
         self.has_live_text |= markup.contains('{');
         self.is_volatile = self.is_volatile || self.texts.is_volatile(markup);
         self.texts.resolve(markup)
+    }
+
+    /// For a widget that reads the world in its own way, and so is measured every time.
+    pub(crate) fn volatile(&mut self) -> LiveText<'a> {
+        (self.has_live_text, self.is_volatile) = (true, true);
+        self.texts
     }
 
     /// The marker that a widget with these texts needs.

@@ -3,8 +3,11 @@
 mod bar;
 mod buttons;
 mod checkbox;
+mod description;
 mod editor;
+mod icon;
 mod label;
+mod list;
 mod menu_list;
 mod number_input;
 mod range;
@@ -14,17 +17,22 @@ mod slider;
 mod text_input;
 
 use bevy::prelude::*;
-use glyphstage_core::{StateApp, StateClass, StateDef};
+use glyphstage_core::{Simulation, StateApp, StateClass, StateDef};
 use glyphstage_schema::EditApp;
 
+use crate::UiSystems;
+use crate::schedule::HandleInput;
 use crate::sync::register;
 
 pub use bar::Bar;
 pub(crate) use buttons::admit_held_actions;
 pub use buttons::{Button, HoldButton};
 pub use checkbox::Checkbox;
+pub use description::Description;
+pub use icon::Icon;
 pub use label::Label;
 pub(crate) use label::paint_rows;
+pub use list::List;
 pub use menu_list::MenuList;
 pub(crate) use menu_list::{move_cursor, paint_item, reveal_cursors};
 pub use number_input::NumberInput;
@@ -44,6 +52,20 @@ pub(crate) fn plugin(app: &mut App) {
     register::<Select>(app);
     register::<Slider>(app);
     register::<TextInput>(app);
+    register::<List>(app);
+    register::<Icon>(app);
+    register::<Description>(app);
+    app.register_component_state(StateDef::<Icon>::look("kit.icon"))
+        .register_component_state(StateDef::<Description>::look("kit.description"))
+        .register_component_state(
+            StateDef::<List>::look("kit.list").hashed_by(|list| list.selected as u64),
+        )
+        .add_systems(
+            Simulation,
+            description::turn_pages
+                .in_set(UiSystems::Input)
+                .after(HandleInput),
+        );
     app.add_observer(select::watch_popup)
         // An edit writes the items past `items_mut`, which is what has them measured again.
         .add_edit_hook::<MenuList>(|_, _, node| {

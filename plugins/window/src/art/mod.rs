@@ -4,6 +4,7 @@ mod chunks;
 pub(crate) mod color_maps;
 pub(crate) mod fog;
 mod image_files;
+pub(crate) mod interface;
 mod loose_tiles;
 pub(crate) mod maps;
 pub(crate) mod sprites;

@@ -16,7 +16,7 @@ use super::functions::{Functions, TextCheck};
 use super::operators::newly_nested;
 use super::{Ast, Form, Kinds, Names, Operator};
 use crate::diagnostics::ErrorMessage;
-use crate::rules::{RuleOwner, RuleScope, Target, Work};
+use crate::rules::{Locals, RuleOwner, RuleScope, Target, Work};
 use crate::symbols::{Role, SymbolKind};
 use crate::syntax::Span;
 pub(super) use written::Written;
@@ -107,6 +107,7 @@ pub(super) fn in_play(
     world: &World,
     ast: &Ast,
     usage: Usage,
+    locals: &Locals,
 ) -> (Compiled, Option<(Span, ErrorMessage)>) {
     let owner = match usage {
         Usage::Strict => RuleOwner::Scene,
@@ -119,7 +120,7 @@ pub(super) fn in_play(
             owner,
             has_other: false,
         },
-        locals: Vec::new(),
+        locals: locals.visible(),
         scene: None,
         otherwise: None,
     };

@@ -30,7 +30,16 @@ pub enum TextUse {
     Glyph,
     /// It is one expression, with no braces round it, whose number is shown.
     Number,
+    /// It is one expression, with no braces round it, of any kind.
+    Value,
+    /// It is words for each row of a list, which can name the row's `item` and `index`.
+    RowWords,
+    /// It is one expression for each row of a list.
+    RowValue,
 }
+
+/// Sets the key of a row's text apart, since its names mean something else.
+const ROW_MARK: char = '\0';
 
 /// Finds the [`Template`] of a component's text.
 #[derive(Resource, Default)]
@@ -40,7 +49,12 @@ pub struct Templates {
 }
 
 impl Templates {
-    /// The template of a text. That of a [number](TextUse::Number) is found with braces round it.
+    /// Like [`Self::get`], for a text of a list's rows.
+    pub fn of_row(world: &World, text: &str) -> Template {
+        Self::get(world, &format!("{ROW_MARK}{text}"))
+    }
+
+    /// The template of a text. That of one expression is found with braces round it.
     pub fn get(world: &World, text: &str) -> Template {
         let all = world.resource::<Self>();
         if let Some(template) = all.from_files.get(text) {
@@ -52,7 +66,10 @@ impl Templates {
         }
         let entry = from_rust.entry_ref(text);
         entry
-            .or_insert_with(|| Template::in_play(world, text))
+            .or_insert_with(|| match text.strip_prefix(ROW_MARK) {
+                Some(text) => Template::in_play(world, text, &Locals::of_row()),
+                None => Template::in_play(world, text, &default()),
+            })
             .clone()
     }
 }
@@ -79,13 +96,24 @@ impl CheckContext<'_, '_> {
         if self.is_trial {
             self.shown_texts.push(text.to_owned());
         }
-        if self.is_trial || !(text.contains('{') || purpose == TextUse::Number) {
+        let is_bare = matches!(
+            purpose,
+            TextUse::Number | TextUse::Value | TextUse::RowValue
+        );
+        let is_row = matches!(purpose, TextUse::RowWords | TextUse::RowValue);
+        if self.is_trial || !(text.contains('{') || is_bare) {
             return None;
         }
         let (at, reader) = (self.span_of(text), self.reader());
-        let key = match purpose {
-            TextUse::Number => format!("{{{text}}}"),
-            _ => text.to_owned(),
+        let written = if is_bare {
+            format!("{{{text}}}")
+        } else {
+            text.to_owned()
+        };
+        let key = if is_row {
+            format!("{ROW_MARK}{written}")
+        } else {
+            written.clone()
         };
         if !reader
             .data::<ReadTemplates>()
@@ -95,9 +123,12 @@ impl CheckContext<'_, '_> {
             return reader.data::<ReadTemplates>().by_text.get(&key).cloned();
         }
         // The text of an `Edit` outlasts its rule's locals.
-        let locals = std::mem::take(reader.data::<Locals>());
+        let locals = std::mem::replace(
+            reader.data(),
+            if is_row { Locals::of_row() } else { default() },
+        );
         let template = match purpose {
-            TextUse::Words => Template::read_as(
+            TextUse::Words | TextUse::RowWords => Template::read_as(
                 reader,
                 COMPONENT,
                 (at, text),
@@ -111,10 +142,15 @@ impl CheckContext<'_, '_> {
                 Template::is_key,
                 Usage::Glyph,
             ),
-            TextUse::Number => {
+            TextUse::Number | TextUse::Value | TextUse::RowValue => {
+                let kinds = if purpose == TextUse::Number {
+                    Kinds::NUMBER
+                } else {
+                    Kinds::ANY
+                };
                 let ast = reader.parse_string(at, text);
-                let site = COMPONENT.site(reader, Usage::Shown, Kinds::NUMBER);
-                let piece = Piece::Field(&key, ast, default());
+                let site = COMPONENT.site(reader, Usage::Shown, kinds);
+                let piece = Piece::Field(&written, ast, default());
                 Template::of(vec![piece], |ast| reader.defer(ast, site.clone()))
             }
         };

@@ -27,7 +27,7 @@ use scan::Piece;
 pub struct Template(Arc<[Part]>);
 
 /// A stretch of a [`Template`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Part {
     /// Text as it is written.
     Literal(String),
@@ -38,7 +38,7 @@ pub enum Part {
 }
 
 /// One pair of braces in a [`Template`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TemplateField {
     /// What it shows.
     pub expression: Expression,
@@ -103,13 +103,13 @@ impl Template {
     }
 
     /// Reads a text that no file of the game has.
-    fn in_play(world: &World, text: &str) -> Self {
+    fn in_play(world: &World, text: &str, locals: &Locals) -> Self {
         let source = Arc::new(Source::new("a text from Rust", text));
         let map = SourceMap::plain(Span::new(FileId::default(), 0..text.len()));
         let pieces = scan::pieces(text, &map, Self::is_key, &mut Interner::default());
         Self::of(pieces, |ast| {
             let expression = Expression::unresolved(source.clone(), ast.span);
-            expression.settle(resolve::in_play(world, &ast, Usage::Shown).0);
+            expression.settle(resolve::in_play(world, &ast, Usage::Shown, locals).0);
             expression
         })
     }
@@ -141,6 +141,36 @@ impl Template {
             fields.clone().next().is_some(),
             fields.any(|ast| ast.mentions(&needs_rule)),
         )
+    }
+
+    /// Other words round the same fields, as a translation has them.
+    #[must_use]
+    pub fn reworded(&self, text: &str) -> Self {
+        let written = |part: &Part| match part {
+            Part::Literal(_) => None,
+            Part::Reserved(inside) => Some(format!("{{{inside}}}")),
+            Part::Field(field) => Some(field.written.clone()),
+        };
+        let fields: Vec<_> = self
+            .0
+            .iter()
+            .filter_map(|part| Some((written(part)?, part)))
+            .collect();
+        let (mut parts, mut unread) = (Vec::new(), 0);
+        for (open, _) in text.match_indices('{') {
+            let found = fields
+                .iter()
+                .find(|(written, _)| text[open..].starts_with(written));
+            if let Some((written, part)) = found.filter(|_| open >= unread) {
+                parts.extend([
+                    Part::Literal(text[unread..open].to_owned()),
+                    Part::clone(part),
+                ]);
+                unread = open + written.len();
+            }
+        }
+        parts.push(Part::Literal(text[unread..].to_owned()));
+        Self(parts.into())
     }
 
     /// The parts in order.

@@ -12,7 +12,7 @@ use glyphstage_schema::{
     Arguments, RuleCommand, RuleContext, RuleResult, Run, Statement, Target, Wait, WordApp,
 };
 use glyphstage_text::RuleText;
-use glyphstage_ui::Dialogue;
+use glyphstage_ui::{Dialogue, Portraits};
 
 use super::options::Options;
 use crate::rules::locks::Locks;
@@ -42,7 +42,7 @@ pub(super) fn plugin(app: &mut App) {
 /// The actor whose rule a dialogue belongs to, and ends with.
 #[derive(Component)]
 #[relationship(relationship_target = Speeches)]
-pub(crate) struct SpokenBy(Entity);
+pub(crate) struct SpokenBy(pub(super) Entity);
 
 #[derive(Component)]
 #[relationship_target(relationship = SpokenBy, linked_spawn)]
@@ -157,6 +157,8 @@ impl RuleCommand for Say {
                 .extend((!offer.is_enabled).then_some(index));
         }
         (dialogue.speed, dialogue.must_choose) = (TEXT_SPEED, self.options.must_choose);
+        let portraits = context.world().get_resource::<Portraits>();
+        dialogue.portrait = portraits.and_then(|it| it.get(self.speaker.written()).cloned());
         turn_to_player(context)?;
         let speaker = SpokenBy(context.owner);
         let dialogue = context.world().spawn((dialogue, speaker)).id();

@@ -181,7 +181,7 @@ impl Spawn {
     }
 }
 
-fn instantiate(context: &mut RuleContext, prefab: &str, at: Vec2) -> RuleResult<Entity> {
+pub(super) fn instantiate(context: &mut RuleContext, prefab: &str, at: Vec2) -> RuleResult<Entity> {
     let world = context.world();
     if world
         .get_resource::<Game>()
