@@ -245,11 +245,15 @@ fn log_contacts(
 
 /// Adds what counts the ticks, and what lists the contacts and traces the rules if those are asked for.
 fn add_observers(app: &mut App, options: &SimOptions) {
-    app.init_resource::<TicksRun>().add_systems(AfterTick, count_tick);
+    app.init_resource::<TicksRun>()
+        .add_systems(AfterTick, count_tick);
     if options.contacts {
-        app.init_resource::<ContactLog>().add_observer(note_name).add_systems(AfterTick, log_contacts.after(count_tick));
+        app.init_resource::<ContactLog>()
+            .add_observer(note_name)
+            .add_systems(AfterTick, log_contacts.after(count_tick));
     }
     if options.trace {
-        app.init_resource::<RuleTrace>().add_systems(AfterTick, tell_trace);
+        app.init_resource::<RuleTrace>()
+            .add_systems(AfterTick, tell_trace);
     }
 }

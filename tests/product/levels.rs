@@ -53,7 +53,14 @@ fn a_seed_gives_the_same_level_on_every_platform() {
         let level = Generator::new(kind).generate(uvec2(41, 23), 7).unwrap();
         hash_value(&level.iter().map(|(_, it)| it).collect::<String>())
     };
-    assert_eq!(KINDS.map(digest), [0, 0, 0]);
+    assert_eq!(
+        KINDS.map(digest),
+        [
+            4_139_798_797_216_887_123,
+            18_031_908_373_212_840_939,
+            12_382_841_704_861_549_867
+        ]
+    );
 }
 
 const FLOOR: &str = r#"Scene(

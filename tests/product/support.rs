@@ -56,9 +56,9 @@ pub(crate) fn source(files: &[(&str, &str)]) -> GameSource {
     .into()
 }
 
-/// A game of these files and a `game.ron` that leaves everything at its default.
+/// A game of these files and, unless they have one, a `game.ron` that leaves everything at its default.
 pub(crate) fn with_defaults(files: &[(&str, &str)]) -> GameSource {
-    source(&[&[("game.ron", "Game()")], files].concat())
+    source(&[files, &[("game.ron", "Game()")]].concat())
 }
 
 pub(crate) fn game_of(files: &[(&str, &str)]) -> Harness {

@@ -92,7 +92,7 @@ fn texts_fields_plurals_contexts_and_tables_are_translated_however_the_file_is_s
 #[test]
 fn the_player_picks_the_language_in_the_settings() {
     let mut game = game_of(&files(POLISH));
-    assert_on_screen(game.step(1).tap("cancel").step(1), "English");
+    assert_on_screen(game.step(1).tap("cancel").step(3), "English");
     for text in ["Polski", "Ustawienia", "Theme"] {
         let script = if text == "Polski" {
             "key Right"

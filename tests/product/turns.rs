@@ -56,7 +56,7 @@ fn one_key_resolves_everyones_turn_in_its_tick_and_nothing_happens_meanwhile() {
     );
     assert_eq!(
         [
-            column(game.tap("confirm"), "rat"),
+            column(game.tap("confirm").step(2), "rat"),
             column(push(&mut game, Vec2::X), "rat")
         ],
         [5, 4]
@@ -102,7 +102,7 @@ fn turns_go_by_speed_and_by_cost() {
             .concat(),
     );
     for _ in 0..9 {
-        game.tap("confirm");
+        game.tap("confirm").step(2);
     }
     signal(&mut game, "rest");
     assert_eq!(
@@ -147,14 +147,11 @@ fn patrols_and_wanderers_take_one_step_a_turn_and_a_save_changes_nothing() {
     let play = |saves_at| {
         let (mut game, mut columns, mut moth_steps) = (game(actors), Vec::new(), 0);
         for turn in 0..7 {
-            game = if turn == saves_at {
-                load_into(&mut game, &scene(actors))
-            } else {
-                game.step(1);
-                game
-            };
+            if turn == saves_at {
+                game = load_into(&mut game, &scene(actors));
+            }
             let before = game.position("moth");
-            columns.push(column(game.tap("confirm"), "guard"));
+            columns.push(column(game.tap("confirm").step(2), "guard"));
             assert!(game.position("moth").distance(before) <= 16.0);
             moth_steps += i32::from(game.position("moth") != before);
         }
@@ -175,7 +172,7 @@ fn a_rule_that_waits_holds_up_all_later_turns() {
         )
     };
     let mut game = game(&(talker("one") + &talker("two") + RAT));
-    assert_on_screen(game.tap("confirm").step(30), "I am one.");
+    assert_on_screen(game.tap("confirm").step(2).step(30), "I am one.");
     assert_eq!(
         [game.variable("spoken"), column(&mut game, "rat").into()],
         [1, 7]

@@ -194,9 +194,13 @@ fn new_writes_a_game_that_can_be_won_and_never_overwrites() {
     let game = folder.path().join("my \"quest\"");
     Run::of(program("new").arg(&game)).assert_ends(0, "Wrote a game");
     let check = Run::of(program("check").arg(&game));
-    assert_eq!(check.messages, "my \"quest\": no faults in hall, vault\n");
+    assert_eq!(
+        check.messages,
+        "my \"quest\": no faults in ending, hall, title, vault\n"
+    );
 
-    let mut played = Harness::new(&GameSource::open(&game).unwrap(), ()).unwrap();
+    let mut played =
+        Harness::new(&GameSource::open(&game).unwrap().starting_at("hall"), ()).unwrap();
     let script = "hold move up left for 60\nhold move right for 150\nhold move left for 10\nhold move down for 60
         hold move left for 61\nhold move up for 12\ntap confirm\nwait 60\ntap confirm\nwait 5
         hold move right for 20\nhold move up for 11\nhold move right for 200";

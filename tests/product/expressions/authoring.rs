@@ -112,7 +112,7 @@ fn the_bundled_game_and_a_new_one_pass_their_tests() {
     let folder = tempfile::tempdir().unwrap();
     run_in(folder.path(), "test").assert_ends(0, "2 passed, 0 failed");
     run_in(folder.path(), "new mine").assert_ends(0, "");
-    run_in(folder.path(), "test mine").assert_ends(0, "2 passed, 0 failed");
+    run_in(folder.path(), "test mine").assert_ends(0, "3 passed, 0 failed");
 }
 
 #[test]

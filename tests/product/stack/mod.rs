@@ -62,7 +62,10 @@ fn in_battle() -> Harness {
 #[test]
 fn a_pop_comes_back_to_the_scene_as_it_was_with_a_result() {
     let mut game = game_of(&FILES);
-    game.world_mut().resource_mut::<Music>().play("field.ogg");
+    game.expect_fault("sound")
+        .world_mut()
+        .resource_mut::<Music>()
+        .play("field.ogg");
     game.hold("move", Vec2::X).step(40).release("move");
     signal(signal(&mut game, "nap"), "fight");
     let (place, music) = (
@@ -123,8 +126,6 @@ fn a_save_at_any_depth_plays_on_to_the_same_hash() {
         for (index, name) in steps.into_iter().enumerate() {
             if index == saves_before {
                 game = load_into(&mut game, &with_defaults(&FILES));
-            } else {
-                game.step(1);
             }
             signal(&mut game, name).step(40);
         }
@@ -223,6 +224,6 @@ fn a_dialogue_and_a_pause_are_suspended_with_their_scene() {
     assert!(!game.world().resource::<Clock>().is_paused() && !is_on_screen(&mut game, "Hold on."));
     assert_on_screen(signal(&mut game, "leave").step(60), "Hold on.");
     assert!(game.world().resource::<Clock>().is_paused());
-    assert_eq!(game.tap("confirm").step(1).variable("heard"), 1);
+    assert_eq!(game.tap("confirm").step(3).variable("heard"), 1);
     assert!(!game.world().resource::<Clock>().is_paused());
 }

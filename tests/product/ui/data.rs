@@ -86,7 +86,9 @@ fn a_rule_waits_for_menus_and_cancel_goes_back_one_level_even_after_a_load() {
 fn info_pages_through_a_description_and_leaves_the_cursor_alone() {
     let mut game = shop();
     assert_on_screen(keys(&mut game, "Down"), "one two");
-    assert!(!is_on_screen(game.tap("info"), "one two") && is_on_screen(&mut game, "> herb"));
+    assert!(
+        !is_on_screen(game.tap("info").step(2), "one two") && is_on_screen(&mut game, "> herb")
+    );
     assert_on_screen(keys(&mut game, "Up Down"), "one two");
     assert_eq!(
         Harness::from_scene("Scene()")

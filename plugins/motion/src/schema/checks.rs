@@ -7,7 +7,7 @@ use glyphstage_schema::{CheckApp, CheckContext, Reader, Role, SymbolKind, Writte
 
 use crate::{
     ActionMovement, Chase, Gate, GridWalker, Motion, Patrol, Platformer, Route, RouteStep, Spot,
-    Wander,
+    TakesTurns, Wander,
 };
 
 const TIME_RULE: &str = "a time must not be negative";
@@ -120,8 +120,10 @@ fn require_speed(context: &CheckContext) -> Result<(), String> {
         .map(|platformer| platformer.speed);
     let speed = speed.or_else(|| context.sibling::<Motion>().map(|motion| motion.speed));
     let speed = speed.or_else(|| context.implied::<Motion>().map(|motion| motion.speed));
+    let goes_by_turns =
+        context.sibling::<TakesTurns>().is_some() && context.sibling::<GridWalker>().is_some();
     ensure(
-        speed.is_some_and(|speed| speed != 0.0),
+        goes_by_turns || speed.is_some_and(|speed| speed != 0.0),
         "it cannot move without a speed, such as `Motion(speed: 48)`",
     )
 }

@@ -57,7 +57,7 @@ fn own_moves(
     let mut acts = Vec::new();
     for (&key, actor, _) in takers
         .iter()
-        .filter(|it| it.2.is_acting && it.2.spent == 0 && !busy.contains(&it.1))
+        .filter(|it| it.2.is_acting && it.2.is_unused() && !busy.contains(&it.1))
     {
         let pushed = actions
             .zip(steering.get(actor).ok())
@@ -91,7 +91,8 @@ pub(super) fn plan(
     (mut random, mut navigation): (ResMut<Random>, ResMut<Navigation>),
     (mut orders, mut moved): (ResMut<Orders>, ResMut<Moved>),
 ) -> Option<PendingMoves> {
-    let acts = if orders.0.is_empty() {
+    let are_own = orders.0.is_empty();
+    let acts = if are_own {
         own_moves(
             (busy, reads_input.then_some(&actions)),
             &takers,
@@ -183,7 +184,11 @@ pub(super) fn plan(
             && state.is_acting
             && !is_free
         {
-            state.spend(cost);
+            if are_own && !moved.0.contains(&key) {
+                state.has_tried = true;
+            } else {
+                state.spend(cost);
+            }
         }
     }
     Some(pending)

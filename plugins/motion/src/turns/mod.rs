@@ -65,9 +65,15 @@ pub struct TurnState {
     is_acting: bool,
     /// The cost of what it has done, which has yet to be turned into time.
     spent: u32,
+    /// Whether it has used its turn with no step, which costs the usual unless a rule then spends.
+    has_tried: bool,
 }
 
 impl TurnState {
+    fn is_unused(&self) -> bool {
+        self.spent == 0 && !self.has_tried
+    }
+
     /// Whether it is this actor's turn.
     pub fn is_acting(&self) -> bool {
         self.is_acting
@@ -133,7 +139,8 @@ fn next(
 ) -> Vec<Entity> {
     let (mut is_anyone_acting, mut least) = (false, u64::MAX);
     for (_, actor, taker, mut state) in takers.iter_mut().filter(|it| it.2.speed > 0) {
-        if state.is_acting && (busy.contains(&actor) || (state.spent == 0 && tags.is_player(actor)))
+        if state.is_acting
+            && (busy.contains(&actor) || (state.is_unused() && tags.is_player(actor)))
         {
             is_anyone_acting = true;
             continue;

@@ -127,8 +127,11 @@ impl Script {
                 Step::Device(event) => world.resource_mut::<Devices>().send(event.clone()),
                 Step::Check(check, patience, tap) => {
                     let outcome = check.run(world, &self.source, *patience == 0);
-                    if let Some(((action, value), mut source)) = tap.as_ref().zip(world.get_mut::<ActionSource>(entity)) {
-                        let is_down = matches!(outcome, Ok(false)) && patience.is_multiple_of(TAP_PERIOD);
+                    if let Some(((action, value), mut source)) =
+                        tap.as_ref().zip(world.get_mut::<ActionSource>(entity))
+                    {
+                        let is_down =
+                            matches!(outcome, Ok(false)) && patience.is_multiple_of(TAP_PERIOD);
                         source.set_axis_pair(action, *value * f32::from(is_down));
                     }
                     match outcome {

@@ -68,7 +68,12 @@ impl Script {
     }
 
     /// Reads the rest of a line from its word `until`.
-    fn wait_until<'a>(&mut self, line: &'a str, until: &'a str, tap: Option<(String, Vec2)>) -> Result<(), Fault<'a>> {
+    fn wait_until<'a>(
+        &mut self,
+        line: &'a str,
+        until: &'a str,
+        tap: Option<(String, Vec2)>,
+    ) -> Result<(), Fault<'a>> {
         let rest = without_comment(after(line, until));
         let limit = rest
             .rsplit_once(" within ")
@@ -103,7 +108,10 @@ impl Script {
             [] => {}
             ["wait", until @ "until", ..] => self.wait_until(line, until, None)?,
             ["tap", action, ref rest @ ..] if rest.contains(&"until") => {
-                let way = rest.split(|word| *word == "until").next().unwrap_or_default();
+                let way = rest
+                    .split(|word| *word == "until")
+                    .next()
+                    .unwrap_or_default();
                 let tap = (action.to_owned(), value(action, way, actions)?);
                 self.wait_until(line, rest[way.len()], Some(tap))?;
             }
@@ -142,11 +150,13 @@ impl Script {
                 self.point_at(column, row)?;
                 self.send(DeviceEvent::Wheel(vec2(0.0, whole(rows)? as f32)), 1);
             }
-            ["key", _, ..] => for chord in &words[1..] {
-                let edit = edit_key(chord)?;
-                self.send(DeviceEvent::KeyDown(Keystroke::key(edit.key)), 0);
-                self.send(DeviceEvent::Edit(edit), 1);
-                self.send(DeviceEvent::KeyUp(Keystroke::key(edit.key)), 1);
+            ["key", _, ..] => {
+                for chord in &words[1..] {
+                    let edit = edit_key(chord)?;
+                    self.send(DeviceEvent::KeyDown(Keystroke::key(edit.key)), 0);
+                    self.send(DeviceEvent::Edit(edit), 1);
+                    self.send(DeviceEvent::KeyUp(Keystroke::key(edit.key)), 1);
+                }
             }
             ["type", ..] => {
                 let text = line["type".len()..].trim_start();
