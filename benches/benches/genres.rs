@@ -23,7 +23,10 @@ fn compare(name: &str, mut games: [Harness; 2], work: fn(&mut Harness)) {
         }
     }
     let [small, large] = samples.map(median);
-    println!("{name}: {small:.3} to {large:.3} ms ({:.1}×)", large / small);
+    println!(
+        "{name}: {small:.3} to {large:.3} ms ({:.1}×)",
+        large / small
+    );
 }
 
 /// A table in which one row changes on every tick.
@@ -49,7 +52,10 @@ fn crowd(monsters: u32) -> Harness {
         let tile = (index % (side / 3) * 3 + 1, index / (side / 3) * 3 + 1);
         let (behaviour, rule) = match index % 2 {
             0 => ("Chase(range: 9999)", ""),
-            _ => ("", r#"(when: Turn, do: Walk("{x: random(-1, 1), y: random(-1, 1)}")),"#),
+            _ => (
+                "",
+                r#"(when: Turn, do: Walk("{x: random(-1, 1), y: random(-1, 1)}")),"#,
+            ),
         };
         format!(
             r##"(tile: {tile:?}, components: [GridWalker, TakesTurns, {behaviour}],
@@ -86,20 +92,33 @@ fn main() {
         black_box(compose(game.world_mut()));
     };
     if is_wanted("list") {
-        compare("list of 100 and of 10,000", [100, 10_000].map(|rows| list(rows, "")), scroll);
+        compare(
+            "list of 100 and of 10,000",
+            [100, 10_000].map(|rows| list(rows, "")),
+            scroll,
+        );
         let filtered = [100, 10_000].map(|rows| list(rows, r#"filter: "index % 2""#));
         compare("the same with a filter", filtered, scroll);
     }
     if is_wanted("turns") {
-        compare("turn of 100 and of 1,000", [100, 1000].map(crowd), |game| _ = game.step(1));
+        compare("turn of 100 and of 1,000", [100, 1000].map(crowd), |game| {
+            _ = game.step(1)
+        });
     }
-    for kind in [LevelKind::Rooms, LevelKind::Caves, LevelKind::Maze].into_iter().filter(|_| is_wanted("levels")) {
+    for kind in [LevelKind::Rooms, LevelKind::Caves, LevelKind::Maze]
+        .into_iter()
+        .filter(|_| is_wanted("levels"))
+    {
         let run = |seed| {
-            let own = time(|| _ = black_box(Generator::new(kind).generate(UVec2::splat(200), seed)));
+            let own =
+                time(|| _ = black_box(Generator::new(kind).generate(UVec2::splat(200), seed)));
             (own, time(|| _ = black_box(peer(kind).build())))
         };
         let (own, peers) = (0..15).map(run).unzip();
         let [own, peer] = [own, peers].map(median);
-        println!("{kind:?}: {own:.3} ms, and mapgen {peer:.3} ms ({:.1}×)", peer / own);
+        println!(
+            "{kind:?}: {own:.3} ms, and mapgen {peer:.3} ms ({:.1}×)",
+            peer / own
+        );
     }
 }

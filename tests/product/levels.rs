@@ -188,9 +188,29 @@ fn what_cannot_be_generated_is_refused_as_the_game_loads() {
             "(4000, 24)",
             "a level has 7 to 1024 tiles each way, not 4000×24",
         ),
+        (
+            "count: 2",
+            "count: 99",
+            "the level has no room for a piece of 3×3",
+        ),
+        (
+            "size:",
+            "orientation: Staggered(OddRows), size:",
+            "`Staggered` map",
+        ),
         (r#""bat": 1"#, r#""bot": 1"#, "there is no prefab `bot`"),
     ] {
         let found = problems(&with_defaults(&files(&FLOOR.replace(old, new))));
         assert!(found.iter().any(|it| it.contains(expected)), "{found:?}");
+    }
+}
+
+#[test]
+fn pieces_that_only_just_fit_do_so_with_every_seed() {
+    let mut generator = Generator::new(LevelKind::Rooms);
+    generator.pieces = vec![Piece::new(&[",,,,"; 4].map(String::from), is_solid).unwrap(); 4];
+    for seed in 0..20 {
+        let level = generator.generate(UVec2::splat(13), seed).unwrap();
+        assert_eq!(level.iter().filter(|(_, it)| **it == ',').count(), 64);
     }
 }

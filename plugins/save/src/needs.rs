@@ -65,6 +65,29 @@ impl Needs {
         }
     }
 
+    /// Adds what a kept scene needs, but for what play has gone on without since an update.
+    pub(crate) fn add_kept(&mut self, kept: Self, game: &Game) {
+        let today = |kind, name: &str| game.current_name(kind, name).map(String::from);
+        self.actors.extend(
+            kept.actors
+                .iter()
+                .filter_map(|id| today(SymbolKind::Actor, id)),
+        );
+        self.prefabs.extend(
+            kept.prefabs
+                .iter()
+                .filter_map(|id| today(SymbolKind::Prefab, id)),
+        );
+        for id in kept
+            .placed
+            .keys()
+            .filter_map(|id| today(SymbolKind::Prefab, id))
+        {
+            let digest = game.manifest(SymbolKind::Prefab, &id).digest();
+            self.placed.extend(digest.map(|digest| (id, digest)));
+        }
+    }
+
     /// Formats 1 and 2 do not list them, so they are looked for in the state.
     pub(crate) fn of_old_save(body: &str) -> Self {
         let mut needs = Self::default();

@@ -8,7 +8,7 @@ use glyphstage_scene::Game;
 
 use crate::file::{Header, SaveFile};
 use crate::history::History;
-use crate::kept::KEPT;
+use crate::kept::{self, KEPT};
 use crate::load::load;
 use crate::migrations::Migrations;
 use crate::needs::Needs;
@@ -75,13 +75,25 @@ pub(crate) fn serve(world: &mut World) {
 pub(crate) fn encode(world: &mut World, header: Header) -> Result<String, String> {
     let saved = SavedScene::of(world)?.with_start(world);
     let summary = summary::of(world);
-    write(world, &saved, Header { summary, ..header })
+    let mut needs = Needs::of(&saved, world);
+    for kept in kept::headers(world) {
+        needs.add_kept(kept.needs, world.resource());
+    }
+    write(
+        world,
+        &saved,
+        Header {
+            needs,
+            summary,
+            ..header
+        },
+    )
 }
 
-/// The text of a scene's start. A restart leaves the kept scenes alone, so it holds none.
+/// The text of a scene's start. The scenes under it stay as they are for as long as it plays, so it holds none.
 pub(crate) fn encode_start(world: &mut World) -> Result<String, String> {
     let mut saved = SavedScene::of(world)?;
-    saved.state.resources.remove(KEPT);
+    kept::leave_out_suspended(&mut saved.state);
     write(world, &saved, default())
 }
 
@@ -96,7 +108,6 @@ pub(crate) fn write(
         played: world.resource::<Clock>().elapsed(),
         game: world.resource::<Game>().id().map(String::from),
         playthrough: Some(header.playthrough()),
-        needs: Needs::of(saved, world),
         ..header
     };
     let body = serde_json::to_string(saved).map_err(|error| error.to_string())?;
@@ -231,6 +242,7 @@ pub(crate) fn decode_inner(world: &World, text: &str) -> Result<SavedScene, Stri
 /// Goes back to the start of a scene that a save has brought, and leaves the count of ticks alone.
 pub(crate) fn load_start(world: &mut World, text: &str) -> Result<(), String> {
     let mut saved = decode_inner(world, text)?;
+    kept::add_suspended(&mut saved.state, world);
     if let Some(tick) = saved
         .state
         .resources

@@ -12,8 +12,8 @@ use crate::changes::Cover;
 use crate::crossing::Crossing;
 use crate::spawn::{end_scene_and_persistent, end_scene_keeping};
 use crate::{
-    Game, Origin, PreparedScene, SceneCause, SceneChange, SceneChangeFailed, SceneKeeper,
-    SceneStarted, Scenes,
+    Game, Origin, OriginFile, PreparedScene, SceneCause, SceneChange, SceneChangeFailed,
+    SceneKeeper, SceneStarted, Scenes, respawn,
 };
 
 pub(crate) fn note_cover(_: On<Covered>, mut scenes: ResMut<Scenes>) {
@@ -129,21 +129,28 @@ fn end_old_scene(world: &mut World, change: &SceneChange) -> SceneCause {
     SceneCause::Change
 }
 
-/// Puts each persistent actor where a scene writes the actor of its ID.
-fn place_namesakes(world: &mut World, scene: &str) {
-    let scene = world
-        .resource::<Game>()
-        .definition
-        .scenes
-        .get(scene)
-        .cloned();
-    for written in scene.iter().flat_map(|scene| &scene.actors) {
-        let namesake = written
-            .id
-            .as_ref()
-            .and_then(|id| world.resource::<Roster>().find(id));
-        if let Some(actor) = namesake.filter(|&it| world.get::<Persistent>(it).is_some()) {
-            Teleport(written.transform.translation.truncate()).apply(world.entity_mut(actor));
+/// Puts each persistent actor where a scene writes the actor of its ID, and spawns one that has not come along.
+fn place_namesakes(world: &mut World, id: &str) {
+    let scene = world.resource::<Game>().definition.scenes.get(id).cloned();
+    for (written, name) in scene
+        .iter()
+        .flat_map(|it| &it.actors)
+        .filter_map(|it| Some((it, it.id.clone()?)))
+    {
+        match world.resource::<Roster>().find(&name) {
+            Some(actor) if world.get::<Persistent>(actor).is_some() => {
+                Teleport(written.transform.translation.truncate()).apply(world.entity_mut(actor));
+            }
+            None if written.component::<Persistent>().is_some() => {
+                respawn(
+                    world,
+                    &Origin {
+                        file: OriginFile::Scene(id.to_owned()),
+                        name,
+                    },
+                );
+            }
+            _ => {}
         }
     }
 }

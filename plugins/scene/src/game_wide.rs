@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{Persistent, Roster};
-use glyphstage_schema::{ErrorMessage, GameDef, Role, SymbolKind, SyntaxNode};
+use glyphstage_schema::{ActorDef, ErrorMessage, GameDef, Role, SymbolKind, SyntaxNode};
 
 use crate::actors::ActorReader;
 use crate::imports::Imports;
@@ -30,6 +30,8 @@ pub(crate) fn read(actors: &mut ActorReader, imports: &Imports, sections: &[(&st
     });
     let reader = &mut *actors.reader;
     let mut scene = std::mem::take(&mut reader.scene);
+    // This one is never despawned, and so shows that the others have been spawned.
+    scene.actors.push(ActorDef::of_kind("game"));
     for actor in &mut scene.actors {
         actor.insert(Persistent);
     }

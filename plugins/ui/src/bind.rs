@@ -129,16 +129,21 @@ fn set_value(node: &mut EntityWorldMut, value: &Value, is_on: bool) {
 
 fn write_back(
     changed: On<ValueChanged>,
-    binds: Query<&Bind, Without<Off<Bind>>>,
+    mut binds: Query<(&Bind, &mut Bound), Without<Off<Bind>>>,
     mut variables: ResMut<Variables>,
 ) {
     if changed.by_player
-        && let Ok(Bind {
-            value: Some(name), ..
-        }) = binds.get(changed.entity)
+        && let Ok((
+            Bind {
+                value: Some(name), ..
+            },
+            mut bound,
+        )) = binds.get_mut(changed.entity)
         && variables.contains(name)
         && let Some(value) = changed.value.to_value()
     {
+        // If a rule sets it back, that is then a change.
+        bound.value = Some(value.clone());
         variables.set_value(name, value);
     }
 }

@@ -90,3 +90,50 @@ fn a_player_who_does_not_persist_is_remembered_with_the_scene() {
     assert!(game.step(2).find("hero").is_none());
     assert_eq!(signal(&mut game, "go").step(2).position("hero"), place);
 }
+
+const TRIP: [(&str, &str); 3] = [
+    (
+        "main.scene.ron",
+        r#"Scene(rules: [(when: Signal("in"), do: PushScene("cellar")), (when: Signal("again"), do: Restart)])"#,
+    ),
+    (
+        "cellar.scene.ron",
+        r#"Scene(remember: true, actors: [(id: "hero", components: [Persistent]), (id: "chest")], rules: [
+            (when: Signal("out"), do: [Add("keys"), Despawn("chest"), Spawn(prefab: "bat", at: At(0, 0)), PopScene]),
+        ])"#,
+    ),
+    FILES[1],
+];
+
+fn after_a_trip() -> Harness {
+    let mut game = game_of(&TRIP);
+    signal(signal(game.step(1), "in").step(2), "out").step(2);
+    game
+}
+
+#[test]
+fn a_pushed_scene_is_remembered_with_a_hero_and_a_restart_takes_that_back_too() {
+    let mut game = after_a_trip();
+    signal(&mut game, "in").step(2);
+    assert!(game.find("hero").is_some() && game.find("chest").is_none());
+
+    let mut game = after_a_trip();
+    signal(signal(&mut game, "again").step(2), "in").step(2);
+    assert!(game.variable("keys") == 0 && game.find("chest").is_some());
+}
+
+#[test]
+fn a_save_needs_the_prefabs_of_a_remembered_scene() {
+    let text = Saves::export(after_a_trip().world_mut()).unwrap();
+    let cellar = TRIP[1].1.replace("\"bat\"", "\"owl\"");
+    let mut newer = game_of(&[
+        TRIP[0],
+        ("cellar.scene.ron", &cellar),
+        ("owl.prefab.ron", "Prefab()"),
+    ]);
+    assert!(
+        Saves::import(newer.world_mut(), text)
+            .unwrap_err()
+            .contains(r#"prefab "bat""#)
+    );
+}

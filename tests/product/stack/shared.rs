@@ -119,3 +119,44 @@ fn mistakes_in_what_is_shared_are_named_once_at_their_place() {
         );
     }
 }
+
+#[test]
+fn their_dialogues_outlast_a_scene_and_their_locks_and_menus_trap_nobody() {
+    let game_file = r#"Game(
+        actors: [(id: "pet")],
+        ui: [(id: "menu", enabled: false, components: [Button(text: "Pick me")])],
+        rules: [
+            (when: Signal("talk"), do: [Despawn("pet"), Choose("Well?", {"Yes": Add("agreed")})]),
+            (when: Signal("fight"), do: [Lock, PushScene("other"), Unlock, Add("fought")]),
+        ],
+    )"#;
+    let mut game = game_of(&[
+        ("game.ron", game_file),
+        (
+            "main.scene.ron",
+            r#"Scene(rules: [(when: Signal("ask"), do: Ask("menu"))])"#,
+        ),
+        (
+            "other.scene.ron",
+            r#"Scene(rules: [(when: Pressed("cancel"), do: PopScene)])"#,
+        ),
+    ]);
+    go_to(signal(game.step(1), "talk"), "main").step(30);
+    assert_eq!(
+        (
+            game.tap("confirm").step(3).variable("agreed"),
+            game.find("pet")
+        ),
+        (1, None)
+    );
+    assert_eq!(
+        signal(&mut game, "fight")
+            .step(5)
+            .tap("cancel")
+            .step(5)
+            .variable("fought"),
+        1
+    );
+    assert_on_screen(signal(&mut game, "ask"), "Pick me");
+    assert!(!is_on_screen(go_to(&mut game, "main"), "Pick me"));
+}

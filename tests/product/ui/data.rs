@@ -240,3 +240,20 @@ fn a_lists_mistakes_are_found_as_the_game_loads() {
         assert!(found[0].contains(expected), "{found:?}");
     }
 }
+
+#[test]
+fn a_rule_reads_the_chosen_item_of_a_variable_and_can_set_a_bound_value_back() {
+    let scene = r#"Scene(ui: [(components: [Panel, Modal], children: [
+        (id: "slider", components: [Slider(step: 10), Bind(value: "volume")]),
+        (components: [List(items: "[gold, volume]")], rules: [(when: ValueChanged, do: Set("under", "self.chosen"))]),
+    ])], rules: [(when: Changed("volume"), do: Set("volume", "min(volume, 20)"))])"#;
+    let mut game = game_of(&[FILES[0], ("main.scene.ron", scene)]);
+    assert_eq!(
+        keys(game.step(1), "Right Right Down Down").variable("under"),
+        20
+    );
+    assert_eq!(
+        game.actor("slider").get::<ui::Slider>().unwrap().value,
+        20.0
+    );
+}

@@ -7,7 +7,9 @@ use glyphstage_scene::{Origin, OriginFile, SceneCause};
 use serde_json::{Value, json};
 
 use super::{KEPT, Kept, SceneResources};
+use crate::file::Header;
 use crate::load::load_translated;
+use crate::needs::Needs;
 use crate::saved_scene::{CLOCK, SavedScene, origin_of};
 use crate::{History, service};
 
@@ -41,8 +43,12 @@ pub(super) fn leave(
             saved.state.entities.remove(key);
         }
     }
+    let header = Header {
+        needs: Needs::of(&saved, world),
+        ..default()
+    };
     Ok(Kept {
-        save: service::write(world, &saved, default())?.into(),
+        save: service::write(world, &saved, header)?.into(),
         key,
         remains: Some(Remains::keep(world)),
     })

@@ -8,12 +8,14 @@ mod remember;
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use glyphstage_core::{Persistent, Remains, StateApp, StateClass, StateDef, Text};
+use glyphstage_core::{Persistent, Remains, Snapshot, StateApp, StateClass, StateDef, Text};
 use glyphstage_scene::{Game, Origin, SceneCause, SceneChange, SceneKeeper, Scenes};
 use glyphstage_schema::{SchemaApp, SectionOrder, SymbolKind};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::SaveApp;
+use crate::file::Header;
 use remember::RememberedScenes;
 
 pub(crate) const KEPT: &str = "kit.kept_scenes";
@@ -61,6 +63,32 @@ struct KeptScenes {
     /// The key of the scene that is playing.
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<String>,
+}
+
+pub(crate) fn leave_out_suspended(state: &mut Snapshot) {
+    if let Some(Value::Object(kept)) = state.resources.get_mut(KEPT) {
+        kept.remove("suspended");
+    }
+}
+
+/// Gives a state the scenes that are suspended now.
+pub(crate) fn add_suspended(state: &mut Snapshot, world: &World) {
+    if let Some(Value::Object(kept)) = state.resources.get_mut(KEPT) {
+        kept.insert(
+            "suspended".into(),
+            json!(world.resource::<KeptScenes>().suspended),
+        );
+    }
+}
+
+/// The first line of each kept scene's save.
+pub(crate) fn headers(world: &World) -> impl Iterator<Item = Header> {
+    let all = world.resource::<KeptScenes>();
+    let kept = all
+        .suspended
+        .iter()
+        .chain(all.remembered.values().flat_map(BTreeMap::values));
+    kept.filter_map(|it| Header::read(&it.save).ok())
 }
 
 fn keep(world: &mut World, change: &SceneChange) -> Result<(), String> {

@@ -7,10 +7,13 @@ use glyphstage_core::{Clock, Off, Phase, SceneEnding, Simulation, StateApp, Stat
 use glyphstage_input::Actions;
 use glyphstage_motion::Halted;
 use glyphstage_save::{SaveApp, SaveLoaded};
+use glyphstage_scene::{SceneChange, Scenes};
+use glyphstage_schema::Run;
 use glyphstage_ui::UiSystems;
 use serde::{Deserialize, Serialize};
 
 use super::commands::Speeches;
+use super::rule::Rule;
 use super::scripts::Scripts;
 use super::state::{RuleStates, Rules};
 
@@ -97,17 +100,31 @@ pub(crate) fn release(world: &mut World) {
 }
 
 fn release_unheld(
-    owners: Query<&RuleStates, Allow<Disabled>>,
+    owners: Query<(&Rules, &RuleStates), Allow<Disabled>>,
+    (scripts, scenes): (Res<Scripts>, Res<Scenes>),
     cameras: Query<Entity, (With<PannedCamera>, Allow<Disabled>)>,
     speakers: Query<(Entity, Has<Speeches>), (With<Halted>, Allow<Disabled>)>,
     mut locks: ResMut<Locks>,
     mut commands: Commands,
 ) {
+    // A rule of the whole game holds nothing in the scene that it has pushed.
+    let has_pushed = |rule: &Rule, run: &Run| {
+        let word = scripts
+            .program(run.script.as_ref(), rule)
+            .and_then(|it| it.word_at(run.next.checked_sub(1)?));
+        word.is_some_and(|it| it.name() == "PushScene")
+            && !scenes.waiting().any(SceneChange::is_push)
+    };
     let is_held = |name| {
-        owners
+        let mut all = owners
             .iter()
-            .flat_map(RuleStates::runs)
-            .any(|run| run.holds.contains(name))
+            .flat_map(|(rules, states)| rules.list.iter().zip(&states.0));
+        all.any(|(rule, state)| {
+            state
+                .run
+                .as_ref()
+                .is_some_and(|run| run.holds.contains(name) && !has_pushed(rule, run))
+        })
     };
     locks.input = is_held(INPUT);
     locks.camera = is_held(CAMERA);

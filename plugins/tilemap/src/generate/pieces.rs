@@ -66,29 +66,11 @@ pub(super) fn place_all(
     plan: &mut Plan,
     dice: &mut Dice,
 ) -> Result<Vec<(usize, char)>, String> {
-    let (mut taken, mut symbols) = (Vec::<URect>::new(), Vec::new());
-    for Piece(cells) in pieces {
-        let no_room = || {
-            format!(
-                "the level has no room for a piece of {}×{}",
-                cells.size().x,
-                cells.size().y
-            )
-        };
-        let (least, most) = (UVec2::splat(2), plan.size.saturating_sub(cells.size() + 2));
-        if most.cmplt(least).any() {
-            return Err(no_room());
-        }
-        let at_random = std::iter::repeat_with(|| dice.cell(least, most)).take(TRIES);
-        let mut areas = (at_random.chain(cells_of(URect::from_corners(least, most + 1))))
-            .map(|corner| URect::from_corners(corner, corner + cells.size()));
-        let is_free = |area: &URect| {
-            taken
-                .iter()
-                .all(|it| it.inflate(1).intersect(*area).is_empty())
-        };
-        let area = areas.find(is_free).ok_or_else(no_room)?;
-        taken.push(area);
+    // Pieces that lie at random can leave no room for the rest, where packed ones would.
+    let areas = find_areas(pieces, plan.size, dice, TRIES)
+        .or_else(|_| find_areas(pieces, plan.size, dice, 0))?;
+    let mut symbols = Vec::new();
+    for (Piece(cells), area) in pieces.iter().zip(areas) {
         for (cell, &(symbol, spot)) in cells.iter().filter(|(_, it)| it.1 != Spot::Wall) {
             let index = plan.index(area.min + cell);
             plan.spots[index] = spot;
@@ -101,4 +83,37 @@ pub(super) fn place_all(
         plan.spots[corner] = Spot::Open;
     }
     Ok(symbols)
+}
+
+/// An area for each piece: the first that is free of some at random, and then of all in order.
+fn find_areas(
+    pieces: &[Piece],
+    size: UVec2,
+    dice: &mut Dice,
+    tries: usize,
+) -> Result<Vec<URect>, String> {
+    let mut taken = Vec::<URect>::new();
+    for Piece(cells) in pieces {
+        let no_room = || {
+            format!(
+                "the level has no room for a piece of {}×{}",
+                cells.size().x,
+                cells.size().y
+            )
+        };
+        let (least, most) = (UVec2::splat(2), size.saturating_sub(cells.size() + 2));
+        if most.cmplt(least).any() {
+            return Err(no_room());
+        }
+        let at_random = std::iter::repeat_with(|| dice.cell(least, most)).take(tries);
+        let mut areas = (at_random.chain(cells_of(URect::from_corners(least, most + 1))))
+            .map(|corner| URect::from_corners(corner, corner + cells.size()));
+        let is_free = |area: &URect| {
+            taken
+                .iter()
+                .all(|it| it.inflate(1).intersect(*area).is_empty())
+        };
+        taken.push(areas.find(is_free).ok_or_else(no_room)?);
+    }
+    Ok(taken)
 }

@@ -37,7 +37,7 @@ pub(super) fn plugin(app: &mut App) {
         world.get::<WidgetState>(widget)?.reported_value.to_value()
     })
     .add_actor_property("chosen", Kinds::ANY, |world, list| {
-        Some(List::chosen(world, list).unwrap_or_default())
+        Some(world.get::<List>(list)?.shown_item.clone())
     })
     .add_command_word("Float(text, at, seconds)", |arguments| {
         let at = match arguments.optional_node("at") {

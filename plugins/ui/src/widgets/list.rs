@@ -47,6 +47,10 @@ pub struct List {
     #[serde(skip)]
     #[reflect(ignore, clone)]
     measured: (usize, Vec<i32>),
+    /// The item under the cursor then. A rule cannot work it out, since it holds the variables.
+    #[serde(skip)]
+    #[reflect(ignore, clone)]
+    pub(crate) shown_item: Value,
 }
 
 impl Default for List {
@@ -97,6 +101,7 @@ impl List {
             empty: String::new(),
             selected: 0,
             measured: default(),
+            shown_item: default(),
         }
     }
 
@@ -226,6 +231,10 @@ impl Widget for List {
                 widen(&mut widths, &self.cells(live, &row));
             }
             self.measured = (rows.count(), widths);
+            self.shown_item = rows
+                .get(self.selected)
+                .map(|[item, _]| item)
+                .unwrap_or_default();
         }
         let (count, widths) = &self.measured;
         let width = widths.iter().map(|width| width + GAP).sum::<i32>() - GAP;

@@ -58,7 +58,13 @@ pub(crate) fn plugin(app: &mut App) {
     app.register_component_state(StateDef::<Icon>::look("kit.icon"))
         .register_component_state(StateDef::<Description>::look("kit.description"))
         .register_component_state(
-            StateDef::<List>::look("kit.list").hashed_by(|list| list.selected as u64),
+            StateDef::<List>::look("kit.list")
+                .hashed_by(|list| list.selected as u64)
+                .saved_with(
+                    "chosen",
+                    |list| list.shown_item.clone(),
+                    |list, item| list.shown_item = item,
+                ),
         )
         .add_systems(
             Simulation,

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Roster, StateApp, StateDef, Value, enable};
+use glyphstage_core::{Actor, Roster, SpawnKey, StateApp, StateDef, Value, enable};
+use glyphstage_scene::SceneStarted;
 use glyphstage_schema::{
     Arguments, Call, Expression, Kinds, Local, RuleCommand, RuleContext, RuleResult, Statement,
     Target, WordApp,
@@ -30,6 +31,7 @@ pub(super) fn plugin(app: &mut App) {
                 }
             },
         )
+        .add_observer(close_abandoned)
         .add_command_word("Ask(menu, as, cancel)", |arguments| {
             let menu = arguments.target("menu").map(Question::Menu);
             read(arguments, menu)
@@ -52,9 +54,38 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// A menu that a rule waits for, with the answer once there is one.
-#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Asked {
+    /// The actor whose rule it is.
+    by: Option<SpawnKey>,
     answer: Option<Value>,
+}
+
+impl Asked {
+    fn by_owner(context: &RuleContext) -> Self {
+        Self {
+            by: context.component(context.owner).copied(),
+            answer: None,
+        }
+    }
+}
+
+/// A menu that outlasts its scene would stay open with no rule to take the answer.
+fn close_abandoned(
+    _: On<SceneStarted>,
+    menus: Query<(Entity, &Asked)>,
+    roster: Res<Roster>,
+    mut commands: Commands,
+) {
+    for (menu, _) in menus
+        .iter()
+        .filter(|(_, it)| it.by.and_then(|key| roster.entity(key)).is_none())
+    {
+        commands
+            .entity(menu)
+            .try_remove::<Asked>()
+            .try_insert(Disabled);
+    }
 }
 
 /// Closes the menu that a widget is in, if a rule waits for that and the widget is one that answers.
@@ -81,12 +112,8 @@ fn take_answer(world: &mut World, widget: Entity, value: &UiValue) -> Option<()>
         ),
         None => List::chosen(world, widget).or(value.to_value()),
     };
-    world.entity_mut(menu).insert((
-        Asked {
-            answer: Some(answer?),
-        },
-        Disabled,
-    ));
+    world.get_mut::<Asked>(menu)?.answer = Some(answer?);
+    world.entity_mut(menu).insert(Disabled);
     Some(())
 }
 
@@ -131,12 +158,16 @@ fn open_menu(context: &mut RuleContext, menu: &Target) -> RuleResult<Option<Enti
     if context.component::<ChildOf>(menu).is_some() {
         return Err("a menu must be a node with no parent".into());
     }
+    if context.is_enabled(menu) && context.component::<Asked>(menu).is_some() {
+        return Err("another rule is waiting for this menu".into());
+    }
+    let asked = Asked::by_owner(context);
     context.for_each_of(&[menu], |node| {
         let mut modal = node.get().copied().unwrap_or(Modal::new(Dismiss::Hide));
         if modal.dismiss == Dismiss::Despawn {
             modal.dismiss = Dismiss::Hide;
         }
-        enable(node.insert((modal, Asked::default())));
+        enable(node.insert((modal, asked.clone())));
     });
     Ok(Some(menu))
 }
@@ -184,7 +215,7 @@ fn open_picker(
     let parts = (
         picker,
         Modal::new(Dismiss::Hide),
-        Asked::default(),
+        Asked::by_owner(context),
         SpokenBy(context.owner),
     );
     Ok(Some(context.world().spawn(parts).id()))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use glyphstage_core::{Player, SpawnKey, StateApp, StateClass, StateDef};
+use glyphstage_core::{OwnerApp, Player, SpawnKey, StateApp, StateClass, StateDef};
 use glyphstage_motion::{Chase, Facing, Halted, Patrol, Wander};
 use glyphstage_save::SaveLoaded;
 use glyphstage_schema::{
@@ -26,6 +26,7 @@ const TEXT_SPEED: f32 = 45.0;
 pub(super) fn plugin(app: &mut App) {
     app.register_component_state(StateDef::<SpokenBy>::link("kit.spoken_by"))
         .register_unkept::<Speeches>(StateClass::Derived)
+        .add_owner_link::<SpokenBy>()
         .add_observer(close_orphans)
         .add_command_word("Say(text, speaker)", |arguments| {
             Say::read(arguments, Options::default())

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use glyphstage_core::rand::Rng;
-use glyphstage_core::{Generated, Grid, Random, TileGrid};
+use glyphstage_core::{Generated, Grid, Orientation, Random, TileGrid};
 use glyphstage_schema::{
     Arguments, Computed, ErrorMessage, Local, RuleCommand, RuleContext, RuleResult, SceneDef, Span,
-    WordApp, tile_value,
+    WordApp, ensure, tile_value,
 };
 use glyphstage_tilemap::{Fog, Generator, Legend, LevelKind, Piece};
 
@@ -48,6 +48,15 @@ struct Generate {
     start: Option<Local>,
 }
 
+/// Fails for a map whose cells do not touch the four beside them in their row and column.
+pub(super) fn require_rows(tiles: &TileGrid) -> Result<(), String> {
+    let is_staggered = matches!(tiles.orientation(), Orientation::Staggered(_));
+    ensure(
+        !is_staggered,
+        "this cannot be done on a `Staggered` map; use `Isometric`",
+    )
+}
+
 fn require_symbol(legend: &Legend, symbol: char) -> Result<(), String> {
     legend
         .tile(symbol)
@@ -69,7 +78,7 @@ impl WrittenPiece {
 fn check_map(
     arguments: &mut Arguments,
     at: Span,
-    check: impl FnOnce(&Legend, UVec2) -> Result<(), String> + 'static,
+    check: impl FnOnce(&Legend, &TileGrid) -> Result<(), String> + 'static,
 ) {
     let scene = arguments.reader.scene.id.clone();
     arguments.reader.check_later(at, move |game| {
@@ -83,7 +92,7 @@ fn check_map(
             .iter()
             .find_map(|it| it.actor.inserted::<Legend>().zip(it.tiles()));
         let (legend, tiles) = map.ok_or("there is no map of tiles to fill")?;
-        check(legend, tiles.size()).map_err(ErrorMessage::from)
+        check(legend, tiles).map_err(ErrorMessage::from)
     });
 }
 
@@ -117,21 +126,30 @@ impl Generate {
             start: arguments.optional("as", Arguments::local),
             pieces,
         };
-        let copy = command.clone();
-        check_map(arguments, arguments.node.span, move |legend, size| {
-            copy.check(legend, size)
-        });
         for piece in command.pieces.iter().cloned() {
-            check_map(arguments, piece.at, move |legend, size| {
-                let mut alone = Generator::new(LevelKind::Maze);
-                alone.pieces.push(piece.on(legend)?);
-                Generator::check_size(size).map_or(Ok(()), |()| alone.generate(size, 0).map(drop))
+            check_map(arguments, piece.at, move |legend, _| {
+                piece.on(legend).map(drop)
             });
         }
+        let copy = command.clone();
+        check_map(arguments, arguments.node.span, move |legend, tiles| {
+            copy.check(legend, tiles)?;
+            let mut trial = Generator::new(LevelKind::Rooms);
+            for written in &copy.pieces {
+                let count = written.count.fixed().map_or(1, |&count| count as usize);
+                trial.pieces.extend(
+                    written
+                        .on(legend)
+                        .into_iter()
+                        .flat_map(|it| std::iter::repeat_n(it, count)),
+                );
+            }
+            trial.generate(tiles.size(), 0).map(drop)
+        });
         Some(command)
     }
 
-    fn check(&self, legend: &Legend, size: UVec2) -> Result<(), String> {
+    fn check(&self, legend: &Legend, tiles: &TileGrid) -> Result<(), String> {
         require_symbol(legend, self.floor)?;
         require_symbol(legend, self.wall)?;
         if legend.is_solid(self.floor) || !legend.is_solid(self.wall) {
@@ -140,16 +158,18 @@ impl Generate {
                 self.wall, self.floor
             ));
         }
-        Generator::check_size(size)
+        require_rows(tiles)?;
+        Generator::check_size(tiles.size())
     }
 
     fn level(
         &self,
         context: &mut RuleContext,
         legend: &Legend,
-        size: UVec2,
+        tiles: &TileGrid,
     ) -> RuleResult<(Grid<char>, u64)> {
-        self.check(legend, size)?;
+        self.check(legend, tiles)?;
+        let size = tiles.size();
         context.work().spend(size.element_product().into())?;
         let mut generator = Generator::new(context.get(&self.kind)?);
         (generator.floor, generator.wall) = (self.floor, self.wall);
@@ -177,7 +197,7 @@ impl RuleCommand for Generate {
         let (legend, old) = found
             .map(|(legend, tiles)| (legend.clone(), tiles.clone()))
             .ok_or(no_map)?;
-        let (level, seed) = self.level(context, &legend, old.size())?;
+        let (level, seed) = self.level(context, &legend, &old)?;
         let tiles = TileGrid::generate(old.size(), old.tile_size(), |cell| {
             legend.tile(*level.get(cell)?)?
         });

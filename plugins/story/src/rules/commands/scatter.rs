@@ -10,7 +10,7 @@ use glyphstage_schema::{
 use glyphstage_tilemap::steps_from;
 use glyphstage_visual::{Glyph, Renderable};
 
-use super::levels::draw;
+use super::levels::{draw, require_rows};
 use super::spawn::instantiate;
 
 const MAX_NUMBER: f64 = 1e6;
@@ -100,6 +100,9 @@ impl Scatter {
             ))
         };
         let maps: Vec<_> = maps.iter().filter_map(parts).collect();
+        maps.iter()
+            .take(1)
+            .try_for_each(|(tiles, ..)| require_rows(tiles))?;
         let is_open = |cell| {
             let mut rules = maps.iter().filter_map(|(tiles, own, terrain)| {
                 (*terrain)?.rule_at(tiles, own.cell_at(layout.center_of(cell))?)
