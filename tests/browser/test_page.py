@@ -3,7 +3,7 @@
 import unittest
 import zipfile
 
-from harness import ROOT, Host, chromium, sim, wait_for_state, wait_for_text, wait_until
+from harness import ROOT, Host, chromium, glyphstage, sim, wait_for_state, wait_for_text, wait_until
 from selenium.webdriver import ActionChains, Keys
 
 GAME = ROOT / "tests/browser/game"
@@ -81,6 +81,17 @@ class Page(unittest.TestCase):
         browser.get(host.url("games/test/?replay=changed.replay"))
         first_to_differ = wait_for_state(browser, lambda it: "verified" in it)["verified"]
         self.assertIn(repr(first_to_differ), map(str, range(1, 32)))
+
+    def test_each_template_is_won_as_it_is_natively(self):
+        browser = self.open()
+        for name in ["adventure", "rpg", "platformer", "roguelike", "puzzle"]:
+            with self.subTest(name):
+                game = host.folder / "templates" / name
+                glyphstage("new", game, "--template", name)
+                site = host.export(game, f"games/{name}")
+                native = sim(game, "--ticks", 8000, "--input", game / "tests/win.input", "--screen", "--record", site / "win.replay")
+                browser.get(host.url(f"games/{name}/?replay=win.replay"))
+                self.assertEqual(wait_for_state(browser, lambda it: "verified" in it), {**native, "verified": True})
 
     def test_a_failure_shows_in_the_page(self):
         browser = self.open()
