@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use bevy_ecs_ldtk::{LdtkPlugin, LdtkWorldBundle, LevelSelection};
 use bevy_ecs_tiled::prelude::{TiledMap, TiledPlugin, TiledPluginConfig};
 use bevy_ecs_tilemap::tiles::TileTextureIndex;
+use glyphstage::core::RendererApp;
 use glyphstage::prelude::*;
 use glyphstage::scene::Game;
 use glyphstage_benches::{is_wanted, median, no_gpu, time};
@@ -16,6 +17,9 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// The text of a file that is so many times the usual size.
+type Workload = fn(u32) -> String;
 
 const RUNS: usize = 5;
 const LAYERS: u32 = 2;
@@ -231,7 +235,7 @@ fn main() -> Result {
             peer / own
         );
     }
-    let cases: [(&str, fn(u32) -> String); 4] = [
+    let cases: [(&str, Workload); 4] = [
         ("tiles.tmx", |factor| tiled_map(uvec2(500, 200 * factor), 0)),
         ("objects.tmx", |factor| {
             tiled_map(uvec2(16, 16), 2000 * factor)
