@@ -99,7 +99,7 @@ fn ldtk_project(size: UVec2, levels: u32) -> String {
             own,
             &[
                 ("worldY worldDepth bgPivotX bgPivotY", json!(0)),
-                ("__bgColor __smartColor", json!("#000000")),
+                ("__bgColor __smartColor bgColor", json!("#000000")),
                 ("__neighbours fieldInstances", json!([])),
             ],
         )
@@ -117,6 +117,7 @@ fn ldtk_project(size: UVec2, levels: u32) -> String {
                     "canSelectWhenInactive hideFieldsWhenInactive hideInList parallaxScaling renderInWorldView useAsyncRender",
                     json!(false),
                 ),
+                ("uiColor", json!("#000000")),
                 (
                     "autoRuleGroups excludedTags intGridValues intGridValuesGroups requiredTags uiFilterTags",
                     json!([]),
@@ -212,13 +213,14 @@ fn main() -> Result {
         fs::write(folder.path().join(name), text).map(|()| folder.path().join(name))
     };
 
-    let side = UVec2::splat(400);
-    for (name, text) in [
-        ("large.tmx", tiled_map(side, 0)),
-        ("large.ldtk", ldtk_project(side, 1)),
+    // The LDtk level is smaller, since its peer's time grows with the square of the tiles.
+    let [map, level] = [400, 200].map(UVec2::splat);
+    for (name, side, text) in [
+        ("large.tmx", map, tiled_map(map, 0)),
+        ("large.ldtk", level, ldtk_project(level, 1)),
     ]
     .into_iter()
-    .filter(|(name, _)| is_wanted(name))
+    .filter(|(name, ..)| is_wanted(name))
     {
         let file = write(name, text)?;
         let runs = (0..RUNS)
