@@ -94,7 +94,7 @@ impl TileLook {
     }
 }
 
-/// Gives the [`TileGrid`] on the same entity its looks. `Off<Tileset>` hides the map.
+/// Gives the [`TileGrid`](glyphstage_core::TileGrid) on the same entity its looks. `Off<Tileset>` hides the map.
 ///
 /// A map covers the maps and actors of a lesser depth, and lies under the actors of its own.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
