@@ -101,13 +101,14 @@ pub mod prelude {
     pub use crate::schema::FunctionApp;
     pub use crate::story::{Lifetime, RuleApp, RuleCall, Signal};
     pub use crate::tilemap::{
-        ColorMap, Geometry, Ground, LineOfSight, Sight, TileFace, TileLook, TileSheet, Tileset,
+        Ambient, ColorMap, Geometry, Ground, Light, LineOfSight, Sight, TileFace, TileLook,
+        TileSheet, Tileset,
     };
     pub use crate::tween::{Tween, TweenEnded, TweenOf};
     pub use crate::ui::{self, Cancelled, Committed, UiValue, ValueChanged};
     pub use crate::visual::{
-        Character, Clip, ClipFinished, Glyph, GridPlace, HudText, Renderable, Sheet,
-        SpriteAnimation, YSort,
+        Character, Clip, ClipFinished, Emitter, Flash, Glyph, GridPlace, HudText, Particles,
+        Renderable, Sheet, SpriteAnimation, Squash, Trail, YSort,
     };
     pub use crate::{GlyphstagePlugins, Harness};
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use glyphstage_core::{CellPoint, View};
 
-use crate::{Cell, DrawOrder, Layer, Painter, Screen};
+use crate::{Cell, CellImage, CellSkin, DrawOrder, Layer, Painter, Screen};
 
 /// The cells kept beyond the view's edge, since a window scrolls the world by parts of a cell.
 const OVERSCAN: i32 = 2;
@@ -22,31 +22,10 @@ pub struct Canvas {
     /// The images over the interface, unless the renderer shows none.
     #[reflect(ignore)]
     pub(crate) images: Option<Vec<CellImage>>,
-}
-
-/// An image that covers some cells of the interface, such as a portrait.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CellImage {
-    /// The image's path in the game's folder.
-    pub image: String,
-    /// The pixels of it that show.
-    pub region: URect,
-    /// The cells that it is fitted into. The maximum is exclusive.
-    pub cells: IRect,
-}
-
-impl CellImage {
-    /// Where it is in logical pixels: in the middle of its cells, with its proportions kept.
-    pub fn area(&self, cell_size: UVec2) -> Rect {
-        let [min, max] =
-            [self.cells.min, self.cells.max].map(|at| at.as_vec2() * cell_size.as_vec2());
-        let size = self.region.size().as_vec2();
-        let scale = ((max - min) / size).min_element();
-        // Pixel art stays sharp at a whole scale.
-        let size = size * if scale >= 1.0 { scale.floor() } else { scale };
-        let corner = ((min + max - size) / 2.0).floor();
-        Rect::from_corners(corner, corner + size)
-    }
+    #[reflect(ignore)]
+    skins: Vec<CellSkin>,
+    /// The light on each cell of the view, row by row. In full light it is empty.
+    light: Vec<[u8; 3]>,
 }
 
 /// The cells that were written to one layer, in the order of writing.
@@ -60,13 +39,13 @@ struct LayerWrites {
 impl LayerWrites {
     /// The cells of each painter, from the back. The sort is stable, so of two painters with equal
     /// orders the later covers the earlier.
-    fn sorted_runs(&self) -> impl Iterator<Item = &[(IVec2, Cell)]> {
+    fn sorted_runs(&self) -> impl Iterator<Item = (DrawOrder, &[(IVec2, Cell)])> {
         let starts = self.starts.iter().map(|&(_, start)| start);
         let ends = starts.skip(1).chain([self.cells.len()]);
         let mut runs: Vec<_> = self.starts.iter().zip(ends).collect();
         runs.sort_by_key(|((order, _), _)| order);
         runs.into_iter()
-            .map(|(&(_, start), end)| &self.cells[start..end])
+            .map(|(&(order, start), end)| (order, &self.cells[start..end]))
     }
 }
 
@@ -79,6 +58,22 @@ impl Canvas {
     /// Like [`Self::images`], to add to. There is no list if the renderer shows only cells.
     pub fn images_mut(&mut self) -> Option<&mut Vec<CellImage>> {
         self.images.as_mut()
+    }
+
+    /// The nine-slices that a renderer with art draws under the interface's cells, from the back.
+    pub fn skins(&self) -> &[CellSkin] {
+        &self.skins
+    }
+
+    /// Like [`Self::skins`], to add to. There is no list if the renderer shows only cells.
+    pub fn skins_mut(&mut self) -> Option<&mut Vec<CellSkin>> {
+        self.images.is_some().then_some(&mut self.skins)
+    }
+
+    /// Multiplies the colours of all that is behind [`DrawOrder::LIGHT`]. `colors` has one for each of
+    /// the view's [cells](View::cells), row by row.
+    pub fn set_light(&mut self, colors: Vec<[u8; 3]>) {
+        self.light = colors;
     }
 
     /// Columns and rows.
@@ -122,6 +117,14 @@ impl Canvas {
         used.map(|(&layer, _)| layer)
     }
 
+    /// The cells of a layer that have been written to so far, some of them more than once.
+    pub fn written(&self, layer: Layer) -> impl Iterator<Item = CellPoint> {
+        let writes = self.layers.get(&layer).into_iter();
+        writes
+            .flat_map(|writes| &writes.cells)
+            .map(|&(at, _)| CellPoint(at))
+    }
+
     /// All layers as one picture.
     pub fn flatten(&self) -> Screen {
         self.flatten_where(|_| true)
@@ -136,11 +139,11 @@ impl Canvas {
             if index > 0 {
                 screen.erase(canvas.view.intersect(self.grid));
             }
-            canvas.paint(&mut screen, self.grid, canvas.view, |layer| {
+            canvas.paint(&mut screen, self.grid, canvas.view, true, |layer| {
                 layer.is_world() && include(layer)
             });
         }
-        self.paint(&mut screen, self.grid, self.grid, |layer| {
+        self.paint(&mut screen, self.grid, self.grid, false, |layer| {
             !layer.is_world() && include(layer)
         });
         screen
@@ -159,7 +162,7 @@ impl Canvas {
     pub fn flatten_world(&self, include: impl Fn(Layer) -> bool) -> (CellPoint, Screen) {
         let area = self.view.inflate(OVERSCAN);
         let mut screen = Screen::new(area.size().as_uvec2());
-        self.paint(&mut screen, area, area, |layer| {
+        self.paint(&mut screen, area, area, true, |layer| {
             layer.is_world() && include(layer)
         });
         (CellPoint(area.min), screen)
@@ -168,6 +171,8 @@ impl Canvas {
     pub(crate) fn reset(&mut self, view: &View) {
         self.grid = IRect::from_corners(IVec2::ZERO, view.grid.as_ivec2());
         self.view = view.cells();
+        self.skins.clear();
+        self.light.clear();
         self.layers.retain(|_, writes| !writes.cells.is_empty());
         for writes in self.layers.values_mut() {
             writes.cells.clear();
@@ -181,14 +186,29 @@ impl Canvas {
         screen: &mut Screen,
         area: IRect,
         bounds: IRect,
+        mut needs_light: bool,
         include: impl Fn(Layer) -> bool,
     ) {
         for (_, writes) in self.layers.iter().filter(|(layer, _)| include(**layer)) {
-            for run in writes.sorted_runs() {
+            for (order, run) in writes.sorted_runs() {
+                if order > DrawOrder::LIGHT && std::mem::take(&mut needs_light) {
+                    self.apply_light(screen, area);
+                }
                 for (at, cell) in run.iter().filter(|(at, cell)| cell.fits(*at, bounds)) {
                     screen.put((at - area.min).as_uvec2(), *cell);
                 }
             }
+        }
+        if needs_light {
+            self.apply_light(screen, area);
+        }
+    }
+
+    /// The view is always within the `area` that the screen covers.
+    fn apply_light(&self, screen: &mut Screen, area: IRect) {
+        let rows = self.light.chunks(self.view.width().max(1) as usize);
+        for (y, row) in (self.view.min.y..self.view.max.y).zip(rows) {
+            screen.light_row((self.view.min.with_y(y) - area.min).as_uvec2(), row);
         }
     }
 }

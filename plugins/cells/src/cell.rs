@@ -63,6 +63,19 @@ impl CellStyle {
         }
         self
     }
+
+    /// Multiplies the colours by those of a light. The default background stays as it is.
+    #[inline]
+    pub(crate) fn light(&mut self, light: [u8; 3]) {
+        let lit = |rgb: [u8; 3]| {
+            let channel =
+                |at: usize| ((u16::from(rgb[at]) * (u16::from(light[at]) + 1)) >> 8) as u8;
+            CellColor::Rgb([channel(0), channel(1), channel(2)])
+        };
+        let foreground = self.foreground.rgb();
+        self.foreground = lit(foreground.unwrap_or(CellColor::DEFAULT_FOREGROUND));
+        self.background = self.background.map(|own| own.rgb().map_or(own, lit));
+    }
 }
 
 /// One grapheme with its style. A cell never holds a control character.
@@ -155,6 +168,16 @@ impl Cell {
         self.width > 0
             && (bounds.min.y..bounds.max.y).contains(&at.y)
             && (bounds.min.x..=bounds.max.x - i32::from(self.width)).contains(&at.x)
+    }
+
+    /// What a painter writes to make a cell unwritten again.
+    pub(crate) fn eraser() -> Self {
+        Self::from_parts("", 1, CellStyle::default())
+    }
+
+    #[inline]
+    pub(crate) fn is_eraser(&self) -> bool {
+        self.len == 0 && self.width == 1
     }
 
     pub(crate) fn right_half(self) -> Self {

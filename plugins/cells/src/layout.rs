@@ -65,7 +65,7 @@ impl Border {
 }
 
 impl StyledText {
-    /// Breaks rows that are wider than `width`: at a space or beside a wide grapheme if it can.
+    /// Breaks rows that are wider than `width`: where Unicode's rules allow, if it can.
     #[must_use]
     pub fn wrapped(&self, width: u16) -> Self {
         Self::from_rows(self.rows().flat_map(|row| wrap(row, width.into())))
@@ -121,7 +121,27 @@ fn pad(row: &[Cell], align: Align, width: usize) -> Vec<Cell> {
     padded.chain(spaces(spare - before)).collect()
 }
 
+/// Whether a line may begin with each of a row's graphemes, by Unicode's annex 14.
+fn line_starts(row: &[Cell]) -> Vec<bool> {
+    let text: String = row.iter().map(Cell::symbol).collect();
+    let mut breaks = unicode_linebreak::linebreaks(&text).peekable();
+    let mut offset = 0;
+    let may_start = |cell: &Cell| {
+        let mut is_break = false;
+        while let Some((at, _)) = breaks.next_if(|&(at, _)| at <= offset) {
+            is_break = at == offset;
+        }
+        offset += cell.symbol().len();
+        is_break
+    };
+    row.iter().map(may_start).collect()
+}
+
 fn wrap(mut rest: &[Cell], width: usize) -> Vec<Vec<Cell>> {
+    if columns(rest) <= width {
+        return vec![rest.to_vec()];
+    }
+    let starts = line_starts(rest);
     let is_space = |cell: &&Cell| cell.symbol() == " ";
     let mut rows = Vec::new();
     loop {
@@ -132,12 +152,11 @@ fn wrap(mut rest: &[Cell], width: usize) -> Vec<Vec<Cell>> {
             return rows;
         }
         let indent = rest[..max_len].iter().take_while(is_space).count();
-        let can_break = |&at: &usize| {
-            let mut pair = rest[at - 1..=at].iter();
-            pair.any(|cell| is_space(&cell) || cell.width() == 2)
-        };
-        let (row, after) =
-            rest.split_at((indent + 1..=max_len).rfind(can_break).unwrap_or(max_len));
+        // Spaces at the end of a line take no room.
+        let last = max_len + rest[max_len..].iter().take_while(is_space).count();
+        let done = starts.len() - rest.len();
+        let can_break = |&at: &usize| at == rest.len() || starts[done + at];
+        let (row, after) = rest.split_at((indent + 1..=last).rfind(can_break).unwrap_or(max_len));
         rows.push(row[..row.len() - row.iter().rev().take_while(is_space).count()].to_vec());
         rest = &after[after.iter().take_while(is_space).count()..];
         if rest.is_empty() {
@@ -176,6 +195,18 @@ mod tests {
         );
         let cut = StyledText::plain("a世界").aligned(Align::Right, 4);
         assert_eq!(rows(&cut), [" a世"]);
+    }
+
+    #[test]
+    fn lines_break_by_unicodes_rules() {
+        for (text, width, lines) in [
+            ("むかし、むら。", 6, &["むか", "し、む", "ら。"][..]),
+            ("well-known fact", 8, &["well-", "known", "fact"]),
+            ("Oh la la !", 9, &["Oh la", "la !"]),
+            ("pay 10\u{A0}G", 7, &["pay", "10\u{A0}G"]),
+        ] {
+            assert_eq!(rows(&StyledText::plain(text).wrapped(width)), lines);
+        }
     }
 
     #[test]

@@ -19,6 +19,7 @@
 mod canvas;
 mod cell;
 mod color;
+mod images;
 mod layer;
 mod layout;
 mod markup;
@@ -32,9 +33,10 @@ use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use glyphstage_core::{CorePlugin, RequirePlugin, SecondaryViews, View};
 
-pub use canvas::{Canvas, CellImage};
+pub use canvas::Canvas;
 pub use cell::{Cell, CellStyle};
 pub use color::CellColor;
+pub use images::{CellImage, CellSkin};
 pub use layer::Layer;
 pub use layout::{Align, Border};
 pub use markup::MarkupError;

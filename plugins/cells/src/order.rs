@@ -26,6 +26,30 @@ pub struct DrawOrder {
 }
 
 impl DrawOrder {
+    /// The order of light, which darkens all maps and actors.
+    pub const LIGHT: Self = Self::in_front(0.7);
+    /// The order of what light does not darken, such as sparks.
+    pub const GLOWING: Self = Self::in_front(0.8);
+    /// The order of the fog.
+    pub const FOG: Self = Self::in_front(1.0);
+
+    /// In front of any actor, and the more so the greater `share` is.
+    const fn in_front(share: f32) -> Self {
+        Self {
+            depth: MAX_DEPTH,
+            height: f32::MIN * share,
+            key: SpawnKey::FIRST,
+        }
+    }
+
+    /// The order of the player's glyph in a terminal, over all else of the world.
+    pub fn of_player(key: SpawnKey) -> Self {
+        Self {
+            key,
+            ..Self::in_front(0.9)
+        }
+    }
+
     /// The order of an actor at `position`, whose `z` is clamped to the range from 0 to 999.
     #[inline]
     pub fn of_actor(position: Vec3, is_y_sorted: bool, key: SpawnKey) -> Self {

@@ -31,6 +31,18 @@ impl Painter<'_> {
         }
     }
 
+    /// Like [`Self::put`], but a cell with no background of its own stays see-through in any layer.
+    pub fn put_see_through(&mut self, at: CellPoint, cell: Cell) {
+        if cell.fits(*at, self.bounds) {
+            self.writes.push((*at, cell));
+        }
+    }
+
+    /// Makes the cells of `area` transparent, in this layer and all those under it.
+    pub fn erase(&mut self, area: IRect) {
+        self.fill(area, Cell::eraser());
+    }
+
     /// Writes text with its top left at `at`.
     pub fn print(&mut self, at: CellPoint, text: &StyledText) {
         for (row, cells) in (0..).zip(text.rows()) {

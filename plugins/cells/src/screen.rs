@@ -64,7 +64,7 @@ impl Screen {
         if let Some(split) = self.cells[last].filter(|below| below.width() == 2) {
             self.cells[last + 1] = Some(split.blanked());
         }
-        self.cells[first] = Some(cell);
+        self.cells[first] = (!cell.is_eraser()).then_some(cell);
         if last != first {
             self.cells[last] = Some(cell.right_half());
         }
@@ -72,12 +72,19 @@ impl Screen {
 
     /// Makes the cells of an area unwritten again.
     pub(crate) fn erase(&mut self, area: IRect) {
-        let blank = Cell::new(" ", default());
         for position in glyphstage_core::cells_of(area.as_urect()) {
-            let index = self.index(position);
-            if self.cells[index].is_some() {
-                self.put(position, blank);
-                self.cells[index] = None;
+            self.put(position, Cell::eraser());
+        }
+    }
+
+    /// Multiplies the colours of a row's cells, from `start` on, each by one of `lights`.
+    pub(crate) fn light_row(&mut self, start: UVec2, lights: &[[u8; 3]]) {
+        let first = self.index(start);
+        for (cell, &light) in self.cells[first..].iter_mut().zip(lights) {
+            if let Some(cell) = cell
+                && light != [u8::MAX; 3]
+            {
+                cell.style.light(light);
             }
         }
     }

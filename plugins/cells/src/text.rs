@@ -24,6 +24,12 @@ impl PartialEq for StyledText {
 
 impl Eq for StyledText {}
 
+impl std::hash::Hash for StyledText {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.rows.hash(state);
+    }
+}
+
 impl StyledText {
     /// Reads text with markup.
     pub fn parse(markup: &str) -> Self {
@@ -76,6 +82,11 @@ impl StyledText {
             cell.style = cell.style.faded(CellColor::Default, 1.0 - opacity);
         }
         self
+    }
+
+    /// Each grapheme, row by row, to restyle or replace.
+    pub fn cells_mut(&mut self) -> impl Iterator<Item = &mut Cell> {
+        self.rows.iter_mut().flatten()
     }
 
     /// The text with no styles, and a line feed between its rows.

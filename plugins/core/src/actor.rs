@@ -69,6 +69,11 @@ pub struct Persistent;
 #[component(on_add = assign_key)]
 pub struct SpawnKey(pub(crate) u64);
 
+impl SpawnKey {
+    /// The default key, which sorts before that of any entity.
+    pub const FIRST: Self = Self(0);
+}
+
 impl fmt::Display for SpawnKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "#{}", self.0)

@@ -46,6 +46,9 @@ pub struct Clock {
     elapsed: Duration,
     pause_owners: BTreeSet<String>,
     requested_steps: u32,
+    /// The ticks of hit-stop that are still to come.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    hit_stop: u32,
     #[serde(skip)]
     delta: Duration,
     #[serde(skip)]
@@ -54,6 +57,14 @@ pub struct Clock {
     stopped: bool,
     #[serde(skip, default = "default_catch_up")]
     max_catch_up: u32,
+}
+
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "serde passes a reference"
+)]
+fn is_zero(ticks: &u32) -> bool {
+    *ticks == 0
 }
 
 fn default_catch_up() -> u32 {
@@ -69,6 +80,7 @@ impl Default for Clock {
             elapsed: Duration::ZERO,
             pause_owners: BTreeSet::new(),
             requested_steps: 0,
+            hit_stop: 0,
             delta: Duration::ZERO,
             stalled: false,
             stopped: false,
@@ -205,6 +217,23 @@ impl Clock {
         }
     }
 
+    /// Keeps the next ticks from stepping the world, to give a hit weight. Of two, the longer counts.
+    ///
+    /// Unlike a pause, it releases no action, and a press waits until it is over.
+    #[doc(alias("freeze", "hitlag"))]
+    pub fn hit_stop(&mut self, ticks: u32) {
+        self.hit_stop = self.hit_stop.max(ticks);
+    }
+
+    /// Whether a [hit-stop](Self::hit_stop) holds the next step back.
+    pub fn is_hit_stopped(&self) -> bool {
+        self.hit_stop > 0
+    }
+
+    pub(crate) fn count_hit_stop_down(&mut self) {
+        self.hit_stop = self.hit_stop.saturating_sub(1);
+    }
+
     pub(crate) fn state_def() -> StateDef<Self> {
         StateDef::transient("kit.clock")
             .hashed()
@@ -229,7 +258,9 @@ impl Clock {
     }
 
     pub(crate) fn will_step(&self) -> bool {
-        !self.is_paused() && (self.mode != StepMode::Manual || self.requested_steps > 0)
+        !self.is_paused()
+            && !self.is_hit_stopped()
+            && (self.mode != StepMode::Manual || self.requested_steps > 0)
     }
 
     /// Returns the `Time` that the tick's systems see, or `None` if the tick was stalled.

@@ -145,9 +145,13 @@ pub fn run_tick(world: &mut World, delta: Duration) {
     };
     let host_time = std::mem::replace(&mut *world.get_resource_or_init::<Time>(), tick_time);
     let steps_before = world.resource::<Clock>().steps();
+    let was_hit_stopped = world.resource::<Clock>().is_hit_stopped();
     messages::begin_tick(world);
     world.run_schedule(Simulation);
     let has_stepped = world.resource::<Clock>().steps() != steps_before;
+    if was_hit_stopped {
+        world.resource_mut::<Clock>().count_hit_stop_down();
+    }
     messages::end_tick(world, has_stepped);
     state::report_unsaveable(world);
     world.run_schedule(EndOfTick);

@@ -14,6 +14,8 @@ pub struct Stage {
     pub title: String,
     /// Columns and rows. A smaller terminal shows fewer; see [`View::grid`](crate::View::grid).
     pub grid: UVec2,
+    /// The columns and rows that the grid may grow to, to fill a display of another shape.
+    pub max_grid: Option<UVec2>,
     /// The size of a cell in logical pixels.
     pub cell_size: UVec2,
     /// How many times larger than the grid's logical size a window opens.
@@ -29,6 +31,17 @@ pub struct Stage {
 impl Stage {
     /// The most pixels on each side of a cell.
     pub const MAX_CELL_SIDE: u32 = 256;
+
+    /// The most columns and rows that a display can get.
+    pub fn largest_grid(&self) -> UVec2 {
+        self.max_grid.unwrap_or_default().max(self.grid)
+    }
+
+    /// The grid that fills a window or a page of this many pixels, at `scale` pixels to a logical one.
+    pub fn grid_to_fill(&self, pixels: Vec2, scale: f32) -> UVec2 {
+        let cells = pixels / (self.cell_size.as_vec2() * scale);
+        cells.as_uvec2().clamp(self.grid, self.largest_grid())
+    }
 
     /// The cell of a game that does not choose one: half a tile wide, and one tile tall.
     ///
@@ -49,6 +62,7 @@ impl Default for Stage {
         Self {
             title: "Glyphstage".into(),
             grid: uvec2(135, 36),
+            max_grid: None,
             cell_size: uvec2(10, 20),
             window_scale: 1,
             whole_scale: false,

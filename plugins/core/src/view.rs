@@ -59,7 +59,7 @@ impl Scaling {
 #[reflect(Resource)]
 #[non_exhaustive]
 pub struct View {
-    /// The columns and rows in use: [`Stage::grid`], capped by the terminal's size.
+    /// The columns and rows in use: [`Stage::grid`], unless a terminal is smaller or the grid has grown.
     pub grid: UVec2,
     /// The size of a cell in logical pixels.
     pub cell_size: UVec2,

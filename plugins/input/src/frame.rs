@@ -197,9 +197,9 @@ pub(crate) fn apply_to_view_and_pointer(
     others: Res<SecondaryViews>,
     mut pointer: ResMut<Pointer>,
 ) {
-    view.grid = frame
-        .grid
-        .map_or(stage.grid, |display_size| display_size.min(stage.grid));
+    view.grid = frame.grid.map_or(stage.grid, |display_size| {
+        display_size.min(stage.largest_grid())
+    });
     view.cell_size = stage.cell_size;
     let cell = frame
         .pointer

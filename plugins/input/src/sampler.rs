@@ -224,6 +224,7 @@ pub(crate) fn sample(
     bindings: Res<Bindings>,
     settings: Res<PadSettings>,
     clashes: Option<Res<ClashStrategy>>,
+    ticks: Res<glyphstage_core::Clock>,
 ) {
     let sampler = &mut *sampler;
     let frame = &mut *frame;
@@ -242,9 +243,12 @@ pub(crate) fn sample(
     sampler.take_device_events(&mut devices, &bindings, clashes, &actions, frame);
     sampler.take_source_changes(&mut sources, &bindings, &actions, &mut faults);
 
-    frame.values.clear();
-    for ((_, bound), buffer) in bindings.all().zip(sampler.buffers.values_mut()) {
-        frame.values.push(buffer.advance(bound, &sampler.devices));
+    // In a hit-stop presses wait in their buffers, since the world would not see them.
+    if !ticks.is_hit_stopped() {
+        frame.values.clear();
+        for ((_, bound), buffer) in bindings.all().zip(sampler.buffers.values_mut()) {
+            frame.values.push(buffer.advance(bound, &sampler.devices));
+        }
     }
     // A tick sees one press or release, at the position where that happened.
     let click = sampler.clicks.pop_front();

@@ -16,6 +16,7 @@ mod bitmap_font;
 mod blend;
 mod frame;
 mod glyphs;
+mod light;
 mod maps;
 mod projection;
 mod shapes;
@@ -33,7 +34,7 @@ pub use blend::fog_color;
 pub use frame::Frame;
 pub use glyphs::GlyphTable;
 pub use projection::PixelSnap;
-pub use shapes::Shape;
+pub use shapes::{Shape, silhouette};
 pub use typeface::{Typeface, resolve_colors};
 
 use projection::Projection;
@@ -139,6 +140,8 @@ impl Pass<'_> {
                 DrawItem::Map(map) => self.map(map),
                 DrawItem::Tile(map, tile) => self.loose_tile(map, &tile),
                 DrawItem::Sprite(sprite) => self.sprite(sprite),
+                DrawItem::Quads(batch) => self.quads(batch, list),
+                DrawItem::Light(lighting) => self.light(lighting, list.fog()),
                 DrawItem::Fog(fog) => self.fog(fog),
                 _ => {}
             }

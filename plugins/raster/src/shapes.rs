@@ -46,3 +46,12 @@ impl Shape {
         }
     }
 }
+
+/// A white copy of an image with the same opacity, which a tint fills with one colour.
+pub fn silhouette(image: &RgbaImage) -> RgbaImage {
+    let mut white = image.clone();
+    for pixel in white.pixels_mut() {
+        pixel.0[..3].fill(u8::MAX);
+    }
+    white
+}

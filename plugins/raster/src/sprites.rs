@@ -1,21 +1,65 @@
 //! Draws actors.
 
+use std::borrow::Cow;
+
 use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_cells::StyledText;
-use glyphstage_visual::{DrawnSprite, Glyph, Renderable, ResolvedArt};
-use image::{Rgba, RgbaImage};
+use glyphstage_visual::{DrawList, DrawnSprite, Glyph, QuadBatch, Renderable, ResolvedArt, Source};
+use image::{Rgba, RgbaImage, imageops};
 
 use crate::frame::whole;
 use crate::projection::pixel_at;
-use crate::{Pass, Shape};
+use crate::{Frame, Pass, Shape, silhouette};
 
 /// A box has no shape.
 #[derive(Default)]
 pub(crate) struct ShapeCache(HashMap<Option<Shape>, RgbaImage>);
 
+impl ShapeCache {
+    fn image(&mut self, source: &Source) -> &RgbaImage {
+        let shape = Shape::of(source);
+        let plain = || RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4]));
+        self.0
+            .entry(shape)
+            .or_insert_with(|| shape.map_or_else(plain, Shape::draw))
+    }
+}
+
 impl Pass<'_> {
+    pub(crate) fn quads(&mut self, batch: &QuadBatch, list: &DrawList) {
+        let (frame, projection) = (&mut self.raster.frame, self.projection);
+        let found = batch
+            .art()
+            .and_then(|art| art.resolve(self.files).ok()?.image);
+        let image = match (&found, batch.art()) {
+            (Some((picture, _)), _) => Some(&**picture.pixels()),
+            (None, art) => art.map(|art| self.raster.shapes.image(&art.source)),
+        };
+        batch.for_each(list, self.fraction, |quad| {
+            let center = projection.to_screen(quad.center);
+            let size = quad.size * projection.scale.x;
+            if let Some(image) = image {
+                let to_screen = Affine2::from_scale_angle_translation(size, -quad.rotation, center)
+                    * Affine2::from_translation(Vec2::splat(-0.5));
+                let region = if quad.region.is_empty() {
+                    whole(image)
+                } else {
+                    quad.region
+                };
+                frame.draw_image(
+                    image,
+                    region,
+                    to_screen,
+                    Srgba::from_u8_array(quad.color).into(),
+                );
+            } else {
+                let [min, max] = [center - size / 2.0, center + size / 2.0].map(pixel_at);
+                frame.shade(IRect::from_corners(min, max), |_| quad.color);
+            }
+        });
+    }
+
     pub(crate) fn sprite(&mut self, sprite: &DrawnSprite) {
         let is_drawn = sprite.art().and_then(|art| self.art(sprite, art)).is_some();
         if let (false, Some(glyph)) = (is_drawn, sprite.glyph()) {
@@ -50,37 +94,36 @@ impl Pass<'_> {
         let flips = vec2(art.flip_x.into(), art.flip_y.into());
         let flip = Affine2::from_mat2_translation(Mat2::from_diagonal(1.0 - 2.0 * flips), flips);
         let to_screen = Affine2::from_mat2_translation(axes, corner) * flip;
-        let tint = art.tint().to_linear();
-        let tint = tint.with_alpha(tint.alpha * sprite.opacity);
+        let tint = sprite.tint(art).to_linear();
         let raster = &mut *self.raster;
-        if let Some(((picture, region), center)) = image.as_ref().zip(center) {
-            for (part, to_unit) in nine_slices(*region, center, area.size()) {
-                raster
-                    .frame
-                    .draw_image(picture.pixels(), part, to_screen * to_unit, tint);
-            }
-        } else if let Some((picture, region)) = image {
-            raster
-                .frame
-                .draw_image(picture.pixels(), region, to_screen, tint);
-        } else {
-            let shape = Shape::of(&art.source);
-            let draw = || {
-                shape.map_or_else(
-                    || RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])),
-                    Shape::draw,
-                )
-            };
-            let image = raster.shapes.0.entry(shape).or_insert_with(draw);
+        let Some((picture, mut region)) = image else {
+            let image = raster.shapes.image(&art.source);
             raster
                 .frame
                 .draw_image(image, whole(image), to_screen, tint);
+            return Some(());
+        };
+        let (mut pixels, mut center) = (Cow::Borrowed(&**picture.pixels()), center);
+        if sprite.flash.is_some() {
+            let (min, size) = (region.min, region.size());
+            let part = imageops::crop_imm(&**picture.pixels(), min.x, min.y, size.x, size.y);
+            pixels = Cow::Owned(silhouette(&part.to_image()));
+            region = whole(&pixels);
+            center = center.map(|it| URect::from_corners(it.min - min, it.max - min));
+        }
+        match center {
+            Some(center) => {
+                raster
+                    .frame
+                    .draw_sliced(&pixels, [region, center], area.size(), to_screen, tint);
+            }
+            None => raster.frame.draw_image(&pixels, region, to_screen, tint),
         }
         Some(())
     }
 
     fn glyph(&mut self, sprite: &DrawnSprite, glyph: &Glyph) {
-        let (view, text) = (&self.projection.view, StyledText::parse(&glyph.text));
+        let (view, text) = (&self.projection.view, sprite.text().unwrap_or_default());
         let cells = text.size().max(IVec2::ONE).as_vec2();
         let offset = ((cells - 1.0) * glyph.anchor.fraction() + 0.5) * vec2(-1.0, 1.0);
         let position = sprite.pose_in(view, self.fraction).translation;
@@ -100,6 +143,22 @@ impl Pass<'_> {
                 }
                 at.x += size.x * cell.width() as i32;
             }
+        }
+    }
+}
+
+impl Frame {
+    /// Like [`Self::draw_image`], for a region and its centre, which stretches to make up `size`.
+    pub(crate) fn draw_sliced(
+        &mut self,
+        image: &RgbaImage,
+        [region, center]: [URect; 2],
+        size: Vec2,
+        to_screen: Affine2,
+        tint: LinearRgba,
+    ) {
+        for (part, to_unit) in nine_slices(region, center, size) {
+            self.draw_image(image, part, to_screen * to_unit, tint);
         }
     }
 }

@@ -63,6 +63,18 @@ impl Pass<'_> {
 
     pub(crate) fn interface(&mut self, canvas: &Canvas) {
         self.raster.frame.clip_to_all();
+        for skin in canvas.skins() {
+            if let Ok(picture) = Picture::read(self.files, &skin.image) {
+                let area = skin.area(self.projection.view.cell_size);
+                self.raster.frame.draw_sliced(
+                    picture.pixels(),
+                    [skin.region, skin.center],
+                    area.size(),
+                    Affine2::from_scale_angle_translation(area.size(), 0.0, area.min),
+                    Srgba::from_u8_array_no_alpha(skin.tint).into(),
+                );
+            }
+        }
         self.screen(
             &canvas.flatten_where(|layer| !layer.is_world()),
             IVec2::ZERO,

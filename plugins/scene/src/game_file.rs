@@ -12,12 +12,13 @@ use crate::renamed::Renamed;
 use crate::source::GAME_FILE;
 
 const MAX_GRID_SIDE: u32 = 512;
-const OWN_FIELDS: [&str; 13] = [
+const OWN_FIELDS: [&str; 14] = [
     "id",
     "title",
     "start",
     "seed",
     "grid",
+    "max_grid",
     "cell_size",
     "window_scale",
     "whole_scale",
@@ -89,7 +90,13 @@ pub(crate) fn read(reader: &mut Reader, language: &Language) -> Option<GameFile>
     let mut game = GameFile::default();
     let stage = &mut game.stage;
     stage.grid = size("grid", "grid", MAX_GRID_SIDE).unwrap_or(stage.grid);
+    stage.max_grid = size("max_grid", "grid", MAX_GRID_SIDE);
     reader.game.cell_size = size("cell_size", "cell", Stage::MAX_CELL_SIDE);
+    if let Some((max_grid, field)) = stage.max_grid.zip(node.get("max_grid"))
+        && max_grid != stage.largest_grid()
+    {
+        reader.error(field.span, "`max_grid` must be at least as large as `grid`");
+    }
     if let Some(title) = reader.optional(node.get("title")) {
         stage.title = title;
     }

@@ -1,8 +1,11 @@
 //! Reduces colours to those that a terminal has.
 
+use std::sync::LazyLock;
+
+use bevy::math::FloatOrd;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use glyphstage_cells::{Cell, CellColor, CellStyle};
+use glyphstage_cells::{Cell, CellColor, CellStyle, Modifier};
 
 const MAX_CACHED_STYLES: usize = 1 << 16;
 
@@ -71,59 +74,85 @@ impl Palette {
         }
     }
 
-    /// The colour of this palette that is most like `color`, other than `excluded`.
-    fn nearest(self, color: CellColor, excluded: Option<CellColor>) -> CellColor {
-        let candidates = match (self, color) {
-            (Self::Monochrome, _) => return CellColor::Default,
-            (Self::Sixteen, CellColor::Rgb(_) | CellColor::Indexed(16..)) => 0..=15,
-            (Self::Indexed, CellColor::Rgb(_)) => 16..=255,
-            _ => return color,
+    /// The colour of this palette that looks most like `color`, among those that `is_allowed`.
+    fn nearest(self, color: CellColor, is_allowed: impl Fn(Vec3) -> bool) -> CellColor {
+        let (candidates, is_own) = match (self, color) {
+            (Self::Sixteen, CellColor::Rgb(_) | CellColor::Indexed(16..)) => (0..=15, false),
+            (Self::Sixteen, _) => (0..=15, true),
+            (_, CellColor::Rgb(_)) => (16..=255, false),
+            _ => (16..=255, true),
         };
-        let mut wanted = assumed_rgb(color);
-        // Of 16 colours, the nearest to every dark hue is the same grey. A brighter colour of the
-        // same hue keeps them apart.
-        let keeps_hue =
-            self == Self::Sixteen && chroma(wanted) >= 48.max(wanted.max_element() * 2 / 5);
-        if keeps_hue {
-            wanted = wanted * wanted.max_element().max(170) / wanted.max_element();
+        let wanted = look_of(color, CellColor::DEFAULT_FOREGROUND);
+        if is_own && is_allowed(wanted) {
+            return color;
         }
+        // A palette has few dark hues, and a grey of the right lightness tells the player less than
+        // the right hue does.
+        let weights = match self {
+            Self::Sixteen => vec3(1.0, 9.0, 9.0),
+            _ => vec3(1.0, 3.0, 3.0),
+        };
+        let look = |index: u8| LOOKS[usize::from(index)];
+        let distance = |index| {
+            let difference = look(index) - wanted;
+            FloatOrd((difference * difference).dot(weights))
+        };
         candidates
-            .map(CellColor::Indexed)
-            .filter(|&candidate| Some(candidate) != excluded)
-            .filter(|&candidate| !keeps_hue || chroma(assumed_rgb(candidate)) > 0)
-            .min_by_key(|&candidate| assumed_rgb(candidate).distance_squared(wanted))
-            .unwrap_or(color)
+            .filter(|&index| is_allowed(look(index)))
+            .min_by_key(|&index| distance(index))
+            .map_or(color, CellColor::Indexed)
     }
 
-    /// Reduces both colours of a style. Text that differed from its background still differs, so
-    /// that it stays readable.
+    /// Reduces both colours of a style. Text that differed from its background still stands out.
     fn reduce(self, mut style: CellStyle, is_text: bool) -> CellStyle {
         let background = style.background.unwrap_or_default();
-        let reduced_background = self.nearest(background, None);
-        let hiding_color = match reduced_background {
-            CellColor::Default => CellColor::Indexed(0),
-            color => color,
-        };
-        let is_meant_to_show =
-            is_text && style.foreground != background && style.foreground.rgb() != Some([0; 3]);
-        style.foreground = self.nearest(style.foreground, is_meant_to_show.then_some(hiding_color));
-        style.on(reduced_background)
+        let ink = look_of(style.foreground, CellColor::DEFAULT_FOREGROUND);
+        let paper = look_of(background, [0; 3]);
+        if self == Self::Monochrome {
+            style.modifiers.set(
+                Modifier::DIM,
+                style.modifiers.contains(Modifier::DIM) || ink.x.max(paper.x) < DARK,
+            );
+            style.foreground = CellColor::Default;
+            return style.on(CellColor::Default);
+        }
+        let reduced = self.nearest(background, |_| true);
+        let shown_paper = look_of(reduced, [0; 3]);
+        let is_meant_to_show = is_text && ink != paper;
+        let least = ink.distance(paper).clamp(CONTRAST / 4.0, CONTRAST);
+        style.foreground = self.nearest(style.foreground, |look| {
+            !is_meant_to_show || look.distance(shown_paper) >= least
+        });
+        style.on(reduced)
     }
 }
 
-fn chroma(rgb: IVec3) -> i32 {
-    rgb.max_element() - rgb.min_element()
+/// The lightness under which a terminal with no colours dims a cell.
+const DARK: f32 = 0.4;
+/// The distance in Oklab at which text can be read on its background.
+const CONTRAST: f32 = 0.12;
+
+/// How each of the 256 colours looks. The user chooses the first 16, so they are taken to be a VGA card's.
+static LOOKS: LazyLock<[Vec3; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|index| {
+        let bit = |place: usize| (index >> place & 1) as u8;
+        oklab(match index {
+            3 => [170, 85, 0],
+            0..16 => [0, 1, 2].map(|place| bit(place) * 170 + bit(3) * 85),
+            _ => CellColor::Indexed(index as u8).rgb().unwrap_or_default(),
+        })
+    })
+});
+
+fn oklab(rgb: [u8; 3]) -> Vec3 {
+    Oklaba::from(Srgba::from_u8_array_no_alpha(rgb)).to_vec3()
 }
 
-/// The colour that a terminal probably shows. The user chooses the first 16, so they are taken to
-/// be a VGA card's.
-fn assumed_rgb(color: CellColor) -> IVec3 {
+/// A colour in Oklab, where distances are as the eye sees them. `default` is the terminal's own.
+fn look_of(color: CellColor, default: [u8; 3]) -> Vec3 {
     match color {
-        CellColor::Indexed(index @ 0..16) => {
-            let bit = |place: u8| i32::from(index >> place & 1);
-            ivec3(bit(0), bit(1), bit(2)) * 170 + bit(3) * 85
-        }
-        _ => color.rgb().unwrap_or_default().map(i32::from).into(),
+        CellColor::Indexed(index) => LOOKS[usize::from(index)],
+        _ => oklab(color.rgb().unwrap_or(default)),
     }
 }
 
@@ -152,8 +181,13 @@ impl ColorReducer {
             self.cache.clear();
         }
         let palette = self.palette;
-        // A half block on a colour is two pixels of a picture, which may well come out alike.
-        let is_pixels = style.background.is_some() && matches!(cell.symbol(), "▀" | "▄");
+        // A half block on a colour is two pixels of a picture, which may well come out alike. So may
+        // the black shades of a transition.
+        let is_pixels = match cell.symbol() {
+            "▀" | "▄" => style.background.is_some(),
+            "░" | "▒" | "▓" => style.foreground == CellColor::Rgb([0; 3]),
+            _ => false,
+        };
         *self
             .cache
             .entry((style, is_pixels))
@@ -204,6 +238,33 @@ mod tests {
             let letter = Cell::new("a", style(wanted));
             assert_eq!(ColorReducer::new(palette).reduce(&letter), style(shown));
         }
+    }
+
+    #[test]
+    fn a_glyph_never_gets_its_backgrounds_colour() {
+        use glyphstage_core::rand::RngExt;
+        let mut random = glyphstage_core::Random::new(1);
+        let random = random.stream("colours");
+        for palette in [Palette::Sixteen, Palette::Indexed] {
+            for _ in 0..2000 {
+                let paper: [u8; 3] = random.random();
+                let ink = paper.map(|level| level ^ random.random_range(1..32));
+                let ink = [Rgb(ink), Rgb([0; 3]), CellColor::Default][random.random_range(0..3)];
+                let shown = palette.reduce(CellStyle::colored(ink).on(Rgb(paper)), true);
+                let [ink, paper] = [shown.foreground, shown.background.unwrap()]
+                    .map(|color| look_of(color, CellColor::DEFAULT_FOREGROUND));
+                assert!(ink.distance(paper) >= CONTRAST / 4.0, "{shown:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn with_no_colours_what_is_dark_is_dim() {
+        let is_dim = |level| {
+            let shown = Palette::Monochrome.reduce(CellStyle::colored(Rgb([level; 3])), true);
+            shown.modifiers.contains(Modifier::DIM)
+        };
+        assert_eq!([is_dim(40), is_dim(160)], [true, false]);
     }
 
     #[test]

@@ -102,6 +102,16 @@ impl TileFace {
         Some(uvec2(width as u32, rows.len() as u32))
     }
 
+    /// Whether any cell in a row of its text may have a background.
+    pub(crate) fn has_background_in(&self, row: u32) -> bool {
+        let FaceText::Pattern(rows) = &self.text else {
+            return true;
+        };
+        let row = (row as usize).checked_rem(rows.len()).map(|at| &rows[at]);
+        let mut cells = row.into_iter().flatten().flatten();
+        cells.any(|cell| cell.style.background.is_some())
+    }
+
     #[inline]
     pub(crate) fn cell_at(&self, sample: FaceSample) -> Option<Cell> {
         match &self.text {

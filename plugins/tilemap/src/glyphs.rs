@@ -216,11 +216,34 @@ impl MapRenderer<'_> {
         }
     }
 
-    fn draw_loose(&self, tile: &LooseTile, painter: &mut Painter) {
+    /// Goes from the front to the back and skips what is covered, so that tiles which overlap a great
+    /// deal cost no more than the view holds.
+    fn draw_loose(&self, mut tiles: Vec<&LooseTile>, canvas: &mut Canvas) {
+        let cells = self.view.cells();
+        let mut covers = vec![Cover::Nothing; cells.size().element_product() as usize];
+        let mut writes = Vec::new();
+        tiles.sort_by_key(|tile| tile.order);
+        for tile in tiles.into_iter().rev() {
+            self.write_uncovered(tile, &mut covers, &mut writes);
+        }
+        for run in writes.chunk_by(|a, b| a.0 == b.0).rev() {
+            let mut painter = canvas.in_order(run[0].0);
+            for &(_, at, cell) in run.iter().rev() {
+                painter.put(at, cell);
+            }
+        }
+    }
+
+    fn write_uncovered(
+        &self,
+        tile: &LooseTile,
+        covers: &mut [Cover],
+        writes: &mut Vec<(DrawOrder, CellPoint, Cell)>,
+    ) {
         let Some(face) = tile.look.faces().get(tile.look.index_at(self.time)) else {
             return;
         };
-        let extent = self.view.cell_extent();
+        let (cells, extent) = (self.view.cells(), self.view.cell_extent());
         let area = tile.text_area(face, extent);
         let size = (area.size() / extent).round().max(Vec2::ONE);
         let to_first = (size - 1.0) * extent * vec2(-0.5, 0.5);
@@ -228,20 +251,52 @@ impl MapRenderer<'_> {
             .view
             .world_to_cell(WorldPoint(area.center() + to_first));
         let all = IRect::from_corners(first, first.saturating_add(size.as_ivec2()));
-        let shown = all.intersect(self.view.cells());
+        let shown = all.intersect(cells);
+        if shown.is_empty() {
+            return;
+        }
         for row in shown.min.y..shown.max.y {
-            for at in (shown.min.x..shown.max.x).map(|column| ivec2(column, row)) {
+            let start = (row - cells.min.y) * cells.width() + shown.min.x - cells.min.x;
+            let covers = &mut covers[start as usize..][..shown.width() as usize];
+            let most = Cover::of(face.has_background_in(row.saturating_sub(first.y) as u32));
+            for (column, cover) in (shown.min.x..).zip(covers) {
+                if *cover >= most {
+                    continue;
+                }
+                let at = CellPoint(ivec2(column, row));
                 let offset = at.saturating_sub(first).as_uvec2();
                 let cell = face.cell_at(FaceSample {
                     offset,
                     center: (offset.as_vec2() + 0.5) / size,
                     height: size.y.recip(),
                 });
-                let center = *self.view.cell_to_world(CellPoint(at));
-                if let Some(cell) = cell.and_then(|cell| self.fog.dim_cell(center, cell)) {
-                    painter.put(CellPoint(at), cell);
+                let center = *self.view.cell_to_world(at);
+                if let Some(cell) = cell.and_then(|cell| self.fog.dim_cell(center, cell))
+                    && let own = Cover::of(cell.style.background.is_some())
+                    && own > *cover
+                {
+                    *cover = own;
+                    writes.push((tile.order, at, cell));
                 }
             }
+        }
+    }
+}
+
+/// How much of a cell the tiles in front have decided.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cover {
+    Nothing,
+    Glyph,
+    GlyphAndBackground,
+}
+
+impl Cover {
+    fn of(has_background: bool) -> Self {
+        if has_background {
+            Self::GlyphAndBackground
+        } else {
+            Self::Glyph
         }
     }
 }
@@ -287,8 +342,8 @@ pub(crate) fn draw_maps(
         } else {
             map.draw_slanted(&flat, painter);
         }
-        for tile in alone {
-            map.draw_loose(tile, &mut canvas.in_order(tile.order));
+        if !alone.is_empty() {
+            map.draw_loose(alone, &mut canvas);
         }
     }
 }

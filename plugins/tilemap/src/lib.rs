@@ -1,5 +1,5 @@
-//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look, and what can be reached and
-//! seen among them.
+//! How the tiles of a [`TileGrid`](glyphstage_core::TileGrid) look, and what can be reached,
+//! seen and lit among them.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -26,6 +26,7 @@ mod geometry;
 mod glyphs;
 mod ground;
 mod legend;
+mod light;
 mod line_of_sight;
 mod loose;
 mod paths;
@@ -47,6 +48,7 @@ pub use generate::{Generator, LevelKind, Piece, steps_from};
 pub use geometry::Geometry;
 pub use ground::{Floor, FloorVersion, Ground};
 pub use legend::Legend;
+pub use light::{Ambient, Light, LightMap, LightQuery, Lighting};
 pub use line_of_sight::LineOfSight;
 pub use loose::{LooseTile, RenderOrder};
 pub use paths::{FlowField, PathSearch, TileCosts};
@@ -55,7 +57,7 @@ pub use scroll::{ImageLayer, Parallax, Scroll};
 pub use sight::{MAX_SIGHT, field_of_view};
 pub use tileset::{TileLook, Tileset};
 
-/// Draws maps on the cell grid, and keeps the [`Fog`].
+/// Draws and lights maps on the cell grid, and keeps the [`Fog`].
 #[derive(Default)]
 pub struct TilemapsPlugin;
 
@@ -67,6 +69,10 @@ impl Plugin for TilemapsPlugin {
         app.require_plugin::<CellsPlugin>()
             .add_plugins(schema::plugin)
             .init_resource::<Fog>()
+            .register_type::<Ambient>()
+            .register_type::<Light>()
+            .register_component_state(StateDef::<Ambient>::look("kit.ambient"))
+            .register_component_state(StateDef::<Light>::look("kit.light"))
             .register_type::<Parallax>()
             .register_type::<Sight>()
             .register_component_state(StateDef::<ImageLayer>::transient("kit.image_layer"))
@@ -81,7 +87,7 @@ impl Plugin for TilemapsPlugin {
             .add_systems(Simulation, fog::update_fog.after(Phase::Last))
             .add_systems(
                 Compose,
-                (glyphs::draw_maps, color_map::draw)
+                (glyphs::draw_maps, color_map::draw, light::light_cells)
                     .chain()
                     .in_set(ComposeSystems::Terrain),
             );

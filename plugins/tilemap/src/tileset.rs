@@ -8,7 +8,7 @@ use glyphstage_core::TileId;
 use serde::{Deserialize, Serialize};
 
 use crate::autotile::Picker;
-use crate::{Autotile, RenderOrder, TileFace};
+use crate::{Autotile, Light, RenderOrder, TileFace};
 
 /// Forgives the rounding of a tick to whole nanoseconds.
 const TIME_EPSILON: Duration = Duration::from_micros(1);
@@ -23,6 +23,8 @@ pub struct TileLook {
     /// Whether it is loose even if it fills just its cell.
     #[serde(default)]
     is_drawn_alone: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) light: Option<Light>,
 }
 
 impl From<TileFace> for TileLook {
@@ -48,6 +50,7 @@ impl TileLook {
             ends,
             is_tall: false,
             is_drawn_alone: false,
+            light: None,
         }
     }
 
@@ -58,6 +61,13 @@ impl TileLook {
     #[must_use]
     pub fn tall(mut self) -> Self {
         self.is_tall = true;
+        self
+    }
+
+    /// Has each tile of this kind give light.
+    #[must_use]
+    pub fn with_light(mut self, light: Light) -> Self {
+        self.light = Some(light);
         self
     }
 

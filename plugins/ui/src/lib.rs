@@ -41,6 +41,7 @@ mod screens;
 mod scroll;
 mod scrolling;
 mod settings_file;
+mod skin;
 mod state;
 mod sync;
 mod theme;
@@ -82,6 +83,7 @@ pub use schema::Portraits;
 pub use screens::ScreenApp;
 pub use scroll::Scroll;
 pub use settings_file::{SettingsFile, prefer_languages};
+pub use skin::{NineSlice, Skin};
 pub use state::is_menu;
 pub use theme::{Theme, Themes};
 pub use tree::UiTree;
@@ -105,6 +107,7 @@ impl Plugin for UiPlugin {
             .require_plugin::<TweenPlugin>()
             .add_schedule(ui_update_schedule())
             .init_resource::<Themes>()
+            .init_resource::<Skin>()
             .add_plugins((input::plugin, events::plugin, state::plugin, tree::plugin))
             .add_plugins((
                 bind::plugin,

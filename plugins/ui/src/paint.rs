@@ -7,6 +7,7 @@ use glyphstage_text::LiveText;
 
 use crate::input::PointerState;
 use crate::paint_context::{InteractionState, PaintContext};
+use crate::skin::SkinPainter;
 use crate::tree::PlacedNode;
 use crate::widget::WidgetState;
 use crate::{Focus, Layout, Panel, ReadOnly, Themes, UiTree};
@@ -24,6 +25,7 @@ pub(crate) fn paint(world: &mut World) {
             .filter(|_| !is_covered)
             .map(std::mem::take);
         for root in tree.roots() {
+            let mut skin = SkinPainter::begin(world, &mut canvas);
             let mut painter = canvas.layer(if root.is_modal {
                 Layer::MODAL
             } else {
@@ -41,6 +43,7 @@ pub(crate) fn paint(world: &mut World) {
                 backdrop: CellColor::Default,
                 wrapped: None,
                 images: images.take(),
+                skin: skin.as_mut(),
             };
             let visible = root.visible(world);
             // Art is drawn over all cells, so what a later root covers is left out.
@@ -61,6 +64,9 @@ pub(crate) fn paint(world: &mut World) {
                 paint_scroll_bar(world, placed, &mut context);
             }
             images = context.images;
+            if let Some(skin) = skin {
+                skin.finish(&mut canvas);
+            }
         }
         if let Some((all, images)) = canvas.images_mut().zip(images) {
             *all = images;

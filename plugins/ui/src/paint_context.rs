@@ -9,6 +9,7 @@ use glyphstage_text::LiveText;
 
 use crate::Theme;
 use crate::rect::contains_cell;
+use crate::skin::SkinPainter;
 
 /// The columns before a control, where the focus shows.
 pub(crate) const GUTTER: i32 = 2;
@@ -43,6 +44,7 @@ pub(crate) struct PaintContext<'a, 'p> {
     pub(crate) wrapped: Option<&'a StyledText>,
     /// The art so far, unless only cells can be shown.
     pub(crate) images: Option<Vec<CellImage>>,
+    pub(crate) skin: Option<&'a mut SkinPainter>,
 }
 
 impl PaintContext<'_, '_> {
@@ -68,8 +70,16 @@ impl PaintContext<'_, '_> {
             if self.interaction.is_disabled {
                 (cell.style.foreground, cell.style.modifiers) = self.theme.disabled();
             }
+            let skin = self.skin.as_ref();
+            let is_on_skin =
+                skin.is_some_and(|skin| skin.shows_through(first, cell.style.background));
             cell.style = cell.style.faded(self.backdrop, 1.0 - self.opacity);
-            self.painter.put(CellPoint(first), cell);
+            if is_on_skin {
+                cell.style.background = None;
+                self.painter.put_see_through(CellPoint(first), cell);
+            } else {
+                self.painter.put(CellPoint(first), cell);
+            }
         }
     }
 

@@ -54,6 +54,15 @@ impl Panel {
 
     pub(crate) fn paint(&self, context: &mut PaintContext) {
         let theme = context.theme;
+        let all = IRect::from_corners(IVec2::ZERO, context.size());
+        if !context.lay_skin(|skin| skin.panel, all, Some(theme.surface)) {
+            self.paint_lines(context);
+        }
+        self.paint_texts(context);
+    }
+
+    fn paint_lines(&self, context: &mut PaintContext) {
+        let theme = context.theme;
         let last = context.size() - 1;
         let lines = self.border.unwrap_or(theme.border).lines();
         let style = theme.on_surface(theme.line);
@@ -70,6 +79,10 @@ impl Panel {
         ] {
             context.fill(IRect { min, max: max + 1 }, Cell::new(symbol, style));
         }
+    }
+
+    fn paint_texts(&self, context: &mut PaintContext) {
+        let (theme, last) = (context.theme, context.size() - 1);
         let mut title = theme.on_surface(theme.accent);
         title.modifiers = Modifier::BOLD;
         let help = theme.on_surface(theme.muted);

@@ -60,6 +60,15 @@ pub(crate) fn advance_flings(
     mut scrolls: Query<(Entity, &mut Scroll)>,
 ) {
     for (entity, mut scroll) in &mut scrolls {
+        if scroll.follows_end
+            && scroll.offset != f32::MAX
+            && tree
+                .node(entity)
+                .is_some_and(|node| scroll.offset >= node.max_scroll as f32)
+        {
+            // `f32::MAX` is still the end after the contents have grown.
+            scroll.offset = f32::MAX;
+        }
         if scroll.is_coasting() {
             let max_scroll = tree.node(entity).map_or(0, |node| node.max_scroll);
             scroll.coast(max_scroll, time.delta_secs());

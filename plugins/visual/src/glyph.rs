@@ -2,13 +2,15 @@
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, Painter, StyledText};
+use glyphstage_cells::{Canvas, Cell, CellColor, CellStyle, DrawOrder, Painter, StyledText};
 use glyphstage_core::{
-    CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, View, WorldPoint, planar,
+    CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, TagLookup, View, WorldPoint,
+    planar,
 };
 use glyphstage_tilemap::{Fog, Seen};
 use serde::{Deserialize, Serialize};
 
+use crate::impact::flash_text;
 use crate::{Anchor, Looks, Renderable};
 
 /// Shows an entity as text. Glyphs cover each other as [`Renderable`]s do.
@@ -52,17 +54,18 @@ pub(crate) fn draw_actors(
     fog: Res<Fog>,
     files: Res<GameFiles>,
     actors: Query<(
-        Entity,
+        (Entity, &SpawnKey),
         &Transform,
         (Has<ChildOf>, Has<Glide>, Has<DisplayPose>),
         Looks,
     )>,
     placements: Placements,
+    tags: TagLookup,
     mut canvas: ResMut<Canvas>,
 ) {
     let in_view = Rect::from_center_size(view.center, view.extent());
     let cell_side = view.cell_extent().max_element();
-    for (entity, local, (is_child, has_glide, has_pose), looks) in &actors {
+    for ((entity, &key), local, (is_child, has_glide, has_pose), looks) in &actors {
         let mut to_world = planar(local);
         let mut opacity = 1.0;
         let mut position = local.translation;
@@ -76,17 +79,26 @@ pub(crate) fn draw_actors(
         if let Some(parallax) = looks.parallax() {
             to_world.translation += parallax.offset(&view);
         }
+        let flash = looks.apply_impact(&mut to_world, &mut opacity);
         let at = to_world.translation;
         if !at.is_finite() || opacity == 0.0 || fog.at(position.truncate()) != Seen::Now {
             continue;
         }
-        let order = looks.order(position + glide.extend(0.0));
+        // One cell of a tree would hide all of the player.
+        let order = if tags.is_player(entity) {
+            DrawOrder::of_player(key)
+        } else {
+            looks.order(position + glide.extend(0.0))
+        };
         if let Some(glyph) = looks.glyph() {
             // Parsing is the expensive step, so cull first: no text takes more cells than it has
             // bytes.
             let reach = (glyph.text.len() + 3) as f32 * cell_side;
             if in_view.inflate(reach).contains(at) {
-                let text = StyledText::parse(&glyph.text).faded(opacity);
+                let mut text = StyledText::parse(&glyph.text).faded(opacity);
+                if let Some(color) = flash {
+                    flash_text(&mut text, color);
+                }
                 let first = first_cell(&view, at, text.size(), glyph.anchor);
                 canvas.in_order(order).print(first, &text);
             }
@@ -97,7 +109,8 @@ pub(crate) fn draw_actors(
             let color = image.map_or(Srgba::WHITE, |(picture, _)| {
                 Srgba::from_u8_array_no_alpha(picture.mean_color())
             });
-            if let Some(block) = block_for(art, color.with_alpha(color.alpha * opacity)) {
+            if let Some(mut block) = block_for(art, color.with_alpha(color.alpha * opacity)) {
+                block.style.foreground = flash.map_or(block.style.foreground, CellColor::Rgb);
                 fill_art_area(&mut canvas.in_order(order), &view, area, to_world, block);
             }
         }
@@ -105,7 +118,7 @@ pub(crate) fn draw_actors(
 }
 
 /// The top left of `size` cells whose `anchor` is as near to `point` as cells allow.
-fn first_cell(view: &View, point: Vec2, size: IVec2, anchor: Anchor) -> CellPoint {
+pub(crate) fn first_cell(view: &View, point: Vec2, size: IVec2, anchor: Anchor) -> CellPoint {
     let to_first = (size - 1).as_vec2() * anchor.fraction() * view.cell_extent();
     view.world_to_cell(WorldPoint(point + to_first * vec2(-1.0, 1.0)))
 }

@@ -42,16 +42,32 @@ impl HudText {
         }
     }
 
-    fn laid_out(&self, mut text: StyledText) -> StyledText {
-        if let Some(width) = self.width.map(|width| width.min(MAX_WIDTH)) {
-            text = text.wrapped(width).aligned(self.align, width);
-        } else if self.align != Align::Left {
-            text = text.aligned(self.align, text.size().x.min(MAX_WIDTH.into()) as u16);
+    /// The text as it shows on a grid, and its top left.
+    fn laid_out(&self, mut text: StyledText, grid: IVec2) -> (StyledText, IVec2) {
+        let width = self.width.map(|width| width.min(MAX_WIDTH));
+        if let Some(width) = width {
+            text = text.wrapped(width);
         }
-        match self.border {
-            Some(border) => text.framed(border, CellStyle::default()),
-            None => text,
+        let edge = self.border.map_or(IVec2::ZERO, |_| ivec2(4, 2));
+        let mut size = text.size();
+        if width.is_some() || self.align != Align::Left {
+            size.x = width.map_or(size.x.min(MAX_WIDTH.into()), i32::from);
         }
+        let corner = self
+            .place
+            .corner(size + edge, grid)
+            .saturating_add(self.offset);
+        // Padding costs the width times the rows, so rows that are off the grid are left out.
+        let skipped = corner.y.saturating_neg().saturating_sub(1).clamp(0, size.y);
+        let rows = text.rows().skip(skipped as usize).take(grid.y as usize + 2);
+        text = StyledText::from_rows(rows.map(<[_]>::to_vec));
+        if width.is_some() || self.align != Align::Left || self.border.is_some() {
+            text = text.aligned(self.align, size.x.min(u16::MAX.into()) as u16);
+        }
+        if let Some(border) = self.border {
+            text = text.framed(border, CellStyle::default());
+        }
+        (text, corner + ivec2(0, skipped))
     }
 }
 
@@ -64,11 +80,9 @@ pub(crate) fn draw_hud(huds: Huds, mut access: ParamSet<(&World, ResMut<Canvas>)
         if hud.when_paused && !world.resource::<Clock>().is_paused() {
             continue;
         }
-        let text = hud.laid_out(LiveText::of(world).on(entity).resolve(&hud.text));
+        let text = LiveText::of(world).on(entity).resolve(&hud.text);
         let mut canvas = access.p1();
-        let corner = hud.place.corner(text.size(), canvas.size().as_ivec2());
-        canvas
-            .layer(Layer::HUD)
-            .print(CellPoint(corner.saturating_add(hud.offset)), &text);
+        let (text, corner) = hud.laid_out(text, canvas.size().as_ivec2());
+        canvas.layer(Layer::HUD).print(CellPoint(corner), &text);
     }
 }

@@ -1,4 +1,4 @@
-//! How actors look: glyphs for the terminal, art for the window, and the text of the HUD.
+//! How actors look: glyphs for the terminal, art for the window, particles, and the text of the HUD.
 //!
 //! An actor may have a [`Glyph`], a [`Renderable`] or both. A terminal draws the glyph, or else a
 //! block in the art's colour. A window draws the art, or else the glyph.
@@ -11,8 +11,10 @@ mod draw_list;
 mod font;
 mod glyph;
 mod hud;
+mod impact;
 mod live_glyph;
 mod looks;
+mod particles;
 mod renderable;
 mod schema;
 mod sheet;
@@ -34,12 +36,16 @@ pub use animation::{ClipFinished, SpriteAnimation};
 pub use character::Character;
 pub use clip::Clip;
 pub use debug::CollisionOverlay;
-pub use draw_list::{DrawItem, DrawList, DrawnMap, DrawnSprite, Interpolation, MapContent};
+pub use draw_list::{
+    DrawItem, DrawList, DrawnMap, DrawnSprite, Interpolation, MapContent, Quad, QuadBatch,
+};
 pub use font::read_font;
 pub use glyph::Glyph;
 pub use glyphstage_cells::GridPlace;
 pub use hud::HudText;
+pub use impact::{Flash, Squash};
 pub use looks::{Looks, LooksStamp, YSort};
+pub use particles::{Emitter, Particles, Trail};
 pub use renderable::{Anchor, ImageFit, Renderable, ResolvedArt};
 pub use sheet::{Frame, Selection, Sheet};
 pub use source::Source;
@@ -57,7 +63,7 @@ impl Plugin for VisualPlugin {
             .require_plugin::<TemplatesPlugin>()
             .require_plugin::<MotionPlugin>()
             .require_plugin::<TilemapsPlugin>()
-            .add_plugins((schema::plugin, draw_list::plugin))
+            .add_plugins((schema::plugin, draw_list::plugin, particles::plugin))
             .register_type::<Character>()
             .register_type::<Glyph>()
             .register_type::<HudText>()
@@ -78,6 +84,9 @@ impl Plugin for VisualPlugin {
             ))
             .register_component_state(StateDef::<HudText>::look("kit.hud_text"))
             .register_component_state(StateDef::<YSort>::marker("kit.y_sort"))
+            .register_component_state(StateDef::<Flash>::transient("kit.flash"))
+            .register_component_state(StateDef::<Squash>::transient("kit.squash"))
+            .add_systems(Simulation, impact::advance.in_set(Phase::Last))
             .add_observer(character::expand.run_if(not(is_restoring)))
             .add_observer(tags::add_clips)
             .add_edit_hook(character::apply_edit)

@@ -2,13 +2,14 @@
 
 use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
+use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_cells::{DrawOrder, Layer};
 use glyphstage_core::{FaultReporter, GameFiles, Off, Placements, SpawnKey};
 use glyphstage_tilemap::Parallax;
 
 use crate::live_glyph::FilledGlyph;
-use crate::{Glyph, Renderable};
+use crate::{Flash, Glyph, Renderable, Squash};
 
 /// Among looks of equal depth, lets those lower on the screen cover those above.
 ///
@@ -39,6 +40,7 @@ pub struct Looks {
     is_y_sorted: Has<YSort>,
     parallax: Option<&'static Parallax>,
     is_parallax_off: Has<Off<Parallax>>,
+    impact: (Option<&'static Flash>, Option<&'static Squash>),
 }
 
 impl<'w> LooksItem<'w, '_> {
@@ -66,6 +68,18 @@ impl<'w> LooksItem<'w, '_> {
     #[inline]
     pub fn parallax(&self) -> Option<Parallax> {
         self.parallax.filter(|_| !self.is_parallax_off).copied()
+    }
+
+    /// Applies any squash and flash to how the entity is drawn, and gives the colour that fills it.
+    #[inline]
+    pub(crate) fn apply_impact(&self, pose: &mut Affine2, opacity: &mut f32) -> Option<[u8; 3]> {
+        let (flash, squash) = self.impact;
+        if let Some(squash) = squash {
+            pose.matrix2 *= squash.scale();
+        }
+        let (color, share) = flash?.look();
+        *opacity *= share;
+        color
     }
 
     /// A change marker for the entity's looks, which is much cheaper than reading them.

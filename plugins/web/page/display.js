@@ -48,6 +48,15 @@ export class Display {
     return [(clientX - left) * scale, (clientY - top) * scale];
   }
 
+  /** Tells a listener of the room's size in the device's pixels, now and whenever it changes. */
+  watchRoom(listener) {
+    new ResizeObserver(() => listener(this.#roomSize())).observe(this.#room);
+  }
+
+  #roomSize() {
+    return [this.#room.clientWidth, this.#room.clientHeight].map((side) => side * devicePixelRatio);
+  }
+
   #watchRatio() {
     matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", () => (this.#fit(), this.#watchRatio()), { once: true });
   }
@@ -57,7 +66,7 @@ export class Display {
   #fit() {
     if (!this.#image) return;
     const { width, height } = this.#image;
-    const [roomWidth, roomHeight] = [this.#room.clientWidth, this.#room.clientHeight].map((side) => side * devicePixelRatio);
+    const [roomWidth, roomHeight] = this.#roomSize();
     const most = Math.min(roomWidth / width, roomHeight / height);
     const scale = this.#isWholeScale && most >= 1 ? Math.floor(most) : most;
     const multiple = Math.max(Math.ceil(scale), 1);

@@ -18,6 +18,7 @@ export class Input {
     for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => this.#key(event, display));
     this.#listenToText();
     this.#listenToPointers(display);
+    display.watchRoom((size) => this.send({ Room: size }));
     const noteFocus = (hasFocus) => this.send({ Focus: hasFocus });
     addEventListener("blur", () => noteFocus(false));
     addEventListener("focus", () => noteFocus(true));

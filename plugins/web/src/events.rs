@@ -1,7 +1,7 @@
 //! What the page says that the player has done.
 
 use bevy::prelude::*;
-use glyphstage_core::ScreenPoint;
+use glyphstage_core::{ScreenPoint, Stage, View};
 use glyphstage_input::{
     ActionSource, DeviceEvent, Devices, EditKey, Keystroke, PadFamily, PointerKind, PointerPosition,
 };
@@ -28,6 +28,8 @@ pub(crate) enum PageEvent {
     /// The USB vendor ID of the pad in a slot.
     PadVendor(u8, u16),
     Focus(bool),
+    /// The size of the page's room for the picture, in the device's pixels.
+    Room(Vec2),
     /// A control on the screen has given an action a value.
     Action(String, Vec2),
 }
@@ -80,6 +82,18 @@ impl PageEvent {
             }
             Self::Focus(has_focus) => {
                 world.resource_mut::<Devices>().set_focus(has_focus);
+                return None;
+            }
+            Self::Room(pixels) => {
+                let stage = world.resource::<Stage>();
+                let most = (pixels / View::of(stage).screen_size()).min_element();
+                let scale = if stage.whole_scale && most >= 1.0 {
+                    most.floor()
+                } else {
+                    most
+                };
+                let grid = stage.max_grid.map(|_| stage.grid_to_fill(pixels, scale));
+                world.resource_mut::<Devices>().set_room(grid);
                 return None;
             }
             Self::Action(name, value) => {

@@ -20,9 +20,12 @@ pub(crate) struct DrawSlot {
 }
 
 impl DrawSlot {
+    /// The usual number for breaking ties, which leaves room for what lies just under it.
+    const MIDDLE: u64 = 1 << 32;
+
     pub(crate) fn new(order: DrawOrder, corner: Vec2, scale: Vec2) -> Self {
         Self {
-            order: (order, 0),
+            order: (order, Self::MIDDLE),
             corner,
             scale,
         }
@@ -46,20 +49,20 @@ struct Entry<'a> {
 }
 
 enum Target<'a> {
-    Slot(&'a DrawSlot, Mut<'a, Transform>),
+    Slot(&'a DrawSlot, Mut<'a, Transform>, Option<Mut<'a, Mesh2d>>),
     Attachment(&'a mut f32),
 }
 
 /// Spreads what falls between the same two sprites evenly over the depths between them.
 pub(crate) fn assign_depths(
     list: Res<DrawList>,
-    mut slots: Query<(&DrawSlot, &mut Transform)>,
+    mut slots: Query<(&DrawSlot, &mut Transform, Option<&mut Mesh2d>)>,
     mut attachments: ResMut<Attachments>,
 ) {
-    let slots = slots.iter_mut().map(|(slot, transform)| Entry {
+    let slots = slots.iter_mut().map(|(slot, transform, mesh)| Entry {
         rank: list.sprites_behind(slot.order.0),
         order: (slot.order.0, FloatOrd(0.0), slot.order.1),
-        target: Target::Slot(slot, transform),
+        target: Target::Slot(slot, transform, mesh),
     });
     let attachments = attachments.iter_mut().map(|it| Entry {
         rank: if it.offset < 0.0 {
@@ -79,7 +82,13 @@ pub(crate) fn assign_depths(
             let depth = back.lerp(front, place as f32 / (count + 1.0));
             for entry in equals {
                 match &mut entry.target {
-                    Target::Slot(slot, transform) => {
+                    Target::Slot(slot, transform, mesh) => {
+                        // Bevy sorts a mesh by the depth that it had when it last changed.
+                        if let Some(mesh) =
+                            mesh.as_mut().filter(|_| transform.translation.z != depth)
+                        {
+                            mesh.set_changed();
+                        }
                         let translated = Transform::from_translation(slot.corner.extend(depth));
                         transform.set_if_neq(translated.with_scale(slot.scale.extend(1.0)));
                     }

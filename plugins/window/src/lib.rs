@@ -27,7 +27,6 @@ use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
-use bevy::render::RenderApp;
 use glyphstage_core::{RendererApp, RendererError, RequirePlugin, Trace};
 use glyphstage_input::ActionsPlugin;
 use glyphstage_visual::{DrawList, VisualPlugin};
@@ -77,9 +76,6 @@ fn install(app: &mut App) -> Result<(), RendererError> {
         app.init_resource::<WindowKeys>()
             .insert_resource(cameras::SrgbBlending);
     }
-    if app.get_sub_app(RenderApp).is_some() && !app.is_plugin_added::<art::TilemapPlugin>() {
-        app.add_plugins(art::TilemapPlugin);
-    }
     if Trace::install(app)? {
         app.add_plugins(trace::plugin);
     }
@@ -89,6 +85,7 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     app.require_plugin::<text::TextPlugin>()
         .require_plugin::<pointer::PointerPlugin>()
         .add_plugins((
+            art::quads::plugin,
             attachments::plugin,
             cameras::plugin,
             ime::plugin,
@@ -117,6 +114,8 @@ fn add_drawing(app: &mut App) {
         cameras::measure_free,
         art::maps::show,
         art::color_maps::show,
+        art::effects::show_quads,
+        art::effects::show_light,
         art::fog::show,
         art::sprites::update_sprites,
         art::sprites::place_sprites,

@@ -2,9 +2,12 @@
 
 mod animation;
 mod camera;
+mod effects;
 mod fog;
 #[cfg(feature = "camera2d")]
 mod host_camera;
+mod legibility;
+mod light;
 mod looks;
 #[cfg(feature = "window")]
 mod map_entities;

@@ -62,6 +62,32 @@ fn the_raster_draws_what_the_window_draws() {
     }
 }
 
+/// Still particles, a flash, lights with shadows, a skin, and fog that comes down under a HUD.
+const LIT: &str = r##"Scene(
+    camera: (at: (80, -40)), ambient: "#404060",
+    maps: [(legend: {'.': (glyph: "<fg=white;bg=#c0c0a0>.,"), '#': (glyph: "<fg=white>▓", collision: Solid)},
+        rows: ["..........", "....#.....", "....#.....", "..........", ".........."])],
+    actors: [
+        (id: "hero", at: (40, -32), enabled: false, components: [Renderable(source: Image("hero.png")), Light(color: "#ffb060", radius: 90), Sight]),
+        (at: (120, -72), components: [Glyph(text: "r ", anchor: Center)]),
+        HudText(text: "HP 20", place: BottomLeft),
+    ],
+    ui: [(components: [Panel(title: "Menu"), Layout(place: TopRight)], children: [Button(text: "On")])],
+    rules: [(when: After(0.5), do: [Enable("hero"), Flash("hero", "#00ff00", 999),
+        Burst((count: 1, speed: (0, 0), seconds: (999, 999), image: "hero.png", frame_size: (12, 12), frames: [1], glows: true), At(20, -60)),
+        Burst((count: 1, speed: (0, 0), seconds: (999, 999), size: (6, 4), colors: ["#ff8000"]), At(50, -60))])],
+)"##;
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_window_lights_skins_and_draws_particles_as_the_raster_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let skin = r#"theme: (skin: (image: "hero.png", panel: (rect: (0, 0, 12, 12), border: 2), button: (rect: (12, 0, 12, 12), border: 2)))"#;
+    write_game(folder.path(), &format!("grid: (40, 12), cell_size: (8, 16), {skin}"), LIT);
+    // A GPU blends the light's samples in linear light, which shows at the edges of shadows.
+    assert_alike(folder.path(), 1500);
+}
+
 /// A layer that is half transparent over an image that repeats with parallax, on diamonds and on rectangles.
 const IMPORTED: &str = r##"<map orientation="isometric" width="3" height="2" tilewidth="16" tileheight="8" backgroundcolor="#402010">
 <tileset firstgid="1" tilewidth="8" tileheight="4" tilerendersize="grid"><image source="hero.png"/></tileset>

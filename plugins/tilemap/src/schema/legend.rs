@@ -13,7 +13,7 @@ use glyphstage_schema::{ActorDef, ErrorMessage, Reader, SyntaxNode, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{TileArt, TileCosts, TileFace, TileLook, TileSheet};
+use crate::{Light, TileArt, TileCosts, TileFace, TileLook, TileSheet};
 
 const MAX_ENTRIES: usize = 2048;
 
@@ -83,6 +83,7 @@ pub(super) struct RawTile {
     flip_y: bool,
     flip_diagonal: bool,
     tall: bool,
+    light: Option<Light>,
     collision: Option<CollisionResponse>,
     layer: Option<u32>,
     mask: Option<u32>,
@@ -238,7 +239,11 @@ impl RawTile {
             Ok((text.with_art(art), time))
         };
         let faces: Result<Vec<_>, String> = (0..glyphs.len().max(frames.len())).map(face).collect();
-        let look = TileLook::animated(faces?);
+        let mut look = TileLook::animated(faces?);
+        if let Some(light) = self.light {
+            light.check()?;
+            look = look.with_light(light);
+        }
         Ok(if self.tall { look.tall() } else { look })
     }
 

@@ -7,9 +7,9 @@ use glyphstage_cells::{Cell, StyledText};
 use glyphstage_core::{PlayerSettings, SpawnKey};
 use serde::{Deserialize, Serialize};
 
-use crate::paint_context::PaintContext;
+use crate::paint_context::{GUTTER, PaintContext};
 use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
-use crate::widgets::{move_cursor, paint_item};
+use crate::widgets::{move_cursor, paint_rows_of_item};
 use crate::{Dismiss, Icon, Layout, Modal, Panel, UiTree, UiValue};
 
 const WIDTH: u16 = 50;
@@ -70,6 +70,10 @@ struct Progress {
     typed: f32,
     /// The choice that the cursor is on, once they show.
     cursor: Option<usize>,
+    /// The choices, once they show.
+    choices: Vec<StyledText>,
+    /// The columns that the layout has given it, once it has been laid out.
+    width: Option<i32>,
 }
 
 impl Default for Dialogue {
@@ -122,6 +126,22 @@ impl Dialogue {
         (rows.by_ref().take(ROWS).collect(), rows.next().is_some())
     }
 
+    /// Each choice wrapped to a width, with the row that it begins on.
+    fn wrapped_choices(&self, width: i32) -> impl Iterator<Item = (i32, StyledText)> {
+        let room = (width - GUTTER).clamp(1, u16::MAX.into()) as u16;
+        self.progress
+            .choices
+            .iter()
+            .scan(ROWS as i32, move |next, choice| {
+                let (row, mut text) = (*next, choice.wrapped(room));
+                if text.rows().next().is_none() {
+                    text = StyledText::plain(" ");
+                }
+                *next += text.size().y;
+                Some((row, text))
+            })
+    }
+
     fn is_typed(&self, width: i32) -> bool {
         self.progress.typed >= self.visible_rows(width).0.concat().len() as f32
     }
@@ -165,7 +185,11 @@ impl Dialogue {
             self.progress.typed = 0.0;
         } else {
             let page = self.progress.page + 1;
-            self.progress = Progress { page, ..default() };
+            self.progress = Progress {
+                page,
+                width: Some(width),
+                ..default()
+            };
         }
         Response::Handled
     }
@@ -183,13 +207,21 @@ impl Dialogue {
                 Response::Handled
             }
             WidgetInput::Cancel => Response::Cancel,
-            WidgetInput::Click(at) if (0..count as i32).contains(&(at.y - ROWS as i32)) => {
-                self.choose(at.y as usize - ROWS)
+            WidgetInput::Click(at) => {
+                let clicked = self
+                    .wrapped_choices(context.area.width())
+                    .position(|(row, text)| (row..row + text.size().y).contains(&at.y));
+                clicked.map_or(Response::Handled, |index| self.choose(index))
             }
             _ => {
                 let next = move_cursor(cursor, count, input, context.page, true);
                 self.progress.cursor = next.or(Some(cursor));
-                context.reveal = next.map(|next| (ROWS + next) as i32);
+                let choice =
+                    next.and_then(|next| self.wrapped_choices(context.area.width()).nth(next));
+                // Going down, its last row is brought into view, and so all of it.
+                let is_down = next > Some(cursor);
+                context.reveal =
+                    choice.map(|(row, text)| row + (text.size().y - 1) * i32::from(is_down));
                 Response::Handled
             }
         }
@@ -200,9 +232,19 @@ impl Widget for Dialogue {
     fn measure(&mut self, texts: &mut TextMeasurer) -> IntrinsicSize {
         let page = self.pages.get(self.progress.page);
         self.progress.text = texts.resolve(page.map_or("", String::as_str));
-        let choices = self.progress.cursor.map_or(0, |_| self.choices.len());
+        let shown = self.progress.cursor.map_or(0, |_| self.choices.len());
+        let choices = self.choices[..shown].iter();
+        self.progress.choices = choices.map(|choice| texts.resolve(choice)).collect();
+        let width = self
+            .progress
+            .width
+            .unwrap_or(i32::from(WIDTH) - 2 * Panel::EDGE.x as i32);
+        let last = self.wrapped_choices(width).last();
         IntrinsicSize {
-            size: ivec2(WIDTH.into(), (ROWS + choices) as i32),
+            size: ivec2(
+                WIDTH.into(),
+                last.map_or(ROWS as i32, |(row, text)| row + text.size().y),
+            ),
             min_width: 1,
             wrapping_text: None,
         }
@@ -220,9 +262,9 @@ impl Widget for Dialogue {
             context.print_cells(ivec2(0, row), shown, context.text_style(), width);
         }
         if let Some(cursor) = self.progress.cursor {
-            for (index, choice) in self.choices.iter().enumerate() {
+            for (index, (row, choice)) in self.wrapped_choices(width).enumerate() {
                 context.interaction.is_disabled = self.disabled.contains(&index);
-                paint_item(context, (ROWS + index) as i32, choice, index == cursor);
+                paint_rows_of_item(context, row, choice.rows(), index == cursor);
             }
         } else if self.is_typed(width) {
             let mark = if self.is_last(width) { "■" } else { "▼" };
@@ -286,6 +328,10 @@ pub(super) fn advance_typing(
     mut dialogues: Query<(Entity, &mut Dialogue)>,
 ) {
     for (entity, mut dialogue) in &mut dialogues {
+        let width = tree.node(entity).map(|node| node.inner.width());
+        if width.is_some() && dialogue.progress.width != width {
+            dialogue.progress.width = width;
+        }
         if dialogue.progress.cursor.is_none()
             && let Some(node) = tree.node(entity)
         {
@@ -379,12 +425,12 @@ pub(super) fn restore(entity: &mut EntityWorldMut, stored: SavedDialogue) {
     entity.insert(Dialogue {
         progress: Progress {
             page: stored.page,
-            text: default(),
             row: stored.row,
             typed: stored.typed,
             cursor: stored
                 .cursor
                 .filter(|&cursor| cursor < stored.choices.len()),
+            ..default()
         },
         speaker: stored.speaker,
         pages: stored.pages,

@@ -1,4 +1,4 @@
-//! Notices that slide in at the top right, one at a time.
+//! Notices that slide in at the right, one at a time.
 
 use std::collections::VecDeque;
 
@@ -9,6 +9,7 @@ use glyphstage_text::LiveText;
 use serde::{Deserialize, Serialize};
 
 use crate::paint_context::{InteractionState, PaintContext};
+use crate::skin::SkinPainter;
 use crate::{Panel, Themes};
 
 const MAX_WAITING: usize = 64;
@@ -116,6 +117,21 @@ pub(super) fn advance(time: Res<Time>, mut toasts: ResMut<Toasts>) {
     }
 }
 
+/// The first row at which a toast of this size, at the right, covers neither the HUD nor the UI.
+fn free_row(canvas: &Canvas, size: IVec2) -> i32 {
+    let grid = canvas.size().as_ivec2();
+    let find = |layers: &[Layer]| {
+        let mut is_taken = vec![false; grid.y as usize];
+        for at in layers.iter().flat_map(|&layer| canvas.written(layer)) {
+            is_taken[at.y as usize] |= at.x >= grid.x - size.x;
+        }
+        let mut places = is_taken.windows(size.y.max(1) as usize);
+        places.position(|rows| !rows.contains(&true))
+    };
+    let row = find(&[Layer::HUD, Layer::UI]).or_else(|| find(&[Layer::HUD]));
+    row.unwrap_or(0) as i32
+}
+
 pub(super) fn draw(world: &mut World) {
     let toasts = world.resource::<Toasts>();
     let Some(toast) = toasts.current().cloned() else {
@@ -137,24 +153,29 @@ pub(super) fn draw(world: &mut World) {
             progress
         };
         let shown = size.x as f32 * EaseFunction::QuadraticOut.sample_clamped(progress);
-        let min = ivec2(grid.x - shown.round() as i32, 0);
+        let min = ivec2(grid.x - shown.round() as i32, free_row(&canvas, size));
+        let mut skin = SkinPainter::begin(world, &mut canvas);
         let mut context = PaintContext {
             painter: &mut canvas.layer(Layer::NOTIFICATIONS),
             theme: world.resource::<Themes>().current(*settings),
             texts,
             interaction: InteractionState::default(),
             area: IRect::from_corners(min, min + size),
-            clip: IRect::from_corners(IVec2::ZERO, grid),
+            clip: IRect::from_corners(min, min + size),
             cutout: IRect::EMPTY,
             opacity: 1.0,
             backdrop: CellColor::Default,
             wrapped: None,
             images: None,
+            skin: skin.as_mut(),
         };
         let panel = Panel::titled(toast.title).with_border(Border::Rounded);
         panel.paint(&mut context);
         for (row, cells) in (edge.y..size.y - edge.y).zip(text.rows()) {
             context.print_cells(ivec2(edge.x, row), cells, context.text_style(), room);
+        }
+        if let Some(skin) = skin {
+            skin.finish(&mut canvas);
         }
     });
 }

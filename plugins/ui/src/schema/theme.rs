@@ -2,14 +2,52 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Border, CellColor};
+use glyphstage_pictures::Picture;
 use glyphstage_schema::{Reader, Setting, SyntaxNode};
 use serde::Deserialize;
 
-use crate::Themes;
+use crate::{Skin, Themes};
 
 pub(super) fn read(reader: &mut Reader, node: &SyntaxNode) {
     if let Some(theme) = reader.value::<RawTheme>(node) {
+        if let Some(skin) = node.get("skin") {
+            check_skin(reader, skin, &theme.skin);
+        }
         reader.game.settings.push(Box::new(theme));
+    }
+}
+
+fn check_skin(reader: &mut Reader, node: &SyntaxNode, skin: &Skin) {
+    let Some(image) = node.get("image") else {
+        return reader.error(node.span, "a skin needs an `image`");
+    };
+    let picture = Picture::read(reader.files(), &skin.image);
+    let picture = picture.map_err(|error| format!("{}: {error}", skin.image));
+    let Some(size) = reader.accept(image.span, picture).map(|it| it.size()) else {
+        return;
+    };
+    for (name, part) in skin.parts() {
+        let Some((part, field)) = part.zip(node.get(name)) else {
+            continue;
+        };
+        if part.region().max.cmpgt(size).any() {
+            let cause = format!(
+                "the `rect` is not inside the image's {}×{} pixels",
+                size.x, size.y
+            );
+            reader.error(field.span, cause);
+        } else if part.center().is_none() {
+            reader.error(
+                field.span,
+                "the `border` must be less than half of each side of the `rect`",
+            );
+        }
+    }
+    if skin.bar.is_some() != skin.bar_fill.is_some() {
+        reader.error(
+            node.span,
+            "a skin has both `bar` and `bar_fill`, or neither",
+        );
     }
 }
 
@@ -32,6 +70,7 @@ struct RawTheme {
     accent: Option<CellColor>,
     on_accent: Option<CellColor>,
     border: Option<Border>,
+    skin: Skin,
 }
 
 impl RawTheme {
@@ -63,9 +102,11 @@ impl RawTheme {
 impl Setting for RawTheme {
     fn apply(&self, world: &mut World) {
         self.change(&mut world.resource_mut());
+        world.insert_resource(self.skin.clone());
     }
 
     fn revert(&self, world: &mut World) {
         world.insert_resource(Themes::default());
+        world.insert_resource(Skin::default());
     }
 }

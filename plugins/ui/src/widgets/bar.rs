@@ -91,6 +91,13 @@ impl Widget for Bar {
             return;
         }
         let fraction = (value / max).clamp(0.0, 1.0).max(0.0);
+        if context.skin_bar(
+            IRect::new(track.start, 0, track.end, 1),
+            fraction,
+            self.color,
+        ) {
+            return;
+        }
         // Rounding must not make a bar look empty or full when it is not.
         let whole = 8 * track.len() as i32;
         let eighths = ((fraction * whole as f32).round() as i32)

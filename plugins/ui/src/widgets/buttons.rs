@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use glyphstage_input::{ActionSource, Actions};
 use serde::{Deserialize, Serialize};
 
-use crate::Layout;
 use crate::paint_context::{GUTTER, PaintContext};
 use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
+use crate::{Layout, Skin};
 
 /// Sends [`Committed`](crate::Committed) on `confirm`, or on a press and a release inside it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Deserialize, Serialize)]
@@ -34,9 +34,23 @@ fn paint(text: &str, [left, right]: [&str; 2], context: &mut PaintContext) {
     let width = context.size().x;
     let style = context.control_style();
     context.begin_control("", 0);
-    context.fill_row(0, GUTTER..width, " ", style);
-    context.print_plain(ivec2(GUTTER, 0), left, style);
-    context.print_plain(ivec2(width - 1, 0), right, style);
+    let is_active = style.background == Some(context.theme.accent);
+    let part = |skin: &Skin| {
+        if is_active {
+            skin.active_button
+        } else {
+            skin.button
+        }
+    };
+    if !context.lay_skin(
+        part,
+        IRect::new(GUTTER, 0, width.max(GUTTER), 1),
+        style.background,
+    ) {
+        context.fill_row(0, GUTTER..width, " ", style);
+        context.print_plain(ivec2(GUTTER, 0), left, style);
+        context.print_plain(ivec2(width - 1, 0), right, style);
+    }
     context.print_centered(GUTTER + 1..width - 1, text, style);
 }
 

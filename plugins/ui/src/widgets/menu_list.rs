@@ -1,9 +1,10 @@
 //! A list to choose from.
 
 use bevy::prelude::*;
+use glyphstage_cells::Cell;
 use serde::{Deserialize, Serialize};
 
-use crate::paint_context::{GUTTER, PaintContext};
+use crate::paint_context::{GUTTER, PaintContext, first_row};
 use crate::widget::{EventContext, IntrinsicSize, Response, TextMeasurer, Widget, WidgetInput};
 use crate::{Scroll, UiValue, scrolling};
 
@@ -108,6 +109,17 @@ pub(crate) fn move_cursor(
 
 /// Draws one row of a list. The cursor shows differently while its list has the focus.
 pub(crate) fn paint_item(context: &mut PaintContext, row: i32, markup: &str, has_cursor: bool) {
+    let text = context.texts.resolve(markup);
+    paint_rows_of_item(context, row, [first_row(&text)], has_cursor);
+}
+
+/// Like [`paint_item`], for an item of any number of rows.
+pub(crate) fn paint_rows_of_item<'a>(
+    context: &mut PaintContext,
+    first: i32,
+    rows: impl IntoIterator<Item = &'a [Cell]>,
+    has_cursor: bool,
+) {
     let width = context.size().x;
     let is_focused = context.interaction.is_focused;
     let style = if has_cursor || context.interaction.is_disabled {
@@ -115,11 +127,13 @@ pub(crate) fn paint_item(context: &mut PaintContext, row: i32, markup: &str, has
     } else {
         context.text_style()
     };
-    context.fill_row(row, 0..width, " ", style);
-    if has_cursor {
-        context.print_plain(ivec2(0, row), if is_focused { ">" } else { "·" }, style);
+    for (row, cells) in (first..).zip(rows) {
+        context.fill_row(row, 0..width, " ", style);
+        context.print_cells(ivec2(GUTTER, row), cells, style, width - GUTTER);
     }
-    context.print_markup(ivec2(GUTTER, row), markup, style, width - GUTTER);
+    if has_cursor {
+        context.print_plain(ivec2(0, first), if is_focused { ">" } else { "·" }, style);
+    }
 }
 
 impl Widget for MenuList {

@@ -34,7 +34,7 @@ pub use label::Label;
 pub(crate) use label::paint_rows;
 pub use list::List;
 pub use menu_list::MenuList;
-pub(crate) use menu_list::{move_cursor, paint_item, reveal_cursors};
+pub(crate) use menu_list::{move_cursor, paint_item, paint_rows_of_item, reveal_cursors};
 pub use number_input::NumberInput;
 pub(crate) use select::PopupOf;
 pub use select::Select;

@@ -2,6 +2,8 @@
 
 mod interpolation;
 mod maps;
+mod overprint;
+mod quads;
 mod sprites;
 
 use bevy::ecs::entity::EntityHashSet;
@@ -9,13 +11,15 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 use glyphstage_cells::{Compose, ComposeSystems, DrawOrder};
 use glyphstage_core::{
-    AfterTick, Clock, SceneEnding, SecondaryViews, SpawnKey, StateApp, StateClass, StepMode,
-    Teleported, View,
+    AfterTick, Clock, SceneEnding, SecondaryViews, StateApp, StateClass, StepMode, Teleported, View,
 };
-use glyphstage_tilemap::{Fog, LooseTile};
+use glyphstage_tilemap::{Fog, LightQuery, Lighting, LooseTile};
+
+use crate::particles::{AdvanceParticles, Particles};
 
 pub use interpolation::Interpolation;
 pub use maps::{DrawnMap, MapContent};
+pub use quads::{Quad, QuadBatch};
 pub use sprites::DrawnSprite;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -28,9 +32,16 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-/// The view goes last, because updating it clears the set of teleported entities.
+/// Updating the view clears the set of teleported entities, so all that moves comes before it.
 fn update() -> impl IntoScheduleConfigs<ScheduleSystem, ()> {
-    (sprites::update, maps::update, update_view).chain()
+    (
+        sprites::update,
+        maps::update,
+        update_light,
+        update_view,
+        overprint::update,
+    )
+        .chain()
 }
 
 /// The maps and the actors of a picture, in their order.
@@ -48,7 +59,13 @@ pub struct DrawList {
     free_slots: Vec<u32>,
     slots: u32,
     revision: u64,
+    /// How many sprites have a glyph and no art.
+    glyph_count: usize,
     maps: Vec<DrawnMap>,
+    quads: Vec<QuadBatch>,
+    lighting: Option<Lighting>,
+    /// What a renderer shows of the world besides the views.
+    other_area: Option<Rect>,
     fog: Fog,
     views_before: Vec<View>,
     /// The main view and then the others. From the end of a scene to the next update there is none.
@@ -68,6 +85,10 @@ pub enum DrawItem<'a> {
     Tile(&'a DrawnMap, LooseTile<'a>),
     /// An actor.
     Sprite(&'a DrawnSprite),
+    /// Particles, or other plain quads.
+    Quads(&'a QuadBatch),
+    /// The light, which multiplies all that has been drawn.
+    Light(&'a Lighting),
     /// The fog, which dims all that has been drawn.
     Fog(&'a Fog),
 }
@@ -79,9 +100,9 @@ impl DrawItem<'_> {
             Self::Map(map) => map.order(),
             Self::Tile(_, tile) => tile.order,
             Self::Sprite(sprite) => sprite.order,
-            Self::Fog(_) => {
-                DrawOrder::of_actor(vec3(0.0, f32::MIN, f32::MAX), true, SpawnKey::default())
-            }
+            Self::Quads(batch) => batch.order(),
+            Self::Light(_) => DrawOrder::LIGHT,
+            Self::Fog(_) => DrawOrder::FOG,
         }
     }
 }
@@ -96,7 +117,7 @@ impl DrawList {
         // The view must not slide from the old scene's position to the new one's.
         .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.views_now.clear())
         .add_systems(PostStartup, update())
-        .add_systems(AfterTick, update());
+        .add_systems(AfterTick, update().after(AdvanceParticles));
     }
 
     /// How far the present frame is from the last tick but one to the last.
@@ -117,7 +138,8 @@ impl DrawList {
     /// Like [`Self::items`], for any of the [`Self::views`].
     pub fn items_in(&self, view: &View, fraction: f32) -> Vec<DrawItem<'_>> {
         let in_view = Rect::from_center_size(view.center, view.extent());
-        let mut items: Vec<_> = self.maps.iter().map(DrawItem::Map).collect();
+        let mut items: Vec<_> = self.quads.iter().map(DrawItem::Quads).collect();
+        items.extend(self.maps.iter().map(DrawItem::Map));
         for map in &self.maps {
             if let MapContent::Tiles(tiles, tileset) = &map.content {
                 let position = map.position_in(view, fraction).extend(map.depth);
@@ -134,6 +156,7 @@ impl DrawList {
                 .iter()
                 .map(|&index| DrawItem::Sprite(&self.sprites[index as usize])),
         );
+        items.extend(self.lighting().map(DrawItem::Light));
         items.extend(self.fog().map(DrawItem::Fog));
         items.sort_by_key(DrawItem::order);
         items
@@ -187,10 +210,42 @@ impl DrawList {
         &self.maps
     }
 
+    /// The batches of quads. Of two with one order, the later covers the earlier.
+    pub fn quads(&self) -> &[QuadBatch] {
+        &self.quads
+    }
+
+    /// The light, unless the scene is in full light.
+    pub fn lighting(&self) -> Option<&Lighting> {
+        self.lighting.as_ref()
+    }
+
+    /// Has the next update light an area of the world that is in none of the views.
+    pub fn also_light(&mut self, area: Rect) {
+        self.other_area = Some(self.other_area.unwrap_or(area).union(area));
+    }
+
     /// The fog, if there is any.
     pub fn fog(&self) -> Option<&Fog> {
         self.fog.layout().map(|_| &self.fog)
     }
+}
+
+fn update_light(
+    mut list: ResMut<DrawList>,
+    (view, others): (Res<View>, Res<SecondaryViews>),
+    mut lights: LightQuery,
+) {
+    // A frame's view lies between two ticks' views, so there is a margin.
+    let area_of = |view: &View| Rect::from_center_size(view.center, view.extent() * 1.25);
+    let areas = others.0.iter().map(area_of).chain(list.other_area.take());
+    let mut lighting = lights.gather(areas.fold(area_of(&view), |all, area| all.union(area)));
+    if let Some((now, before)) = lighting.as_mut().zip(list.lighting.as_ref()) {
+        now.follow(before, |actor| {
+            list.follows_ticks && !list.teleported.contains(&actor)
+        });
+    }
+    list.lighting = lighting;
 }
 
 fn update_view(
@@ -198,7 +253,12 @@ fn update_view(
     view: Res<View>,
     others: Res<SecondaryViews>,
     fog: Res<Fog>,
+    (particles, clock): (Res<Particles>, Res<Clock>),
 ) {
+    let batches = particles.batches(&clock).cloned();
+    list.quads = batches
+        .map(|batch| QuadBatch(quads::Content::Particles(batch)))
+        .collect();
     list.teleported.clear();
     list.views_before = std::mem::replace(&mut list.views_now, [&[*view], &others.0[..]].concat());
     if !list.follows_ticks || list.views_before.len() != list.views_now.len() {

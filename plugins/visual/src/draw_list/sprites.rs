@@ -4,11 +4,14 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use glyphstage_camera::CameraFollow;
-use glyphstage_cells::DrawOrder;
+use glyphstage_cells::{Cell, DrawOrder, StyledText};
 use glyphstage_core::{DisplayPose, Glide, Placements, View, planar};
 use glyphstage_tilemap::{Fog, Parallax, Seen};
 
+use super::overprint::Overprint;
 use super::{DrawList, Interpolation};
+use crate::impact::flash_text;
+use crate::looks::LooksItem;
 use crate::{Glyph, Looks, LooksStamp, Renderable};
 
 /// An actor as a renderer draws it: by its art if that can be shown, and otherwise by its glyph.
@@ -29,12 +32,37 @@ pub struct DrawnSprite {
     pub revision: u64,
     /// Multiplies the opacity of its looks.
     pub opacity: f32,
+    /// The colour in sRGB that fills its art during a [`Flash`](crate::Flash).
+    pub flash: Option<[u8; 3]>,
     /// Whether a camera follows it or its parent. Snap it to the view's pixels, and it does not jitter.
     pub is_followed: bool,
     parallax: Option<Parallax>,
     stamp: LooksStamp,
     /// Boxed, since the passes over every sprite seldom read them.
-    looks: Box<(Option<Renderable>, Option<Glyph>)>,
+    pub(super) looks: Box<SpriteLooks>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct SpriteLooks {
+    art: Option<Renderable>,
+    glyph: Option<Glyph>,
+    /// The glyph's cells, if there is no art to take its place.
+    pub(super) text: Option<StyledText>,
+    /// For each of those, unless all are as they are written.
+    pub(super) overprint: Vec<Overprint>,
+}
+
+impl SpriteLooks {
+    fn of(looks: &LooksItem) -> Self {
+        let art = looks.art().map(|art| Renderable::clone(art));
+        let shown = looks.glyph().filter(|_| art.is_none());
+        Self {
+            art,
+            glyph: looks.glyph().cloned(),
+            text: shown.map(|glyph| StyledText::parse(&glyph.text)),
+            overprint: Vec::new(),
+        }
+    }
 }
 
 impl DrawnSprite {
@@ -50,12 +78,39 @@ impl DrawnSprite {
 
     /// Its art.
     pub fn art(&self) -> Option<&Renderable> {
-        self.looks.0.as_ref()
+        self.looks.art.as_ref()
+    }
+
+    /// The colour to multiply its art by, or during a flash the art's silhouette.
+    pub fn tint(&self, art: &Renderable) -> Color {
+        let own = art.tint();
+        let color = self
+            .flash
+            .map_or(own, |rgb| Srgba::from_u8_array_no_alpha(rgb).into());
+        color.with_alpha(own.alpha() * self.opacity)
     }
 
     /// Its glyph, with the fields filled in.
     pub fn glyph(&self) -> Option<&Glyph> {
-        self.looks.1.as_ref()
+        self.looks.glyph.as_ref()
+    }
+
+    /// Its glyph's cells as they are to be drawn: with any flash, and so that no cell has two glyphs.
+    pub fn text(&self) -> Option<StyledText> {
+        let parse = || Some(StyledText::parse(&self.glyph()?.text));
+        let mut text = self.looks.text.clone().or_else(parse)?;
+        for (cell, overprint) in text.cells_mut().zip(&self.looks.overprint) {
+            match *overprint {
+                Overprint::None => {}
+                Overprint::Hidden if cell.width() == 2 => *cell = Cell::new("\u{3000}", default()),
+                Overprint::Hidden => *cell = Cell::default(),
+                Overprint::Backed(color) => _ = cell.style.background.get_or_insert(color),
+            }
+        }
+        if let Some(color) = self.flash {
+            flash_text(&mut text, color);
+        }
+        Some(text)
     }
 }
 
@@ -87,6 +142,7 @@ impl DrawList {
             }),
             revision: 0,
             opacity: 1.0,
+            flash: None,
             is_followed: false,
             parallax: None,
             stamp: default(),
@@ -144,6 +200,7 @@ pub(super) fn update(
             (to_world, opacity) = placements.drawn(actor).unwrap_or((to_world, opacity));
             position += placements.glide(actor).extend(0.0);
         }
+        let flash = looks.apply_impact(&mut to_world, &mut opacity);
         let (stamp, order) = (looks.stamp(), looks.order(position));
         let in_place = list.sprites.get(count).filter(|next| next.entity == actor);
         // An unchanged stamp means that the actor still shows, which saves reading its looks.
@@ -164,12 +221,12 @@ pub(super) fn update(
             sprite.pose = Interpolation::at_rest(to_world);
         }
         sprite.pose.push(to_world);
-        if sprite.stamp != stamp || sprite.opacity != opacity {
+        if sprite.stamp != stamp || sprite.opacity != opacity || sprite.flash != flash {
             list.revision += 1;
-            *sprite.looks = (
-                looks.art().map(|art| Renderable::clone(art)),
-                looks.glyph().cloned(),
-            );
+            list.glyph_count -= usize::from(sprite.looks.text.is_some());
+            *sprite.looks = SpriteLooks::of(&looks);
+            list.glyph_count += usize::from(sprite.looks.text.is_some());
+            sprite.flash = flash;
             (sprite.stamp, sprite.opacity, sprite.revision) = (stamp, opacity, list.revision);
         }
         needs_ranking |= sprite.order != order;
@@ -182,6 +239,7 @@ pub(super) fn update(
         .chain(displaced.into_iter().map(|(_, sprite)| sprite))
     {
         list.free_slots.push(gone.slot);
+        list.glyph_count -= usize::from(gone.looks.text.is_some());
         list.revision += 1;
         needs_ranking = true;
     }

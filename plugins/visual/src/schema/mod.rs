@@ -1,6 +1,7 @@
 //! The looks' part of a game's files.
 
 mod checks;
+mod effects;
 mod play;
 
 use bevy::prelude::*;
@@ -10,7 +11,7 @@ use glyphstage_schema::{Reader, SchemaApp, SyntaxNode, WordApp};
 use crate::{Character, Glyph, Renderable, SpriteAnimation, YSort, read_font};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins(checks::plugin)
+    app.add_plugins((checks::plugin, effects::plugin))
         .mark_as_look::<Character>()
         .mark_as_look::<Glyph>()
         .mark_as_look::<Renderable>()

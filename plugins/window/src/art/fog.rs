@@ -4,9 +4,10 @@ use bevy::camera::CompositingSpace;
 use bevy::image::ImageSamplerDescriptor;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
+use glyphstage_cells::DrawOrder;
 use glyphstage_raster::fog_color;
 use glyphstage_tilemap::Seen;
-use glyphstage_visual::{DrawItem, DrawList};
+use glyphstage_visual::DrawList;
 use image::{Rgba, RgbaImage};
 
 use crate::cameras::{Output, ViewTransform, blends_in_srgb};
@@ -68,6 +69,6 @@ pub(crate) fn show(
             let image = images.add(texture(pixels, ImageSamplerDescriptor::nearest()));
             sprite.insert(Sprite::from_image(image));
         }
-        sprite.insert(DrawSlot::new(DrawItem::Fog(fog).order(), corner, pitch));
+        sprite.insert(DrawSlot::new(DrawOrder::FOG, corner, pitch));
     }
 }

@@ -1,4 +1,4 @@
-//! The images of the interface, such as portraits.
+//! The images of the interface, such as portraits and its skin.
 
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
@@ -6,7 +6,7 @@ use bevy::sprite::Anchor;
 use glyphstage_cells::{Canvas, DrawOrder, Layer};
 use glyphstage_visual::{Renderable, Sheet, Source};
 
-use super::texture_cache::TextureCache;
+use super::texture_cache::{TextureCache, sliced};
 use crate::cameras::{Output, ViewTransform};
 use crate::depth::DrawSlot;
 use crate::planes::has_interface;
@@ -22,6 +22,7 @@ pub(crate) fn show(
     mut textures: TextureCache,
     mut commands: Commands,
 ) {
+    textures.invalidate_on_reload();
     for entity in old {
         commands.entity(entity).try_despawn();
     }
@@ -32,21 +33,44 @@ pub(crate) fn show(
         let (corner, cell) = view_transform.grid_in_world();
         let cell_size = view_transform.view.cell_size;
         let pixel = cell / cell_size.as_vec2();
+        let mut sprite_of = |image: &str, region| {
+            let art = Renderable::new(Source::Sheet(Sheet::rects(image, [region])));
+            Some(textures.art(&art, false)?.sprite)
+        };
+        let mut spawn = |mut sprite: Sprite, area: Rect, order| {
+            sprite.custom_size = Some(area.size());
+            let slot = DrawSlot {
+                order,
+                corner: corner + area.min * pixel * vec2(1.0, -1.0),
+                scale: pixel,
+            };
+            let bundle = (
+                InterfaceImage,
+                NoFrustumCulling,
+                Anchor::TOP_LEFT,
+                sprite,
+                slot,
+            );
+            commands.spawn((bundle, output.owns()));
+        };
+        for (index, skin) in (0..).zip(canvas.skins()) {
+            if let Some(mut sprite) = sprite_of(&skin.image, skin.region) {
+                sprite.image_mode = sliced(skin.region, skin.center);
+                sprite.color = Srgba::from_u8_array_no_alpha(skin.tint).into();
+                spawn(
+                    sprite,
+                    skin.area(cell_size),
+                    (DrawOrder::of_layer(Layer::UI), index),
+                );
+            }
+        }
         for shown in canvas.images() {
-            let art = Renderable::new(Source::Sheet(Sheet::rects(&shown.image, [shown.region])));
-            if let Some(mut desc) = textures.art(&art) {
-                let area = shown.area(cell_size);
-                desc.sprite.custom_size = Some(area.size());
-                let at = corner + area.min * pixel * vec2(1.0, -1.0);
-                let slot = DrawSlot::new(DrawOrder::of_layer(Layer::MODAL), at, pixel);
-                commands.spawn((
-                    InterfaceImage,
-                    NoFrustumCulling,
-                    Anchor::TOP_LEFT,
-                    desc.sprite,
-                    slot,
-                    output.owns(),
-                ));
+            if let Some(sprite) = sprite_of(&shown.image, shown.region) {
+                spawn(
+                    sprite,
+                    shown.area(cell_size),
+                    (DrawOrder::of_layer(Layer::MODAL), 0),
+                );
             }
         }
     }

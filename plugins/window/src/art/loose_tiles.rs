@@ -74,7 +74,7 @@ impl LooseTiles {
             };
             let mut slot = DrawSlot::new(tile.order, vec2(area.min.x, area.max.y), area.size());
             // Tiles of one order may overlap, so their ranks break the tie.
-            slot.order.1 = 1 + tile.rank;
+            slot.order.1 += 1 + tile.rank;
 
             let old = unused.remove(&tile.rank);
             let entity = old.map_or_else(

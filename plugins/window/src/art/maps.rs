@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bevy::camera::CompositingSpace;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use glyphstage_core::{SpawnKey, TileGrid, TileLayout};
 use glyphstage_tilemap::Tileset;
 use glyphstage_visual::{DrawList, MapContent};
 
-use super::chunks::{Chunks, TileFrames};
+use super::chunks::Chunks;
 use super::loose_tiles::LooseTiles;
+use super::quads::QuadAssets;
 use super::tile_atlas::{AtlasBuilder, AtlasSize};
-use crate::cameras::{Output, ViewTransform, blends_in_srgb};
+use crate::cameras::{Output, ViewTransform};
 
 /// A map as this frame shows it.
 pub(super) struct VisibleMap<'a> {
@@ -45,17 +45,12 @@ struct MapEntities {
 
 pub(crate) fn show(
     list: Res<DrawList>,
-    mut cameras: Query<(
-        &Output,
-        &ViewTransform,
-        &mut DrawnMaps,
-        Option<&CompositingSpace>,
-    )>,
-    mut frames: TileFrames,
+    mut cameras: Query<(&Output, &ViewTransform, &mut DrawnMaps)>,
+    mut assets: QuadAssets,
     mut builder: AtlasBuilder,
     mut commands: Commands,
-) {
-    for (&output, view_transform, mut drawn, space) in &mut cameras {
+) -> Result {
+    for (&output, view_transform, mut drawn) in &mut cameras {
         let mut unused = std::mem::take(&mut drawn.0);
         for drawn_map in super::maps_of(&list, output, view_transform) {
             let (entity, MapContent::Tiles(tiles, tileset)) =
@@ -63,9 +58,8 @@ pub(crate) fn show(
             else {
                 continue;
             };
-            let metrics_for = |atlas_size: AtlasSize| {
-                atlas_size.metrics(tiles.tile_size(), view_transform, blends_in_srgb(space))
-            };
+            let metrics_for =
+                |atlas_size: AtlasSize| atlas_size.metrics(tiles.tile_size(), view_transform);
             let is_current = !builder.typeface.is_changed()
                 && unused.get(&entity).is_some_and(|old| {
                     Arc::ptr_eq(&old.tileset, tileset)
@@ -96,7 +90,9 @@ pub(crate) fn show(
                 in_view: view_transform.area,
                 time: drawn_map.time,
             };
-            shown.chunks.update(&map, &mut frames, &mut commands);
+            shown
+                .chunks
+                .update(&map, &mut assets, &mut builder.images, &mut commands)?;
             shown
                 .loose
                 .update(&map, view_transform, &mut builder, &mut commands);
@@ -107,4 +103,5 @@ pub(crate) fn show(
             gone.loose.despawn(&mut commands);
         }
     }
+    Ok(())
 }

@@ -2,16 +2,16 @@
 
 mod chunks;
 pub(crate) mod color_maps;
+pub(crate) mod effects;
 pub(crate) mod fog;
 mod image_files;
 pub(crate) mod interface;
 mod loose_tiles;
 pub(crate) mod maps;
+pub(crate) mod quads;
 pub(crate) mod sprites;
 mod texture_cache;
 mod tile_atlas;
-
-pub(crate) use bevy_ecs_tilemap::TilemapPlugin;
 
 use glyphstage_visual::{DrawList, DrawnMap};
 

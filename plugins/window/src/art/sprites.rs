@@ -64,12 +64,16 @@ fn describe(
     cell_pixels: UVec2,
     textures: &mut TextureCache,
 ) -> Option<SpriteDesc> {
-    let mut desc = match drawn.art().map(|art| textures.art(art)) {
-        Some(desc) if desc.is_some() || has_old_art => desc?,
-        _ => textures.glyph(drawn.glyph()?, cell_pixels),
-    };
-    let color = &mut desc.sprite.color;
-    color.set_alpha(color.alpha() * drawn.opacity);
+    if let Some(art) = drawn.art() {
+        if let Some(mut desc) = textures.art(art, drawn.flash.is_some()) {
+            desc.sprite.color = drawn.tint(art);
+            return Some(desc);
+        } else if has_old_art {
+            return None;
+        }
+    }
+    let mut desc = textures.glyph(drawn.text()?, drawn.glyph()?.anchor, cell_pixels);
+    desc.sprite.color.set_alpha(drawn.opacity);
     Some(desc)
 }
 

@@ -7,8 +7,8 @@ use bevy::image::ImageSamplerDescriptor;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_cells::StyledText;
-use glyphstage_raster::{Shape, Typeface};
-use glyphstage_visual::{Glyph, Renderable, ResolvedArt};
+use glyphstage_raster::{Shape, Typeface, silhouette};
+use glyphstage_visual::{Anchor, Renderable, ResolvedArt};
 use image::RgbaImage;
 
 use super::image_files::ImageFiles;
@@ -27,15 +27,15 @@ pub(crate) struct SpriteDesc {
 /// Identifies a texture that is generated, not read from a file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum TextureKey {
-    Text(String, UVec2),
+    Text(StyledText, UVec2),
     Shape(Shape),
 }
 
 #[derive(SystemParam)]
 pub(crate) struct TextureCache<'w, 's> {
-    /// The texture of each picture, by the address of its pixels, which the game's files keep. The
+    /// The texture of each picture, or silhouette, by the address of its pixels, which the game's files keep. The
     /// handles are strong, so that a short-lived actor does not upload its image each time that it is spawned.
-    from_files: Local<'s, HashMap<usize, Handle<Image>>>,
+    from_files: Local<'s, HashMap<(usize, bool), Handle<Image>>>,
     /// The textures of text and shapes. A game can show any number of different texts, so only
     /// sprites hold these, and each is freed with its last sprite.
     generated: Local<'s, HashMap<TextureKey, AssetId<Image>>>,
@@ -45,6 +45,10 @@ pub(crate) struct TextureCache<'w, 's> {
 }
 
 impl TextureCache<'_, '_> {
+    pub(crate) fn images(&mut self) -> &mut Assets<Image> {
+        &mut self.images
+    }
+
     /// Drops every texture if the game's files have been reloaded. Returns whether they have.
     pub(crate) fn invalidate_on_reload(&mut self) -> bool {
         let is_reloaded = self.image_files.is_reloaded();
@@ -66,7 +70,7 @@ impl TextureCache<'_, '_> {
 
     /// The sprite for art, or `None` if its source cannot be shown. The simulation reports that
     /// fault.
-    pub(crate) fn art(&mut self, art: &Renderable) -> Option<SpriteDesc> {
+    pub(crate) fn art(&mut self, art: &Renderable, is_silhouette: bool) -> Option<SpriteDesc> {
         let ResolvedArt {
             image,
             area,
@@ -75,24 +79,16 @@ impl TextureCache<'_, '_> {
         } = self.image_files.resolve(art).ok()?;
         let region = image.as_ref().map(|&(_, region)| region);
         let image = if let Some((picture, _)) = image {
-            self.picture_texture(picture.pixels())
+            self.picture_texture(picture.pixels(), is_silhouette)
         } else if let Some(shape) = Shape::of(&art.source) {
             self.generated_texture(TextureKey::Shape(shape))
         } else {
             // Bevy's default image is plain white, which is all that a box needs.
             Handle::default()
         };
-        let image_mode = region.zip(center).map(|(region, center)| {
-            let [min_inset, max_inset] =
-                [center.min - region.min, region.max - center.max].map(UVec2::as_vec2);
-            SpriteImageMode::Sliced(TextureSlicer {
-                border: BorderRect {
-                    min_inset,
-                    max_inset,
-                },
-                ..default()
-            })
-        });
+        let image_mode = region
+            .zip(center)
+            .map(|(region, center)| sliced(region, center));
         Some(SpriteDesc {
             sprite: Sprite {
                 image,
@@ -109,26 +105,35 @@ impl TextureCache<'_, '_> {
         })
     }
 
-    pub(crate) fn glyph(&mut self, glyph: &Glyph, cell_pixels: UVec2) -> SpriteDesc {
-        let cells = size_in_cells(&StyledText::parse(&glyph.text), cell_pixels).as_vec2();
+    pub(crate) fn glyph(
+        &mut self,
+        text: StyledText,
+        anchor: Anchor,
+        cell_pixels: UVec2,
+    ) -> SpriteDesc {
+        let cells = size_in_cells(&text, cell_pixels).as_vec2();
         SpriteDesc {
             sprite: Sprite {
-                image: self.generated_texture(TextureKey::Text(glyph.text.clone(), cell_pixels)),
+                image: self.generated_texture(TextureKey::Text(text, cell_pixels)),
                 custom_size: Some(cells),
                 ..default()
             },
-            corner: ((cells - 1.0) * glyph.anchor.fraction() + 0.5) * vec2(-1.0, 1.0),
+            corner: ((cells - 1.0) * anchor.fraction() + 0.5) * vec2(-1.0, 1.0),
             is_text: true,
         }
     }
 
-    fn picture_texture(&mut self, pixels: &Arc<RgbaImage>) -> Handle<Image> {
+    fn picture_texture(&mut self, pixels: &Arc<RgbaImage>, is_silhouette: bool) -> Handle<Image> {
         let upload = || {
-            self.images
-                .add(texture(RgbaImage::clone(pixels), pixel_art()))
+            let copy = if is_silhouette {
+                silhouette
+            } else {
+                RgbaImage::clone
+            };
+            self.images.add(texture(copy(pixels), pixel_art()))
         };
         self.from_files
-            .entry(Arc::as_ptr(pixels).addr())
+            .entry((Arc::as_ptr(pixels).addr(), is_silhouette))
             .or_insert_with(upload)
             .clone()
     }
@@ -140,8 +145,8 @@ impl TextureCache<'_, '_> {
         }
         let handle = self.images.add(match &key {
             TextureKey::Shape(shape) => texture(shape.draw(), ImageSamplerDescriptor::linear()),
-            TextureKey::Text(markup, cell_pixels) => texture(
-                draw_text(&StyledText::parse(markup), *cell_pixels, &self.typeface),
+            TextureKey::Text(text, cell_pixels) => texture(
+                draw_text(text, *cell_pixels, &self.typeface),
                 ImageSamplerDescriptor::nearest(),
             ),
         });
@@ -152,6 +157,17 @@ impl TextureCache<'_, '_> {
         self.generated.insert(key, handle.id());
         handle
     }
+}
+
+/// A nine-slice of a region, whose `center` stretches.
+pub(crate) fn sliced(region: URect, center: URect) -> SpriteImageMode {
+    SpriteImageMode::Sliced(TextureSlicer {
+        border: BorderRect {
+            min_inset: (center.min - region.min).as_vec2(),
+            max_inset: (region.max - center.max).as_vec2(),
+        },
+        ..default()
+    })
 }
 
 /// The text's columns and rows, cut to those that fit in a texture.

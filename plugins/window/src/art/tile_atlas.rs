@@ -1,20 +1,16 @@
 //! Packs the faces of a map's tiles into textures.
 
 use bevy::ecs::system::SystemParam;
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use glyphstage_core::FaultReporter;
 use glyphstage_raster::Typeface;
 use glyphstage_tilemap::{TileFace, TileLook, Tileset};
 use image::{RgbaImage, imageops};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::image_files::ImageFiles;
 use crate::cameras::ViewTransform;
 use crate::texture::{MAX_TEXTURE_SIDE, pixel_art, texture};
 
-/// The faces on one page. Each face takes a layer of a texture array, and every GPU allows this
-/// many.
 const FACES_PER_PAGE: usize = 256;
 const PAGE_COLUMNS: u32 = 16;
 
@@ -25,8 +21,6 @@ pub(crate) struct TileMetrics {
     cells: UVec2,
     /// The size of one tile in the atlas.
     pub(crate) pixels: UVec2,
-    /// Whether its camera blends in sRGB.
-    is_srgb: bool,
 }
 
 /// The facts about a tileset that decide the size of a tile in its atlas.
@@ -49,12 +43,7 @@ impl AtlasSize {
 
     /// Chooses the sizes for this view. Glyphs are drawn at the size that they show, and art is
     /// enlarged only by a whole factor.
-    pub(crate) fn metrics(
-        self,
-        tile_size: Vec2,
-        view_transform: &ViewTransform,
-        is_srgb: bool,
-    ) -> TileMetrics {
+    pub(crate) fn metrics(self, tile_size: Vec2, view_transform: &ViewTransform) -> TileMetrics {
         let on_screen = tile_size * view_transform.fit.scale;
         let pixels = self.largest_art.map_or(on_screen.round(), |art| {
             let factor = (on_screen / art.as_vec2()).floor() * f32::from(self.has_glyphs);
@@ -66,7 +55,6 @@ impl AtlasSize {
         TileMetrics {
             cells: cells.clamp(UVec2::ONE, pixels),
             pixels,
-            is_srgb,
         }
     }
 }
@@ -80,28 +68,16 @@ pub(crate) struct TileAtlas {
 }
 
 impl TileAtlas {
-    /// The page and the frame of one face of a look.
-    pub(crate) fn locate(&self, look: usize, face: usize) -> Option<(usize, u32)> {
+    /// The page and the pixels of one face of a look.
+    #[inline]
+    pub(crate) fn locate(&self, look: usize, face: usize) -> Option<(usize, URect)> {
         let (page, first) = (*self.locations.get(look)?)?;
-        Some((page, (first + face).min(FACES_PER_PAGE - 1) as u32))
-    }
-
-    #[cfg(test)]
-    pub(crate) fn of_plain_looks(count: usize) -> Self {
-        let images = Assets::<Image>::default();
-        Self {
-            metrics: TileMetrics {
-                cells: UVec2::ONE,
-                pixels: UVec2::ONE,
-                is_srgb: false,
-            },
-            pages: (0..count.div_ceil(FACES_PER_PAGE))
-                .map(|_| images.reserve_handle())
-                .collect(),
-            locations: (0..count)
-                .map(|at| Some((at / FACES_PER_PAGE, at % FACES_PER_PAGE)))
-                .collect(),
-        }
+        let index = (first + face).min(FACES_PER_PAGE - 1) as u32;
+        let corner = uvec2(index % PAGE_COLUMNS, index / PAGE_COLUMNS) * self.metrics.pixels;
+        Some((
+            page,
+            URect::from_corners(corner, corner + self.metrics.pixels),
+        ))
     }
 }
 
@@ -109,9 +85,6 @@ impl TileAtlas {
 /// drawn.
 #[derive(SystemParam)]
 pub(crate) struct AtlasBuilder<'w, 's> {
-    /// Every page so far, by a hash of its pixels. `bevy_ecs_tilemap` never frees a texture, so a
-    /// page that is drawn again must reuse the old one.
-    pages: Local<'s, HashMap<u64, Handle<Image>>>,
     pub(crate) images: ResMut<'w, Assets<Image>>,
     pub(crate) typeface: Res<'w, Typeface>,
     image_files: ImageFiles<'w>,
@@ -165,13 +138,8 @@ impl AtlasBuilder<'_, '_> {
     }
 
     fn page(&mut self, map: Entity, faces: &[&TileFace], metrics: TileMetrics) -> Handle<Image> {
-        let TileMetrics {
-            cells,
-            pixels,
-            is_srgb,
-        } = metrics;
-        // Bevy takes a texture of one frame for a plain image, which the tile shader cannot use.
-        let count = (faces.len() as u32).max(2);
+        let TileMetrics { cells, pixels } = metrics;
+        let count = faces.len() as u32;
         let columns = count.min(PAGE_COLUMNS);
         let size = uvec2(columns, count.div_ceil(columns)) * pixels;
         let mut page = RgbaImage::new(size.x, size.y);
@@ -182,20 +150,6 @@ impl AtlasBuilder<'_, '_> {
             let corner = uvec2(index % columns, index / columns) * pixels;
             imageops::replace(&mut page, &tile, corner.x.into(), corner.y.into());
         }
-        let shape = [size.x, pixels.x, pixels.y].map(u64::from);
-        let key = xxh3_64_with_seed(
-            &page,
-            u64::from(is_srgb) << 48 | shape[0] << 32 | shape[1] << 16 | shape[2],
-        );
-        let add = || {
-            let mut image = texture(page, pixel_art());
-            // The tile shader does not encode its output, so for such a camera it must not decode its input.
-            if is_srgb {
-                image.texture_descriptor.format =
-                    image.texture_descriptor.format.remove_srgb_suffix();
-            }
-            self.images.add(image)
-        };
-        self.pages.entry(key).or_insert_with(add).clone()
+        self.images.add(texture(page, pixel_art()))
     }
 }

@@ -84,6 +84,7 @@ pub(super) fn arrange(
     let cover = hosts.iter().find(|(_, camera, _)| fills_target(camera));
     let is_blank = list.sprites().is_empty()
         && list.maps().is_empty()
+        && list.quads().is_empty()
         && canvas.layers().next().is_none()
         && attachments.is_empty();
     let is_active = cover.is_none() || !is_blank;

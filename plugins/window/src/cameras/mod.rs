@@ -11,7 +11,7 @@ use glyphstage_core::{Fault, Faults};
 pub(crate) use own::{OwnCamera, SrgbBlending, blends_in_srgb};
 pub(crate) use view_transform::{ViewTransform, aim, measure_free};
 
-use crate::art::{color_maps, fog, maps, sprites};
+use crate::art::{color_maps, effects, fog, maps, sprites};
 use crate::planes;
 
 /// The render layer of a host's sprites that belong to actors. Each camera has one of the next.
@@ -74,6 +74,7 @@ impl From<StageOutput> for Role {
     planes::Planes,
     maps::DrawnMaps,
     color_maps::ColorMeshes,
+    effects::EffectLayers,
     fog::FogSprite,
     sprites::SpriteProxies
 )]
@@ -84,13 +85,6 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    #[cfg(test)]
-    pub(crate) const PLACEHOLDER: Self = Self {
-        role: Role::Free,
-        camera: Entity::PLACEHOLDER,
-        layer: 0,
-    };
-
     /// What each of its entities needs.
     pub(crate) fn owns(self) -> impl Bundle {
         (DrawnFor(self.camera), RenderLayers::layer(self.layer))

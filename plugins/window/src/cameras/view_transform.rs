@@ -4,6 +4,7 @@ use bevy::camera::{RenderTarget, ScalingMode, Viewport};
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use glyphstage_core::{Clock, Placements, Stage, View};
+use glyphstage_input::Devices;
 use glyphstage_raster::PixelSnap;
 use glyphstage_visual::{DrawList, DrawnMap};
 
@@ -111,6 +112,7 @@ pub(crate) fn aim(
         Res<Assets<Image>>,
     ),
     (stage, list, clock, fixed): (Res<Stage>, Res<DrawList>, Res<Clock>, Res<Time<Fixed>>),
+    mut devices: ResMut<Devices>,
     mut commands: Commands,
 ) {
     let fraction = DrawList::fraction(&clock, &fixed);
@@ -128,6 +130,13 @@ pub(crate) fn aim(
                 }) if !is_own => URect::from_corners(*at, at.saturating_add(*size)).intersect(all),
                 _ => all,
             });
+        if let Some(room) = room
+            && matches!(output.role, Role::View(0) | Role::Free)
+            && stage.max_grid.is_some()
+            && let Some(fit) = GridFit::new(&View::of(&stage), room.size(), stage.whole_scale)
+        {
+            devices.set_room(Some(stage.grid_to_fill(room.size().as_vec2(), fit.scale)));
+        }
         let view = list.views(fraction).nth(output.view().unwrap_or(0));
         let layout = view.zip(room).and_then(|(view, room)| {
             Some((
