@@ -20,10 +20,9 @@ fn root() -> &'static Path {
 }
 
 pub(crate) fn pages() -> BTreeMap<PathBuf, String> {
-    let docs = root()
-        .join("docs")
-        .read_dir()
-        .unwrap()
+    let docs = ["docs", "docs/guides", "docs/reference"]
+        .into_iter()
+        .flat_map(|folder| root().join(folder).read_dir().unwrap())
         .map(|it| it.unwrap().path());
     let others = ["README.md", "CHANGELOG.md", "examples/README.md"].map(|it| root().join(it));
     let paths = docs
@@ -104,7 +103,7 @@ fn every_ron_sample_loads_after_those_before_it_on_its_page() {
 
 #[test]
 fn the_tutorials_game_is_won_by_its_script() {
-    let page = &pages()[&root().join("docs/tutorial.md")];
+    let page = &pages()[&root().join("docs/guides/first-game.md")];
     let script = page
         .split('`')
         .find(|it| it.starts_with("hold move"))

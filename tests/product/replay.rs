@@ -43,7 +43,7 @@ fn the_golden_recording_verifies() {
     assert_eq!(
         (result.status, &*result.messages),
         (0, "golden-v5.replay: all 600 ticks match\n"),
-        "players' recordings would break too; see docs/replay.md before changing the rules"
+        "players' recordings would break too; see docs/reference/replay.md before changing the rules"
     );
 }
 
