@@ -9,7 +9,7 @@ use crate::app::base_app;
 use crate::core::GameFiles;
 use crate::scene::GameSource;
 
-/// Gives a game the whole command line: `play`, `sim`, `replay`, `check`, `test`, `export` and `new`.
+/// Gives a game the whole command line: `play`, `sim`, `replay`, `check`, `lsp`, `test`, `export` and `new`.
 /// In a browser it plays the game.
 ///
 /// `game` is what they use when given no path, and `plugins` is the game's own Rust, or `()`.
@@ -24,6 +24,9 @@ pub struct Launcher {
     pub(crate) renderer: Option<String>,
     /// What the web player is built from, in the kit's own program.
     pub(crate) kit_source: Option<GameFiles>,
+    /// Whether `export` wrote this program.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) is_exported: bool,
 }
 
 impl Launcher {
@@ -34,6 +37,8 @@ impl Launcher {
             game: game.into(),
             renderer: None,
             kit_source: None,
+            #[cfg(not(target_arch = "wasm32"))]
+            is_exported: false,
         }
     }
 

@@ -1,15 +1,6 @@
-//! A 2D game kit for Bevy. A game is written once, in RON scenes and ordinary Bevy systems, and plays
-//! the same in a window, in a terminal, in a browser and headless.
-//!
-//! | To | Use |
-//! |---|---|
-//! | Make a program of a game | [`run`] and [`embed_assets!`] |
-//! | Add the kit to an app that you have | [`GlyphstagePlugins`], or one module's plugin |
-//! | Write a system | [`Simulation`](core::Simulation), [`Phase`](core::Phase) and the [`prelude`] |
-//! | Add a check, a rule's word, a scene's section or an importer | [`schema`] |
-//! | Test a game | [`Harness`] |
-//!
-//! The manual is the repository's `docs/` folder, and covers the RON files too.
+// The source that the web player is built from has no `docs/`.
+#![cfg_attr(any(doc, doctest), doc = include_str!("../docs/crate.md"))]
+#![cfg_attr(not(any(doc, doctest)), doc = "A 2D game kit for Bevy.")]
 
 mod app;
 #[cfg(feature = "cli")]
@@ -38,6 +29,9 @@ pub use glyphstage_collision as collision;
 pub use glyphstage_core as core;
 pub use glyphstage_import as import;
 pub use glyphstage_input as input;
+pub use glyphstage_inspector as inspector;
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+pub use glyphstage_lsp as lsp;
 pub use glyphstage_motion as motion;
 pub use glyphstage_pictures as pictures;
 pub use glyphstage_raster as raster;
@@ -136,7 +130,8 @@ impl PluginGroup for GlyphstagePlugins {
             .add(import::ImportPlugin)
             .add(save::SavePlugin)
             .add(story::StoryPlugin)
-            .add(replay::ReplayPlugin);
+            .add(replay::ReplayPlugin)
+            .add(inspector::InspectorPlugin);
         #[cfg(all(feature = "terminal-renderer", not(target_arch = "wasm32")))]
         let group = group.add(terminal::TerminalRendererPlugin);
         #[cfg(all(feature = "window-renderer", not(target_arch = "wasm32")))]
@@ -149,8 +144,10 @@ impl PluginGroup for GlyphstagePlugins {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/architecture.md")]
+#[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/guides/bevy.md"))]
 #[doc = include_str!("../docs/reference/collision.md")]
 #[doc = include_str!("../docs/reference/commands.md")]
+#[doc = include_str!("../docs/reference/editors.md")]
 #[doc = include_str!("../docs/reference/expressions.md")]
 #[cfg_attr(feature = "window-renderer", doc = include_str!("../docs/reference/guest.md"))]
 #[doc = include_str!("../docs/reference/input.md")]

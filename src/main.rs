@@ -15,14 +15,16 @@ fn kit_source() -> glyphstage::core::GameFiles {
     use glyphstage::embed::files_in;
     use include_dir::{Dir, include_dir};
 
-    static FOLDERS: [(&str, Dir); 3] = [
+    static FOLDERS: &[(&str, Dir)] = &[
         ("examples", include_dir!("$CARGO_MANIFEST_DIR/examples")),
+        #[cfg(has_plugins_folder)]
         ("plugins", include_dir!("$CARGO_MANIFEST_DIR/plugins")),
         ("src", include_dir!("$CARGO_MANIFEST_DIR/src")),
     ];
-    let top: [(&str, &[u8]); 3] = [
+    let top: [(&str, &[u8]); 4] = [
         ("Cargo.lock", include_bytes!("../Cargo.lock")),
         ("Cargo.toml", include_bytes!("../Cargo.toml")),
+        ("build.rs", include_bytes!("../build.rs")),
         // `embed_assets!` needs the folder, though a page's game comes apart from its player.
         ("assets/empty", b""),
     ];

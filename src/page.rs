@@ -48,6 +48,7 @@ impl Launcher {
             open_storage(world);
             crate::ui::prefer_languages(world, host::languages());
             Recorder::start_in_memory(world)?;
+            crate::inspector::Inspector::start_if_wanted(world, false);
             host::report_panics(world.resource::<Recorder>().for_crash());
         }
         app.install_renderer("web")?;

@@ -34,6 +34,15 @@ pub(super) enum Command {
     Check {
         /// A game's folder, a scene file or a file from Tiled or LDtk [default: the program's own game]
         path: Option<PathBuf>,
+        /// Print the faults and warnings as JSON, on standard output
+        #[arg(long)]
+        json: bool,
+    },
+    /// Serve an editor as a language server, on standard input and output
+    Lsp {
+        /// Some editors always pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
     },
     /// Play each script under a game's tests folder, and check what it expects
     Test(TestOptions),

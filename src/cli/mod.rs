@@ -1,6 +1,7 @@
 //! The command line that the `glyphstage` program and every game share.
 
 mod arguments;
+mod check;
 mod crash;
 mod export;
 mod folders;
@@ -43,7 +44,8 @@ impl Launcher {
             Command::Play { path, options } => self.play(path.as_deref(), &options),
             Command::Sim(options) => self.sim(&options),
             Command::Replay(options) => self.replay(&options),
-            Command::Check { path } => self.check(path.as_deref()),
+            Command::Check { path, json } => self.check(path.as_deref(), json),
+            Command::Lsp { .. } => self.serve_editor(),
             Command::Test(options) => self.test(&options),
             Command::Export(options) => self.export(&options),
             Command::Licenses => export::print_licenses(self.game.files()),
@@ -66,18 +68,6 @@ impl Launcher {
             });
         }
         Harness::start(self.app, source)
-    }
-
-    fn check(self, path: Option<&Path>) -> Result<(), Failure> {
-        let game = Game::load(&self.source(path)?, self.app.world())?;
-        tell_warnings(&game);
-        let scenes: Vec<_> = game.scene_ids().collect();
-        tell(format!(
-            "{}: no faults in {}",
-            game.title(),
-            scenes.join(", ")
-        ));
-        Ok(())
     }
 }
 

@@ -62,6 +62,7 @@ impl Launcher {
             None => Recorder::start_in_memory(world)
                 .map_err(|error| Failure::Other(error.to_string()))?,
         }
+        crate::inspector::Inspector::start_if_wanted(world, !self.is_exported);
         if options.show_collision {
             self.app.insert_resource(CollisionOverlay);
         }

@@ -17,7 +17,9 @@ impl Launcher {
         let source = self.source(options.path.as_deref())?;
         if let Some(name) = &options.only {
             let folder = source.files().display(FOLDER);
-            return self.play_test(source, name.strip_prefix(&folder).unwrap_or(name));
+            self.play_test(source, name.strip_prefix(&folder).unwrap_or(name))?;
+            tell(format!("ok      {name}"));
+            return Ok(());
         }
         tell_warnings(&Game::load(&source, self.app.world())?);
         let paths = source.files().list(SUFFIX);

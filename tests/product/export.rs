@@ -91,3 +91,25 @@ fn with_no_rust_the_first_site_says_what_it_needs() {
         .env("HOME", folder.path());
     Run::of(&mut export).assert_ends(1, "rustup target add wasm32-unknown-unknown");
 }
+
+#[cfg(all(unix, feature = "terminal"))]
+#[test]
+fn a_program_has_the_inspector_only_if_its_author_asks() {
+    use crate::terminal::{Session, command};
+
+    // With the inspector open, the letter goes to that and not to the game.
+    let scene = r#"Scene(actors: [HudText(text: "n is {n}")], rules: [(when: Pressed("go"), do: Add("n"))])"#;
+    for (wish, outcome) in [("", "n is 1"), ("inspector: true", "Variables")] {
+        let settings = format!(
+            r#"Game(grid: (80, 24), actions: {{"go": Button(controls: [Char('g')])}}, {wish})"#
+        );
+        let game = folder_of(&[("game.ron", &settings), ("main.scene.ron", scene)]);
+        let out = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let gift = out.path().join("gift");
+        Run::of(program("export --out").arg(&gift).arg(game.path())).assert_ends(0, "plays");
+        let mut session = Session::of(command(&gift, "--renderer terminal"));
+        session.wait_for("n is 0");
+        session.send("\x1bORg");
+        session.wait_for(outcome);
+    }
+}

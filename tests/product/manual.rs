@@ -73,7 +73,7 @@ pub(crate) fn props() -> Files {
         ("world.ldtk", &level),
     ];
     let texts = texts.map(|(name, text)| (name.to_owned(), text.into()));
-    let images = ["hero.png", "items.png"].map(|name| (name.to_owned(), png(64, 64)));
+    let images = ["hero.png", "items.png", "ui.png"].map(|name| (name.to_owned(), png(64, 64)));
     texts
         .into_iter()
         .chain(images)

@@ -42,6 +42,14 @@ impl DrawOrder {
         }
     }
 
+    /// The order of an actor that light does not darken.
+    pub fn of_glowing(key: SpawnKey) -> Self {
+        Self {
+            key,
+            ..Self::GLOWING
+        }
+    }
+
     /// The order of the player's glyph in a terminal, over all else of the world.
     pub fn of_player(key: SpawnKey) -> Self {
         Self {

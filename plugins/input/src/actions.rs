@@ -167,6 +167,13 @@ impl Actions {
         }
     }
 
+    /// Whether a direction that began before this tick may still be only a tap, which a keyboard
+    /// with no releases makes last for some ticks.
+    pub fn may_be_tap(&self, action: &str) -> bool {
+        self.entry(action)
+            .is_some_and(|entry| entry.hold.is_held_by_one_report())
+    }
+
     /// Menu auto-repeat: true when the action is pushed, 400 ms later, and then every 100 ms.
     pub fn repeated(&self, action: &str) -> bool {
         self.repeated_direction(action) != IVec2::ZERO

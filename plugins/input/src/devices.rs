@@ -81,6 +81,18 @@ impl Devices {
         self.pad_families.insert(slot, family);
     }
 
+    /// The events that no tick has seen.
+    pub fn events(&self) -> &[DeviceEvent] {
+        &self.queue
+    }
+
+    /// Takes a tick's worth of the text and the editing keys that no tick has seen.
+    pub fn take_typed(&mut self) -> Vec<Typed> {
+        let mut taken = Vec::new();
+        self.typed.take_for_tick(&mut taken);
+        taken
+    }
+
     /// Takes the events that no tick has seen, for a tool that has the devices to itself.
     pub fn take_events(&mut self) -> Vec<DeviceEvent> {
         self.typed = default();

@@ -47,6 +47,10 @@ pub(crate) struct HoldGuess {
 }
 
 impl HoldGuess {
+    pub(crate) fn is_held_by_one_report(&self) -> bool {
+        self.last_value != Vec2::ZERO && !self.since_press.is_zero() && !self.is_repeating
+    }
+
     /// Stops any guess, for an action that does not work now.
     pub(crate) fn interrupt(&mut self) {
         *self = Self::default();
@@ -56,6 +60,7 @@ impl HoldGuess {
     pub(crate) fn advance(&mut self, value: Vec2, delta: Duration, repeats: Option<Repeats>) {
         let last_value = std::mem::replace(&mut self.last_value, value);
         let Some(repeats) = repeats else {
+            self.since_press = Duration::ZERO;
             self.steering = Steering {
                 direction: value,
                 ..default()

@@ -56,14 +56,17 @@ pub(crate) fn steer(
             &SpawnKey,
             &ActionMovement,
             &mut Motion,
-            (Has<GridWalker>, Has<Off<GridWalker>>),
+            (Has<GridWalker>, Has<Off<GridWalker>>, Option<&mut Stride>),
         ),
         Without<Off<ActionMovement>>,
     >,
     mut faults: FaultReporter,
 ) {
-    for (entity, &key, movement, mut motion, (is_walker, is_walker_off)) in &mut steered {
+    for (entity, &key, movement, mut motion, (is_walker, is_walker_off, stride)) in &mut steered {
         let steering = actions.steering(&movement.action);
+        if let Some(mut stride) = stride {
+            stride.bypass_change_detection().may_be_tap = actions.may_be_tap(&movement.action);
+        }
         // On the grid a tap must be one step, so a walker goes only by what is known.
         let is_guess_unfit = steering.is_unsure && is_walker && !is_walker_off;
         let direction = if is_guess_unfit {

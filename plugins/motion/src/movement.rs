@@ -258,6 +258,9 @@ pub(crate) fn plan_moves(
             context.follow_input(walker);
         }
 
+        if let Some(stride) = &mut context.stride {
+            stride.end_tick();
+        }
         if let (Some(mut facing), false) = actor.facing {
             facing.set_if_neq(context.facing);
         }

@@ -33,6 +33,10 @@ pub struct Stride {
     is_moving: bool,
     /// The step that the direction asks for now.
     held: Option<IVec2>,
+    /// Whether `held` may be no more than a tap. It is set anew in each tick.
+    #[serde(skip)]
+    #[reflect(ignore)]
+    pub(crate) may_be_tap: bool,
     /// Whether a bump has been reported for the held step.
     has_bumped: bool,
     /// A step that was asked for during another, which is taken even if it has been let go.
@@ -85,10 +89,17 @@ impl Stride {
 
     /// The next step: a buffered one whose key has been released, or else the held one.
     pub(crate) fn take_wanted_step(&mut self) -> Option<IVec2> {
+        if self.may_be_tap {
+            return self.pending.take().map(|buffered| buffered.step);
+        }
         let held = self.held.unwrap_or_default();
         let was_released = |buffered: &BufferedStep| (buffered.pressed * held).max_element() <= 0;
         let buffered = self.pending.take().filter(was_released);
         buffered.map(|buffered| buffered.step).or(self.held)
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.may_be_tap = false;
     }
 
     /// Makes the next steps at the full speed, whatever the walker's direction says.

@@ -68,6 +68,11 @@ fn begin(world: &mut World) {
     world.resource_mut::<Watched>().hashes = watched;
 }
 
+/// Excuses what has changed since the last tick, and what changes before the next.
+pub(crate) fn excuse(world: &mut World) {
+    world.resource_mut::<Watched>().hashes = None;
+}
+
 fn compare(world: &mut World) {
     let Some((since, before)) = world.resource_mut::<Watched>().hashes.take() else {
         return;

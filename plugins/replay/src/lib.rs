@@ -1,7 +1,7 @@
 //! Records a game's input, plays it back tick for tick, and checks that the same game results.
 //!
 //! [`Recorder`] writes a file, [`Recording`] reads one and [`Playback`] plays it. A [`Script`] is
-//! input that a person writes by hand.
+//! input that a person writes by hand. [`Rewind`] goes back through a game that is being played.
 
 mod audit;
 mod controls;
@@ -11,6 +11,7 @@ mod format_1;
 mod playback;
 mod recorder;
 mod recording;
+mod rewind;
 mod script;
 mod sync_test;
 mod tape;
@@ -30,6 +31,7 @@ pub use format::SIMULATION_VERSION;
 pub use playback::Playback;
 pub use recorder::Recorder;
 pub use recording::{Ending, Recording};
+pub use rewind::Rewind;
 pub use script::{Script, ScriptFailure, ScriptStart};
 pub use sync_test::sync_test;
 pub use tape::{CrashRecording, FinishedRecording};
@@ -47,7 +49,8 @@ impl Plugin for ReplayPlugin {
         if app.is_repeat::<Self>() {
             return;
         }
-        let recording = resource_exists::<Recorder>;
+        let recording = || resource_exists::<Recorder>.and_then(not(rewind::is_playing_again));
+        let rewinding = resource_exists::<Rewind>;
         let playing = resource_exists::<Playback>;
         let has_controls = resource_exists::<PlaybackControls>;
         app.require_plugin::<SavePlugin>()
@@ -63,13 +66,17 @@ impl Plugin for ReplayPlugin {
                         )
                             .chain()
                             .run_if(playing),
-                        recorder::note_host.run_if(recording),
+                        rewind::begin_tick.run_if(rewinding),
+                        recorder::note_host.run_if(recording()),
                     )
                         .chain()
                         .after(SaveSystems::Prepare)
                         .before(SaveSystems::Serve),
-                    recorder::note_saves
-                        .run_if(recording)
+                    (
+                        rewind::pass_deliveries.run_if(rewinding),
+                        recorder::note_saves.run_if(recording()),
+                    )
+                        .chain()
                         .after(SaveSystems::Serve)
                         .before(SaveSystems::Deliver),
                     script::feed_input
@@ -77,7 +84,8 @@ impl Plugin for ReplayPlugin {
                         .before(ActionSystems::Sample),
                     (
                         playback::impose_input.run_if(playing),
-                        recorder::note_input.run_if(recording),
+                        rewind::pass_input.run_if(rewinding),
+                        recorder::note_input.run_if(recording()),
                     )
                         .chain()
                         .after(ActionSystems::Sample)
@@ -88,7 +96,8 @@ impl Plugin for ReplayPlugin {
                 AfterTick,
                 (
                     playback::check_tick.run_if(playing),
-                    recorder::record_tick.run_if(recording),
+                    recorder::record_tick.run_if(recording()),
+                    rewind::end_tick.run_if(rewinding),
                 )
                     .chain()
                     .before(SaveSystems::Serve),
@@ -109,6 +118,7 @@ impl Plugin for ReplayPlugin {
             )
             .register_unkept::<Playback>(StateClass::Local)
             .register_unkept::<Recorder>(StateClass::Local)
+            .register_unkept::<Rewind>(StateClass::Local)
             .register_unkept::<Script>(StateClass::Local)
             .edit_schedule(AfterLast, |schedule| {
                 schedule

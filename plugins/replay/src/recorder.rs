@@ -50,15 +50,15 @@ pub(crate) fn game_at_start(world: &World) -> Result<Ref<'_, Game>, ReplayError>
 
 /// What a host can change between ticks. Only its changes are recorded, so that a game that has
 /// changed since is free to pause and to change scene in its own way.
-#[derive(Default)]
-struct HostState {
+#[derive(Default, PartialEq)]
+pub(crate) struct HostState {
     pause_owners: BTreeSet<String>,
     requested_steps: u32,
     scene_changes: Vec<SceneChange>,
 }
 
 impl HostState {
-    fn of(world: &World) -> Self {
+    pub(crate) fn of(world: &World) -> Self {
         let clock = world.resource::<Clock>();
         Self {
             pause_owners: clock.pause_owners().clone(),

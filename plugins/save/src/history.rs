@@ -39,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Triggered once an undo or a restart has taken the world back.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Undone;
 

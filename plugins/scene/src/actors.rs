@@ -192,6 +192,7 @@ impl<'a, 'w> ActorReader<'a, 'w> {
             None => ActorDef::default(),
         };
         actor.id = id;
+        actor.spans.push(node.span);
         actor.transform = transform(self.reader, node, actor.transform);
         if let Some(is_enabled) = self.reader.optional::<bool>(node.get("enabled")) {
             actor.is_disabled = !is_enabled;

@@ -88,6 +88,11 @@ impl Game {
         self.id.as_deref()
     }
 
+    /// What it was loaded from.
+    pub fn source(&self) -> &GameSource {
+        &self.source
+    }
+
     /// Its files, which know what loading has read of them.
     pub fn files(&self) -> &GameFiles {
         &self.source.files

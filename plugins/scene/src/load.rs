@@ -20,7 +20,34 @@ impl Game {
     }
 
     /// Leaves in `source`'s files a record of what was read, even if the game has errors.
-    pub(crate) fn read(mut source: GameSource, world: &World) -> Result<Self, Report> {
+    pub(crate) fn read(source: GameSource, world: &World) -> Result<Self, Report> {
+        let game = Self::read_despite_errors(source, world, |_| {})?;
+        if game.definition.report.has_errors() {
+            return Err(game.definition.report);
+        }
+        Ok(game)
+    }
+
+    /// Reads as much of a game as its errors allow, for a tool. Its problems are in the result's `report`.
+    ///
+    /// What the source's files have read or decoded already is used again. `more` can read further files,
+    /// before the checks that need the whole game.
+    pub fn analyze(source: GameSource, world: &World, more: impl FnOnce(&mut Reader)) -> GameDef {
+        match Self::read_despite_errors(source, world, more) {
+            Ok(game) => game.definition,
+            Err(report) => {
+                let mut nothing = GameDef::default();
+                nothing.report = report;
+                nothing
+            }
+        }
+    }
+
+    fn read_despite_errors(
+        mut source: GameSource,
+        world: &World,
+        more: impl FnOnce(&mut Reader),
+    ) -> Result<Self, Report> {
         AddedPlugins::require(world, "ScenesPlugin", "loading a game").map_err(|fault| {
             Problem::in_file(
                 source.files.display(GAME_FILE),
@@ -63,6 +90,7 @@ impl Game {
             let cause = "no rule has `Step`, so the world stands still unless Rust calls `Clock::request_step`";
             reader.warn(file.stepping_at, ErrorMessage::new("never-stepped", cause));
         }
+        more(&mut reader);
         let mut definition = reader.finish();
         // A recording names the scene that it began at, as that was called then.
         if let Some(scene) = &mut source.scene {
@@ -74,9 +102,6 @@ impl Game {
                 .to_owned();
         }
         let start = choose_start(&source, file.start, &mut definition);
-        if definition.report.has_errors() {
-            return Err(definition.report);
-        }
         let mut stage = file.stage;
         stage.cell_size = cell_size(&definition, &start).unwrap_or(stage.cell_size);
         Ok(Self {

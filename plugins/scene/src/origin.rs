@@ -66,6 +66,22 @@ impl Origin {
         self.name.contains(MADE_ON_START)
     }
 
+    /// The actor as the game's files have it, unless it is a map, a camera or Rust's.
+    pub fn definition<'a>(&self, game: &'a GameDef) -> Option<&'a ActorDef> {
+        let mut names = Names::default();
+        match &self.file {
+            OriginFile::Scene(id) => names.find(game.scenes.get(id)?.actors.iter(), "", &self.name),
+            OriginFile::Prefab(id, _) => {
+                let root = game.prefabs.get(id)?;
+                if self.name.is_empty() {
+                    return Some(root);
+                }
+                names.find(root.children.iter().map(|child| &**child), "", &self.name)
+            }
+            OriginFile::Host => None,
+        }
+    }
+
     /// Splits a name into that of an actor in the files, and the rest, which Rust has added.
     pub fn split_name(name: &str) -> (&str, &str) {
         name.split_at(name.find(MADE_IN_RUST).unwrap_or(name.len()))
@@ -92,6 +108,31 @@ impl Names {
         let at = actor.transform.translation;
         (actor.id.clone())
             .unwrap_or_else(|| self.unique(format!("{parent}/{}@{},{}", actor.kind, at.x, at.y)))
+    }
+
+    /// Names actors and their children as spawning does, until it comes to `wanted`.
+    fn find<'a>(
+        &mut self,
+        actors: impl Iterator<Item = &'a ActorDef>,
+        parent: &str,
+        wanted: &str,
+    ) -> Option<&'a ActorDef> {
+        let mut waiting: Vec<_> = actors.map(|actor| (actor, parent.to_owned())).collect();
+        waiting.reverse();
+        while let Some((actor, parent)) = waiting.pop() {
+            let name = self.of_actor(actor, &parent);
+            if name == wanted {
+                return Some(actor);
+            }
+            waiting.extend(
+                actor
+                    .children
+                    .iter()
+                    .rev()
+                    .map(|child| (&**child, name.clone())),
+            );
+        }
+        None
     }
 
     /// A map or a camera that has no ID goes by its kind, wherever it has moved.

@@ -168,6 +168,11 @@ impl ComponentRegistry {
         Self(by_name)
     }
 
+    /// The type that a name stands for, or of several the first.
+    pub fn get(&self, name: &str) -> Option<TypeId> {
+        Some(self.0.get(name)?.first()?.type_id)
+    }
+
     /// The type that `Name(…)` stands for.
     pub fn find(&self, node: &SyntaxNode) -> Result<TypeId, ErrorMessage> {
         let placement = [

@@ -9,7 +9,7 @@ use glyphstage_core::{ActorVariables, Tags, TileGrid};
 
 use crate::components::ComponentDef;
 use crate::diagnostics::ErrorMessage;
-use crate::syntax::SyntaxNode;
+use crate::syntax::{Span, SyntaxNode};
 
 /// Data that each spawn of an actor is given, beyond components that RON can name.
 pub trait Attachment: Any + Send + Sync {
@@ -39,6 +39,8 @@ pub struct ActorDef {
     pub prefab: Option<Arc<str>>,
     /// What else is written of it, such as its rules. With these a save tells it from its like.
     pub trees: Vec<SyntaxNode>,
+    /// Where it is written: in each prefab that it is made from, and last in its own file.
+    pub spans: Vec<Span>,
     /// Relative to its parent.
     pub transform: Transform,
     /// Whether it starts disabled.

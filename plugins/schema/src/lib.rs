@@ -10,11 +10,13 @@
 //! | A section of a scene or of `game.ron`, a field of actors, or an importer | [`SchemaApp`] |
 //! | A rule's command or condition | [`WordApp`] |
 //! | A function of expressions | [`FunctionApp`] |
+//! | What an editor says of any of these | [`DescribeApp`] |
 
 mod checks;
 mod components;
 mod de;
 mod definition;
+mod descriptions;
 mod diagnostics;
 mod edit;
 mod expression;
@@ -39,8 +41,9 @@ pub use checks::{CheckApp, CheckContext, WrittenActor, ensure};
 pub use components::{ComponentDef, ComponentRegistry};
 pub use de::{ValueError, from_node};
 pub use definition::{ActorDef, Attachment, MapDef, SceneDef, Setting};
+pub use descriptions::{DescribeApp, Descriptions};
 pub use diagnostics::{
-    ErrorMessage, LoadError, Location, Problem, Report, Source, Sources, Suggestion,
+    ErrorMessage, LoadError, Location, Probe, Problem, Report, Source, Sources, Suggestion,
 };
 pub use edit::{ComputedEdit, EditApp, EditLog, WrittenComponents};
 pub use expression::{

@@ -19,7 +19,8 @@ impl Author {
         Self::of_path(std::any::type_name::<T>())
     }
 
-    pub(crate) fn of_path(path: &str) -> Self {
+    /// Who defines the type with this full path.
+    pub fn of_path(path: &str) -> Self {
         if path.starts_with("glyphstage_") {
             Self::Kit
         } else if path.starts_with("bevy_") {

@@ -47,7 +47,7 @@ pub use inbox::Signal;
 pub use lifetime::Lifetime;
 pub use memory::Remembered;
 pub use presets::{Door, PauseOn, Pickup};
-pub use rules::{RuleApp, RuleCall, RuleTrace};
+pub use rules::{RuleApp, RuleCall, RuleStatus, RuleTrace};
 
 /// Runs rules, pickups and doors. It adds every plugin that has words for rules.
 #[derive(Default)]

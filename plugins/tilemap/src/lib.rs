@@ -53,7 +53,7 @@ pub use line_of_sight::LineOfSight;
 pub use loose::{LooseTile, RenderOrder};
 pub use paths::{FlowField, PathSearch, TileCosts};
 pub use schema::tile_has_tag;
-pub use scroll::{ImageLayer, Parallax, Scroll};
+pub use scroll::{ImageLayer, Parallax, Parallaxes, Scroll};
 pub use sight::{MAX_SIGHT, field_of_view};
 pub use tileset::{TileLook, Tileset};
 

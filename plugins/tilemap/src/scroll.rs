@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{SpawnKey, TileGrid, TileId, View};
+use glyphstage_core::{Off, SpawnKey, TileGrid, TileId, View};
 use serde::{Deserialize, Serialize};
 
 use crate::{TileFace, TileLook, Tileset};
 
-/// Draws a map or an actor as if it were further away, or nearer. It collides where it is.
+/// Ends the search in a cycle of parents.
+const MAX_ANCESTORS: usize = 256;
+
+/// Draws a map, or an actor with its children and its light, as if it were further away or nearer.
+/// It collides where it is.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -36,6 +41,29 @@ impl Parallax {
     #[inline]
     pub fn offset(&self, view: &View) -> Vec2 {
         (view.center - self.origin) * (1.0 - self.factor)
+    }
+}
+
+/// Finds the [`Parallax`] that an entity is drawn with.
+#[derive(SystemParam)]
+pub struct Parallaxes<'w, 's> {
+    own: Query<'w, 's, &'static Parallax, Without<Off<Parallax>>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+}
+
+impl Parallaxes<'_, '_> {
+    /// The entity's own, or else that of its nearest ancestor that has one.
+    pub fn of(&self, entity: Entity) -> Option<Parallax> {
+        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        self.own
+            .iter_many(lineage.take(MAX_ANCESTORS))
+            .next()
+            .copied()
+    }
+
+    /// How far from its place the entity is drawn in a view.
+    pub fn offset(&self, entity: Entity, view: &View) -> Vec2 {
+        self.of(entity).map_or(Vec2::ZERO, |it| it.offset(view))
     }
 }
 

@@ -7,7 +7,7 @@ use glyphstage_core::{
     CellPoint, DisplayPose, GameFiles, Glide, Placements, SpawnKey, TagLookup, View, WorldPoint,
     planar,
 };
-use glyphstage_tilemap::{Fog, Seen};
+use glyphstage_tilemap::{Fog, Parallaxes, Seen};
 use serde::{Deserialize, Serialize};
 
 use crate::impact::flash_text;
@@ -59,7 +59,7 @@ pub(crate) fn draw_actors(
         (Has<ChildOf>, Has<Glide>, Has<DisplayPose>),
         Looks,
     )>,
-    placements: Placements,
+    (placements, parallaxes): (Placements, Parallaxes),
     tags: TagLookup,
     mut canvas: ResMut<Canvas>,
 ) {
@@ -76,8 +76,8 @@ pub(crate) fn draw_actors(
             position = placements.position(entity).unwrap_or(position);
             glide = placements.glide(entity);
         }
-        if let Some(parallax) = looks.parallax() {
-            to_world.translation += parallax.offset(&view);
+        if is_child || looks.parallax().is_some() {
+            to_world.translation += parallaxes.offset(entity, &view);
         }
         let flash = looks.apply_impact(&mut to_world, &mut opacity);
         let at = to_world.translation;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use glyphstage_cells::{Align, Border, Canvas, CellStyle, GridPlace, Layer, StyledText};
-use glyphstage_core::{CellPoint, Clock, Off, SpawnKey};
+use glyphstage_core::{CellPoint, Clock, DisplayPose, Off, SpawnKey};
 use glyphstage_text::LiveText;
 use serde::{Deserialize, Serialize};
 
@@ -80,9 +80,17 @@ pub(crate) fn draw_hud(huds: Huds, mut access: ParamSet<(&World, ResMut<Canvas>)
         if hud.when_paused && !world.resource::<Clock>().is_paused() {
             continue;
         }
+        let opacity = world
+            .get::<DisplayPose>(entity)
+            .map_or(1.0, |pose| pose.opacity.min(1.0));
+        if opacity <= 0.0 {
+            continue;
+        }
         let text = LiveText::of(world).on(entity).resolve(&hud.text);
         let mut canvas = access.p1();
         let (text, corner) = hud.laid_out(text, canvas.size().as_ivec2());
-        canvas.layer(Layer::HUD).print(CellPoint(corner), &text);
+        canvas
+            .layer(Layer::HUD)
+            .print(CellPoint(corner), &text.faded(opacity));
     }
 }

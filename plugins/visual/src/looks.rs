@@ -103,6 +103,9 @@ impl<'w> LooksItem<'w, '_> {
     /// The entity's draw order, when it is at `position` in the world.
     #[inline]
     pub fn order(&self, position: Vec3) -> DrawOrder {
+        if self.impact.0.is_some_and(|flash| flash.look().0.is_some()) {
+            return DrawOrder::of_glowing(*self.key);
+        }
         DrawOrder::of_actor(position, self.is_y_sorted, *self.key)
     }
 }

@@ -136,7 +136,9 @@ fn add_drawing(app: &mut App) {
             PostUpdate,
             (
                 run(Drawing::Aim).before(CameraUpdateSystems),
-                run(Drawing::Draw).in_set(text::FillGrids),
+                run(Drawing::Draw)
+                    .in_set(text::FillGrids)
+                    .before(bevy::sprite_render::SpriteSystems::ComputeSlices),
                 (attachments::place.run_if(|all: Res<attachments::Attachments>| !all.is_empty()))
                     .after(TransformSystems::Propagate)
                     .before(VisibilitySystems::CheckVisibility),

@@ -37,6 +37,7 @@ impl Launcher {
                 .and_then(|_| program.read_exact(&mut bytes));
             read.map_err(|error| Failure::in_file(&path, error))?;
             let bundle = Bundle::read(&bytes).map_err(|cause| Failure::in_file(&path, cause))?;
+            self.is_exported = true;
             self.game = bundle.into_source(self.game.clone());
         }
         Ok(())

@@ -185,3 +185,25 @@ fn a_choice_from_a_table_is_asked_again_after_an_update() {
         "wait until screen shows \"herb 80\"\ntap confirm\nexpect gold == 10",
     );
 }
+
+#[test]
+fn a_loop_that_has_become_another_kind_counts_from_the_round_under_way() {
+    let scene = |start| {
+        format!(
+            r#"Scene(rules: [(when: Start, do: [{start}, [Add("wave"), Wait(1)]), Set("won")])])"#
+        )
+    };
+    let (endless, counted, listed) = (r#"While("true""#, "Repeat(8", r#"ForEach("n", "[1, 2, 3]""#);
+    for (old, new, waves) in [
+        (endless, counted, 9),
+        (counted, listed, 4),
+        (listed, counted, 9),
+    ] {
+        let mut game = loaded(start("", &scene(old)).step(90), "", &scene(new));
+        assert_eq!(
+            ["wave", "won"].map(|it| game.step(600).variable(it)),
+            [waves, 1],
+            "{old} to {new}"
+        );
+    }
+}

@@ -110,3 +110,13 @@ fn undos_that_come_together_go_back_as_far_as_they_would_one_by_one() {
         );
     }
 }
+
+#[test]
+fn tile_at_gives_the_tiles_own_character_and_not_that_of_a_prefab_on_it() {
+    let scene =
+        r#"Scene(maps: [(legend: {'!': (prefab: "bat", on: '.'), '.': ()}, rows: [".!"])])"#;
+    check(
+        super::start("", scene).step(1),
+        "expect tile_at(tile(0, 0)) == '.' and tile_at(tile(1, 0)) == '.'",
+    );
+}

@@ -13,7 +13,9 @@ fn count(game: &Harness) -> usize {
 }
 
 fn reduce_motion(game: &mut Harness) {
-    game.world_mut().resource_mut::<PlayerSettings>().reduced_motion = true;
+    game.world_mut()
+        .resource_mut::<PlayerSettings>()
+        .reduced_motion = true;
 }
 
 const BURST: &str = r##"actors: [(id: "anvil")], rules: [(when: Signal("hit"), do: [Checkpoint, Burst(at: "anvil", emitter: (
@@ -43,7 +45,11 @@ fn an_undo_fires_no_burst_again_and_reduced_motion_thins_it() {
 
 #[test]
 fn a_steady_emitter_keeps_its_rate_stops_in_a_pause_and_never_reaches_the_hash() {
-    let scene = |rate| format!(r#"actors: [Emitter(rate: {rate}, seconds: (9, 9))], rules: [(when: Tick, do: Set("roll", Between(1, 999)))]"#);
+    let scene = |rate| {
+        format!(
+            r#"actors: [Emitter(rate: {rate}, seconds: (9, 9))], rules: [(when: Tick, do: Set("roll", Between(1, 999)))]"#
+        )
+    };
     let [mut game, mut other] = [30, 600].map(|rate| game_of((20, 3), &scene(rate)));
     assert_eq!(game.step(120).hash(), other.step(120).hash());
     assert_eq!([count(&game), count(&other)], [60, 1200]);
@@ -54,21 +60,39 @@ fn a_steady_emitter_keeps_its_rate_stops_in_a_pause_and_never_reaches_the_hash()
 
 #[test]
 fn a_burst_takes_a_prefabs_emitter_and_glows_in_the_dark() {
-    let prefab = |glows| format!(r#"Prefab(components: [Emitter(count: 1, speed: (0, 0), size: (8, 8), glows: {glows})])"#);
-    let scene = r##"Scene(ambient: "#000000", rules: [(when: Start, do: Burst("spark", At(0, 0)))])"##;
+    let prefab = |glows| {
+        format!(
+            r"Prefab(components: [Emitter(count: 1, speed: (0, 0), size: (8, 8), glows: {glows})])"
+        )
+    };
+    let scene =
+        r##"Scene(ambient: "#000000", rules: [(when: Start, do: Burst("spark", At(0, 0)))])"##;
     for (glows, color) in [(true, [255; 3]), (false, [0; 3])] {
-        let mut game = support::game_of(&[("main.scene.ron", scene), ("spark.prefab.ron", &prefab(glows))]);
+        let mut game = support::game_of(&[
+            ("main.scene.ron", scene),
+            ("spark.prefab.ron", &prefab(glows)),
+        ]);
         assert_eq!(color_at(game.step(2), (0.0, 0.0)), color);
     }
-    let plain = support::with_defaults(&[("main.scene.ron", scene), ("spark.prefab.ron", "Prefab()")]);
+    let plain =
+        support::with_defaults(&[("main.scene.ron", scene), ("spark.prefab.ron", "Prefab()")]);
     assert!(support::problems(&plain)[0].contains("with an `Emitter`"));
 }
 
 #[test]
 fn a_faulty_emitter_is_refused_with_its_place() {
-    assert_refused("actors: [Emitter(seconds: (2, 1))]", "the least and then the most");
-    assert_refused(r#"actors: [Emitter(image: "hero.png", frame_size: (12, 12), frames: [2])]"#, "no frame 2");
-    assert_refused(r#"rules: [(when: Start, do: Burst((image: "none.png"), At(0, 0)))]"#, "none.png");
+    assert_refused(
+        "actors: [Emitter(seconds: (2, 1))]",
+        "the least and then the most",
+    );
+    assert_refused(
+        r#"actors: [Emitter(image: "hero.png", frame_size: (12, 12), frames: [2])]"#,
+        "no frame 2",
+    );
+    assert_refused(
+        r#"rules: [(when: Start, do: Burst((image: "none.png"), At(0, 0)))]"#,
+        "none.png",
+    );
     assert_refused("rules: [(when: Start, do: HitStop(61))]", "0 to 60");
 }
 
@@ -85,7 +109,10 @@ fn a_flash_fills_art_and_glyph_for_a_moment() {
     assert!(style.modifiers.contains(Modifier::REVERSED));
     assert!((raster_of(game.step(7)), game.cells()) == before);
     reduce_motion(&mut game);
-    assert_ne!(color_at(signal(&mut game, "flash"), (-6.0, 0.0)), [0, 255, 0]);
+    assert_ne!(
+        color_at(signal(&mut game, "flash"), (-6.0, 0.0)),
+        [0, 255, 0]
+    );
 }
 
 #[test]
@@ -120,4 +147,55 @@ fn a_hit_stop_holds_the_world_for_its_ticks_keeps_a_press_and_is_saved() {
     save_and_load(signal(&mut game, "hit"));
     assert_eq!(game.step(5).variable("steps"), 7);
     assert!(game.step(10).variable("steps") > 7);
+}
+
+#[test]
+fn weather_fills_every_view_from_the_first_tick() {
+    let mut game = game_of(
+        (40, 10),
+        r#"camera: (viewport: (size: (20, 10))), views: [(follow: "far", viewport: (at: (20, 0), size: (20, 10)))],
+        actors: [(id: "far", at: (9000, 0)), Emitter(rate: 20, in_view: true, seconds: (5, 5), speed: (0, 0), glyphs: "*")]"#,
+    );
+    let screen = game.step(1).screen();
+    assert_eq!(count(&game), 200);
+    for half in [0..20, 20..40] {
+        let stars = screen
+            .iter()
+            .map(|row| format!("{row:40}")[half.clone()].matches('*').count());
+        assert!(stars.sum::<usize>() > 50, "{screen:#?}");
+    }
+}
+
+#[test]
+fn a_flash_shows_in_the_dark() {
+    let mut game = game_of(
+        (20, 3),
+        r##"ambient: "#000000", actors: [(components: [Renderable(size: (8, 8))], rules: [(when: Signal("hit"), do: Flash)])]"##,
+    );
+    assert_eq!(color_at(game.step(1), (0.0, 0.0)), [0; 3]);
+    assert_eq!(color_at(signal(&mut game, "hit"), (0.0, 0.0)), [255; 3]);
+}
+
+#[test]
+fn children_lights_and_particles_keep_to_their_actors_parallax() {
+    let mut game = game_of(
+        (20, 3),
+        r##"ambient: "#000000", camera: (at: (800, 0)), actors: [(
+            components: [Parallax(factor: (0, 0)), Renderable(size: (8, 8)), Light(intensity: 16), Emitter(offset: (-40, 0), speed: (0, 0), glyphs: "*")],
+            children: [(at: (40, 0), components: [Glyph(text: "c")])],
+        )]"##,
+    );
+    let row = game.step(30).screen()[1].clone();
+    assert!(row.contains('*') && row.contains('c'), "{row}");
+    assert_eq!(color_at(&mut game, (800.0, 0.0)), [255; 3]);
+}
+
+#[test]
+fn a_tween_fades_a_hud_out() {
+    let mut game = game_of(
+        (20, 3),
+        r#"actors: [(components: [HudText(text: "READY"), Tween(of: Opacity, to: 0, seconds: 1)])]"#,
+    );
+    assert!(support::is_on_screen(game.step(1), "READY"));
+    assert!(!support::is_on_screen(game.step(70), "READY"));
 }

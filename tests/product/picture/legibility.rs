@@ -18,7 +18,10 @@ fn in_a_terminal_nothing_tall_hides_the_player() {
 fn a_toast_goes_under_the_hud() {
     let scene = r#"actors: [HudText(text: "Gold 12", place: TopRight)], rules: [(when: Start, do: Toast("Saved"))]"#;
     let screen = game_of((44, 8), scene).step(30).screen();
-    assert!(screen[0].ends_with("Gold 12") && screen[2].contains("Saved"), "{screen:#?}");
+    assert!(
+        screen[0].ends_with("Gold 12") && screen[2].contains("Saved"),
+        "{screen:#?}"
+    );
 }
 
 #[test]
@@ -27,7 +30,10 @@ fn long_choices_wrap_and_a_click_finds_its_own() {
         "I will carry the lantern down to the mill": Set("a"), "I will carry the lantern down to the sea": Set("b")}))]"#;
     let mut game = game_of((30, 12), scene);
     let screen = game.step(60).screen();
-    assert!(screen[8].contains("mill") && screen[10].contains("sea"), "{screen:#?}");
+    assert!(
+        screen[8].contains("mill") && screen[10].contains("sea"),
+        "{screen:#?}"
+    );
     game.play("click 8 10\nwait 2").unwrap();
     assert_eq!([game.variable("a"), game.variable("b")], [0, 1]);
 }
@@ -44,8 +50,14 @@ fn a_scroller_that_starts_at_its_end_follows_it() {
 
 #[test]
 fn in_pixels_a_cell_shows_only_its_foremost_glyph() {
-    let map = |rows: &str, glyph: &str| format!(r#"(legend: {{'.': (glyph: "{glyph} ")}}, rows: ["{rows}"])"#);
-    let actor = |depth, glyph| format!(r#"(tile: (1, 0), depth: {depth}, components: [Glyph(text: "{glyph} ", anchor: Center)])"#);
+    let map = |rows: &str, glyph: &str| {
+        format!(r#"(legend: {{'.': (glyph: "{glyph} ")}}, rows: ["{rows}"])"#)
+    };
+    let actor = |depth, glyph| {
+        format!(
+            r#"(tile: (1, 0), depth: {depth}, components: [Glyph(text: "{glyph} ", anchor: Center)])"#
+        )
+    };
     let picture = |maps: &str, actors: &str| {
         raster_of(game_of((14, 4), &format!("maps: [{maps}], actors: [{actors}]")).step(1))
     };
@@ -65,14 +77,28 @@ fn overlapping_tall_tiles_and_a_long_hud_write_no_more_than_the_view_holds() {
     let mut game = game_of((20, 10), &scene);
     assert!(game.screen()[1].starts_with("endx"));
     let canvas = glyphstage::cells::compose(game.world_mut());
-    assert!(canvas.layers().flat_map(|layer| canvas.written(layer)).count() < 250);
+    assert!(
+        canvas
+            .layers()
+            .flat_map(|layer| canvas.written(layer))
+            .count()
+            < 250
+    );
 }
 
 #[test]
 fn the_grid_grows_with_the_display_up_to_its_limit() {
-    let files = [("game.ron", "Game(grid: (20, 5), max_grid: (30, 6))"), ("main.scene.ron", r#"Scene(actors: [HudText(text: "x", place: BottomRight)])"#)];
+    let files = [
+        ("game.ron", "Game(grid: (20, 5), max_grid: (30, 6))"),
+        (
+            "main.scene.ron",
+            r#"Scene(actors: [HudText(text: "x", place: BottomRight)])"#,
+        ),
+    ];
     let mut game = Harness::new(&support::source(&files), ()).unwrap();
-    game.world_mut().resource_mut::<Devices>().set_room(Some(uvec2(26, 50)));
+    game.world_mut()
+        .resource_mut::<Devices>()
+        .set_room(Some(uvec2(26, 50)));
     assert_eq!(game.step(1).screen()[5].find('x'), Some(25));
     let stage = game.world().resource::<glyphstage::core::Stage>();
     assert_eq!(stage.grid_to_fill(vec2(519.0, 200.0), 2.0), uvec2(25, 5));
@@ -80,20 +106,51 @@ fn the_grid_grows_with_the_display_up_to_its_limit() {
 
 #[test]
 fn a_skin_takes_the_place_of_lines_in_pixels_and_not_in_a_terminal() {
-    let colors = [[200, 0, 0], [0, 200, 0], [0, 0, 200], [200, 200, 0], [0, 200, 200]];
+    let colors = [
+        [200, 0, 0],
+        [0, 200, 0],
+        [0, 0, 200],
+        [200, 200, 0],
+        [0, 200, 200],
+    ];
     let parts = ["panel", "button", "active_button", "bar", "bar_fill"];
-    let parts: Vec<_> = (0..).zip(parts).map(|(at, name)| format!("{name}: (rect: ({}, 0, 16, 16), border: 4)", at * 16)).collect();
-    let settings = format!(r#"Game(grid: (30, 8), cell_size: (8, 16), theme: (skin: (image: "ui.png", {})))"#, parts.join(","));
+    let parts: Vec<_> = (0..)
+        .zip(parts)
+        .map(|(at, name)| format!("{name}: (rect: ({}, 0, 16, 16), border: 4)", at * 16))
+        .collect();
+    let settings = format!(
+        r#"Game(grid: (30, 8), cell_size: (8, 16), theme: (skin: (image: "ui.png", {})))"#,
+        parts.join(",")
+    );
     let scene = r#"Scene(actors: [(id: "under", components: [Layout(fill: true)], children: [Label(text: "<bg=#ffffff>hidden")])],
         ui: [(components: [Panel, Modal], children: [Button(text: "A"), Button(text: "B"), Bar(value: 0.5)])])"#;
-    let files = [("game.ron", settings.clone().into_bytes()), ("main.scene.ron", scene.into()), ("ui.png", swatches(&colors))];
+    let files = [
+        ("game.ron", settings.clone().into_bytes()),
+        ("main.scene.ron", scene.into()),
+        ("ui.png", swatches(&colors)),
+    ];
     let mut game = Harness::new(&GameFiles::from_memory(files.clone()).into(), ()).unwrap();
     assert_on_screen(game.step(2), "╔══");
     let picture = raster_of(&mut game);
-    for ((column, row), color) in [((0, 0), 0), ((4, 1), 2), ((4, 2), 1), ((3, 3), 4), ((16, 3), 3)] {
-        assert_eq!(picture[(column * 8 + 4, row * 16 + 8)].0[..3], colors[color], "{column} {row}");
+    for ((column, row), color) in [
+        ((0, 0), 0),
+        ((4, 1), 2),
+        ((4, 2), 1),
+        ((3, 3), 4),
+        ((16, 3), 3),
+    ] {
+        assert_eq!(
+            picture[(column * 8 + 4, row * 16 + 8)].0[..3],
+            colors[color],
+            "{column} {row}"
+        );
     }
 
-    let outside = [("game.ron", settings.replace("(64, 0,", "(70, 0,").into_bytes())].into_iter().chain(files);
+    let outside = [(
+        "game.ron",
+        settings.replace("(64, 0,", "(70, 0,").into_bytes(),
+    )]
+    .into_iter()
+    .chain(files);
     assert!(support::problems(&GameFiles::from_memory(outside).into())[0].contains("not inside"));
 }

@@ -37,7 +37,13 @@ fn in_pixels(game: &mut Harness, column: u32, row: u32) -> [u8; 3] {
 
 #[test]
 fn a_light_fades_with_distance_and_walls_but_not_water_cast_shadows() {
-    let rows = ["......#.....", "..~...#.....", "..~.!.#.....", "..~...#.....", "......#....."];
+    let rows = [
+        "......#.....",
+        "..~...#.....",
+        "..~.!.#.....",
+        "..~...#.....",
+        "......#.....",
+    ];
     let mut game = hall(rows, "");
     for look in [in_cells, in_pixels] {
         let red = |game: &mut Harness, column| look(game, column, 2)[0];
@@ -53,12 +59,23 @@ fn a_light_fades_with_distance_and_walls_but_not_water_cast_shadows() {
 fn a_terminal_and_the_raster_light_the_same_place() {
     let mut random = seeded(4);
     for _ in 0..10 {
-        let at = (random.random_range(0.0..96.0_f32), random.random_range(-80.0..0.0_f32));
-        let lamp = format!(r##"actors: [(at: {at:?}, components: [Light(color: "#ffc080", radius: 50)])],"##);
+        let at = (
+            random.random_range(0.0..96.0_f32),
+            random.random_range(-80.0..0.0_f32),
+        );
+        let lamp = format!(
+            r##"actors: [(at: {at:?}, components: [Light(color: "#ffc080", radius: 50)])],"##
+        );
         let mut game = hall(OPEN, &lamp);
         let (column, row) = (random.random_range(0..12), random.random_range(0..5));
-        let (cell, pixel) = (in_cells(&mut game, column, row), in_pixels(&mut game, column, row));
-        assert!(cell.iter().zip(pixel).all(|(a, b)| a.abs_diff(b) < 16), "{cell:?} {pixel:?}");
+        let (cell, pixel) = (
+            in_cells(&mut game, column, row),
+            in_pixels(&mut game, column, row),
+        );
+        assert!(
+            cell.iter().zip(pixel).all(|(a, b)| a.abs_diff(b) < 16),
+            "{cell:?} {pixel:?}"
+        );
     }
 }
 
@@ -74,12 +91,14 @@ fn the_interface_is_never_darkened() {
 
 #[test]
 fn rules_and_tweens_bring_dusk_and_a_save_keeps_it_but_the_hash_does_not() {
-    let rules = |color| format!(
-        r##"rules: [
+    let rules = |color| {
+        format!(
+            r##"rules: [
             (name: "a", when: Start, do: Edit("ambient", Ambient(color: "{color}"))),
             (name: "b", when: After(1), do: Tween("ambient", (of: Field("Ambient.color"), to: "#000000", seconds: 2))),
         ],"##
-    );
+        )
+    };
     let [mut game, mut other] = ["#ffffff", "#804020"].map(|color| hall(OPEN, &rules(color)));
     assert_eq!(in_pixels(&mut game, 1, 1), [255; 3]);
     assert_eq!(in_pixels(&mut other, 1, 1), [0x80, 0x40, 0x20]);
@@ -103,13 +122,18 @@ fn a_light_that_is_out_of_sight_does_not_show_on_what_is_remembered() {
 
 #[test]
 fn a_flicker_changes_the_picture_unless_motion_is_reduced() {
-    let mut game = hall(OPEN, "actors: [(tile: (5, 2), components: [Light(flicker: 0.8)])],");
+    let mut game = hall(
+        OPEN,
+        "actors: [(tile: (5, 2), components: [Light(flicker: 0.8)])],",
+    );
     let has_changed = |game: &mut Harness| {
         let before = game.cells();
         game.step(20).cells() != before
     };
     assert!(has_changed(&mut game));
-    game.world_mut().resource_mut::<PlayerSettings>().reduced_motion = true;
+    game.world_mut()
+        .resource_mut::<PlayerSettings>()
+        .reduced_motion = true;
     assert!(!has_changed(&mut game));
 }
 
@@ -120,13 +144,23 @@ fn lights_that_do_not_change_send_no_bytes() {
     let mut game = hall(["..!...#....."; 5], "");
     let mut encoder = FrameEncoder::new(Palette::Rgb);
     assert!(!encoder.encode(&game.cells(), uvec2(12, 5)).is_empty());
-    assert!(encoder.encode(&game.step(30).cells(), uvec2(12, 5)).is_empty());
+    assert!(
+        encoder
+            .encode(&game.step(30).cells(), uvec2(12, 5))
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_faulty_light_is_refused_with_its_place() {
     assert_refused("actors: [Light(radius: -1)]", "radius");
     assert_refused(r#"ambient: "dusk""#, "a colour");
-    assert_refused(r#"ambient: "red", actors: [(id: "ambient")]"#, "has one already");
-    assert_refused(r#"maps: [(legend: {'.': (light: (flicker: 2))}, rows: ["."])]"#, "flicker");
+    assert_refused(
+        r#"ambient: "red", actors: [(id: "ambient")]"#,
+        "has one already",
+    );
+    assert_refused(
+        r#"maps: [(legend: {'.': (light: (flicker: 2))}, rows: ["."])]"#,
+        "flicker",
+    );
 }

@@ -29,22 +29,20 @@ fn a_huge_map_takes_no_more_entities_than_a_small_one() {
         spawn_plain(&mut app, side);
         entities(&mut app).len() - before
     });
-    // The map, and four chunks of 256 tiles.
-    assert_eq!([small, huge], [1 + 4 * 257; 2]);
+    // The map, and the mesh of what is in view.
+    assert_eq!([small, huge], [2; 2]);
 }
 
 #[test]
-fn an_edit_touches_only_its_own_tile() {
+fn an_edit_spawns_and_despawns_nothing() {
     let mut app = windowed((40, 12), "");
     let map = spawn_plain(&mut app, 128);
-    for (cell, tile, gone) in [(33, Some(TileId(1)), 0), (33, None, 1), (100, None, 0)] {
-        let before = entities(&mut app);
+    let before = entities(&mut app);
+    for (cell, tile) in [(33, Some(TileId(1))), (33, None), (100, None)] {
         let mut tiles = app.world_mut().get_mut::<TileGrid>(map).unwrap();
         tiles.set(UVec2::splat(cell), tile).unwrap();
         run(&mut app, 6);
-        let after = entities(&mut app);
-        assert!(after.is_subset(&before));
-        assert_eq!(before.len() - after.len(), gone);
+        assert_eq!(entities(&mut app), before);
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use glyphstage::replay::{Ending, Recording};
-pub(crate) use session::Session;
+pub(crate) use session::{Session, command};
 
 use crate::support::{Run, program, wait_until};
 

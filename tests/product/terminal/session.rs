@@ -26,7 +26,7 @@ fn size(cols: u16, rows: u16) -> PtySize {
 }
 
 /// A command in the fixtures' folder, with an environment of its own.
-pub(super) fn command(program: impl AsRef<OsStr>, arguments: &str) -> CommandBuilder {
+pub(crate) fn command(program: impl AsRef<OsStr>, arguments: &str) -> CommandBuilder {
     let mut command = CommandBuilder::new(program);
     command.args(arguments.split_whitespace());
     command.cwd(fixture(""));
@@ -43,7 +43,7 @@ impl Session {
         Self::of(command)
     }
 
-    pub(super) fn of(command: CommandBuilder) -> Self {
+    pub(crate) fn of(command: CommandBuilder) -> Self {
         let pair = native_pty_system().openpty(size(80, 24)).unwrap();
         let child = pair.slave.spawn_command(command).unwrap();
         let emulator = Arc::new(Mutex::new(vt100::Parser::default()));
@@ -62,7 +62,7 @@ impl Session {
         }
     }
 
-    pub(super) fn send(&mut self, keys: &str) {
+    pub(crate) fn send(&mut self, keys: &str) {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
     }
 

@@ -138,6 +138,21 @@ fn without_key_releases_a_tap_is_one_step_unless_the_player_keeps_walking() {
 }
 
 #[test]
+fn without_key_releases_a_tap_is_one_step_at_any_speed_and_a_hold_goes_on() {
+    for speed in [60, 180, 900] {
+        let hero = format!("GridWalker, Character(speed: {speed})");
+        let mut game = game(&[&format!("h{}", ".".repeat(99))], &[('h', &hero)]);
+        without_key_releases(&mut game);
+        for taps in 1..4 {
+            report_key(&mut game, KeyCode::ArrowRight, 7).step(20);
+            assert_eq!(cell(&mut game, "h"), (taps, 0), "{speed}");
+        }
+        report_key(&mut game, KeyCode::ArrowRight, 60);
+        assert!(cell(&mut game, "h").0 >= 3 + speed / 20, "{speed}");
+    }
+}
+
+#[test]
 fn a_lock_stops_a_player_who_keeps_walking() {
     let mut game = Harness::from_scene(&format!(r#"Scene(actors: [(id: "h", components: [{FREE}])], rules: [(when: After(0.5), do: [Lock, Wait(1)])])"#)).unwrap();
     without_key_releases(&mut game);

@@ -83,7 +83,11 @@ const LIT: &str = r##"Scene(
 fn the_window_lights_skins_and_draws_particles_as_the_raster_does() {
     let folder = tempfile::tempdir().unwrap();
     let skin = r#"theme: (skin: (image: "hero.png", panel: (rect: (0, 0, 12, 12), border: 2), button: (rect: (12, 0, 12, 12), border: 2)))"#;
-    write_game(folder.path(), &format!("grid: (40, 12), cell_size: (8, 16), {skin}"), LIT);
+    write_game(
+        folder.path(),
+        &format!("grid: (40, 12), cell_size: (8, 16), {skin}"),
+        LIT,
+    );
     // A GPU blends the light's samples in linear light, which shows at the edges of shadows.
     assert_alike(folder.path(), 1500);
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bevy::prelude::*;
 
 use super::error::FileError;
-use super::source::{Entry, Memory, Source, join};
+use super::source::{Entry, Memory, Overlay, Source, join};
 use super::text::decode_text;
 
 const MAX_FOLDER_DEPTH: usize = 16;
@@ -29,13 +29,13 @@ pub struct GameFiles {
     cache: Arc<Mutex<Cache>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cache {
     /// `None` for a file that was asked for and could not be read.
     files: BTreeMap<String, Option<Arc<[u8]>>>,
     folders: BTreeMap<String, Arc<Listing>>,
     searches: BTreeMap<Search, Vec<String>>,
-    decoded: BTreeMap<TypeId, BTreeMap<String, Box<dyn Any + Send>>>,
+    decoded: BTreeMap<TypeId, BTreeMap<String, Arc<Mutex<dyn Any + Send>>>>,
 }
 
 impl std::fmt::Debug for Cache {
@@ -97,6 +97,29 @@ impl GameFiles {
         }
     }
 
+    /// The same files with other texts for some, such as an editor's that are not saved yet. What has been
+    /// read and decoded of the rest is not done again.
+    #[must_use]
+    pub fn with_texts(&self, texts: impl IntoIterator<Item = (String, String)>) -> Self {
+        let (mut cache, mut changed) = (self.cache().clone(), BTreeMap::new());
+        for (path, text) in texts {
+            if cache.files.remove(&path).flatten().is_none() {
+                cache.folders.clear();
+            }
+            for of_type in cache.decoded.values_mut() {
+                of_type.remove(&path);
+            }
+            changed.insert(path, text.into_bytes().into());
+        }
+        Self {
+            source: Arc::new(Overlay {
+                base: self.source.clone(),
+                changed: Memory(changed),
+            }),
+            cache: Arc::new(cache.into()),
+        }
+    }
+
     /// The folder on disk, unless the files are in memory.
     pub fn folder(&self) -> Option<&Path> {
         self.source.root()
@@ -141,6 +164,8 @@ impl GameFiles {
                 .decoded
                 .get(&TypeId::of::<T>())?
                 .get(path)?
+                .lock()
+                .ok()?
                 .downcast_ref()
                 .cloned()
         };
@@ -150,7 +175,7 @@ impl GameFiles {
         let value = decode();
         let mut cache = self.cache();
         let of_type = cache.decoded.entry(TypeId::of::<T>()).or_default();
-        of_type.insert(path.to_owned(), Box::new(value.clone()));
+        of_type.insert(path.to_owned(), Arc::new(Mutex::new(value.clone())));
         value
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::error::FileError;
 
@@ -58,6 +59,29 @@ impl Source for Memory {
 
     fn read(&self, path: &str) -> Result<Vec<u8>, FileError> {
         Ok(self.0.get(path).ok_or(FileError::Missing)?.to_vec())
+    }
+}
+
+/// Another source, with other contents for some of its files.
+#[derive(Debug)]
+pub(super) struct Overlay {
+    pub(super) base: Arc<dyn Source>,
+    pub(super) changed: Memory,
+}
+
+impl Source for Overlay {
+    fn entries(&self, folder: &str) -> BTreeMap<String, Entry> {
+        let mut entries = self.changed.entries(folder);
+        entries.extend(self.base.entries(folder));
+        entries
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, FileError> {
+        self.changed.read(path).or_else(|_| self.base.read(path))
+    }
+
+    fn root(&self) -> Option<&Path> {
+        self.base.root()
     }
 }
 

@@ -120,12 +120,21 @@ impl Script {
                 self.add(Step::Check(check, 0, None), 0);
             }
             ["wait", time] => self.ticks = self.ticks.saturating_add(duration(time)?),
+            ["hold", _, ref rest @ ..] if rest.contains(&"until") => {
+                return Err((
+                    line,
+                    "`hold` takes no `until`; follow it with `wait until`".into(),
+                ));
+            }
             ["hold", action, ref way @ .., "for", time] => {
                 self.add(set(action, value(action, way, actions)?), duration(time)?);
                 self.add(set(action, Vec2::ZERO), 0);
             }
             ["hold", action, ref way @ ..] => {
                 self.add(set(action, value(action, way, actions)?), 0);
+            }
+            ["tap", _, ref rest @ ..] if rest.contains(&"for") => {
+                return Err((line, "`tap` takes no `for`; use `hold`".into()));
             }
             ["tap", action, ref way @ ..] => {
                 self.add(set(action, value(action, way, actions)?), 1);

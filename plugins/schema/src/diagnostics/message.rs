@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Probe;
 use super::suggest::nearest;
 
 /// The most names that a message lists.
@@ -36,6 +37,10 @@ impl ErrorMessage {
     /// Suggests the nearest of the `known` names, if `found` is a near miss for it.
     #[must_use]
     pub fn suggesting<'k>(self, found: &str, known: impl IntoIterator<Item = &'k str>) -> Self {
+        if found.ends_with(Probe::NAME) {
+            Probe::note(self.code, known);
+            return self;
+        }
         match nearest(found, known) {
             Some(nearest) => self.replacing(found, nearest),
             None => self,

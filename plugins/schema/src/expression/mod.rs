@@ -21,6 +21,7 @@ mod source_map;
 mod template;
 mod wholes;
 
+use crate::rules::RuleOwner;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -86,10 +87,20 @@ impl Expression {
         source: Arc<Source>,
         bytes: Range<usize>,
     ) -> Result<Self, Box<Problem>> {
+        Self::parse_for(RuleOwner::Scene, world, source, bytes)
+    }
+
+    /// Like [`Self::parse`], but if the owner is an actor, the expression can have `self`.
+    pub fn parse_for(
+        owner: RuleOwner,
+        world: &World,
+        source: Arc<Source>,
+        bytes: Range<usize>,
+    ) -> Result<Self, Box<Problem>> {
         let span = Span::new(FileId::default(), bytes.clone());
         let text = source.text().get(bytes).unwrap_or_default();
         let ast = Ast::of_string(text, &SourceMap::plain(span), &mut Interner::default());
-        let (compiled, error) = resolve::in_play(world, &ast, Usage::Strict, &default());
+        let (compiled, error) = resolve::in_play(world, &ast, (Usage::Strict, owner), &default());
         if let Some((at, message)) = error {
             return Err(Box::new(Problem::at(&source, at.range(), message)));
         }

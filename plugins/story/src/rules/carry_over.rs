@@ -327,6 +327,16 @@ pub(super) fn carry_over(
         Some(index..program.words[&index].end).filter(|range| range.end <= run.next)
     };
     let mut overdue = new_lets(program, run.next, names);
+    // A loop that is new round the run has no count or list yet, so it begins with this round.
+    let is_known = |place| partners.contains(&Some(place));
+    overdue.extend((0..new.len()).filter_map(|place| {
+        let (index, counts_rounds) = (
+            indices[place],
+            new[place].is_loop() && !new[place].slots.is_empty(),
+        );
+        let is_round_run = (index + 1..program.words[&index].end).contains(&run.next);
+        (counts_rounds && is_round_run && !is_known(place)).then_some(index)
+    }));
     done.retain(|index, _| !overdue.contains(index));
     overdue.extend(due.range(..run.next).filter_map(whole).flatten());
     run.resume_at = overdue.first().copied();

@@ -22,6 +22,7 @@ pub(crate) mod rule;
 mod saved;
 mod scripts;
 pub(crate) mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -38,6 +39,7 @@ use glyphstage_schema::RuleCache;
 use crate::endings::HearsEndings;
 use crate::inbox::Inbox;
 pub use custom::{RuleApp, RuleCall};
+pub use status::RuleStatus;
 pub use trace::RuleTrace;
 
 pub(crate) fn plugin(app: &mut App) {

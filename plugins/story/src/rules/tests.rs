@@ -45,7 +45,10 @@ fn the_manual_lists_every_word_with_its_arguments_and_no_other() {
 
 #[test]
 fn the_manual_lists_every_function_and_field() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/expressions.md");
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../docs/reference/expressions.md"
+    );
     let (manual, app) = (std::fs::read_to_string(path).unwrap(), app());
     let functions = app.world().resource::<Functions>();
     for name in functions.signatures().chain(functions.field_names()) {

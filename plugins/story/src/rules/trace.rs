@@ -1,7 +1,7 @@
 //! Says what rules do, for an author who is looking for a fault.
 
 use bevy::prelude::*;
-use glyphstage_core::{Actor, Clock};
+use glyphstage_core::{Actor, Clock, Value};
 use glyphstage_schema::{RuleOwner, SyntaxNode};
 
 use super::activations::RuleRef;
@@ -19,9 +19,16 @@ const MAX_QUOTED: usize = 100;
 /// tick 1: main.scene.ron:4: Start sets off a rule of "shop"
 /// tick 1:   main.scene.ron:4: stopped by "gold >= 8" (gold = 3)
 /// ```
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Default)]
 pub struct RuleTrace {
     lines: Vec<String>,
+    watch: Option<Watch>,
+}
+
+struct Watch {
+    read: Box<dyn Fn(&World) -> Value + Send + Sync>,
+    seen: Value,
+    changed_by: Option<String>,
 }
 
 impl RuleTrace {
@@ -30,12 +37,26 @@ impl RuleTrace {
         std::mem::take(&mut self.lines)
     }
 
+    /// Has it look at a value after every command, to find [which one changes it](Self::take_change).
+    pub fn watch(&mut self, read: impl Fn(&World) -> Value + Send + Sync + 'static) {
+        self.watch = Some(Watch {
+            read: Box::new(read),
+            seen: Value::default(),
+            changed_by: None,
+        });
+    }
+
+    /// The latest command to have changed the watched value, with its place. It is given only once.
+    pub fn take_change(&mut self) -> Option<String> {
+        self.watch.as_mut()?.changed_by.take()
+    }
+
     fn is_full(&self) -> bool {
         self.lines.len() > MAX_LINES
     }
 }
 
-fn quote(node: &SyntaxNode) -> String {
+pub(super) fn quote(node: &SyntaxNode) -> String {
     let text = node.to_string();
     let kept = &text[..text.floor_char_boundary(MAX_QUOTED)];
     format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
@@ -64,9 +85,23 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Looks at the watched value, and puts any change down to the command of `line`.
+    fn check_watch(&mut self, line: Option<&str>) {
+        let world = self.context.world();
+        let watch = world.resource::<RuleTrace>().watch.as_ref();
+        if let Some(now) = watch.map(|watch| (watch.read)(world))
+            && let Some(watch) = &mut world.resource_mut::<RuleTrace>().watch
+            && watch.seen != now
+        {
+            watch.seen = now;
+            watch.changed_by = line.map(|line| line.trim().to_owned());
+        }
+    }
+
     /// A line about a rule as a whole, such as that it `"sets off"`.
     #[cold]
     pub(super) fn trace_rule(&mut self, rule: &RuleRef, verb: &str, rest: &str) {
+        self.check_watch(None);
         let name = |entity| {
             let id = self.context.component(entity).and_then(Actor::id);
             id.map_or_else(
@@ -129,7 +164,9 @@ impl Interpreter<'_> {
             }
             _ => quote(&word.node),
         };
-        self.write(&format!("  {}: {text}", program.line_of(word.node.span)));
+        let line = format!("  {}: {text}", program.line_of(word.node.span));
+        self.check_watch(Some(&line));
+        self.write(&line);
     }
 
     #[cold]

@@ -2,12 +2,14 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{Clock, Off, Placements, PlayerSettings, SpawnKey, TileGrid, hash_value};
+use glyphstage_core::{
+    Clock, Off, Placements, PlayerSettings, SpawnKey, TileGrid, View, hash_value,
+};
 
 use super::map::{Lighting, PlacedLight};
 use super::shadow::ShadowCache;
 use super::{Ambient, Light};
-use crate::{Ground, Tileset};
+use crate::{Ground, Parallaxes, Tileset};
 
 const MAX_LIGHTS: usize = 512;
 /// How many times a second a flickering light picks a new brightness to head for.
@@ -20,6 +22,8 @@ pub struct LightQuery<'w, 's> {
     actors: Query<'w, 's, (Entity, &'static SpawnKey, &'static Light), Without<Off<Light>>>,
     maps: Query<'w, 's, (Entity, &'static TileGrid, &'static Tileset), Without<Off<Tileset>>>,
     placements: Placements<'w, 's>,
+    parallaxes: Parallaxes<'w, 's>,
+    view: Res<'w, View>,
     ground: Ground<'w, 's>,
     clock: Res<'w, Clock>,
     settings: Res<'w, PlayerSettings>,
@@ -97,7 +101,9 @@ impl LightQuery<'_, '_> {
             if let Some((to_world, _)) = self.placements.drawn(actor) {
                 found.push(Found {
                     light,
-                    position: to_world.translation + light.offset,
+                    position: to_world.translation
+                        + light.offset
+                        + self.parallaxes.offset(actor, &self.view),
                     actor: Some(actor),
                     seed: hash_value(key),
                 });
@@ -110,7 +116,8 @@ impl LightQuery<'_, '_> {
             else {
                 continue;
             };
-            let layout = tiles.layout(to_world.translation);
+            let layout =
+                tiles.layout(to_world.translation + self.parallaxes.offset(map, &self.view));
             let near = area.inflate(reach.min(area.size().max_element() * 4.0));
             for (cell, tile) in tiles.tiles_in(layout.cells_in(near)) {
                 if let Some(light) = tileset.look(tile).and_then(|look| look.light) {

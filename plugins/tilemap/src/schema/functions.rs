@@ -14,9 +14,14 @@ pub(super) fn plugin(app: &mut App) {
     app.add_rule_function("tile_at(place: place, map?: actors) -> text", |call| {
         let symbol = cell_at(call, 1)?.and_then(|(map, tiles, cell)| {
             let (symbols, tile) = (map.get::<TileSymbols>()?, tiles.tile(cell));
+            // A prefab's character stands for the tile under it too, and is not that tile's own.
+            let is_prefab = |symbol| {
+                map.get::<Legend>()
+                    .is_some_and(|it| it.prefab(symbol).is_some())
+            };
             let found = symbols
                 .iter()
-                .find(|(_, it)| tile.is_some() && **it == tile);
+                .find(|&(&symbol, it)| tile.is_some() && *it == tile && !is_prefab(symbol));
             Some(found.map_or(' ', |(&symbol, _)| symbol))
         });
         Ok(symbol.map(String::from).unwrap_or_default().into())

@@ -115,9 +115,14 @@ impl DrawList {
             _ = list.teleported.insert(teleported.entity);
         })
         // The view must not slide from the old scene's position to the new one's.
-        .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.views_now.clear())
+        .add_observer(|_: On<SceneEnding>, mut list: ResMut<Self>| list.invalidate())
         .add_systems(PostStartup, update())
         .add_systems(AfterTick, update().after(AdvanceParticles));
+    }
+
+    /// Has the next picture read the world afresh and at rest, after it has changed outside a tick.
+    pub fn invalidate(&mut self) {
+        self.views_now.clear();
     }
 
     /// How far the present frame is from the last tick but one to the last.

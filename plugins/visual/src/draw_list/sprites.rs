@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glyphstage_camera::CameraFollow;
 use glyphstage_cells::{Cell, DrawOrder, StyledText};
 use glyphstage_core::{DisplayPose, Glide, Placements, View, planar};
-use glyphstage_tilemap::{Fog, Parallax, Seen};
+use glyphstage_tilemap::{Fog, Parallax, Parallaxes, Seen};
 
 use super::overprint::Overprint;
 use super::{DrawList, Interpolation};
@@ -173,7 +173,7 @@ pub(super) fn update(
     )>,
     parents: Query<&ChildOf>,
     follows: Query<&CameraFollow>,
-    placements: Placements,
+    (placements, parallaxes): (Placements, Parallaxes),
     fog: Res<Fog>,
     list: ResMut<DrawList>,
 ) {
@@ -186,7 +186,9 @@ pub(super) fn update(
         let mut to_world = planar(local);
         let mut position = local.translation;
         let mut is_followed = followed.contains(&actor);
+        let mut parallax = looks.parallax();
         if is_child {
+            parallax = parallaxes.of(actor);
             position = placements.position(actor).unwrap_or(position);
             is_followed |= parents
                 .get(actor)
@@ -230,8 +232,7 @@ pub(super) fn update(
             (sprite.stamp, sprite.opacity, sprite.revision) = (stamp, opacity, list.revision);
         }
         needs_ranking |= sprite.order != order;
-        (sprite.order, sprite.is_followed, sprite.parallax) =
-            (order, is_followed, looks.parallax());
+        (sprite.order, sprite.is_followed, sprite.parallax) = (order, is_followed, parallax);
     });
     for gone in list
         .sprites

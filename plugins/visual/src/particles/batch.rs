@@ -124,7 +124,8 @@ impl Style {
             gravity: Vec2::ZERO,
             drag: 0.0,
             stages: std::array::from_fn(stage),
-            glyphs: vec![glyph.unwrap_or_else(|| Cell::new("░", default()))],
+            // A copy of the glyph would be taken for one more actor.
+            glyphs: vec![Cell::new("░", default())],
         };
         Some((style, quad.center))
     }

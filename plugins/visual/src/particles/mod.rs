@@ -12,9 +12,10 @@ use glyphstage_cells::{Canvas, Compose, ComposeSystems};
 use glyphstage_core::rand::RngExt;
 use glyphstage_core::{
     AfterTick, Clock, Fault, Faults, GameFiles, Off, Placements, PlayerSettings, Random,
-    Resimulating, SceneEnding, SpawnKey, StateApp, StateClass, StateDef, View, hash_value,
+    Resimulating, SceneEnding, SecondaryViews, SpawnKey, StateApp, StateClass, StateDef, View,
+    hash_value,
 };
-use glyphstage_tilemap::Fog;
+use glyphstage_tilemap::{Fog, Parallaxes};
 
 pub(crate) use batch::Batch;
 use batch::{Particle, Style};
@@ -38,7 +39,11 @@ pub(crate) fn plugin(app: &mut App) {
         .register_component_state(StateDef::<Emitter>::look("kit.emitter"))
         .register_component_state(StateDef::<Trail>::look("kit.trail"))
         .add_observer(forget.run_if(is_live()))
-        .add_systems(AfterTick, advance.in_set(AdvanceParticles))
+        // Particles are no part of what saves and recordings read, so their order does not matter.
+        .add_systems(
+            AfterTick,
+            advance.in_set(AdvanceParticles).ambiguous_with_all(),
+        )
         .add_systems(
             Compose,
             draw_glyphs
@@ -63,7 +68,18 @@ pub struct Particles {
     tick: u64,
     /// The seconds that they have advanced by in all.
     time: f64,
+    /// Whether weather has had its first tick, in which it fills the view.
+    has_begun: bool,
     random: Random,
+}
+
+/// Some particles to give off.
+#[derive(Clone, Copy)]
+struct Emission {
+    at: Vec2,
+    count: usize,
+    /// They began at any time in these last seconds.
+    backdated: f32,
 }
 
 impl Particles {
@@ -89,6 +105,7 @@ impl Particles {
         self.batches.clear();
         self.trailing.clear();
         self.count = 0;
+        self.has_begun = false;
     }
 
     fn age(&mut self, seconds: f32) {
@@ -128,8 +145,13 @@ impl Particles {
     fn emit(
         &mut self,
         emitter: &Emitter,
-        (at, count): (Vec2, usize),
-        (files, view): (&GameFiles, &View),
+        Emission {
+            at,
+            count,
+            backdated,
+        }: Emission,
+        files: &GameFiles,
+        (view, earlier_views): (&View, &[View]),
     ) -> Result<(), String> {
         let count = count.min(MAX_PARTICLES.saturating_sub(self.count));
         if count == 0 {
@@ -145,27 +167,34 @@ impl Particles {
         };
         let random = self.random.stream("particles");
         let mut between = |(least, most): (f32, f32)| least.lerp(most, random.random());
-        let new = (0..count).map(|_| {
+        let new = (0..count).filter_map(|_| {
             let angle = emitter.direction + emitter.spread * between((-0.5, 0.5));
             let velocity = Vec2::from_angle(angle) * between(emitter.speed);
             let life = between(emitter.seconds);
             let spot = vec2(between((-0.5, 0.5)), between((-0.5, 0.5)));
+            // Weather starts outside the view too, or the side that it comes from would be empty.
+            let travel = velocity * life;
+            let sky = |view: &View| {
+                Rect::from_center_size(view.center - travel / 2.0, view.extent() + travel.abs())
+            };
             let origin = if emitter.in_view {
-                // Weather starts outside the view too, or the side that it comes from would be empty.
-                let travel = velocity * life;
-                view.center - travel / 2.0 + spot * (view.extent() + travel.abs())
+                sky(view).center() + spot * sky(view).size()
             } else {
                 at + emitter.offset + spot * emitter.area
             };
-            Particle {
+            let age = between((0.0, backdated));
+            let is_new = age <= life && !earlier_views.iter().any(|it| sky(it).contains(origin));
+            is_new.then_some(Particle {
                 origin,
                 velocity,
-                age: 0.0,
+                age,
                 life,
-            }
+            })
         });
-        self.batches[index].1.particles.extend(new);
-        self.count += count;
+        let particles = &mut self.batches[index].1.particles;
+        self.count -= particles.len();
+        particles.extend(new);
+        self.count += particles.len();
         Ok(())
     }
 
@@ -184,10 +213,10 @@ impl Particles {
 
 fn advance(
     (clock, settings, files, view): (Res<Clock>, Res<PlayerSettings>, Res<GameFiles>, Res<View>),
-    resimulating: Option<Res<Resimulating>>,
+    (resimulating, other_views): (Option<Res<Resimulating>>, Res<SecondaryViews>),
     emitters: Query<(&SpawnKey, Entity, &Emitter), Without<Off<Emitter>>>,
     trails: Query<(&SpawnKey, Entity, &Trail, Looks), Without<Off<Trail>>>,
-    placements: Placements,
+    (placements, parallaxes): (Placements, Parallaxes),
     particles: ResMut<Particles>,
     mut faults: ResMut<Faults>,
 ) {
@@ -207,21 +236,44 @@ fn advance(
     };
     particles.age(seconds);
 
-    let mut emit = |particles: &mut Particles, emitter: &Emitter, at, count| {
-        if let Err(cause) = particles.emit(emitter, (at, count), (&files, &view)) {
-            faults.report(Fault::new("picture", "an emitter", cause));
+    let views = [&[*view], &other_views.0[..]].concat();
+    let mut emit = |particles: &mut Particles, emitter: &Emitter, emission| {
+        let shown = if emitter.in_view { views.len() } else { 1 };
+        for (index, view) in views[..shown].iter().enumerate() {
+            if let Err(cause) = particles.emit(emitter, emission, &files, (view, &views[..index])) {
+                faults.report(Fault::new("picture", "an emitter", cause));
+            }
         }
     };
     for (emitter, at) in bursts {
         let count = (emitter.count as f32 * share).ceil() as usize;
-        emit(particles, &emitter, at, count);
+        emit(
+            particles,
+            &emitter,
+            Emission {
+                at,
+                count,
+                backdated: 0.0,
+            },
+        );
     }
+    let has_begun = std::mem::replace(&mut particles.has_begun, true);
     for (&key, actor, emitter) in emitters.iter().sort::<&SpawnKey>() {
-        let count = particles.due(emitter.rate * share, seconds, key);
+        let backdated = emitter.seconds.1 * f32::from(emitter.in_view && !has_begun);
+        let count = particles.due(emitter.rate * share, seconds + backdated, key);
         if count > 0
             && let Some((to_world, _)) = placements.drawn(actor)
         {
-            emit(particles, emitter, to_world.translation, count);
+            let at = to_world.translation + parallaxes.offset(actor, &view);
+            emit(
+                particles,
+                emitter,
+                Emission {
+                    at,
+                    count,
+                    backdated,
+                },
+            );
         }
     }
 
@@ -236,9 +288,10 @@ fn advance(
             && then.translation != now.translation
             && !settings.reduced_motion
             && particles.due(trail.rate, seconds, key) > 0
-            && let Some(copy) = Style::of_copy(&looks, (then, position.z), trail, (&files, &view))
+            && let Some((style, at)) =
+                Style::of_copy(&looks, (then, position.z), trail, (&files, &view))
         {
-            particles.leave_copy(copy, trail.seconds);
+            particles.leave_copy((style, at + parallaxes.offset(actor, &view)), trail.seconds);
         }
     }
 }

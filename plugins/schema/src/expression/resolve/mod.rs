@@ -106,13 +106,9 @@ pub(super) struct Resolver<'a> {
 pub(super) fn in_play(
     world: &World,
     ast: &Ast,
-    usage: Usage,
+    (usage, owner): (Usage, RuleOwner),
     locals: &Locals,
 ) -> (Compiled, Option<(Span, ErrorMessage)>) {
-    let owner = match usage {
-        Usage::Strict => RuleOwner::Scene,
-        _ => RuleOwner::Actor,
-    };
     let site = Site {
         usage,
         expected: Kinds::ANY,
@@ -133,7 +129,7 @@ pub(super) fn in_play(
         .find_map(|(span, finding)| match finding {
             Finding::Error(message) | Finding::UnknownName(message) => Some((span, message)),
             Finding::Target(Target::Own | Target::Parent | Target::Other)
-                if usage == Usage::Strict =>
+                if owner == RuleOwner::Scene =>
             {
                 Some((span, "this is in no actor's rule; name an actor".into()))
             }

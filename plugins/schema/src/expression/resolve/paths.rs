@@ -164,6 +164,13 @@ impl Resolver<'_> {
             let message = message.suggesting(name, self.actor_field_names().chain(fields));
             self.note(at, Finding::Warning(message));
         }
+        let is_only_actors = self.names.actor_variables.contains_key(&**name)
+            && !self.names.record_fields.contains(&**name);
+        if is_only_actors && !is_checked {
+            let symbol =
+                Finding::Symbol(SymbolKind::ActorVariable, name.clone(), Role::ReadIfThere);
+            self.note(at, symbol);
+        }
         let key = Value::from(name.clone());
         self.part(span, at, base, Some(&key), |base| {
             Op::Field(Box::new(base.code), field)

@@ -4,6 +4,7 @@ mod cache;
 mod format;
 mod scan;
 
+use crate::rules::RuleOwner;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -109,7 +110,8 @@ impl Template {
         let pieces = scan::pieces(text, &map, Self::is_key, &mut Interner::default());
         Self::of(pieces, |ast| {
             let expression = Expression::unresolved(source.clone(), ast.span);
-            expression.settle(resolve::in_play(world, &ast, Usage::Shown, locals).0);
+            expression
+                .settle(resolve::in_play(world, &ast, (Usage::Shown, RuleOwner::Actor), locals).0);
             expression
         })
     }
