@@ -22,12 +22,29 @@ fn app() -> App {
 fn keystroke(file: &Path) -> Result<f64> {
     let (client, server) = Connection::memory();
     std::thread::spawn(move || serve(&server, app().world(), &Reference::default()).is_ok());
-    let (uri, text) = (format!("file://{}", file.display()), std::fs::read_to_string(file)?);
-    let tell = |method: &str, params| client.sender.send(Notification::new(method.into(), params).into());
-    let wait = || client.receiver.iter().find(|it| matches!(it, Message::Notification(_)));
-    client.sender.send(Request::new(1.into(), "initialize".into(), json!({})).into())?;
+    let (uri, text) = (
+        format!("file://{}", file.display()),
+        std::fs::read_to_string(file)?,
+    );
+    let tell = |method: &str, params| {
+        client
+            .sender
+            .send(Notification::new(method.into(), params).into())
+    };
+    let wait = || {
+        client
+            .receiver
+            .iter()
+            .find(|it| matches!(it, Message::Notification(_)))
+    };
+    client
+        .sender
+        .send(Request::new(1.into(), "initialize".into(), json!({})).into())?;
     tell("initialized", json!({}))?;
-    tell("textDocument/didOpen", json!({"textDocument": {"uri": uri, "text": text}}))?;
+    tell(
+        "textDocument/didOpen",
+        json!({"textDocument": {"uri": uri, "text": text}}),
+    )?;
     wait();
     let change = |round: usize| {
         // Each text means another game, so that nothing can be skipped for being the same.
@@ -49,7 +66,10 @@ fn main() -> Result {
     println!("A whole check: {whole:.1} ms, of which {loading:.1} ms load the game");
     for file in ["scenes/wilds.scene.ron", "prefabs/hero/hero.prefab.ron"] {
         let taken = keystroke(&folder.join(file))?;
-        println!("A keystroke in {file}: {taken:.1} ms ({:.2} of that)", taken / whole);
+        println!(
+            "A keystroke in {file}: {taken:.1} ms ({:.2} of that)",
+            taken / whole
+        );
     }
     Ok(())
 }

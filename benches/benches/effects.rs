@@ -16,7 +16,10 @@ const COUNT: usize = 10_000;
 fn movers(count: usize) -> impl Iterator<Item = (Transform, Vec2)> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     (0..count).map(move |_| {
-        let (x, y) = (random.random_range(-400.0..400.0), random.random_range(-180.0..180.0));
+        let (x, y) = (
+            random.random_range(-400.0..400.0),
+            random.random_range(-180.0..180.0),
+        );
         let heading = Vec2::from_angle(random.random_range(0.0..std::f32::consts::TAU));
         (Transform::from_xyz(x, y, 0.0), heading)
     })
@@ -55,7 +58,10 @@ fn lights(palette: Palette) -> Result {
         }
     }
     let [lit, unlit] = samples.map(median);
-    println!("A pan in {palette:?}: {lit:.2} ms with 50 lights, and {unlit:.2} ms with none ({:.2}×)", lit / unlit);
+    println!(
+        "A pan in {palette:?}: {lit:.2} ms with 50 lights, and {unlit:.2} ms with none ({:.2}×)",
+        lit / unlit
+    );
     Ok(())
 }
 
@@ -64,13 +70,23 @@ struct Velocity(Vec2);
 
 fn plain(count: usize) -> Result<App> {
     let mut app = no_gpu::app(uvec2(1350, 720))?;
-    app.add_systems(Update, |time: Res<Time>, mut movers: Query<(&mut Transform, &Velocity)>| {
-        for (mut transform, velocity) in &mut movers {
-            transform.translation += (velocity.0 * time.delta_secs()).extend(0.0);
-        }
-    });
-    app.world_mut().spawn((Camera2d, Msaa::Off, Tonemapping::None));
-    let sprite = |(at, heading)| (Sprite::from_color(Color::WHITE, Vec2::splat(2.0)), at, Velocity(heading * 20.0));
+    app.add_systems(
+        Update,
+        |time: Res<Time>, mut movers: Query<(&mut Transform, &Velocity)>| {
+            for (mut transform, velocity) in &mut movers {
+                transform.translation += (velocity.0 * time.delta_secs()).extend(0.0);
+            }
+        },
+    );
+    app.world_mut()
+        .spawn((Camera2d, Msaa::Off, Tonemapping::None));
+    let sprite = |(at, heading)| {
+        (
+            Sprite::from_color(Color::WHITE, Vec2::splat(2.0)),
+            at,
+            Velocity(heading * 20.0),
+        )
+    };
     app.world_mut().spawn_batch(movers(count).map(sprite));
     Ok(app)
 }
@@ -78,7 +94,8 @@ fn plain(count: usize) -> Result<App> {
 /// Each particle lives for a second, so all are replaced that often.
 fn ours(count: usize) -> Result<App> {
     let mut app = no_gpu::app(uvec2(1350, 720))?;
-    app.add_plugins(GlyphstagePlugins).install_renderer("window")?;
+    app.add_plugins(GlyphstagePlugins)
+        .install_renderer("window")?;
     let mut emitter = Emitter::default();
     (emitter.rate, emitter.seconds, emitter.area) = (count as f32, (1.0, 1.0), vec2(800.0, 360.0));
     app.world_mut().spawn(emitter);
@@ -95,7 +112,10 @@ fn particles() -> Result {
     let count = apps[0].world().resource::<Particles>().count();
     println!("A frame: {ours:.2} ms with {count} particles and {our_rest:.2} ms with none");
     println!("In plain Bevy: {plain:.2} ms with {COUNT} sprites and {plain_rest:.2} ms with none");
-    println!("The particles cost {:.2} of the sprites", (ours - our_rest) / (plain - plain_rest));
+    println!(
+        "The particles cost {:.2} of the sprites",
+        (ours - our_rest) / (plain - plain_rest)
+    );
     Ok(())
 }
 

@@ -4,9 +4,7 @@ use bevy::prelude::*;
 use glyphstage::prelude::*;
 use glyphstage::visual::Source;
 
-use crate::support::{
-    Run, assert_on_screen, faults, fixture, go_to, is_on_screen, program, scene_of, tagged,
-};
+use crate::support::{assert_on_screen, faults, fixture, go_to, is_on_screen, scene_of, tagged};
 
 fn emberwick(scene: &str) -> Harness {
     let source = GameSource::open(concat!(env!("CARGO_MANIFEST_DIR"), "/assets")).unwrap();
@@ -24,15 +22,6 @@ fn a_script_plays_it_from_its_title_to_its_ending() {
     assert_eq!(feats, [3, 1, 1, 0]);
     assert_on_screen(&mut game, "The End");
     assert_eq!(faults(game.world()), [""; 0]);
-}
-
-#[test]
-fn standing_still_loses_and_a_save_from_the_last_release_can_be_won() {
-    for script in ["defeat.input", "old_save.input"] {
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
-        let run = Run::of(program("test --only").arg(script).arg(folder));
-        run.assert_ends(0, "ok");
-    }
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn diagnostics_follow_the_typing_across_files_and_count_in_utf_16() {
         editor
             .problems_in("main.scene.ron")
             .to_string()
-            .contains("never closed")
+            .contains("not closed")
     );
     editor.type_in("main.scene.ron", SCENE);
     editor.type_in(

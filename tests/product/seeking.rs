@@ -123,6 +123,11 @@ fn a_seek_lands_on_the_same_game_in_silence() {
             .init_resource::<Sounds>()
             .add_observer(|_: On<Sound>, mut sounds: ResMut<Sounds>| sounds.0 += 1);
     };
+    // A seek brings no particles back.
+    let screen_of = |game: &mut Harness| {
+        game.world_mut().insert_resource(Particles::default());
+        game.screen()
+    };
     let start = || Harness::new(&open("assets"), listen).unwrap();
     let (recording, mut game) = (record(start(), &script), start());
     let ticks = recording.ticks();
@@ -135,7 +140,7 @@ fn a_seek_lands_on_the_same_game_in_silence() {
         if random.random_ratio(1, 60) {
             seen.insert(
                 random.random_range(0..=seen.len()),
-                (tick, game.hash(), game.screen()),
+                (tick, game.hash(), screen_of(&mut game)),
             );
         }
     }
@@ -147,7 +152,7 @@ fn a_seek_lands_on_the_same_game_in_silence() {
             (
                 game.world().resource::<Playback>().position(),
                 game.hash(),
-                game.screen()
+                screen_of(&mut game)
             ),
             (tick, hash, screen)
         );

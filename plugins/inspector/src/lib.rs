@@ -49,7 +49,9 @@ impl Plugin for InspectorPlugin {
                 Compose,
                 draw::draw
                     .run_if(is_started)
-                    .after(ComposeSystems::Interface),
+                    .after(ComposeSystems::Interface)
+                    // The panel has a layer of its own, so the order of drawing makes no difference.
+                    .ambiguous_with_all(),
             );
     }
 

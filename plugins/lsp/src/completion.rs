@@ -80,6 +80,9 @@ pub(crate) fn complete(
             "kind": kind as u8,
             "textEdit": {"range": range, "newText": format!("{name}{}", if needs_colon { ": " } else { "" })},
         });
+        if kind == Kind::Component && explainer.is_bevys(name) {
+            item["sortText"] = format!("~{name}").into();
+        }
         if let Some(said) = said {
             item["documentation"] = json!({"kind": "markdown", "value": said});
         }

@@ -104,6 +104,16 @@ impl<'w> Explainer<'w> {
         Some(default.default())
     }
 
+    /// Whether a component is one of Bevy's own, which a scene seldom wants.
+    pub(crate) fn is_bevys(&self, component: &str) -> bool {
+        let types = self.world.resource::<AppTypeRegistry>().read();
+        let info = self
+            .components
+            .get(component)
+            .and_then(|it| types.get_type_info(it));
+        info.is_some_and(|it| it.type_path().starts_with("bevy_"))
+    }
+
     pub(crate) fn component(&self, name: &str) -> Option<String> {
         self.components.get(name)?;
         let fields = self

@@ -112,7 +112,9 @@ impl Reference {
             .field_tables
             .iter()
             .filter(|table| table.contains_key(name));
-        let alike = tables.filter(|table| 2 * shared(table) > table.len());
+        let alike = tables.filter(|table| {
+            2 * shared(table) > table.len() && shared(table) >= siblings.len().min(2)
+        });
         alike
             .max_by_key(|table| shared(table))?
             .get(name)

@@ -87,10 +87,10 @@ impl Palette {
             return color;
         }
         // A palette has few dark hues, and a grey of the right lightness tells the player less than
-        // the right hue does.
-        let weights = match self {
-            Self::Sixteen => vec3(1.0, 9.0, 9.0),
-            _ => vec3(1.0, 3.0, 3.0),
+        // the right hue does. The 16 are so vivid that a muted colour must be made so to find its hue.
+        let (wanted, weights) = match self {
+            Self::Sixteen => (wanted * vec3(1.0, 2.0, 2.0), vec3(1.0, 4.0, 4.0)),
+            _ => (wanted, vec3(1.0, 3.0, 3.0)),
         };
         let look = |index: u8| LOOKS[usize::from(index)];
         let distance = |index| {
@@ -225,6 +225,11 @@ mod tests {
                 Palette::Sixteen,
                 [Rgb([0x85, 0x65, 0x2c]), Rgb([0x1a, 0x5c, 0x26])],
                 [Indexed(3), Indexed(2)],
+            ),
+            (
+                Palette::Sixteen,
+                [Rgb([0x17, 0x42, 0x18]), Rgb([0x19, 0x39, 0x57])],
+                [Indexed(2), Indexed(4)],
             ),
             (
                 Palette::Monochrome,

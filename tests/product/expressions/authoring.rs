@@ -107,10 +107,11 @@ fn nothing_that_goes_wrong_passes() {
     run_in(shop(&[]).path(), "test .").assert_ends(1, "there is no `*.input` script");
 }
 
+/// The bundled game's scripts win it, win it from a save of the first release, and lose it by standing still.
 #[test]
 fn the_bundled_game_and_a_new_one_pass_their_tests() {
     let folder = tempfile::tempdir().unwrap();
-    run_in(folder.path(), "test").assert_ends(0, "2 passed, 0 failed");
+    run_in(folder.path(), "test").assert_ends(0, "3 passed, 0 failed");
     run_in(folder.path(), "new mine").assert_ends(0, "");
     run_in(folder.path(), "test mine").assert_ends(0, "3 passed, 0 failed");
 }

@@ -129,7 +129,7 @@ fn a_squash_widens_art_and_springs_back() {
 fn a_trail_follows_only_what_moves() {
     let scene = r#"actors: [(id: "dart", components: [Glyph(text: ">"), Trail(rate: 60, seconds: 0.1), Motion(direction: (1, 0), speed: 480)])]"#;
     let mut game = game_of((40, 3), scene);
-    assert!(game.step(12).screen()[1].contains(">>>>>"));
+    assert!(game.step(12).screen()[1].contains("░░░░>"));
     game.actor("dart").remove::<Motion>();
     assert_eq!(game.step(10).screen()[1].trim(), ">");
 }
@@ -181,7 +181,7 @@ fn children_lights_and_particles_keep_to_their_actors_parallax() {
     let mut game = game_of(
         (20, 3),
         r##"ambient: "#000000", camera: (at: (800, 0)), actors: [(
-            components: [Parallax(factor: (0, 0)), Renderable(size: (8, 8)), Light(intensity: 16), Emitter(offset: (-40, 0), speed: (0, 0), glyphs: "*")],
+            components: [Parallax(factor: (0, 0)), Renderable(size: (8, 8), color: "#ffffff"), Light(intensity: 16), Emitter(offset: (-40, 0), speed: (0, 0), glyphs: "*")],
             children: [(at: (40, 0), components: [Glyph(text: "c")])],
         )]"##,
     );

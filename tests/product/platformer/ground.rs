@@ -286,3 +286,24 @@ fn many_platformers_move_in_parallel_as_each_does_alone() {
     };
     assert_eq!(play(400), play(40));
 }
+
+#[test]
+fn a_flipped_tiles_shape_is_flipped_with_its_art() {
+    let landing = |tile: &str| {
+        let mut game = Harness::from_scene(&format!(
+            "Scene(maps: [(legend: {{'x': (collision: Solid, {tile})}}, rows: [\"x\"])],
+            actors: [(id: \"hero\", at: (3, 20), components: [Platformer, Collider(shape: Box(width: 2, height: 2), response: Solid)])])"
+        ))
+        .unwrap();
+        game.step(60).position("hero").y.round()
+    };
+    let slope = "shape: Polygon(points: [(-8, -8), (8, -8), (8, 0)])";
+    let mirrored = "shape: Polygon(points: [(8, -8), (-8, -8), (-8, 0)])";
+    assert_eq!(
+        landing(&format!("{slope}, flip_x: true")),
+        landing(mirrored)
+    );
+    assert_ne!(landing(slope), landing(mirrored));
+    let lower_half = "shape: Box(width: 8, height: 16), offset: (4, 0), flip_diagonal: true";
+    assert_eq!(landing(lower_half), -7.0);
+}

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use glyphstage_cells::{CellColor, StyledText};
-use glyphstage_collision::{ColliderShape, CollisionResponse, OneWay, Terrain, TileRule};
+use glyphstage_collision::{
+    ColliderShape, CollisionResponse, OneWay, PolygonPoints, Terrain, TileRule,
+};
 use glyphstage_core::TileId;
 use glyphstage_pictures::PictureError;
 use glyphstage_schema::{ActorDef, ErrorMessage, Reader, SyntaxNode, ensure};
@@ -196,11 +198,45 @@ impl RawTile {
             return ensure(self.shape.is_none(), "a `shape` needs `collision`").map(|()| None);
         };
         let mut rule = TileRule::new(response, layer, mask);
-        rule.shape = self.shape;
-        rule.offset = self.offset.unwrap_or_default();
+        rule.shape = self
+            .shape
+            .map(|shape| self.flipped_shape(shape))
+            .transpose()?;
+        rule.offset = self.flipped(self.offset.unwrap_or_default());
         rule.one_way = self.one_way;
         rule.check(tile_size).map_err(|error| error.to_string())?;
         Ok(Some(rule))
+    }
+
+    /// A point of the art, from its centre, once the art is flipped.
+    fn flipped(&self, point: Vec2) -> Vec2 {
+        let turned = if self.flip_diagonal {
+            -point.yx()
+        } else {
+            point
+        };
+        Vec2::select(BVec2::new(self.flip_x, self.flip_y), 0.0 - turned, turned)
+    }
+
+    fn flipped_shape(&self, shape: ColliderShape) -> Result<ColliderShape, String> {
+        Ok(match shape {
+            ColliderShape::Polygon { points }
+                if self.flip_x || self.flip_y || self.flip_diagonal =>
+            {
+                let flipped = PolygonPoints::new(points.iter().map(|&point| self.flipped(point)));
+                ColliderShape::Polygon {
+                    points: flipped.map_err(|error| error.to_string())?,
+                }
+            }
+            ColliderShape::Box { width, height } if self.flip_diagonal => ColliderShape::Box {
+                width: height,
+                height: width,
+            },
+            ColliderShape::Capsule { .. } if self.flip_diagonal => {
+                Err("a tile with a capsule cannot have `flip_diagonal`")?
+            }
+            unchanged => unchanged,
+        })
     }
 
     pub(super) fn look(
