@@ -133,7 +133,7 @@ pub(crate) fn draw_bar(
         "─".repeat(length - done)
     );
 
-    // Until the viewer reaches for it, the bar lies under the game's own HUD.
+    // Until the viewer reaches for it, the bar lies under the game's own UI, whose layer's name sorts later.
     let is_in_use = controls.is_paused
         || controls
             .used_at
@@ -142,7 +142,7 @@ pub(crate) fn draw_bar(
     let order = if is_in_use {
         Layer::TRANSITION.order() + 1
     } else {
-        Layer::UI.order() - 1
+        Layer::UI.order()
     };
     let rows = [
         Some(bar),
