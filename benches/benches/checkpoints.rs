@@ -90,6 +90,8 @@ fn seeking(file: &Path) -> Result<(), Box<dyn Error>> {
         .world_mut()
         .resource_mut::<Scenes>()
         .go_to("title");
+    // The title now offers to continue, above the new game.
+    game.play("wait 30\nkey Down")?;
     Recorder::finish(game.play(&script)?.world_mut())?;
 
     let mut game = Harness::new(&source, ())?;

@@ -18,6 +18,7 @@ const BODY: &str =
     "Collider(shape: Circle(radius: 17)), Motion(speed: 60), Wander(radius: 12, pause: (0, 0.05)),";
 const PLATFORMER: &str =
     r#"Platformer(action: ""), Collider(shape: Box(width: 8, height: 8), response: Solid),"#;
+const TURNS: &str = "GridWalker, TakesTurns,";
 const CLIP: &str =
     r#"Glyph, SpriteAnimation(clips: {"idle": (glyphs: ["a"], fps: 60, looping: false)}),"#;
 
@@ -42,6 +43,7 @@ const TRIGGERS: &[(&str, &str, &str)] = &[
     ("Jumped", PLATFORMER, "Jump"),
     ("Landed", PLATFORMER, "SetVelocity(y: 20)"),
     ("Crushed", BODY, ""),
+    ("Turn", TURNS, "Spend"),
     ("Pass", "Collider,", ""),
     ("Pass", "Gate,", ""),
     (r#"Interact("Talk")"#, "", ""),
@@ -104,6 +106,7 @@ const CONDITIONS: &[(&str, &str)] = &[
     ("Falling", PLATFORMER),
     ("Climbing", PLATFORMER),
     ("RouteFailed", WALKER),
+    ("HasTurn", TURNS),
     ("Chance(0.5)", ""),
     ("Saved(1)", ""),
     (r##"Not("count(#unit)")"##, ""),
@@ -111,9 +114,14 @@ const CONDITIONS: &[(&str, &str)] = &[
     (r##"Any(["not #unit", "#player"])"##, ""),
 ];
 
+/// One use of these takes a whole menu, map or scene, so no crowd has them. `genres` measures levels.
+const FOR_ONE_ACTOR: [&str; 5] = ["Ask", "Generate", "Scatter", "PushScene", "PopScene"];
+
 const COMMANDS: &[(&str, &str)] = &[
     (r#"Say("Hello, {self.hp}")"#, ""),
     (r#"Choose("Well?", {"Yes": []})"#, ""),
+    (r##"Pick("#player")"##, ""),
+    (r#"Float("-1")"#, ""),
     (r#"Log("Hello")"#, ""),
     (r##"Set("n", Count("#unit"))"##, ""),
     (r##"Add("#player.hp")"##, ""),
@@ -153,6 +161,12 @@ const COMMANDS: &[(&str, &str)] = &[
     ("SetVelocity(y: 20)", PLATFORMER),
     (r#"Tween("self", (of: Opacity, to: 1, seconds: 1))"#, ""),
     (r#"Play("self", "idle")"#, CLIP),
+    ("Walk(Up)", TURNS),
+    ("Spend", TURNS),
+    ("Burst((count: 1))", ""),
+    ("Flash", "Glyph,"),
+    ("Squash", "Glyph,"),
+    ("HitStop(1)", ""),
     ("Shake", ""),
     (r#"Toast("Hello")"#, ""),
     (r#"Sound("a.wav")"#, ""),
@@ -246,7 +260,7 @@ fn assert_all_are_measured<T: 'static>(game: &Harness, rules: &str) {
     for signature in game.world().resource::<Words<T>>().signatures() {
         let name = signature.split('(').next().unwrap_or_default();
         assert!(
-            rules.split(|c| !is_in_word(c)).any(|it| it == name),
+            FOR_ONE_ACTOR.contains(&name) || rules.split(|c| !is_in_word(c)).any(|it| it == name),
             "{name} is not measured"
         );
     }

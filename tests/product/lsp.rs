@@ -251,7 +251,7 @@ fn hover_gives_the_manuals_words_and_the_default() {
         ("Character", "Character(speed: 180.0, action: \"move\")"),
         ("speed", "`180.0` by default"),
         ("Spawn", "Spawn(prefab, at"),
-        ("Start", "when its scene starts"),
+        ("Start", "when the scene starts"),
         ("id:", "Unique in the scene"),
         ("gold >", "game.ron:2"),
     ] {
