@@ -89,7 +89,10 @@ impl Palette {
         // A palette has few dark hues, and a grey of the right lightness tells the player less than
         // the right hue does. The 16 are so vivid that a muted colour must be made so to find its hue.
         let (wanted, weights) = match self {
-            Self::Sixteen => (wanted * vec3(1.0, 2.0, 2.0), vec3(1.0, 4.0, 4.0)),
+            Self::Sixteen => {
+                let gain = (VIVID / wanted.yz().length()).clamp(1.0, 2.0);
+                (wanted * vec3(1.0, gain, gain), vec3(1.0, 4.0, 4.0))
+            }
             _ => (wanted, vec3(1.0, 3.0, 3.0)),
         };
         let look = |index: u8| LOOKS[usize::from(index)];
@@ -127,6 +130,8 @@ impl Palette {
     }
 }
 
+/// The chroma in Oklab of a typical hue among the 16 colours.
+const VIVID: f32 = 0.18;
 /// The lightness under which a terminal with no colours dims a cell.
 const DARK: f32 = 0.4;
 /// The distance in Oklab at which text can be read on its background.
