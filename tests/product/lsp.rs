@@ -252,7 +252,7 @@ fn hover_gives_the_manuals_words_and_the_default() {
         ("speed", "`180.0` by default"),
         ("Spawn", "Spawn(prefab, at"),
         ("Start", "when the scene starts"),
-        ("id:", "Unique in the scene"),
+        ("id:", "unique in the scene"),
         ("gold >", "game.ron:2"),
     ] {
         let answer = editor
