@@ -67,6 +67,15 @@ class Page(unittest.TestCase):
         browser.get(host.url("games/emberwick/"))
         self.assertNotIn("Continue", "".join(wait_for_text(browser, "New game")["screen"]))
 
+    def test_the_first_picture_is_of_a_scene_that_has_started(self):
+        browser = self.open()
+        no_frames = {"source": "globalThis.requestAnimationFrame = () => {}"}
+        browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", no_frames)
+        browser.get(host.url("games/emberwick/"))
+        first = wait_for_text(browser, "New game")
+        self.assertEqual(first["tick"], 1)
+        self.assertNotIn("Continue", "".join(first["screen"]))
+
     def test_a_native_recording_verifies_and_a_changed_game_does_not(self):
         story = ["--ticks", 6000, "--input", ROOT / "assets/tests/story.input", "--screen"]
         native = sim(ROOT / "assets", *story, "--record", host.folder / "games/emberwick/story.replay")

@@ -130,3 +130,23 @@ fn manual_steps_happen_on_request_and_lose_no_messages() {
     }
     assert_eq!(game.variable("enters"), 2);
 }
+
+#[test]
+fn a_renderers_first_frame_has_run_one_tick_in_any_mode() {
+    for mode in [StepMode::Fixed, StepMode::VARIABLE, StepMode::Manual] {
+        let mut app = App::new();
+        app.add_plugins((
+            bevy::time::TimePlugin,
+            glyphstage::core::CorePlugin,
+            glyphstage::core::tick_in_first_frame,
+        ))
+        .insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(
+            std::time::Duration::ZERO,
+        ));
+        app.world_mut().resource_mut::<Clock>().set_mode(mode);
+        for _ in 0..2 {
+            app.update();
+            assert_eq!(app.world().resource::<Clock>().tick(), 1, "{mode:?}");
+        }
+    }
+}

@@ -31,6 +31,7 @@ mod files;
 mod grid;
 mod language_tag;
 mod lifecycle;
+mod map_moved;
 mod messages;
 mod notice;
 mod off;
@@ -67,6 +68,7 @@ pub use language_tag::{LanguageTag, LanguageTagError};
 pub use lifecycle::{
     AfterSceneStart, Arrived, OwnerApp, SceneEnding, SceneStartSystems, end_scene, owner_of,
 };
+pub use map_moved::{MapMove, MapMoved};
 pub use messages::{SimulationMessageApp, clear_messages};
 pub use notice::Notice;
 pub use off::Off;
@@ -79,7 +81,7 @@ pub use random::{Random, RandomStream};
 pub use renderers::{RendererApp, RendererError, Renderers};
 pub use schedule::{
     AfterTick, BeforeTick, BetweenTicks, EndOfTick, FirstSystems, Phase, PositionTweenSystems,
-    Simulation, WorldStep, run_tick,
+    Simulation, WorldStep, run_tick, tick_in_first_frame,
 };
 pub use settings::PlayerSettings;
 pub use stage::Stage;

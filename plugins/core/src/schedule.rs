@@ -160,6 +160,22 @@ pub fn run_tick(world: &mut World, delta: Duration) {
     world.run_schedule(BetweenTicks);
 }
 
+/// Has Bevy's first frame run a tick, though no time passes in it.
+///
+/// A renderer that owns its app adds this plugin, so that a player never sees the first scene as it
+/// is before its first tick has set it up.
+pub fn tick_in_first_frame(app: &mut App) {
+    let tick = |world: &mut World| {
+        let delta = world.get_resource_or_init::<Time<Fixed>>().timestep();
+        run_tick(world, delta);
+    };
+    app.add_systems(
+        RunFixedMainLoop,
+        (tick.run_if(run_once).before(finish_frame))
+            .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+    );
+}
+
 #[derive(Resource, Default)]
 struct TicksThisFrame(u32);
 

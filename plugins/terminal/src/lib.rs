@@ -67,6 +67,7 @@ fn install(app: &mut App) -> Result<(), RendererError> {
     app.add_plugins(xinput::plugin);
     app.require_plugin::<CellsPlugin>()
         .require_plugin::<ActionsPlugin>()
+        .add_plugins(glyphstage_core::tick_in_first_frame)
         .set_runner(runner::run);
     Ok(())
 }

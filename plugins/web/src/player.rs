@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use glyphstage_audio::CuePlugin;
 use glyphstage_cells::compose_over_art;
-use glyphstage_core::{Clock, GameFiles, RendererApp, RequirePlugin};
+use glyphstage_core::{Clock, GameFiles, RendererApp, RequirePlugin, tick_in_first_frame};
 use glyphstage_input::ActionSource;
 use glyphstage_raster::{GlyphTable, Raster};
 use glyphstage_replay::Playback;
@@ -28,6 +28,7 @@ impl Plugin for WebRendererPlugin {
             app.require_plugin::<VisualPlugin>()
                 .require_plugin::<UiPlugin>()
                 .require_plugin::<CuePlugin>()
+                .add_plugins(tick_in_first_frame)
                 .set_runner(hand_to_page);
             // Nobody watches a recording that is being verified move from tick to tick.
             if !app.world().contains_resource::<Playback>() {
@@ -45,7 +46,6 @@ pub struct StateReader(pub fn(&mut World) -> String);
 fn hand_to_page(mut app: App) -> AppExit {
     app.finish();
     app.cleanup();
-    // No time passes in Bevy's first frame, so it runs the startup systems and no tick.
     app.update();
     let source = app.world_mut().spawn(ActionSource::default()).id();
     host::play(Player {

@@ -73,7 +73,8 @@ fn install(app: &mut App) -> Result<(), RendererError> {
         .require_plugin::<ActionsPlugin>();
     if !app.is_plugin_added::<WindowPlugin>() {
         startup::open_window(app)?;
-        app.init_resource::<WindowKeys>()
+        app.add_plugins(glyphstage_core::tick_in_first_frame)
+            .init_resource::<WindowKeys>()
             .insert_resource(cameras::SrgbBlending);
     }
     if Trace::install(app)? {
