@@ -1,15 +1,14 @@
 //! The language server, through the protocol.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::io::BufReader;
-use std::process::{ChildStdin, ChildStdout, Stdio};
+mod editor;
+mod rename;
 
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{Notification, Request};
 use serde_json::{Value, json};
 
 use crate::fuzz::mutations;
-use crate::support::{Owned, Run, folder_of, png, program};
+use crate::support::{Run, folder_of, program};
+use editor::{Editor, range_of};
 
 const GAME: &str =
     "Game(\n    variables: {\"gold\": 10},\n    tables: {\"prices\": {\"herb\": 8}},\n)";
@@ -19,114 +18,6 @@ const SCENE: &str = r#"Scene(
     actors: [(id: "hero", components: [HudText(text: "𝄞é {gold}"), Character(speed: 90)]), (prefab: "bat")],
     rules: [(when: Start, if: "gold > hero.x", do: Spawn("bat", "hero"))],
 )"#;
-
-struct Editor {
-    folder: tempfile::TempDir,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-    /// The latest for each URI.
-    diagnostics: BTreeMap<String, Value>,
-    _server: Owned,
-}
-
-/// The position of the end of a text.
-fn end_of(text: &str) -> Value {
-    let line = text.rsplit('\n').next().unwrap();
-    json!({"line": text.matches('\n').count(), "character": line.encode_utf16().count()})
-}
-
-fn range_of(text: &str, word: &str) -> Value {
-    let start = text.find(word).unwrap();
-    json!({"start": end_of(&text[..start]), "end": end_of(&text[..start + word.len()])})
-}
-
-impl Editor {
-    fn start() -> Self {
-        let folder = folder_of(&[
-            ("my game/game.ron", GAME),
-            ("my game/bat.prefab.ron", BAT),
-            ("my game/main.scene.ron", SCENE),
-        ]);
-        fs::write(folder.path().join("my game/hero.png"), png(8, 8)).unwrap();
-        let mut server = program("lsp")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut editor = Self {
-            folder,
-            input: server.stdin.take().unwrap(),
-            output: BufReader::new(server.stdout.take().unwrap()),
-            diagnostics: BTreeMap::new(),
-            _server: Owned(server),
-        };
-        editor
-            .ask("initialize", json!({"capabilities": {}}))
-            .unwrap();
-        editor.tell("initialized", json!({}));
-        let document = json!({"uri": editor.uri("main.scene.ron"), "languageId": "ron", "version": 1, "text": SCENE});
-        editor.tell("textDocument/didOpen", json!({"textDocument": document}));
-        editor
-    }
-
-    fn uri(&self, file: &str) -> String {
-        format!("file://{}/my%20game/{file}", self.folder.path().display())
-    }
-
-    fn tell(&mut self, method: &str, params: Value) {
-        lsp_server::Message::from(Notification::new(method.into(), params))
-            .write(&mut self.input)
-            .unwrap();
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Result<Value, String> {
-        lsp_server::Message::from(Request::new(1.into(), method.into(), params))
-            .write(&mut self.input)
-            .unwrap();
-        loop {
-            match Message::read(&mut self.output)
-                .unwrap()
-                .expect("the server has ended")
-            {
-                Message::Response(response) => {
-                    return response.response_result.map_err(|error| error.message);
-                }
-                Message::Notification(Notification { params, .. }) => {
-                    self.diagnostics.insert(
-                        params["uri"].as_str().unwrap().into(),
-                        params["diagnostics"].clone(),
-                    );
-                }
-                Message::Request(_) => {}
-            }
-        }
-    }
-
-    fn type_in(&mut self, file: &str, text: &str) {
-        let document = json!({"uri": self.uri(file), "version": 2});
-        self.tell(
-            "textDocument/didChange",
-            json!({"textDocument": document, "contentChanges": [{"text": text}]}),
-        );
-    }
-
-    fn problems_in(&mut self, file: &str) -> Value {
-        self.ask("nothing", Value::Null).unwrap_err();
-        self.diagnostics
-            .get(&self.uri(file))
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    /// Asks about the place of the `|` in a text of the scene.
-    fn ask_at(&mut self, method: &str, text: &str, mut params: Value) -> Result<Value, String> {
-        let (before, after) = text.split_once('|').unwrap();
-        self.type_in("main.scene.ron", &[before, after].concat());
-        params["textDocument"] = json!({"uri": self.uri("main.scene.ron")});
-        params["position"] = end_of(before);
-        self.ask(&format!("textDocument/{method}"), params)
-    }
-}
 
 #[test]
 fn diagnostics_follow_the_typing_across_files_and_count_in_utf_16() {
@@ -332,135 +223,6 @@ fn names_lead_to_their_definitions_and_uses() {
         )
         .unwrap();
     assert_eq!(found[0]["uri"], editor.uri("bat.prefab.ron"));
-}
-
-#[test]
-fn a_rename_reaches_every_file_and_the_saves_or_is_refused() {
-    let mut editor = Editor::start();
-    let at_gold = SCENE.replace("{gold}", "{go|ld}");
-    let edit = editor
-        .ask_at("rename", &at_gold, json!({"newName": "coins"}))
-        .unwrap();
-    let counts = ["game.ron", "bat.prefab.ron", "main.scene.ron"]
-        .map(|it| edit["changes"][editor.uri(it)].as_array().unwrap().len());
-    assert_eq!(counts, [2, 1, 2]);
-    assert!(
-        edit.to_string()
-            .contains(r#"renamed: (variables: {\"gold\": \"coins\"})"#)
-    );
-    assert!(
-        editor
-            .ask_at("rename", &at_gold, json!({"newName": "prices"}))
-            .is_err()
-    );
-
-    let edit = editor
-        .ask_at(
-            "rename",
-            &SCENE.replace("prefab: \"bat", "prefab: \"b|at"),
-            json!({"newName": "moth"}),
-        )
-        .unwrap();
-    let last = edit["documentChanges"].as_array().unwrap().last().unwrap();
-    assert_eq!(last["newUri"], editor.uri("moth.prefab.ron"));
-    let edit = editor
-        .ask_at(
-            "rename",
-            &SCENE.replace("hero.x", "he|ro.x"),
-            json!({"newName": "ada"}),
-        )
-        .unwrap();
-    assert_eq!(
-        edit["changes"][editor.uri("main.scene.ron")]
-            .as_array()
-            .unwrap()
-            .len(),
-        3
-    );
-}
-
-#[test]
-fn a_rename_never_changes_what_a_game_does() {
-    let mut editor = Editor::start();
-    let mut rename = |commands: &str, new: &str| {
-        let scene = format!(
-            r#"Scene(actors: [(id: "a", variables: {{"hp": 1}})], rules: [(when: Signal("door1"), do: [{commands}])])"#
-        );
-        editor.ask_at("rename", &scene, json!({"newName": new}))
-    };
-    let through_a_local = rename(
-        r##"Add("a.h|p"), ForEach("f", "#foe", Subtract("f.hp"))"##,
-        "life",
-    )
-    .unwrap();
-    assert_eq!(
-        through_a_local
-            .to_string()
-            .matches(r#""newText":"life""#)
-            .count(),
-        4
-    );
-    for (commands, new, refusal) in [
-        (
-            r#"Let("price", 3), Add("gold", "go|ld - price")"#,
-            "price",
-            "something else",
-        ),
-        (
-            r#"Add("gold", "sum(map([1], n => n * go|ld))")"#,
-            "n",
-            "something else",
-        ),
-        (r#"Add("gold", "go|ld + 1")"#, "true", ""),
-        (r#"Add("gold", "a.h|p + a.x")"#, "x", "something else"),
-        (
-            r#"GoTo("ma|in"), Set("gold", "scene() == 'main'")"#,
-            "hall",
-            "main.scene.ron:1",
-        ),
-        (
-            r#"Signal("do|or1"), Signal("door{gold}")"#,
-            "gate",
-            "by hand",
-        ),
-    ] {
-        let error = rename(commands, new).unwrap_err();
-        assert!(error.contains(refusal), "{commands}: {error}");
-    }
-}
-
-#[test]
-fn a_rename_reaches_translations_and_earlier_renames() {
-    let mut editor = Editor::start();
-    let po = "msgid \"gold: {gold}\"\nmsgstr \"or : {gold}\"\n";
-    fs::write(editor.folder.path().join("my game/fr.po"), po).unwrap();
-    editor.type_in(
-        "game.ron",
-        &GAME.replace(
-            "Game(",
-            r#"Game(renamed: (variables: {"cash": "gold", "loot": "gold"}),"#,
-        ),
-    );
-    let edit = editor
-        .ask_at(
-            "rename",
-            &SCENE.replace("{gold}", "{go|ld}"),
-            json!({"newName": "cash"}),
-        )
-        .unwrap();
-    let texts = |file| -> Vec<_> {
-        edit["changes"][editor.uri(file)]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| &it["newText"])
-            .collect()
-    };
-    assert_eq!(
-        texts("game.ron"),
-        ["cash", r#""gold": "cash""#, r#""cash""#]
-    );
-    assert_eq!(texts("fr.po"), ["cash", "cash"]);
 }
 
 #[test]
