@@ -153,7 +153,8 @@ impl Placements<'_, '_> {
             .fold(Affine2::IDENTITY, |inner, outer| planar(outer) * inner)
     }
 
-    fn ancestry(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+    /// The entity, its parent, and so on up to the top level.
+    pub fn ancestry(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent = |&child: &Entity| Some(self.transforms.get(child).ok()?.1?.parent());
         std::iter::successors(Some(entity), parent).take(MAX_DEPTH)
     }

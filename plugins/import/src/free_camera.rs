@@ -7,7 +7,7 @@ use glyphstage_input::Actions;
 use glyphstage_scene::Scenes;
 use glyphstage_schema::{ActorDef, SceneDef};
 
-use crate::Neighbors;
+use crate::neighbors::Neighbors;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Simulation, pan_and_zoom.in_set(Phase::LateUpdate));
@@ -21,7 +21,7 @@ struct FreeCamera(Rect);
 /// Gives a scene a camera that the player moves over its maps, for a map that is played by itself.
 ///
 /// The camera starts in the middle, unless there is nothing to see there.
-pub fn add_free_camera(scene: &mut SceneDef) {
+pub(crate) fn add_free_camera(scene: &mut SceneDef) {
     let all = scene
         .maps
         .iter()

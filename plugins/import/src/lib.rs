@@ -15,10 +15,8 @@ use glyphstage_core::RequirePlugin;
 use glyphstage_schema::{FileFormat, SchemaApp};
 use glyphstage_visual::VisualPlugin;
 
-pub use free_camera::add_free_camera;
 #[cfg(feature = "ldtk")]
 pub use ldtk::LdtkEntity;
-pub use neighbors::{Level, Neighbors};
 #[cfg(feature = "tiled")]
 pub use tiled::{TiledObject, TiledProperties};
 

@@ -24,15 +24,15 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Where a scene lies in a larger world.
 #[derive(Clone, Debug)]
-pub struct Level {
+pub(crate) struct Level {
     /// The IDs of the scenes that show it. A player goes to the first that has one, or else to the first.
-    pub scenes: Vec<String>,
+    pub(crate) scenes: Vec<String>,
     /// Where in that world their origin is.
-    pub origin: Vec2,
+    pub(crate) origin: Vec2,
     /// Its area in that world.
-    pub area: Rect,
+    pub(crate) area: Rect,
     /// Only levels on one plane are neighbours.
-    pub plane: i64,
+    pub(crate) plane: i64,
 }
 
 impl Level {
@@ -45,14 +45,14 @@ impl Level {
 /// Takes a player who leaves this scene's level to the one that lies there.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component)]
-pub struct Neighbors {
+pub(crate) struct Neighbors {
     levels: Arc<[Level]>,
     own: usize,
 }
 
 impl Neighbors {
     /// All of a world's levels, and which of them this scene is, if there is one of that index.
-    pub fn new(levels: Arc<[Level]>, own: usize) -> Option<Self> {
+    pub(crate) fn new(levels: Arc<[Level]>, own: usize) -> Option<Self> {
         (own < levels.len()).then_some(Self { levels, own })
     }
 

@@ -13,7 +13,7 @@ use glyphstage_core::{
 };
 
 use crate::face::{FaceSample, half_blocks};
-use crate::{Fog, ImageLayer, LooseTile, Parallax, Scroll, Tileset};
+use crate::{Fog, ImageLayer, LooseTile, Parallaxes, Scroll, Tileset};
 
 /// What one column or row of cells covers of a map, along that axis.
 struct Span {
@@ -305,7 +305,7 @@ pub(crate) fn draw_maps(
     (view, clock, fog): (Res<View>, Res<Clock>, Res<Fog>),
     maps: Query<(Entity, &SpawnKey, &TileGrid, &Tileset, Option<&Terrain>), Without<Off<Tileset>>>,
     images: Query<(Entity, &SpawnKey, &ImageLayer), Without<Off<ImageLayer>>>,
-    parallaxes: Query<&Parallax, Without<Off<Parallax>>>,
+    parallaxes: Parallaxes,
     placements: Placements,
     mut canvas: ResMut<Canvas>,
 ) {
@@ -319,8 +319,7 @@ pub(crate) fn draw_maps(
         maps.iter().map(|map| (map, None)).chain(images)
     {
         let position = placements.position(entity).unwrap_or_default();
-        let corner =
-            Scroll::new(parallaxes.get(entity).ok(), image).apply(position.truncate(), &view);
+        let corner = Scroll::new(parallaxes.of(entity), image).apply(position.truncate(), &view);
         let map = MapRenderer {
             layout: tiles.layout(corner),
             tiles,

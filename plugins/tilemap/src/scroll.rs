@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_core::{Off, SpawnKey, TileGrid, TileId, View};
+use glyphstage_core::{Off, Placements, SpawnKey, TileGrid, TileId, View};
+use glyphstage_schema::ActorDef;
 use serde::{Deserialize, Serialize};
 
 use crate::{TileFace, TileLook, Tileset};
-
-/// Ends the search in a cycle of parents.
-const MAX_ANCESTORS: usize = 256;
 
 /// Draws a map, or an actor with its children and its light, as if it were further away or nearer.
 /// It collides where it is.
@@ -48,17 +46,14 @@ impl Parallax {
 #[derive(SystemParam)]
 pub struct Parallaxes<'w, 's> {
     own: Query<'w, 's, &'static Parallax, Without<Off<Parallax>>>,
-    parents: Query<'w, 's, &'static ChildOf>,
+    placements: Placements<'w, 's>,
 }
 
 impl Parallaxes<'_, '_> {
     /// The entity's own, or else that of its nearest ancestor that has one.
     pub fn of(&self, entity: Entity) -> Option<Parallax> {
-        let lineage = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
-        self.own
-            .iter_many(lineage.take(MAX_ANCESTORS))
-            .next()
-            .copied()
+        let ancestry = self.placements.ancestry(entity);
+        self.own.iter_many(ancestry).next().copied()
     }
 
     /// How far from its place the entity is drawn in a view.
@@ -100,6 +95,14 @@ impl ImageLayer {
         Self::new(TileFace::glyph(&markup), Vec2::splat(256.0), BVec2::TRUE)
     }
 
+    /// The actor that puts one colour under everything in a scene.
+    pub fn background(color: [u8; 3]) -> ActorDef {
+        let mut actor = ActorDef::of_kind("background");
+        actor.transform.translation.z = -1000.0;
+        actor.insert(Self::filled(color));
+        actor
+    }
+
     /// The picture as a map with one kind of tile, which is how a renderer draws it.
     pub fn as_map(&self) -> (&Arc<TileGrid>, &Arc<Tileset>) {
         (&self.tiles, &self.tileset)
@@ -115,10 +118,10 @@ pub struct Scroll {
 }
 
 impl Scroll {
-    /// That of an entity with these components.
-    pub fn new(parallax: Option<&Parallax>, image: Option<&ImageLayer>) -> Self {
+    /// That of a map with this parallax, which may be an image.
+    pub fn new(parallax: Option<Parallax>, image: Option<&ImageLayer>) -> Self {
         Self {
-            parallax: parallax.copied().unwrap_or_default(),
+            parallax: parallax.unwrap_or_default(),
             copies: image.map(|image| (image.tiles.tile_size(), image.tiles.size())),
         }
     }

@@ -5,7 +5,7 @@ use glyphstage::cells::CellColor;
 use glyphstage::prelude::*;
 
 use super::{assert_refused, game_of};
-use crate::support::{assert_near, clock};
+use crate::support::{assert_near, clock, color_at, save_and_load};
 
 #[test]
 fn a_map_covers_what_is_less_deep_and_lies_under_actors_of_its_own_depth() {
@@ -140,4 +140,31 @@ fn a_faulty_map_is_refused_with_its_cause() {
         let scene = format!(r#"maps: [({map}, legend: {{'a': ({tile})}}, rows: ["a"])]"#);
         assert_refused(&scene, cause);
     }
+}
+
+#[test]
+fn a_scenes_background_lies_under_everything_wherever_the_camera_is() {
+    let mut game = game_of(
+        (20, 3),
+        r##"background: "#102030", camera: (at: (90000, 0)), actors: [(at: (90000, 0), components: [Renderable(size: (8, 8), color: "#ffffff")])]"##,
+    );
+    save_and_load(game.step(1));
+    assert_eq!(color_at(&mut game, (90000.0, 0.0)), [255; 3]);
+    assert_eq!(color_at(&mut game, (90040.0, 0.0)), [16, 32, 48]);
+    assert_eq!(
+        game.cells().cell(uvec2(0, 0)).unwrap().style.background,
+        Some(CellColor::Rgb([16, 32, 48]))
+    );
+}
+
+#[test]
+fn a_map_keeps_to_its_parents_parallax() {
+    let mut game = game_of(
+        (20, 3),
+        r#"camera: (at: (800, 0)), maps: [(id: "hills", legend: {'^': ()}, rows: ["^"])], actors: [(id: "far", components: [Parallax(factor: (0, 0))])]"#,
+    );
+    assert!(!game.step(1).screen().concat().contains('^'));
+    let far = game.actor("far").id();
+    game.actor("hills").insert(ChildOf(far));
+    assert!(game.step(1).screen().concat().contains('^'));
 }

@@ -9,8 +9,9 @@ use glyphstage_core::Persistent;
 use glyphstage_schema::{ActorDef, Import, Reader, SceneDef, SyntaxNode};
 
 use super::Y_UP;
+use crate::free_camera::add_free_camera;
 use crate::neighbors::is_player;
-use crate::{Level, Neighbors, add_free_camera};
+use crate::neighbors::{Level, Neighbors};
 
 /// The levels of each file, which all its scenes share.
 #[derive(Default)]

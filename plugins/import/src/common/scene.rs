@@ -144,9 +144,7 @@ impl<'b, 'w> SceneBuilder<'b, 'w> {
 
     /// Puts one colour under everything.
     pub(crate) fn add_background(&mut self, color: Srgba, bounds: Rect) {
-        let mut actor = ActorDef::of_kind("background");
-        actor.transform.translation.z = -1000.0;
-        actor.insert(ImageLayer::filled(color.to_u8_array_no_alpha()));
+        let actor = ImageLayer::background(color.to_u8_array_no_alpha());
         self.reader.scene.maps.push(MapDef { actor, bounds });
     }
 

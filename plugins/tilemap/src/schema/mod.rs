@@ -8,6 +8,7 @@ mod sees;
 mod set_tile;
 
 use bevy::prelude::*;
+use glyphstage_cells::CellColor;
 use glyphstage_pictures::Picture;
 use glyphstage_schema::{
     ActorDef, CheckApp, ComponentDef, Reader, Role, SchemaApp, SectionOrder, SymbolKind,
@@ -15,7 +16,7 @@ use glyphstage_schema::{
 };
 
 use crate::light::named_color;
-use crate::{Ambient, Light, Parallax};
+use crate::{Ambient, ImageLayer, Light, Parallax};
 
 pub use functions::tile_has_tag;
 
@@ -29,6 +30,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_plugins(functions::plugin)
         .add_scene_section("maps", SectionOrder::Maps, maps::read_maps)
         .add_scene_section("ambient", SectionOrder::Last, read_ambient)
+        .add_scene_section("background", SectionOrder::Last, read_background)
         .mark_as_look::<Ambient>()
         .mark_as_look::<Light>()
         .add_component_check::<Light>(|light, _| light.check())
@@ -37,6 +39,12 @@ pub(crate) fn plugin(app: &mut App) {
         .add_component_check::<Parallax>(|parallax, _| ensure(is_sound(parallax), PARALLAX_RULE))
         .add_command_word("SetTile(at, tile, map)", set_tile::SetTile::read)
         .add_condition_word("Sees(target, distance, who, mask)", sees::Sees::read);
+}
+
+fn read_background(reader: &mut Reader, node: &SyntaxNode) {
+    if let Some(color) = reader.value(node).and_then(CellColor::rgb) {
+        reader.scene.actors.push(ImageLayer::background(color));
+    }
 }
 
 fn read_ambient(reader: &mut Reader, node: &SyntaxNode) {

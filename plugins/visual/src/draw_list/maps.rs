@@ -7,7 +7,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use glyphstage_cells::DrawOrder;
 use glyphstage_core::{Clock, Off, Placements, SpawnKey, TileGrid, View};
-use glyphstage_tilemap::{ColorMap, ImageLayer, Parallax, Scroll, Tileset};
+use glyphstage_tilemap::{ColorMap, ImageLayer, Parallaxes, Scroll, Tileset};
 
 use super::{DrawList, Interpolation};
 
@@ -61,7 +61,7 @@ pub(super) fn update(
     tile_maps: Query<(Entity, &SpawnKey, Ref<TileGrid>, Ref<Tileset>), Without<Off<Tileset>>>,
     color_maps: Query<(Entity, &SpawnKey, Ref<ColorMap>), Without<Off<ColorMap>>>,
     images: Query<(Entity, &SpawnKey, &ImageLayer), Without<Off<ImageLayer>>>,
-    parallaxes: Query<&Parallax, Without<Off<Parallax>>>,
+    parallaxes: Parallaxes,
     (placements, clock): (Placements, Res<Clock>),
     mut list: ResMut<DrawList>,
 ) {
@@ -121,7 +121,7 @@ pub(super) fn update(
             time: clock.elapsed(),
             content,
             scroll: Scroll::new(
-                parallaxes.get(entity).ok(),
+                parallaxes.of(entity),
                 images.get(entity).ok().map(|(.., image)| image),
             ),
         });
