@@ -214,3 +214,29 @@ fn pieces_that_only_just_fit_do_so_with_every_seed() {
         assert_eq!(level.iter().filter(|(_, it)| **it == ',').count(), 64);
     }
 }
+
+#[test]
+fn no_mover_is_left_in_a_generated_wall() {
+    for seed in 0..12 {
+        let scene = format!(
+            r#"Scene(
+                maps: [(id: "ground", legend: {{'.': (), '#': (collision: Solid)}}, size: (30, 20))],
+                actors: [
+                    (id: "walker", tile: (0, 0), components: [Character, GridWalker]),
+                    (id: "body", tile: (15, 10), components: [Collider(shape: Circle(radius: 6), response: Solid), CollisionBody]),
+                ],
+                rules: [(when: Start, do: Generate(kind: Caves, seed: {seed}))],
+            )"#
+        );
+        let mut game = game_of(&[("main.scene.ron", &scene)]);
+        let walls = walls(game.step(3));
+        for id in ["walker", "body"] {
+            let actor = game.actor(id).id();
+            assert_eq!(
+                walls.get(cell_of(&game, actor)),
+                Some(&false),
+                "{id}, seed {seed}"
+            );
+        }
+    }
+}

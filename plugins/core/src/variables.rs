@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
+use crate::json::{diff, from_json, patch};
 use crate::value::{Key, TextMap};
 use crate::{StateApp, StateDef, Text, Value, hash_value};
 
@@ -127,6 +128,30 @@ impl Variables {
         let changed = names.filter(|name| self.find(name) != first.find(name));
         let entry = |name: &Text| (name.clone(), self.value(name).clone());
         Self(changed.map(entry).collect())
+    }
+
+    /// The variables that hold records.
+    #[must_use]
+    pub fn records(&self) -> Self {
+        let records = self.0.iter().filter(|it| it.1.as_record().is_some());
+        records.map(|it| (it.0.clone(), it.1.clone())).collect()
+    }
+
+    /// Follows an update of the first values from `old` to `new`. Of each variable in `old`, only
+    /// the fields that play has changed stay, as in a save.
+    pub fn rebase(&mut self, old: &Self, new: &Self) {
+        for (name, old) in old.0.iter().filter(|it| Some(it.1) != new.find(it.0)) {
+            let Some((value, new)) = self.0.get_mut(name).zip(new.find(name)) else {
+                continue;
+            };
+            let mut rebased = json!(new);
+            if let Some(changes) = diff(&json!(old), &json!(value)) {
+                patch(&mut rebased, &changes);
+            }
+            if let Ok(rebased) = from_json(&rebased) {
+                *value = rebased;
+            }
+        }
     }
 
     /// Adds to a number, stopping at the ends of its range. What is no number is left as it is.

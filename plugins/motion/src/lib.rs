@@ -27,6 +27,7 @@ mod navigation;
 mod obstacles;
 mod planner;
 mod platformer;
+mod relocate;
 mod route;
 mod schema;
 mod stride;
@@ -106,6 +107,7 @@ impl Plugin for MotionPlugin {
             .register_component_state(StateDef::<task::MoveTask>::shared("kit.errand"))
             .add_observer(task::cancel::<Teleported, ()>)
             .add_observer(task::cancel::<Insert, Route>.run_if(not(is_restoring)))
+            .add_observer(relocate::follow_map)
             .add_observer(facing::face_as_the_spawn_point_does)
             .add_observer(input::stop_being_the_player.run_if(not(is_restoring)))
             .add_plugins((

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
-use glyphstage_core::Persistent;
 use glyphstage_core::json::from_json;
 use glyphstage_core::{
-    AfterSceneStart, Remains, Roster, Snapshot, SpawnKey, clear_messages, restore,
+    AfterSceneStart, MapMoved, Persistent, Remains, Roster, Snapshot, SpawnKey, clear_messages,
+    restore,
 };
 use glyphstage_scene::{
     BuildInputs, Game, Origin, OriginFile, PreparedScene, SceneCause, SceneStarted,
@@ -117,6 +117,9 @@ pub(crate) fn load_translated(
         }
     }
     world.resource_mut::<Leftovers>().scenes = load.saved.scenes;
+    if let Some(relocation) = load.known.relocation.filter(|_| load.is_updated) {
+        world.trigger(MapMoved::new(relocation));
+    }
     world.trigger(SaveLoaded {
         is_updated: load.is_updated,
     });

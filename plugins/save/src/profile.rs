@@ -22,6 +22,9 @@ const TICKS_BETWEEN_WRITES: u32 = 60;
 struct Contents {
     version: u32,
     variables: BTreeMap<String, Value>,
+    /// What each record began as, by which an update's fields are told from play's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    first_records: BTreeMap<String, Value>,
 }
 
 impl FileFormat for Contents {
@@ -42,10 +45,9 @@ impl FileFormat for Contents {
     }
 
     fn encode(&self) -> String {
-        format!(
-            "{:#}\n",
-            serde_json::json!({"version": Self::VERSION, "variables": self.variables})
-        )
+        let mut file = serde_json::json!(self);
+        file["version"] = Self::VERSION.into();
+        format!("{file:#}\n")
     }
 }
 
@@ -53,6 +55,7 @@ pub(crate) struct ProfileFile {
     storage: Arc<dyn Storage>,
     /// The values that the game was last seen to have. It is not known until the file has been read.
     seen: Option<Variables>,
+    first_records: Variables,
     unwritten: BTreeMap<String, Value>,
     ticks_to_wait: u32,
 }
@@ -62,6 +65,7 @@ impl ProfileFile {
         Self {
             storage,
             seen: None,
+            first_records: default(),
             unwritten: BTreeMap::new(),
             ticks_to_wait: 0,
         }
@@ -94,22 +98,36 @@ impl ProfileFile {
         let Some(game) = world.get_resource::<Game>().filter(|_| !profile.is_empty()) else {
             return values;
         };
-        let mut stored = self
-            .contents()
-            .inspect_err(|error| warn!("{error}"))
-            .unwrap_or_default()
-            .variables;
-        stored.extend(self.unwritten.clone());
-        for (old, value) in &stored {
+        let contents = self.contents().inspect_err(|error| warn!("{error}"));
+        let stored = self.with_unwritten(contents.unwrap_or_default());
+        let mut first = Variables::default();
+        for (old, value) in &stored.variables {
             let name = game.current_name(SymbolKind::Variable, old).unwrap_or(old);
-            if profile.contains(name) && (name == old || !stored.contains_key(name)) {
+            if profile.contains(name) && (name == old || !stored.variables.contains_key(name)) {
                 values.set_value(name, value.clone());
+                if let Some(record) = stored.first_records.get(old) {
+                    first.set_value(name, record.clone());
+                }
             }
         }
+        values.rebase(&first, profile);
+        self.first_records = profile.records();
         let mut seen = profile.0.clone();
         seen.overlay(&values);
         self.seen = Some(seen);
         values
+    }
+
+    fn with_unwritten(&self, mut contents: Contents) -> Contents {
+        for (name, value) in &self.unwritten {
+            contents.variables.insert(name.clone(), value.clone());
+            contents.first_records.remove(name);
+            if self.first_records.contains(name) {
+                let first = self.first_records.value(name).clone();
+                contents.first_records.insert(name.clone(), first);
+            }
+        }
+        contents
     }
 
     /// Only what this copy of the game has changed is written, so another's values stay.
@@ -117,8 +135,7 @@ impl ProfileFile {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        let mut contents = self.contents()?;
-        contents.variables.extend(self.unwritten.clone());
+        let contents = self.with_unwritten(self.contents()?);
         let written = self.storage.write(NAME, &contents.encode());
         written.map_err(|error| format!("{}: {error}", self.storage.display(NAME)))?;
         self.unwritten.clear();

@@ -1,11 +1,11 @@
 //! Moves what play has placed along with the rows and columns of the map.
 
-use glyphstage_core::Snapshot;
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 use glyphstage_core::json::from_json;
-use glyphstage_scene::{Game, Origin, OriginFile};
+use glyphstage_core::{MapMove, Snapshot};
+use glyphstage_scene::{Game, Origin, OriginFile, Relocation};
 use glyphstage_schema::SymbolKind;
 use serde_json::{Value, json};
 
@@ -13,10 +13,8 @@ use crate::saved_scene::{SavedScene, TRANSFORM, origin_of};
 
 impl SavedScene {
     /// `playing` is today's name of the scene. All other names are still the old ones.
-    pub(crate) fn relocate(&mut self, playing: &str, game: &Game) {
-        let Some(old) = self.scenes.get(&self.scene) else {
-            return;
-        };
+    pub(crate) fn relocate(&mut self, playing: &str, game: &Game) -> Option<Relocation> {
+        let old = self.scenes.get(&self.scene)?;
         let relocation = old.relocation(&game.manifest(SymbolKind::Scene, playing), game);
         let files = [
             (SymbolKind::Scene, &self.scenes),
@@ -72,6 +70,7 @@ impl SavedScene {
                 })
             });
         }
+        Some(relocation)
     }
 }
 

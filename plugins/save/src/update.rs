@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::prelude::*;
 use glyphstage_core::json::{from_json, patch};
 use glyphstage_core::{Profile, SavedEntity, Snapshot, Variables};
-use glyphstage_scene::{Game, Manifest, Origin, OriginFile};
+use glyphstage_scene::{Game, Manifest, Origin, OriginFile, Relocation};
 use glyphstage_schema::SymbolKind;
 use serde_json::{Value, json};
 
@@ -47,9 +47,12 @@ pub struct Translation<'a> {
     moved: BTreeMap<(String, String), Option<Origin>>,
 }
 
-/// The origins, in today's names, that the game had when a save was made.
+/// What the game was like when a save was made.
 #[derive(Default)]
 pub(crate) struct Known {
+    /// How the scene's places have moved since.
+    pub(crate) relocation: Option<Relocation>,
+    /// The origins that it had, in today's names.
     pub(crate) names: BTreeMap<(SymbolKind, String), BTreeSet<String>>,
 }
 
@@ -253,13 +256,13 @@ impl<'a> Translation<'a> {
 
     fn variables(&self, kind: SymbolKind, variables: &mut Value) {
         if let Value::Object(variables) = variables {
-            let rename = |(name, value): (String, Value)| {
-                (
-                    self.current_name(kind, &name).unwrap_or(&name).to_owned(),
-                    value,
-                )
-            };
-            *variables = std::mem::take(variables).into_iter().map(rename).collect();
+            // A save from between a rename and its entry in `renamed` can have both. The new name's counts.
+            for (old, value) in std::mem::take(variables) {
+                match self.current_name(kind, &old).filter(|new| *new != old) {
+                    Some(new) => _ = variables.entry(new).or_insert(value),
+                    None => _ = variables.insert(old, value),
+                }
+            }
         }
     }
 
@@ -414,7 +417,7 @@ impl SavedScene {
             .current_name(SymbolKind::Scene, &self.scene)
             .ok_or_else(|| format!("the game has no scene {:?}", self.scene))?
             .to_owned();
-        self.relocate(&playing, game);
+        known.relocation = self.relocate(&playing, game);
         for (kind, maps) in [
             (SymbolKind::Scene, &translation.scenes),
             (SymbolKind::Prefab, &translation.prefabs),

@@ -70,7 +70,7 @@ impl Plugin for StoryPlugin {
             .require_plugin::<SoundPlugin>()
             .add_format_migration(1, migrate::from_format_1)
             .add_format_migration(2, migrate::from_format_2)
-            .add_observer(unstick::unstick)
+            .add_observer(unstick::after_update)
             .add_plugins((
                 inbox::plugin,
                 endings::plugin,

@@ -12,7 +12,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use glyphstage_core::{
     Actor, ActorVariables, Baseline, Persistent, SceneEnding, Snapshot, SpawnKey, StateApp,
-    StateClass, StateDef, TagLookup, hash_value, is_restoring,
+    StateClass, StateDef, TagLookup, Variables, hash_value, is_restoring,
 };
 use glyphstage_scene::{Origin, SceneCause, SceneStarted};
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,9 @@ pub struct Remembered;
 pub(crate) struct Memory {
     gone: BTreeSet<String>,
     variables: BTreeMap<String, ActorVariables>,
+    /// The first values of those that are records, by which an update's fields are told from play's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    first_records: BTreeMap<String, Variables>,
     spent_rules: BTreeMap<String, SpentRules>,
 }
 
@@ -122,6 +125,7 @@ fn scenes(world: &World) -> BTreeSet<String> {
         gone,
         variables,
         spent_rules,
+        ..
     } = world.resource();
     let names = gone
         .iter()
@@ -157,7 +161,7 @@ fn translate(state: &mut Snapshot, translation: &Translation) {
                     .filter_map(rename)
                     .collect();
                 for entry in entries.values_mut() {
-                    if part == "variables" {
+                    if part == "variables" || part == "first_records" {
                         translation.actor_variables(entry);
                     } else {
                         identity::rename_subjects(entry.get_mut("rules"), translation);
@@ -193,9 +197,14 @@ fn end_visit(
             .cloned()
             .unwrap_or_default();
         let changed = ActorVariables(variables.changed_from(&first));
-        memory
-            .variables
-            .extend(origin.lasting_name().map(|name| (name, changed)));
+        let Some(name) = origin.lasting_name() else {
+            continue;
+        };
+        let records = first.records();
+        if !records.is_empty() {
+            memory.first_records.insert(name.clone(), records);
+        }
+        memory.variables.insert(name, changed);
     }
     commands.insert_resource(ChangingScene);
 }
@@ -241,13 +250,17 @@ fn begin_scene(
             commands.entity(entity),
         );
         let kept = memory.variables.remove(&name);
+        let first = memory.first_records.remove(&name).unwrap_or_default();
         if memory.gone.contains(&name) {
             actor.try_despawn();
-        } else if let Some(kept) = kept {
+        } else if let Some(mut kept) = kept {
             actor
                 .entry::<ActorVariables>()
                 .or_default()
-                .and_modify(move |mut own| own.overlay(&kept));
+                .and_modify(move |mut own| {
+                    kept.rebase(&first, &own);
+                    own.overlay(&kept);
+                });
         }
     }
     let were_placed = started.spawn_point.is_some() || started.cause == SceneCause::Reload;

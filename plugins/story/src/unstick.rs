@@ -1,4 +1,4 @@
-//! Moves an actor out of a wall that an update to the game has put where it was saved.
+//! Moves an actor out of a wall that an update to the game, or a generated level, has put over it.
 
 use bevy::prelude::*;
 use glyphstage_collision::{
@@ -24,8 +24,22 @@ type Mover = (
     Option<&'static Collider>,
 );
 
+/// Which movers are taken out of walls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stuck {
+    All,
+    /// Where the files put an actor is the author's affair.
+    MovedByPlay,
+}
+
+pub(crate) fn after_update(loaded: On<SaveLoaded>, mut commands: Commands) {
+    if loaded.is_updated {
+        commands.run_system_cached_with(unstick, Stuck::MovedByPlay);
+    }
+}
+
 pub(crate) fn unstick(
-    loaded: On<SaveLoaded>,
+    In(which): In<Stuck>,
     movers: Query<
         Mover,
         (
@@ -38,9 +52,6 @@ pub(crate) fn unstick(
     (space, ground): (SpatialQuery, Ground),
     mut commands: Commands,
 ) {
-    if !loaded.is_updated {
-        return;
-    }
     let floor = ground.floor();
     let is_dynamic = |body: &CollisionBody| body.motion == BodyType::Dynamic;
     let is_wall = |entity| {
@@ -53,10 +64,10 @@ pub(crate) fn unstick(
         movers.iter().sort::<&SpawnKey>()
     {
         let at = transform.translation.truncate();
-        // Where the files put an actor is the author's affair.
-        if baseline
-            .and_then(Baseline::get::<Transform>)
-            .is_some_and(|first| first.translation.truncate() == at)
+        if which == Stuck::MovedByPlay
+            && baseline
+                .and_then(Baseline::get::<Transform>)
+                .is_some_and(|first| first.translation.truncate() == at)
         {
             continue;
         }

@@ -19,6 +19,7 @@
 mod evaluate;
 mod playback;
 mod property;
+mod relocate;
 mod schema;
 mod tween;
 mod value;
@@ -69,6 +70,7 @@ impl Plugin for TweenPlugin {
             .add_observer(playback::start.run_if(not(is_restoring)))
             .add_observer(playback::cancel_conflicting.run_if(not(is_restoring)))
             .add_observer(playback::send_ended.run_if(not(is_restoring)))
+            .add_observer(relocate::follow_map)
             .configure_sets(
                 Simulation,
                 PresentationTweenSystems

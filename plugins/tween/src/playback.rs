@@ -54,7 +54,7 @@ enum PlayState {
 #[require(SpawnKey)]
 #[doc(alias = "Animator", alias = "TweenPlayer")]
 pub struct Tweening {
-    tween: Tween,
+    pub(crate) tween: Tween,
     time: f64,
     progress: PlayState,
     /// Multiplies the tween's time from now on: 1 by default.

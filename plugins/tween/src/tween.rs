@@ -239,7 +239,7 @@ impl Tween {
         f64::from(self.seconds) + parallel.fold(sequential, f64::max)
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Self> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Self> {
         self.sequence.iter().chain(&self.parallel)
     }
 

@@ -405,3 +405,24 @@ fn renamed_reaches_what_an_edit_has_written() {
         "cavern"
     );
 }
+
+#[test]
+fn a_rename_that_is_listed_late_brings_a_value_back_unless_play_has_a_newer_one() {
+    let release = |name: &str, renamed: &str| {
+        let game =
+            format!(r#"Game(variables: {{"{name}": 0}}, renamed: (variables: {{{renamed}}}))"#);
+        let scene = format!(r#"Scene(rules: [(when: Signal("earn"), do: Add("{name}"))])"#);
+        source(&[("game.ron", &game), ("main.scene.ron", &scene)])
+    };
+    for name in ["coins", "wealth"] {
+        for (earnings, expected) in [(0, 1), (2, 2)] {
+            let mut first = Harness::new(&release("gold", ""), ()).unwrap();
+            let mut second = load_into(signal(first.step(1), "earn"), &release(name, ""));
+            for _ in 0..earnings {
+                signal(&mut second, "earn");
+            }
+            let third = load_into(&mut second, &release(name, &format!(r#""gold": "{name}""#)));
+            assert_eq!(third.variable(name), expected, "{name}");
+        }
+    }
+}

@@ -1,7 +1,9 @@
 //! Saving and loading.
 
+mod goals;
 mod identity;
 mod random_updates;
+mod records;
 mod rust;
 mod slots;
 mod updates;

@@ -2,7 +2,7 @@
 
 use glyphstage::prelude::*;
 
-use super::scene_across;
+use super::{across, scene_across};
 use crate::support::*;
 
 fn scene(commands: &str) -> String {
@@ -141,4 +141,25 @@ fn reworded_and_retuned_commands_are_known_by_their_places() {
 fn a_pause_ends_if_no_rule_pauses_or_resumes_any_more() {
     assert!(clock(resumed("Pause", "Pause, Shake").step(1)).is_paused());
     assert!(!clock(resumed("Pause", "Shake").step(1)).is_paused());
+}
+
+#[test]
+fn a_scripts_new_parameter_gets_its_argument_in_a_call_that_is_under_way() {
+    let old = r#"Game(rules: [(when: Start, do: [Let("base", 4), Call("quest")])], scripts: {
+        "quest": (do: [Call("pay", {"gold": 5}), Add("fame")]),
+        "pay": (with: ["gold"], do: [Wait(0.5), Add("purse", "gold")]),
+    })"#;
+    let new = r#"Game(rules: [(when: Start, do: [Let("base", 4), Call("quest", {"rank": "base + 1"})])], scripts: {
+        "quest": (with: ["rank"], do: [Call("pay", {"gold": 9, "bonus": "rank * 2"}), Add("fame", "rank")]),
+        "pay": (with: ["bonus", "gold"], do: [Wait(0.5), Add("purse", "gold + bonus")]),
+    })"#;
+    let main = ("main.scene.ron", "Scene()");
+    let mut game = across(
+        &[("game.ron", old), main],
+        |game| _ = game.step(5),
+        &[("game.ron", new), main],
+    );
+    save_and_load(&mut game);
+    game.step(60);
+    assert_eq!(["purse", "fame"].map(|name| game.variable(name)), [15, 5]);
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use glyphstage_core::MapMove;
 
 use super::{Entry, Manifest};
 use crate::Game;
@@ -54,9 +55,8 @@ impl MapShift {
     }
 }
 
-impl Relocation {
-    /// Where a point of the world is now. It moves with the first map that it was on.
-    pub fn point(&self, old: Vec2) -> Vec2 {
+impl MapMove for Relocation {
+    fn point(&self, old: Vec2) -> Vec2 {
         let moved = self.maps.iter().find_map(|map| {
             let shift = map.shift_of(map.cell_at(0, old))?;
             Some(old + (map.corners[1] - map.corners[0] + shift.as_vec2() * map.step))
@@ -64,6 +64,14 @@ impl Relocation {
         moved.unwrap_or(old)
     }
 
+    fn tile(&self, old: UVec2) -> UVec2 {
+        let first = self.maps.first();
+        let shift = first.and_then(|map| map.shift_of(old.as_ivec2()));
+        old.saturating_add_signed(shift.unwrap_or_default())
+    }
+}
+
+impl Relocation {
     /// The position from its new parent of an actor that has been given one, by its old name.
     pub fn under_new_parent(&self, name: &str, old: Vec2) -> Option<Vec2> {
         let [before, after] = self.reparented.get(name)?;

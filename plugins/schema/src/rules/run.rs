@@ -39,6 +39,10 @@ pub struct Run {
     /// Where it stood at each call of a script that has yet to end, the rule's own first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub callers: Vec<Frame>,
+    /// The parameters that an update has added to those scripts, and that have no values yet. Each
+    /// has the index of its call among the `callers`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub new_parameters: Vec<(usize, Text)>,
 }
 
 /// The part of a [`Run`] that belongs to one rule or script, and is put aside during a call.

@@ -2,7 +2,7 @@
 
 use glyphstage_core::{Text, Value};
 use glyphstage_schema::{
-    Expression, Kinds, Loop, RuleCondition, RuleContext, RuleError, RuleResult, ScriptCall,
+    Expression, Kinds, Local, Loop, RuleCondition, RuleContext, RuleError, RuleResult, ScriptCall,
 };
 
 use super::activations::RuleRef;
@@ -205,6 +205,43 @@ fn enter(call: &ScriptCall, context: &mut RuleContext, scripts: &Scripts) -> Rul
         locals.push(context.value(value)?);
     }
     context.run.enter(name, locals);
+    Ok(())
+}
+
+/// Works out a loaded run's `new_parameters`. It goes back to the rule and enters each script again,
+/// since an argument reads its caller's locals.
+pub(super) fn give_new_arguments(
+    context: &mut RuleContext,
+    scripts: &Scripts,
+    rule: &RuleRef,
+) -> RuleResult {
+    let (new, mut frames) = (std::mem::take(&mut context.run.new_parameters), Vec::new());
+    while !new.is_empty()
+        && let Some(caller) = context.run.callers.pop()
+    {
+        frames.push(context.run.replace_frame(caller));
+    }
+    for (depth, frame) in frames.into_iter().rev().enumerate() {
+        let program = scripts.program(context.run.script.as_ref(), rule);
+        let mut values = Vec::new();
+        if let Some(Instruction::Call(call)) = program.and_then(|it| it.before(context.run.next)) {
+            for (name, argument) in &call.arguments {
+                if new.contains(&(depth, name.clone())) {
+                    values.push((name, context.value(argument)?));
+                }
+            }
+        }
+        let run = &mut context.run;
+        let caller = run.replace_frame(frame);
+        run.callers.push(caller);
+        let script = run.script.as_ref().and_then(|name| scripts.get(name));
+        for (name, value) in values {
+            if let Some(slot) = script.and_then(|it| it.parameters.iter().position(|it| it == name))
+            {
+                *run.local_mut(Local(slot)) = value;
+            }
+        }
+    }
     Ok(())
 }
 

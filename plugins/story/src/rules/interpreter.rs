@@ -1,28 +1,14 @@
-//! Runs the rules that are due, and stops those that run away.
+//! Runs the rules that are due.
 
-use std::collections::BTreeSet;
-
-use bevy::platform::collections::HashMap;
-use bevy::platform::hash::PassHash;
 use bevy::prelude::*;
-use glyphstage_collision::{Collider, CollisionResponse};
-use glyphstage_core::{
-    ActorVariables, Clock, Fault, Faults, Notice, PendingDespawn, Roster, SceneEnding, SpawnKey,
-    StateApp, StateDef, Value,
-};
-use glyphstage_motion::Gate;
-use glyphstage_save::SaveApp;
+use glyphstage_core::{ActorVariables, Fault, Faults, PendingDespawn, Roster, SpawnKey, Value};
 use glyphstage_scene::Origin;
-use glyphstage_schema::{
-    RuleCache, RuleCondition, RuleContext, RuleError, RuleResult, Run, Wait, Work,
-};
-use serde::{Deserialize, Serialize};
+use glyphstage_schema::{RuleCache, RuleCondition, RuleContext, RuleError, RuleResult, Wait};
 
 use super::activations::{self, Activation, Due, Question, RuleRef};
-use super::commands::Spawned;
-use super::locks::{PAUSE, PAUSE_OWNER};
+use super::execute::give_new_arguments;
+use super::limits::{Stopped, WorkByRule};
 use super::news::News;
-use super::queries::RuleQueries;
 use super::rule::Retrigger;
 use super::scripts::Scripts;
 use super::state::{RuleState, RuleStates, Rules, cancel};
@@ -34,22 +20,8 @@ use crate::memory::Memory;
 
 /// How often rules can set off more rules within a tick.
 const MAX_ROUNDS: usize = 256;
-/// Once all rules have taken this many steps in a tick, each has only [`LATE_ALLOWANCE`] more.
-const MAX_WORK: u64 = 3 * Work::PER_RULE;
-const LATE_ALLOWANCE: u64 = 100_000;
 /// The steps that setting a rule off counts as.
 const FIRING_STEPS: u64 = 8;
-
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Stopped>()
-        .register_resource_state(StateDef::<Stopped>::look("kit.stopped_rules"))
-        .keep_with_scene("kit.stopped_rules")
-        .add_observer(|_: On<SceneEnding>, mut stopped: ResMut<Stopped>| stopped.0.clear());
-}
-
-/// The fingerprints of the rules that have gone past a limit in this scene.
-#[derive(Resource, Clone, Default, Serialize, Deserialize)]
-struct Stopped(BTreeSet<u64>);
 
 /// It lasts for one tick.
 pub(crate) struct Interpreter<'a> {
@@ -57,41 +29,12 @@ pub(crate) struct Interpreter<'a> {
     pub(super) scripts: &'a Scripts,
     /// The tick's clicks, once a rule has asked about them.
     pub(super) clicks: Option<Vec<Click>>,
-    stopped: Stopped,
+    pub(super) stopped: Stopped,
     /// How many times rules have set each other off.
     round: usize,
     work: WorkByRule,
     /// Each run that has spawned something: its rule's fingerprint, and the last keys before and after.
-    spawns: Vec<(u64, [SpawnKey; 2])>,
-}
-
-/// The steps that each rule has left, by its fingerprint.
-#[derive(Default)]
-struct WorkByRule {
-    left: HashMap<u64, u64, PassHash>,
-    /// The rule whose steps the context is counting, and how many it began with.
-    current: Option<(u64, u64)>,
-    total: u64,
-}
-
-impl WorkByRule {
-    fn switch(&mut self, fingerprint: u64, work: &mut Work) {
-        if let Some((earlier, allowed)) = self.current {
-            self.left
-                .insert(earlier, allowed.saturating_sub(work.spent()));
-            self.total = self.total.saturating_add(work.spent());
-        }
-        let most = if self.total > MAX_WORK {
-            LATE_ALLOWANCE
-        } else {
-            Work::PER_RULE
-        };
-        let allowed = self
-            .left
-            .get(&fingerprint)
-            .map_or(most, |&left| left.min(most));
-        (self.current, *work) = (Some((fingerprint, allowed)), Work::allowing(allowed));
-    }
+    pub(super) spawns: Vec<(u64, [SpawnKey; 2])>,
 }
 
 /// Why a rule that is set off does not run.
@@ -225,13 +168,7 @@ impl<'a> Interpreter<'a> {
     /// Points the context at the start of a rule. Follow it with [`Self::end`].
     #[inline]
     pub(super) fn begin(&mut self, rule: &RuleRef, other: Option<Entity>) {
-        if self
-            .work
-            .current
-            .is_none_or(|(current, _)| current != rule.fingerprint)
-        {
-            self.work.switch(rule.fingerprint, self.context.work());
-        }
+        self.work.count_for(rule.fingerprint, self.context.work());
         let context = &mut self.context;
         (context.owner, context.other, context.is_dirty) = (rule.owner, other, false);
         context.run.restart();
@@ -283,11 +220,6 @@ impl<'a> Interpreter<'a> {
         origin
             .lasting_name()
             .zip(self.context.component(rule.owner).cloned())
-    }
-
-    #[inline]
-    pub(super) fn is_stopped(&self, rule: &RuleRef) -> bool {
-        !self.stopped.0.is_empty() && self.stopped.0.contains(&rule.fingerprint)
     }
 
     pub(super) fn is_ready(&mut self, rule: &RuleRef) -> bool {
@@ -446,7 +378,8 @@ impl<'a> Interpreter<'a> {
         {
             command.resume(&mut self.context);
         }
-        let outcome = self.run(rule);
+        let outcome =
+            give_new_arguments(&mut self.context, self.scripts, rule).and_then(|()| self.run(rule));
         self.end(rule, outcome);
     }
 
@@ -475,97 +408,5 @@ impl<'a> Interpreter<'a> {
 
     fn latest_key(&mut self) -> SpawnKey {
         self.context.world().resource::<Roster>().latest()
-    }
-
-    /// Ends the context's run, and tells the log and the player why.
-    #[cold]
-    fn fail(&mut self, rule: &RuleRef, error: &RuleError) {
-        if self.is_tracing() {
-            self.trace_error(error);
-        }
-        let run: Run = std::mem::take(&mut self.context.run);
-        if run.holds.contains(PAUSE) {
-            // The run will never come to its `Resume`.
-            self.context
-                .world()
-                .resource_mut::<Clock>()
-                .set_paused_by(PAUSE_OWNER, false);
-        }
-        cancel(self.context.world(), rule, rule.owner, run);
-        let (title, cause) = if error.is_past_limit() {
-            self.stop_for_the_scene(rule);
-            (
-                "Endless rule",
-                format!("it has been stopped, since {error}"),
-            )
-        } else {
-            ("Error in a rule", error.to_string())
-        };
-        let (fault, world) = (
-            Fault::new(error.code(), &rule.title, &cause),
-            self.context.world(),
-        );
-        if error.is_past_limit() || !world.resource::<Faults>().ignores(&fault) {
-            world.trigger(Notice::new(title, format!("{}: {cause}", rule.title), 8.0));
-        }
-        world.resource_mut::<Faults>().report(fault);
-    }
-
-    /// What the rule has spawned in this tick goes too, since such a pile could bring play to a halt.
-    fn stop_for_the_scene(&mut self, rule: &RuleRef) {
-        self.stopped.0.insert(rule.fingerprint);
-        let world = self.context.world();
-        world.insert_resource(self.stopped.clone());
-        for (_, [before, after]) in self
-            .spawns
-            .extract_if(.., |(by, _)| *by == rule.fingerprint)
-        {
-            let later = world.resource::<Roster>().after(before);
-            let spawned: Vec<_> = later
-                .take_while(|&it| world.get(it).is_some_and(|key: &SpawnKey| *key <= after))
-                .collect();
-            for actor in spawned {
-                if let Some(actor) = world
-                    .get_entity_mut(actor)
-                    .ok()
-                    .filter(EntityWorldMut::contains::<Spawned>)
-                {
-                    actor.despawn();
-                }
-            }
-        }
-    }
-
-    /// Opens or shuts the actor of a `Pass` rule.
-    fn guard(&mut self, rule: &RuleRef) {
-        let Trigger::Pass(who) = &rule.trigger else {
-            return;
-        };
-        self.begin(rule, None);
-        let visitor = self.context.nearest(who).unwrap_or_default();
-        let is_open = self.could_pass(rule, visitor.map(|(visitor, _)| visitor));
-        if let Some(gate) = self.context.component_mut::<Gate>(rule.owner) {
-            gate.map_unchanged(|gate| &mut gate.open)
-                .set_if_neq(is_open);
-        }
-        let Some(collider) = self.context.component_mut::<Collider>(rule.owner) else {
-            return;
-        };
-        let mut response = collider.map_unchanged(|collider| &mut collider.response);
-        if !is_open {
-            // Collision lets whoever is inside move freely.
-            response.set_if_neq(CollisionResponse::Solid);
-        } else if response.set_if_neq(CollisionResponse::Trigger) {
-            // Whoever was pushing against it now enters.
-            let inside = |In(door), queries: RuleQueries| queries.inside(door);
-            let inside = self
-                .context
-                .world()
-                .run_system_cached_with(inside, rule.owner)
-                .unwrap_or_default();
-            if let Some(mut state) = self.state(rule) {
-                state.neighbors.retain(|neighbor| inside.contains(neighbor));
-            }
-        }
     }
 }

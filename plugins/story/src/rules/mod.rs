@@ -9,9 +9,11 @@ mod commands;
 mod conditions;
 mod custom;
 mod execute;
+mod guard;
 pub(crate) mod identity;
 mod interact;
 mod interpreter;
+mod limits;
 pub(crate) mod locks;
 mod neighbors;
 mod news;
@@ -53,7 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
     .add_plugins((
         locks::plugin,
         interact::plugin,
-        interpreter::plugin,
+        limits::plugin,
         state::plugin,
     ))
     .register_unkept::<RuleTrace>(StateClass::Local)

@@ -5,8 +5,8 @@ use std::iter::once;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use glyphstage_core::hash_value;
-use glyphstage_schema::{Computed, LocalName, Run, Wait};
+use glyphstage_core::{Text, Value, hash_value};
+use glyphstage_schema::{Computed, Local, LocalName, Run, Wait};
 use serde::{Deserialize, Serialize};
 
 use super::carry_over::{
@@ -80,6 +80,15 @@ struct Level {
 }
 
 impl Level {
+    /// The parameters to which no old local has given a value.
+    fn new_among(&self, parameters: &[Text]) -> impl Iterator<Item = Text> {
+        let was_there = |name: &Text| self.old.locals.iter().any(|old| **old == **name);
+        let slots = (0..).map(Local).zip(parameters);
+        slots
+            .filter(move |&(slot, name)| !was_there(name) && self.run.local(slot) == Value::ZERO)
+            .map(|(_, name)| name.clone())
+    }
+
     /// Follows the commands under way if an update has moved them out of a script, or into a new one.
     fn follow_move(&mut self, inner: &mut VecDeque<Self>, program: &Program, scripts: &Scripts) {
         if self.old.commands.is_empty() {
@@ -146,8 +155,8 @@ fn update_run(run: Run, saved: &SavedRule, rule: &Rule, scripts: &Scripts) -> Op
             updated.wait = None;
             break;
         };
-        let (program, digest) = if depth == 0 {
-            (&rule.program, rule.fingerprint)
+        let (program, digest, parameters) = if depth == 0 {
+            (&rule.program, rule.fingerprint, &[][..])
         } else {
             // The script may have been renamed, along with its call.
             let name = level
@@ -161,12 +170,14 @@ fn update_run(run: Run, saved: &SavedRule, rule: &Rule, scripts: &Scripts) -> Op
                 break;
             };
             level.run.script = name;
-            (&script.program, script.digest)
+            (&script.program, script.digest, &script.parameters[..])
         };
         let is_same = level.digest == Some(digest);
         if !is_same {
             level.follow_move(&mut open, program, scripts);
             level.run = carry_over(level.run, &level.old.commands, &level.old.locals, program)?;
+            let new = level.new_among(parameters);
+            (updated.new_parameters).extend(new.map(|name| (depth - 1, name)));
         }
         has_paused |= level.run.holds.contains(PAUSE)
             && (!is_same || scripts.can_reach(program, "Pause") || saved.scripts.is_empty());

@@ -10,6 +10,7 @@ use glyphstage_schema::{
 use glyphstage_tilemap::{Fog, Generator, Legend, LevelKind, Piece};
 
 use super::spawn::instantiate;
+use crate::unstick::{Stuck, unstick};
 
 /// The random stream of `Generate` and `Scatter`, so that no fight changes the next floor.
 pub(super) const STREAM: &str = "levels";
@@ -206,6 +207,7 @@ impl RuleCommand for Generate {
             .entity_mut(map)
             .insert((tiles.with_orientation(old.orientation()), Generated));
         world.resource_mut::<Fog>().forget();
+        let _ = world.run_system_cached_with(unstick, Stuck::All);
         let (layout, mut floor) = (context.floor(), Vec::new());
         for (cell, &symbol) in level.iter() {
             floor.extend((symbol == self.floor).then_some(cell));
