@@ -5,7 +5,7 @@ use glyphstage::prelude::*;
 use rand::RngExt;
 
 use super::{assert_about, feet, game, game_with, highest, state};
-use crate::support::{faults, seeded};
+use crate::support::{faults, save_and_load, seeded};
 
 const HILLS: [&str; 4] = [
     "#      /#\\     /\\     #",
@@ -162,6 +162,26 @@ fn it_climbs_a_ladder_through_a_floor_stands_on_top_and_comes_back() {
     assert_about(feet(game.release("move").step(20)), 48.0);
     assert_about(feet(game.hold("move", Vec2::NEG_Y).step(60)), 0.0);
     assert!(state(&mut game).is_on_ground());
+}
+
+#[test]
+fn a_ladder_that_moves_carries_its_climber_through_a_load_too() {
+    let ladder = r#"(id: "rope", at: (8, 50), tags: ["ladder"], components: [Motion(speed: 90), Collider(shape: Box(width: 8, height: 100))])"#;
+    for way in [Vec2::X, Vec2::Y, vec2(-0.6, 0.8)] {
+        let mut game = game_with(&["@", "#"], "Platformer", ladder);
+        game.hold("move", Vec2::Y).step(40).release("move").step(1);
+        let gap = |game: &mut Harness| game.position("hero") - game.position("rope");
+        game.actor("rope").get_mut::<Motion>().unwrap().direction = way;
+        let before = gap(game.step(3));
+        save_and_load(game.step(30));
+        assert!(gap(game.step(30)).distance(before) < 0.1, "{way}");
+        assert!(game.position("rope").distance(vec2(8.0, 50.0)) > 90.0);
+        assert!(state(&mut game).is_climbing());
+
+        let height = feet(&mut game) - game.position("rope").y;
+        game.hold("move", Vec2::Y).step(15);
+        assert_about(feet(&mut game) - game.position("rope").y, height + 16.0);
+    }
 }
 
 #[test]

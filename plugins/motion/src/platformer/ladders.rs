@@ -2,8 +2,8 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glyphstage_collision::{Found, SpatialFilter, SpatialQuery};
-use glyphstage_core::{TagLookup, TileGrid};
+use glyphstage_collision::{Found, Outline, SpatialFilter, SpatialQuery};
+use glyphstage_core::{SpawnKey, TagLookup, TileGrid};
 use glyphstage_tilemap::Legend;
 
 use crate::Platformer;
@@ -13,20 +13,26 @@ pub(crate) struct Ladders<'w, 's> {
     space: SpatialQuery<'w, 's>,
     maps: Query<'w, 's, (&'static TileGrid, &'static Legend)>,
     tags: TagLookup<'w, 's>,
+    keys: Query<'w, 's, &'static SpawnKey>,
 }
 
 impl Ladders<'_, '_> {
+    fn touching(&self, area: Rect, mask: u32) -> impl Iterator<Item = Outline> {
+        let filter = SpatialFilter::default().on_layers(mask);
+        let outlines = self.space.outlines(area, &filter).into_iter();
+        outlines.filter(|outline| self.is_ladder(outline.found.entity, outline.found.cell))
+    }
+
     /// The box round the ladders that touch an area.
     pub(super) fn in_area(&self, area: Rect, mask: u32) -> Option<Rect> {
-        let outlines = self
-            .space
-            .outlines(area, &SpatialFilter::default().on_layers(mask));
-        let ladders = outlines
-            .iter()
-            .filter(|outline| self.is_ladder(outline.found.entity, outline.found.cell));
-        ladders
-            .map(glyphstage_collision::Outline::bounds)
-            .reduce(|a, b| a.union(b))
+        let boxes = self.touching(area, mask).map(|ladder| ladder.bounds());
+        boxes.reduce(|a, b| a.union(b))
+    }
+
+    /// The first of them in spawn order.
+    pub(super) fn first_in(&self, area: Rect, mask: u32) -> Option<SpawnKey> {
+        let entities = self.touching(area, mask).map(|ladder| ladder.found.entity);
+        self.keys.iter_many(entities).min().copied()
     }
 
     /// Whether a tile or collider is the top of a ladder, which can be stood on.

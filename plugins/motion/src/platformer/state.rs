@@ -1,8 +1,7 @@
 //! What a platformer is doing, and the events that tell of it.
 
 use bevy::prelude::*;
-use glyphstage_core::Seamless;
-use glyphstage_core::{FollowOffset, Teleported};
+use glyphstage_core::{FollowOffset, Seamless, SpawnKey, Teleported};
 use serde::{Deserialize, Serialize};
 
 /// What a [`Platformer`](crate::Platformer) is doing now. Through it a game can make one jump, or throw it.
@@ -16,6 +15,9 @@ pub struct PlatformerState {
     pub(super) carried: Vec2,
     /// Its own position and its ground's, when its last step ended on the ground.
     pub(super) last_positions: Option<[Vec2; 2]>,
+    /// The ladder that it held when its last step ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) grip: Option<Grip>,
     /// The seconds since it left the ground or a ladder.
     pub(super) air_time: f32,
     pub(super) air_jumps_used: u8,
@@ -27,6 +29,14 @@ pub struct PlatformerState {
     pub(super) kept_run: f32,
     /// Whether `kept_run` is in force.
     pub(super) is_run_kept: bool,
+}
+
+/// Where a climber and its ladder were.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+pub(super) struct Grip {
+    pub(super) ladder: SpawnKey,
+    pub(super) ladder_at: Vec2,
+    pub(super) climber_at: Vec2,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
@@ -137,7 +147,7 @@ pub(super) fn stop_after_teleport(
 ) {
     if let Ok((mut state, mut offset, is_seamless)) = platformers.get_mut(teleported.entity) {
         if is_seamless {
-            (state.last_positions, *offset) = default();
+            (state.last_positions, state.grip, *offset) = default();
         } else {
             (*state, *offset) = default();
         }

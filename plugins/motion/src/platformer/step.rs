@@ -32,6 +32,8 @@ pub(super) struct Step<'a, 'b> {
     pub(super) body: &'a mut MovingBody<'b>,
     /// The box round the ladders in an area.
     pub(super) ladders_in: &'a dyn Fn(Rect) -> Option<Rect>,
+    /// How far the ladder that it holds takes it in this step.
+    pub(super) ladder_offset: Vec2,
     pub(super) intent: Intent,
     pub(super) delta: f32,
     /// How far a knockback takes it sideways in this step, in place of its own run.
@@ -46,6 +48,11 @@ impl Step<'_, '_> {
         self.body.prepare_to_walk(self.likely_reach());
         if self.state.stance == Stance::Placed && !self.snap_to_ground(0.5) {
             self.state.stance = Stance::Thrown;
+        }
+        if self.ladder_offset != Vec2::ZERO {
+            self.body.set_drops_through(true);
+            self.body.move_and_slide(self.ladder_offset);
+            self.body.set_drops_through(false);
         }
         self.grab_ladder();
         self.accelerate();

@@ -11,7 +11,7 @@ use glyphstage_core::{FaultReporter, FollowOffset, Off, Placements, Roster, Spaw
 
 use super::control::{Intent, Keys};
 use super::ladders::Ladders;
-use super::state::Stance;
+use super::state::{Grip, Stance};
 use super::step::{Outcome, Step};
 use crate::movement::announce;
 use crate::task::MoveTask;
@@ -78,6 +78,13 @@ pub(crate) struct Surroundings<'w, 's> {
     placements: Placements<'w, 's>,
 }
 
+impl Surroundings<'_, '_> {
+    fn position_of(&self, actor: SpawnKey) -> Option<Vec2> {
+        let actor = self.roster.entity(actor)?;
+        Some(self.placements.to_world(actor)?.translation)
+    }
+}
+
 /// Each step reads only what the last pass left, so the steps can run in any order and in parallel.
 pub(crate) fn plan_steps(
     mut platformers: Query<PlatformerData, (Without<Off<Platformer>>, Without<Off<Motion>>)>,
@@ -128,6 +135,7 @@ impl PlatformerDataItem<'_, '_> {
             report(Report::KnockbackEnded);
         }
         let (ladders, mask) = (&around.ladders, self.collider.mask);
+        let ladder_offset = self.follow_ladder(to_world.translation, around);
         let stepped =
             around
                 .mover
@@ -137,17 +145,26 @@ impl PlatformerDataItem<'_, '_> {
                         state: &mut self.state,
                         body: &mut *body,
                         ladders_in: &|area| ladders.in_area(area, mask),
+                        ladder_offset,
                         intent,
                         delta,
                         shove: shove.map(|(distance, _)| distance),
                         min_floor_normal: ops::cos(settings.max_slope),
                         outcome: Outcome::default(),
                     };
-                    (step.run(), body.offset())
+                    (step.run(), body.offset(), body.bounds())
                 });
-        let Some((outcome, offset)) = stepped else {
+        let Some((outcome, offset, bounds)) = stepped else {
             return;
         };
+        let held = (self.state.is_climbing()).then(|| ladders.first_in(bounds, mask));
+        self.state.grip = held.flatten().and_then(|ladder| {
+            Some(Grip {
+                ladder,
+                ladder_at: around.position_of(ladder)?,
+                climber_at: to_world.translation + offset,
+            })
+        });
 
         // Ground that has not moved the platformer need not be looked up.
         let is_carried = self
@@ -221,6 +238,21 @@ impl PlatformerDataItem<'_, '_> {
         }
         let (step, is_over) = knockback.take_step(delta);
         Some((step.x, is_over))
+    }
+
+    /// How far a climber must go to keep up with its ladder, whose speed it keeps when it lets go.
+    fn follow_ladder(&mut self, here: Vec2, around: &Surroundings) -> Vec2 {
+        let Some(grip) = self.state.grip.filter(|_| self.state.is_climbing()) else {
+            return Vec2::ZERO;
+        };
+        let ladder_at = around.position_of(grip.ladder).unwrap_or(grip.ladder_at);
+        let moved = ladder_at - grip.ladder_at;
+        self.state.carried = moved / around.time.delta_secs();
+        if moved == Vec2::ZERO {
+            return moved;
+        }
+        // A lift under its feet may have carried it already.
+        moved - (here - grip.climber_at)
     }
 
     /// Works out how fast its ground carries it, which it keeps when it leaves.
