@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use crate::app::base_app;
 use crate::core::GameFiles;
-use crate::scene::GameSource;
+use crate::scene::{GameSource, HasOwnRust};
 
 /// Gives a game the whole command line: `play`, `sim`, `replay`, `check`, `lsp`, `test`, `export` and `new`.
 /// In a browser it plays the game.
@@ -45,7 +45,7 @@ impl Launcher {
     /// Adds the game's own plugins. They may register renderers.
     #[must_use]
     pub fn with_plugins<M>(mut self, plugins: impl Plugins<M>) -> Self {
-        self.app.add_plugins(plugins);
+        self.app.add_plugins(plugins).init_resource::<HasOwnRust>();
         self
     }
 

@@ -150,3 +150,20 @@ fn a_renderers_first_frame_has_run_one_tick_in_any_mode() {
         }
     }
 }
+
+#[test]
+fn manual_stepping_with_no_step_is_warned_of_unless_the_game_has_rust() {
+    let source = crate::support::source(&[
+        ("game.ron", "Game(stepping: Manual)"),
+        ("main.scene.ron", "Scene()"),
+    ]);
+    let mut game = crate::support::empty_game();
+    let warnings = |game: &Harness| {
+        let read = glyphstage::scene::Game::analyze(source.clone(), game.world(), |_| {});
+        read.report.problems().len()
+    };
+    assert_eq!(warnings(&game), 1);
+    game.world_mut()
+        .init_resource::<glyphstage::scene::HasOwnRust>();
+    assert_eq!(warnings(&game), 0);
+}

@@ -54,6 +54,7 @@ pub use builders::{BuildInputs, SceneApp};
 pub use changes::{SceneChange, SceneChangeFailed, Scenes};
 pub use game::Game;
 pub use glyphstage_schema::{CheckApp, CheckContext, LoadError, Problem, Report};
+pub use load::HasOwnRust;
 pub use manifest::{Manifest, Relocation};
 pub use origin::{Names, Origin, OriginFile};
 pub use prefabs::{PrefabCommands, respawn};

@@ -13,6 +13,10 @@ use crate::imports::{Imports, importer_of};
 use crate::source::{GAME_FILE, SCENE_SUFFIX, id_of, is_ron};
 use crate::{Game, GameSource, game_wide, scene_file};
 
+/// Says that the program has systems of the game's own, which may do what no rule does. `run` inserts it.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct HasOwnRust;
+
 impl Game {
     /// Reads a game, with the components, words, actions and scenes that `world` has registered.
     pub fn load(source: &GameSource, world: &World) -> Result<Self, Report> {
@@ -85,7 +89,9 @@ impl Game {
         game_wide::read(&mut actors, &imports, &file.game_wide);
         imports.read_unnamed(&mut reader, scene_file::finish);
 
-        let is_stepped = reader.game.asks_for_steps || !reader.game.built_in_rust.is_empty();
+        let has_rust =
+            world.contains_resource::<HasOwnRust>() || !reader.game.built_in_rust.is_empty();
+        let is_stepped = reader.game.asks_for_steps || has_rust;
         if file.step_mode == StepMode::Manual && !is_stepped {
             let cause = "no rule has `Step`, so the world stands still unless Rust calls `Clock::request_step`";
             reader.warn(file.stepping_at, ErrorMessage::new("never-stepped", cause));
