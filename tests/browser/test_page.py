@@ -68,7 +68,7 @@ class Page(unittest.TestCase):
         self.assertNotIn("Continue", "".join(wait_for_text(browser, "New game")["screen"]))
 
     def test_the_first_picture_is_of_a_scene_that_has_started(self):
-        browser = self.open()
+        browser = self.open("")
         no_frames = {"source": "globalThis.requestAnimationFrame = () => {}"}
         browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", no_frames)
         browser.get(host.url("games/emberwick/"))
