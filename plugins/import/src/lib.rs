@@ -2,9 +2,11 @@
 
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod common;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod free_camera;
 #[cfg(feature = "ldtk")]
 mod ldtk;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod neighbors;
 #[cfg(feature = "tiled")]
 mod tiled;
@@ -35,8 +37,9 @@ impl Plugin for ImportPlugin {
             return;
         }
         app.require_plugin::<StageCameraPlugin>()
-            .require_plugin::<VisualPlugin>()
-            .add_plugins((free_camera::plugin, neighbors::plugin));
+            .require_plugin::<VisualPlugin>();
+        #[cfg(any(feature = "tiled", feature = "ldtk"))]
+        app.add_plugins((free_camera::plugin, neighbors::plugin));
         for (section, suffixes) in FORMATS {
             let suffixes = suffixes.iter().map(|&suffix| suffix.to_owned()).collect();
             let format = FileFormat {
