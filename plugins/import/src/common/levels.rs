@@ -10,8 +10,7 @@ use glyphstage_schema::{ActorDef, Import, Reader, SceneDef, SyntaxNode};
 
 use super::Y_UP;
 use crate::free_camera::add_free_camera;
-use crate::neighbors::is_player;
-use crate::neighbors::{Level, Neighbors};
+use crate::neighbors::{Level, Neighbors, is_player};
 
 /// The levels of each file, which all its scenes share.
 #[derive(Default)]
